@@ -1,0 +1,25 @@
+cmake_minimum_required(VERSION 3.25)
+project(Assay VERSION 0.1.0 LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+
+add_compile_options(-Wall -Wextra -Wshadow -Werror -fstack-protector-strong)
+add_link_options(LINKER:--as-needed)
+
+# The build tree has the layout of an install, so the program finds its parts the same way in both.
+set(ASSAY_PLUGIN_DIR ${PROJECT_BINARY_DIR}/lib/assay/plugins)
+
+include(cmake/Dependencies.cmake)
+add_subdirectory(sdk)
+add_subdirectory(plugins)
+add_subdirectory(host)
+
+enable_testing()
+add_subdirectory(tests EXCLUDE_FROM_ALL)

@@ -1,0 +1,205 @@
+#include "loader/catalog.hpp"
+
+#include "base/error.hpp"
+#include "base/paths.hpp"
+#include "base/text.hpp"
+#include "base/toml_document.hpp"
+#include "os/file.hpp"
+#include "os/library_section.hpp"
+#include "os/system.hpp"
+
+#include <assay/plugin.h>
+
+namespace assay {
+namespace {
+
+constexpr size_t longest_signature = 32;
+
+Plugin read_plugin(const std::string& path) {
+  const auto section = os::library_section(path, ASSAY_MANIFEST_SECTION);
+  if (!section) {
+    refuse("{}: not an Assay plugin, as it has no manifest; move it out of the plugin folder",
+           path);
+  }
+  Json manifest = TomlDocument::parse(section->substr(0, section->find('\0')), path).root;
+  if (manifest["abi"].integer() != ASSAY_ABI_VERSION) {
+    refuse("{}: built for plugin ABI version {}, and this Assay has version {}; rebuild it with "
+           "this Assay's SDK",
+           path, manifest["abi"].dump(), ASSAY_ABI_VERSION);
+  }
+  std::string name = manifest["name"].text();
+  if (name.empty()) {
+    refuse("{}: its manifest has no `name`; add one", path);
+  }
+  return {std::move(name), path, std::move(manifest)};
+}
+
+[[noreturn]] void refuse_duplicate(const Plugin& second, std::string_view kind,
+                                   std::string_view name, const Plugin& first) {
+  refuse("{}: the {} `{}` is already taken by {}; remove one of them, or rename it", second.path,
+         kind, name, first.path);
+}
+
+} // namespace
+
+bool Offering::offers(std::string_view interface_name) const {
+  for (const Json& offered : details["offers"].items()) {
+    if (offered.text() == interface_name) {
+      return true;
+    }
+  }
+  return false;
+}
+
+const Offering* find_named(const std::vector<Offering>& offerings, std::string_view name) {
+  for (const Offering& offering : offerings) {
+    if (offering.name == name) {
+      return &offering;
+    }
+  }
+  return nullptr;
+}
+
+std::string Catalog::bundled_folder() {
+  return join_path(os::install_prefix(), "lib/assay/plugins");
+}
+
+Catalog Catalog::discover(const std::vector<std::string>& folders) {
+  Catalog catalog;
+  std::vector<std::string> seen;
+  for (const std::string& named : folders) {
+    const std::string folder = os::real_path(named);
+    if (contains(seen, folder)) {
+      continue;
+    }
+    seen.push_back(folder);
+    for (const auto& [name, kind] : os::list_directory(folder)) {
+      if (name.ends_with(".so")) {
+        const std::string path = join_path(folder, name);
+        catalog.add(read_plugin(kind == os::FileKind::link ? os::real_path(path) : path));
+      }
+    }
+  }
+  return catalog;
+}
+
+Json Catalog::to_json() const {
+  Json json = Json::object();
+  for (const Plugin& known : plugins_) {
+    json.set(known.path, known.manifest);
+  }
+  return json;
+}
+
+Catalog Catalog::from_json(const Json& json) {
+  Catalog catalog;
+  for (const auto& [path, manifest] : json.members()) {
+    catalog.add({manifest["name"].text(), path, manifest});
+  }
+  return catalog;
+}
+
+void Catalog::add(Plugin plugin) {
+  for (const Plugin& known : plugins_) {
+    if (known.name == plugin.name) {
+      refuse_duplicate(plugin, "plugin name", plugin.name, known);
+    }
+  }
+  const Plugin& added = plugins_.emplace_back(std::move(plugin));
+  for (const Json::Member& format : added.manifest["formats"].members()) {
+    add_format(added, format);
+  }
+  for (auto [kind, list] : {std::pair{"repair", &repairs_}, {"filter", &filters_}}) {
+    for (const auto& [name, details] : added.manifest[fmt::format("{}s", kind)].members()) {
+      if (const Offering* known = find_named(*list, name)) {
+        refuse_duplicate(added, kind, name, this->plugin(known->plugin));
+      }
+      list->push_back({name, added.name, details});
+    }
+  }
+}
+
+void Catalog::add_format(const Plugin& plugin, const Json::Member& format) {
+  const Offering offering{format.key, plugin.name, format.value};
+  const Offering* known = find_named(formats_, format.key);
+  const size_t index = known != nullptr ? known - formats_.data() : formats_.size();
+  if (known == nullptr) {
+    formats_.push_back(offering);
+  } else if (!format.value.has("offers")) {
+    return;
+  } else if (known->details.has("offers")) {
+    refuse_duplicate(plugin, "format", format.key, this->plugin(known->plugin));
+  } else {
+    // A plugin that can judge a format takes it over from one that only recognises it.
+    formats_[index] = offering;
+  }
+
+  for (const bool shared : {false, true}) {
+    for (const Json& extension :
+         format.value[shared ? "shared_extensions" : "extensions"].items()) {
+      if (const Claim* taken = extension_claim("name" + extension.text())) {
+        refuse_duplicate(plugin, "extension", extension.text(),
+                         this->plugin(formats_[taken->format].plugin));
+      }
+      extensions_.push_back({ascii_lower(extension.text()), index, shared});
+    }
+  }
+  for (const Json& signature : format.value["signatures"].items()) {
+    signatures_.push_back({ascii_lower(signature.text()), index, false});
+  }
+}
+
+const Plugin& Catalog::plugin(std::string_view name) const {
+  for (const Plugin& known : plugins_) {
+    if (known.name == name) {
+      return known;
+    }
+  }
+  fail("no plugin is called {}", name);
+}
+
+const Catalog::Claim* Catalog::extension_claim(std::string_view path) const {
+  const std::string extension = extension_of(path);
+  for (const Claim& claim : extensions_) {
+    if (claim.text == extension) {
+      return &claim;
+    }
+  }
+  return nullptr;
+}
+
+const Offering* Catalog::format_for_name(std::string_view path) const {
+  const Claim* claim = extension_claim(path);
+  return claim != nullptr ? &formats_[claim->format] : nullptr;
+}
+
+Identity Catalog::identify(std::string_view path, std::string_view first_bytes) const {
+  const Claim* claim = extension_claim(path);
+  const Offering* named = claim != nullptr && !claim->shared ? &formats_[claim->format] : nullptr;
+  const Offering* signed_as = nullptr;
+  const std::string start = to_hex(first_bytes.substr(0, longest_signature));
+  for (const Claim& signature : signatures_) {
+    if (start.starts_with(signature.text) &&
+        (signed_as == nullptr || &formats_[signature.format] == named)) {
+      signed_as = &formats_[signature.format];
+    }
+  }
+  if (named == nullptr) {
+    return {signed_as, nullptr};
+  }
+  const bool agrees = signed_as == nullptr || signed_as == named ||
+                      contains(named->details["accepts"].strings(), signed_as->name);
+  return {named, agrees ? nullptr : signed_as};
+}
+
+Json Catalog::default_settings() const {
+  Json settings = Json::object();
+  for (const Plugin& known : plugins_) {
+    for (const auto& [name, setting] : known.manifest["settings"].members()) {
+      settings.slot(known.name).set(name, setting["default"]);
+    }
+  }
+  return settings;
+}
+
+} // namespace assay

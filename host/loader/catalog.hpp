@@ -1,0 +1,75 @@
+#pragma once
+
+#include "base/json.hpp"
+
+namespace assay {
+
+// One plugin, as its manifest describes it.
+struct Plugin {
+  std::string name;
+  std::string path;
+  Json manifest;
+};
+
+// A format, repair or filter that a plugin declares.
+struct Offering {
+  std::string name;
+  std::string plugin;
+  Json details; // its table in the manifest
+
+  bool offers(std::string_view interface_name) const;
+};
+
+// What a file's name and first bytes say that it is.
+struct Identity {
+  const Offering* format = nullptr;
+  // The format that the first bytes belong to, if the name promises another.
+  const Offering* mismatch = nullptr;
+};
+
+// Everything that the plugins offer. Making one runs none of their code.
+class Catalog {
+public:
+  // Reads every `.so` in these folders. Throws Error for a file that is no plugin, a wrong ABI
+  // version or a name that is taken.
+  static Catalog discover(const std::vector<std::string>& folders);
+  static std::string bundled_folder();
+
+  // For sending to a worker.
+  Json to_json() const;
+  static Catalog from_json(const Json& json);
+
+  const std::vector<Plugin>& plugins() const { return plugins_; }
+  const Plugin& plugin(std::string_view name) const;
+  const std::vector<Offering>& formats() const { return formats_; }
+  const std::vector<Offering>& repairs() const { return repairs_; }
+  const std::vector<Offering>& filters() const { return filters_; }
+
+  const Offering* format_for_name(std::string_view path) const;
+  Identity identify(std::string_view path, std::string_view first_bytes) const;
+
+  // {plugin: {setting: default}}
+  Json default_settings() const;
+
+private:
+  struct Claim {
+    std::string text; // an extension, or a signature in hex
+    size_t format;
+    bool shared; // other programs use this extension for other things
+  };
+
+  void add(Plugin plugin);
+  void add_format(const Plugin& plugin, const Json::Member& format);
+  const Claim* extension_claim(std::string_view path) const;
+
+  std::vector<Plugin> plugins_;
+  std::vector<Offering> formats_;
+  std::vector<Offering> repairs_;
+  std::vector<Offering> filters_;
+  std::vector<Claim> extensions_;
+  std::vector<Claim> signatures_;
+};
+
+const Offering* find_named(const std::vector<Offering>& offerings, std::string_view name);
+
+} // namespace assay

@@ -1,0 +1,62 @@
+#include "os/memory.hpp"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+namespace assay::os {
+namespace {
+
+size_t page_size() {
+  static const auto size = static_cast<size_t>(sysconf(_SC_PAGESIZE));
+  return size;
+}
+
+} // namespace
+
+Mapping::Mapping(const Descriptor& file, size_t size, Use use) {
+  // Reading past a file's last page is a fault, so the file goes over a larger blank region.
+  void* region = mmap(nullptr, size + page_size(), PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (region == MAP_FAILED) {
+    fail_on("mapping a file");
+  }
+  const int protection = use == Use::read ? PROT_READ : PROT_READ | PROT_WRITE;
+  const int sharing = use == Use::read ? MAP_PRIVATE : MAP_SHARED;
+  if (size > 0 &&
+      mmap(region, size, protection, sharing | MAP_FIXED, file.number(), 0) == MAP_FAILED) {
+    munmap(region, size + page_size());
+    fail_on("mapping a file");
+  }
+  data_ = static_cast<char*>(region);
+  size_ = size;
+}
+
+Mapping::~Mapping() {
+  if (data_ != nullptr) {
+    munmap(data_, size_ + page_size());
+  }
+}
+
+void Mapping::release(size_t begin, size_t end) const {
+  begin -= begin % page_size();
+  end = end < size_ ? end - end % page_size() : size_;
+  if (begin < end) {
+    madvise(data_ + begin, end - begin, MADV_DONTNEED);
+  }
+}
+
+Descriptor memory_file(size_t size) {
+  Descriptor file(memfd_create("assay", MFD_CLOEXEC | MFD_ALLOW_SEALING));
+  if (!file || (size > 0 && ftruncate(file.number(), static_cast<off_t>(size)) != 0)) {
+    fail_on("making shared memory");
+  }
+  return file;
+}
+
+void seal(const Descriptor& file) {
+  if (fcntl(file.number(), F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_WRITE) != 0) {
+    fail_on("sealing shared memory");
+  }
+}
+
+} // namespace assay::os

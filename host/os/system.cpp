@@ -1,0 +1,74 @@
+#include "os/system.hpp"
+
+#include "base/error.hpp"
+#include "base/paths.hpp"
+#include "os/file.hpp"
+
+#include <pwd.h>
+#include <sched.h>
+#include <unistd.h>
+
+#include <array>
+#include <cstdlib>
+#include <ctime>
+
+namespace assay::os {
+namespace {
+
+constexpr int64_t ns_per_second = 1'000'000'000;
+constexpr int64_t ns_per_ms = 1'000'000;
+
+int64_t clock_ns(clockid_t clock) {
+  timespec time{};
+  clock_gettime(clock, &time);
+  return time.tv_sec * ns_per_second + time.tv_nsec;
+}
+
+} // namespace
+
+uint32_t usable_cores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+std::optional<std::string> environment(const std::string& name) {
+  const char* value = std::getenv(name.c_str());
+  return value == nullptr || *value == '\0' ? std::nullopt : std::optional<std::string>(value);
+}
+
+std::string home_directory() {
+  if (auto home = environment("HOME")) {
+    return *home;
+  }
+  const passwd* user = getpwuid(getuid());
+  if (user == nullptr) {
+    fail("this user has no home folder; set HOME");
+  }
+  return user->pw_dir;
+}
+
+std::string current_directory() { return real_path("."); }
+std::string executable_path() { return real_path("/proc/self/exe"); }
+
+std::string install_prefix() {
+  static const std::string prefix = parent_path(parent_path(executable_path()));
+  return prefix;
+}
+
+int64_t monotonic_ms() { return clock_ns(CLOCK_MONOTONIC) / ns_per_ms; }
+int64_t now_ns() { return clock_ns(CLOCK_REALTIME); }
+
+std::string utc_time(int64_t time_ns, bool with_milliseconds) {
+  const time_t seconds = time_ns / ns_per_second;
+  tm parts{};
+  gmtime_r(&seconds, &parts);
+  std::array<char, 40> text{};
+  std::strftime(text.data(), text.size(), "%Y-%m-%dT%H:%M:%S", &parts);
+  return with_milliseconds
+             ? fmt::format("{}.{:03}Z", text.data(), time_ns % ns_per_second / ns_per_ms)
+             : fmt::format("{}Z", text.data());
+}
+
+bool is_terminal(int descriptor) { return isatty(descriptor) == 1; }
+
+} // namespace assay::os
