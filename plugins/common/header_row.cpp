@@ -1,0 +1,223 @@
+#include "common/header_row.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace assay::common {
+namespace {
+
+using Rows = std::span<const LeadingRow>;
+constexpr size_t npos = std::string_view::npos;
+constexpr std::string_view digits = "0123456789";
+
+// A period (2026, 2026-03) is as usual in a header as it is in data.
+enum class Kind { empty, name, period, value };
+
+Kind kind_of(std::string_view cell) {
+  constexpr std::string_view number_bytes = "0123456789+-.,:/%()$' eETZ€£\u00A0";
+  constexpr std::array<std::string_view, 10> words{"n/a", "N/A",  "NA",    "null", "NULL",
+                                                   "-",   "true", "false", "TRUE", "FALSE"};
+  if (cell.empty()) {
+    return Kind::empty;
+  }
+  const size_t at_sign = cell.find('@', 1);
+  if ((at_sign != npos && cell.find('.', at_sign) != npos) ||
+      std::find(words.begin(), words.end(), cell) != words.end()) {
+    return Kind::value;
+  }
+  if (cell.find_first_not_of(number_bytes) != npos || cell.find_first_of(digits) == npos ||
+      cell.find_first_of("eETZ") == 0) {
+    return Kind::name;
+  }
+  const bool starts_with_year = (cell.starts_with("19") || cell.starts_with("20")) &&
+                                std::min(cell.find_first_not_of(digits), cell.size()) == 4;
+  return starts_with_year && (cell.size() == 4 || cell[4] == '-' || cell[4] == '/') ? Kind::period
+                                                                                    : Kind::value;
+}
+
+bool is_filled(std::string_view cell) { return !cell.empty(); }
+
+size_t filled(const LeadingRow& row) {
+  return std::count_if(row.cells.begin(), row.cells.end(), is_filled);
+}
+
+std::string_view first_text(const LeadingRow& row) {
+  const auto cell = std::find_if(row.cells.begin(), row.cells.end(), is_filled);
+  return cell == row.cells.end() ? std::string_view() : *cell;
+}
+
+std::string_view cell_at(const LeadingRow& row, size_t column) {
+  return column < row.cells.size() ? row.cells[column] : std::string_view();
+}
+
+size_t count_kind(const LeadingRow& row, Kind kind) {
+  return std::count_if(row.cells.begin(), row.cells.end(),
+                       [&](std::string_view cell) { return kind_of(cell) == kind; });
+}
+
+// How many cells a well-filled data row has. Titles come early, and notes are the minority.
+size_t usual_fill(Rows rows) {
+  std::vector<size_t> counts;
+  for (const LeadingRow& row : rows.subspan(rows.size() / 2)) {
+    counts.push_back(filled(row));
+  }
+  std::sort(counts.begin(), counts.end());
+  return counts[counts.size() * 3 / 4];
+}
+
+// The strongest sign of a header: only names, and one of them stands over numbers or dates.
+bool names_values(Rows rows, size_t index) {
+  if (looks_like_data(rows[index])) {
+    return false;
+  }
+  for (size_t column = 0; column < rows[index].cells.size(); ++column) {
+    const Kind name = kind_of(rows[index].cells[column]);
+    size_t values = 0;
+    size_t others = 0;
+    for (const LeadingRow& row : rows.subspan(index + 1)) {
+      const Kind kind = kind_of(cell_at(row, column));
+      if (kind != Kind::empty) {
+        ++(kind == Kind::name || kind == name ? others : values);
+      }
+    }
+    if (name != Kind::empty && values > others) {
+      return true;
+    }
+  }
+  return false;
+}
+
+// Data frames are saved with no name over their index column.
+bool lacks_only_first_name(const LeadingRow& row, const LeadingRow& below) {
+  const size_t first =
+      std::find_if(below.cells.begin(), below.cells.end(), is_filled) - below.cells.begin();
+  for (size_t column = first; column < below.cells.size(); ++column) {
+    const bool named = is_filled(cell_at(row, column));
+    if (column == first ? named : !named && is_filled(below.cells[column])) {
+      return false;
+    }
+  }
+  return filled(below) > 1;
+}
+
+// A header may itself start with '#', as in "#,name" or "# x,y".
+size_t skip_comments(Rows rows) {
+  size_t index = 0;
+  while (index + 1 < rows.size() && cell_at(rows[index], 0).starts_with('#')) {
+    ++index;
+  }
+  if (index == 0) {
+    return 0;
+  }
+  const LeadingRow& last = rows[index - 1];
+  const bool remark = last.cells[0].find(": ") != npos || rows[index].follows_blank;
+  if (filled(last) < std::max<size_t>(filled(rows[index]), 2) || remark ||
+      names_values(rows, index)) {
+    return index;
+  }
+  // Data rows may start with '#' too: then the header is the first that is as wide.
+  while (index > 1 && filled(rows[index - 2]) == filled(last) && !last.cells[0].starts_with("# ")) {
+    --index;
+  }
+  return index - 1;
+}
+
+// Passes rows that hold too little to name the columns.
+size_t skip_thin_rows(Rows rows, size_t usual) {
+  size_t index = 0;
+  for (; index + 1 < rows.size(); ++index) {
+    const size_t count = filled(rows[index]);
+    const bool labelled = count < usual && first_text(rows[index]).ends_with(':');
+    if ((count * 2 > usual && !labelled) || lacks_only_first_name(rows[index], rows[index + 1])) {
+      break;
+    }
+  }
+  return index;
+}
+
+// Passes rows that a clear header follows: a block of details that ends in a blank row, or a row
+// of group names with gaps.
+size_t skip_details(Rows rows, size_t index, RowEnds ends) {
+  size_t widest = 0;
+  for (size_t next = index + 1; next + 1 < rows.size(); ++next) {
+    const LeadingRow& above = rows[next - 1];
+    widest = std::max(widest, filled(above));
+    const size_t count = filled(rows[next]);
+    const bool adjacent = next == index + 1;
+    const bool groups = adjacent && count > widest && !lacks_only_first_name(above, rows[next]) &&
+                        (ends == RowEnds::open || above.cells.size() == rows[next].cells.size());
+    const bool apart = rows[next].follows_blank && count > widest;
+    if ((groups || apart) && names_values(rows, next)) {
+      return next;
+    }
+  }
+  return index;
+}
+
+// Whether the rows above `index` are plainly titles although every column is text.
+bool has_plain_titles(Rows rows, size_t index, RowEnds ends) {
+  const LeadingRow& header = rows[index];
+  return std::all_of(
+      rows.begin(), rows.begin() + static_cast<ptrdiff_t>(index), [&](const LeadingRow& row) {
+        const bool padded = ends == RowEnds::open || row.cells.size() == header.cells.size();
+        const auto spaces = std::count(first_text(row).begin(), first_text(row).end(), ' ');
+        const int signs = int{padded} + int{spaces > 0} + int{spaces > 2} + int{filled(header) > 2};
+        return filled(row) == 1 && signs >= 2;
+      });
+}
+
+HeaderChoice choose_below_comments(Rows rows, RowEnds ends) {
+  const size_t thin = skip_thin_rows(rows, usual_fill(rows));
+  const size_t index = skip_details(rows, thin, ends);
+  if (index == 0 || index != thin) {
+    return {index};
+  }
+  const LeadingRow& header = rows[index];
+  const Rows below = rows.subspan(index + 1);
+  const auto wide_below = static_cast<size_t>(std::count_if(
+      below.begin(), below.end(), [](const LeadingRow& row) { return row.cells.size() > 1; }));
+  const bool only_names = count_kind(header, Kind::name) == filled(header);
+  if (filled(header) < 2 && below.empty()) {
+    return {};
+  }
+  if (names_values(rows, index) && wide_below > 0) {
+    return {index};
+  }
+  if (!only_names || wide_below * 2 < below.size()) {
+    return {};
+  }
+  if (header.follows_blank) {
+    return {index};
+  }
+  if (below.empty()) {
+    return {};
+  }
+  return has_plain_titles(rows, index, ends) ? HeaderChoice{index} : HeaderChoice{0, index};
+}
+
+} // namespace
+
+HeaderChoice choose_header(std::span<const LeadingRow> rows, RowEnds ends) {
+  if (rows.empty()) {
+    return {};
+  }
+  const size_t comments = skip_comments(rows);
+  HeaderChoice choice = choose_below_comments(rows.subspan(comments), ends);
+  choice.row += comments;
+  if (choice.rival) {
+    *choice.rival += comments;
+  }
+  return choice;
+}
+
+bool looks_like_data(const LeadingRow& row) { return count_kind(row, Kind::value) > 0; }
+
+bool looks_like_note(std::string_view cell) {
+  constexpr std::array<std::string_view, 5> marks{"# ", "*", "(", "©", "```"};
+  return kind_of(cell) == Kind::name &&
+         (cell.find(": ") != npos || std::count(cell.begin(), cell.end(), ' ') >= 3 ||
+          std::any_of(marks.begin(), marks.end(),
+                      [&](std::string_view mark) { return cell.starts_with(mark); }));
+}
+
+} // namespace assay::common
