@@ -4,6 +4,7 @@
 #include <assay/reader.h>
 #include <assay/text_store.hpp>
 
+#include <array>
 #include <vector>
 
 namespace assay::sdk {
@@ -11,21 +12,21 @@ namespace assay::sdk {
 // Gathers events into batches. Their text must be in the input, static, or from `keep`.
 class EventWriter {
 public:
-  explicit EventWriter(const assay_event_sink* sink) : sink_(sink) { events_.reserve(batch_size); }
+  explicit EventWriter(const assay_event_sink* sink) : sink_(sink) {}
 
   // A copy that lasts until the next `add` has returned.
   assay_text keep(std::string_view value) { return text(store_.keep(value)); }
 
   void add(const assay_event& event) {
-    events_.push_back(event);
-    if (events_.size() == batch_size) {
+    events_[count_] = event;
+    if (++count_ == batch_size) {
       flush();
     }
   }
 
   void flush() {
-    proceed_if_ok(sink_->accept(sink_->state, events_.data(), events_.size()));
-    events_.clear();
+    proceed_if_ok(sink_->accept(sink_->state, events_.data(), count_));
+    count_ = 0;
     store_.clear();
   }
 
@@ -33,7 +34,8 @@ private:
   static constexpr size_t batch_size = 256;
 
   const assay_event_sink* sink_;
-  std::vector<assay_event> events_;
+  size_t count_ = 0;
+  std::array<assay_event, batch_size> events_; // not a vector, so that `add` builds each in place
   TextStore store_;
 };
 

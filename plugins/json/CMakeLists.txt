@@ -1,0 +1,2 @@
+assay_require(libxxhash)
+assay_bundled_plugin(PkgConfig::libxxhash)

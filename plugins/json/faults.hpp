@@ -1,0 +1,24 @@
+// Turns the place where a parse stopped into a finding that names the cause.
+#pragma once
+
+#include "json/tokens.hpp"
+
+namespace assay::json {
+
+// A failed parse of `text`, which is the whole input or one line of it.
+struct Fault {
+  Stop stop;
+  std::string_view text;
+  bool is_line = false;
+};
+
+void report(const sdk::Call& call, const Fault& fault);
+void report_too_deep(const sdk::Call& call, const char* at);
+
+// For a failed parse of the whole input as one value.
+void report_in_document(const sdk::Call& call, Stop stop);
+
+// Whether the input, meant as JSON Lines, is one JSON value over several lines. If so, reports it.
+bool report_if_one_document(const sdk::Call& call);
+
+} // namespace assay::json

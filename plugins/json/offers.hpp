@@ -1,0 +1,16 @@
+// What the library offers; plugin.cpp gives each its name.
+#pragma once
+
+#include <assay/reader.hpp>
+
+namespace assay::json {
+
+void validate_document(const sdk::Call& call);
+void validate_lines(const sdk::Call& call);
+
+void read_document(const sdk::Call& call, sdk::EventWriter& events);
+void read_item_run(const sdk::Call& call, assay_range range, sdk::EventWriter& events);
+void read_lines(const sdk::Call& call, sdk::EventWriter& events);
+void read_line_run(const sdk::Call& call, assay_range range, sdk::EventWriter& events);
+
+} // namespace assay::json
