@@ -1,0 +1,219 @@
+#include "csv/faults.hpp"
+
+#include "common/utf8.hpp"
+
+#include <fmt/core.h>
+
+namespace assay::csv {
+namespace {
+
+constexpr size_t npos = std::string_view::npos;
+
+std::string counted(uint64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string_view ragged_help(const Layout& layout, const Fault& fault) {
+  if (fault.kind == Fault::Kind::cut_row) {
+    return "the file seems to be cut off; export or copy it again";
+  }
+  if (fault.kind == Fault::Kind::short_row) {
+    return "add the missing fields; if a value holds a line break, put it in quotes";
+  }
+  if (layout.width() == 1) {
+    return "if the file has one column, quote this value or set the delimiter option to none; if "
+           "the first row is a title, name the header's line with the header_row option";
+  }
+  return "if a value holds the separator, put it in quotes; if the header lacks a name, add it; "
+         "if the header is on another line, name that with the header_row option";
+}
+
+std::string ragged_message(const Layout& layout, const Fault& fault) {
+  const std::string_view name = delimiter_name(layout.dialect.delimiter);
+  return fmt::format("{} has {}, expected {}{}",
+                     fault.kind == Fault::Kind::cut_row ? "the unfinished last row" : "row",
+                     counted(fault.fields, "field"), layout.width(),
+                     name.empty() ? "" : fmt::format(" ({}-separated)", name));
+}
+
+void report_delimiter_doubt(const sdk::Call& call, const Layout& layout) {
+  const std::string_view rival = delimiter_name(*layout.rival_delimiter);
+  std::string message;
+  if (layout.dialect.delimiter == no_delimiter) {
+    message = "the header has one field, so the commas below it were read as parts of numbers";
+  } else if (layout.width() == 1) {
+    message = fmt::format("read as one column, although every row but the header has a {}", rival);
+  } else {
+    message = fmt::format("read as {}-separated, although {}-separated fits the first rows too",
+                          delimiter_name(layout.dialect.delimiter), rival);
+  }
+  call.warning({.code = "csv.delimiter-doubt",
+                .message = message,
+                .help = "settle it with the delimiter option (none for one column), and with "
+                        "header_row if the first row is a title",
+                .offset = layout.header_begin});
+}
+
+void report_quoting(const sdk::Call& call, const Layout& layout) {
+  std::string_view message = "cells were read as quoted with single quotes";
+  if (layout.dialect.quote == no_quote) {
+    message = "quotes were read as plain text, since they do not enclose whole cells";
+  } else if (layout.dialect.backslash_escapes) {
+    message = "a backslash inside quotes was read as an escape";
+  }
+  call.warning({.code = "csv.quoting",
+                .message = message,
+                .help = "other programs may read this file differently; the quote option names "
+                        "the quote character, or none",
+                .offset = layout.header_begin});
+}
+
+} // namespace
+
+std::optional<Fault> fault_in(const Record& record, size_t width, const Dialect& dialect) {
+  using Kind = Fault::Kind;
+  if (record.fault) {
+    return Fault{record.fault == QuoteFault::unclosed ? Kind::unclosed_quote
+                                                      : Kind::text_after_quote,
+                 record.fault_offset, record.width};
+  }
+  if (record.width > width && !record.is_blank()) {
+    // The separator that starts the first field too many.
+    return Fault{Kind::long_row, record.cells[width - 1].end, record.width};
+  }
+  if (record.width < width && !record.is_blank()) {
+    return Fault{record.has_line_end() ? Kind::short_row : Kind::cut_row, record.end, record.width};
+  }
+  // Tab-separated files have no common rule for quotes, and apostrophes are everywhere.
+  if (record.stray_quote && dialect.delimiter != '\t' && dialect.quote == '"') {
+    return Fault{Kind::stray_quote, *record.stray_quote, record.width};
+  }
+  return std::nullopt;
+}
+
+void report_fault(const sdk::Call& call, const Layout& layout, const Fault& fault,
+                  uint32_t severity, uint64_t count, std::string_view outcome) {
+  sdk::Finding finding{.offset = fault.offset, .count = count};
+  std::string message;
+  if (fault.is_ragged()) {
+    finding.code = "csv.field-count";
+    message = ragged_message(layout, fault);
+    finding.help = ragged_help(layout, fault);
+  } else if (fault.kind == Fault::Kind::unclosed_quote) {
+    finding.code = "csv.unclosed-quote";
+    message = "the quote that opens this cell is not closed";
+    finding.help = "close it, or export the file again if it was cut off; if quotes are plain "
+                   "text in this file, set the quote option to none";
+  } else if (fault.kind == Fault::Kind::text_after_quote) {
+    finding.code = "csv.text-after-quote";
+    message = "text follows this closing quote, expected a separator or the end of the line";
+    finding.help = "double each quote inside a quoted cell; if quotes are plain text in this "
+                   "file, set the quote option to none";
+  } else {
+    finding.code = "csv.stray-quote";
+    message = "a quote inside an unquoted cell was read as plain text";
+    finding.help = "strict readers need the cell in quotes, with this one doubled";
+  }
+  finding.message = message.append(outcome);
+  call.report(severity, finding);
+}
+
+size_t find_bad_byte(std::string_view text) {
+  return std::min(common::find_bad_utf8(text), text.find('\0'));
+}
+
+void report_bad_byte(const sdk::Call& call, size_t offset) {
+  if (call.bytes()[offset] != '\0') {
+    common::report_bad_utf8(call, offset);
+    return;
+  }
+  call.error({.code = "csv.nul-byte",
+              .message = "a NUL byte, expected text",
+              .help = "if the file is UTF-16, name that encoding (--encoding, the encoding "
+                      "argument or the policy); else it is damaged, so export it again",
+              .offset = offset});
+}
+
+bool check_head(const sdk::Call& call, const Layout& layout) {
+  const size_t bad = find_bad_byte(call.bytes().substr(0, layout.data_begin));
+  if (bad != npos) {
+    report_bad_byte(call, bad);
+    return false;
+  }
+  if (layout.width() > max_columns) {
+    call.unchecked({.code = "csv.too-wide",
+                    .message = fmt::format("the header has more than {} fields", max_columns),
+                    .help = "check that the file has line ends, or split its columns over files",
+                    .offset = layout.header_begin});
+    return false;
+  }
+  if (layout.header_line == 0) {
+    return true;
+  }
+  Record header;
+  Tokenizer(call.bytes(), layout.dialect).read(layout.header_begin, header);
+  if (header.fault) {
+    report_fault(call, layout, *fault_in(header, header.width, layout.dialect),
+                 ASSAY_SEVERITY_ERROR);
+  }
+  return !header.fault;
+}
+
+bool check_header_is_certain(const sdk::Call& call, const Layout& layout, uint32_t severity) {
+  if (layout.rival_header_line == 0) {
+    return true;
+  }
+  call.report(
+      severity,
+      {.code = "csv.header-doubt",
+       .message = fmt::format("line {} may be a title above a header on line {}, or a header with "
+                              "too few names for rows of {}",
+                              layout.rival_header_line, layout.header_line,
+                              counted(layout.width(), "field")),
+       .help = fmt::format("set the header_row option to {} or {}; if the file has one column, "
+                           "set the delimiter option to none",
+                           layout.header_line, layout.rival_header_line),
+       .offset = layout.titles.offset});
+  return false;
+}
+
+void report_reading(const sdk::Call& call, const Layout& layout) {
+  call.fact("header_row", layout.header_line);
+  if (layout.dialect.delimiter != no_delimiter) {
+    call.fact("delimiter", std::string_view(&layout.dialect.delimiter, 1));
+  }
+  if (layout.width() == 0) {
+    call.warning({.code = "csv.empty",
+                  .message = "the file has no header and no rows",
+                  .help = "if it should hold data, export it again"});
+  }
+  if (layout.titles.rows > 0 && layout.rival_header_line == 0) {
+    call.warning({.code = "csv.title",
+                  .message = "a title or comment above the table was left out",
+                  .help = "if the header is on another line, name it with the header_row option",
+                  .offset = layout.titles.offset,
+                  .count = layout.titles.rows});
+  }
+  if (layout.notes.rows > 0) {
+    call.warning({.code = "csv.footer",
+                  .message = "a note below the table was left out",
+                  .help = "if it is data, give it all of the table's fields, with no blank row "
+                          "above it",
+                  .offset = layout.notes.offset,
+                  .count = layout.notes.rows});
+  }
+  if (layout.uneven_last_separator) {
+    call.warning({.code = "csv.trailing-separator",
+                  .message = "either the header or the data rows end in a separator, but not both",
+                  .help = "strict readers need the same number of fields in each",
+                  .offset = layout.header_begin});
+  }
+  if (layout.rival_delimiter) {
+    report_delimiter_doubt(call, layout);
+  }
+  if (layout.unusual_quoting) {
+    report_quoting(call, layout);
+  }
+}
+
+} // namespace assay::csv

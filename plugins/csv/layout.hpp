@@ -1,0 +1,41 @@
+// Where a file's table is, and how it is written.
+#pragma once
+
+#include "csv/options.hpp"
+#include "csv/tokenizer.hpp"
+
+namespace assay::csv {
+
+// Rows outside the table.
+struct Margin {
+  size_t offset = 0;
+  size_t rows = 0; // that are not blank
+};
+
+struct Layout {
+  Layout(std::string_view bytes, const Options& options);
+
+  Dialect dialect;
+  std::vector<std::string> names; // one for each field of a data row; none in an empty file
+  size_t header_begin = 0;
+  uint64_t header_line = 0; // 0: there is no header
+  size_t data_begin = 0;
+  size_t data_end = 0;
+  uint64_t records_above = 0; // the data: the header and the lines before it
+  uint64_t records_below = 0;
+  size_t sample_end = 0; // no byte after this one bore on the dialect
+  Margin titles;
+  Margin notes;
+
+  // What was inferred and is worth telling.
+  std::optional<char> rival_delimiter;
+  uint64_t rival_header_line = 0; // a title that may be the header
+  bool rival_header_fits = false; // it is as wide as the data rows
+  bool unusual_quoting = false;
+  bool uneven_last_separator = false;
+  bool header_looks_like_data = false;
+
+  size_t width() const { return names.size(); }
+};
+
+} // namespace assay::csv

@@ -1,0 +1,142 @@
+#include "csv/plain_rows.hpp"
+
+#include <cstring>
+
+#define HWY_DISABLED_TARGETS (HWY_SSE4 | HWY_AVX3_DL)
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "csv/plain_rows.cpp"
+#include <hwy/foreach_target.h>
+
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace assay::csv::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+constexpr size_t block_size = 64;
+
+// One bit for each byte of a block that equals `wanted`.
+HWY_INLINE uint64_t bits_of(const char* block, char wanted) {
+  const hn::CappedTag<uint8_t, block_size> tag;
+  uint64_t bits = 0;
+#pragma GCC unroll 4
+  for (size_t offset = 0; offset < block_size; offset += hn::Lanes(tag)) {
+    const auto bytes = hn::LoadU(tag, reinterpret_cast<const uint8_t*>(block) + offset);
+    uint64_t part = 0;
+    hn::StoreMaskBits(tag, hn::Eq(bytes, hn::Set(tag, static_cast<uint8_t>(wanted))),
+                      reinterpret_cast<uint8_t*>(&part));
+    bits |= part << offset;
+  }
+  return bits;
+}
+
+// Bit n is the parity of bits 0 to n.
+HWY_INLINE uint64_t running_parity(uint64_t bits) {
+#pragma GCC unroll 6
+  for (unsigned shift = 1; shift < block_size; shift *= 2) {
+    bits ^= bits << shift;
+  }
+  return bits;
+}
+
+// Marks each byte that follows a marked one, across blocks.
+HWY_INLINE uint64_t after(uint64_t bits, uint64_t& carry) {
+  const uint64_t shifted = bits << 1U | carry;
+  carry = bits >> 63U;
+  return shifted;
+}
+
+// Writes in fixed groups, past the last bit if need be: a loop over the bits would mispredict.
+HWY_INLINE void write_places(uint64_t bits, uint32_t base, uint32_t* places) {
+  constexpr uint64_t last_bit = uint64_t{1} << 63U;
+  do {
+#pragma GCC unroll 12
+    for (size_t index = 0; index < 12; ++index) {
+      *places++ = base + static_cast<uint32_t>(__builtin_ctzll(bits | last_bit));
+      bits &= bits - 1;
+    }
+  } while (bits != 0);
+}
+
+template <bool WritesEnds> HWY_INLINE PlainRun scan_blocks(const PlainScan scan) {
+  size_t rows = 0;
+  size_t last_end = 0;
+  size_t cells = 0;    // that ended in earlier blocks
+  uint64_t inside = 0; // all ones if the last block ended between quotes
+  uint64_t return_carry = 0;
+  uint64_t closing_carry = 0;
+  uint64_t may_open_carry = 1;
+  uint64_t odd = 0;
+  for (size_t offset = scan.begin; offset < scan.limit && odd == 0; offset += block_size) {
+    const char* block = scan.bytes.data() + offset;
+    const uint64_t quotes = bits_of(block, scan.dialect.quote);
+    const uint64_t quoted = running_parity(quotes) ^ inside;
+    inside = 0 - (quoted >> 63U);
+    const uint64_t delimiters = bits_of(block, scan.dialect.delimiter) & ~quoted;
+    const uint64_t returns = bits_of(block, '\r') & ~quoted;
+    const uint64_t feeds = bits_of(block, '\n') & ~quoted;
+    const uint64_t separators = delimiters | returns | feeds;
+    const uint64_t opening = quotes & quoted;
+    const uint64_t closing = quotes & ~quoted;
+
+    odd = (opening & ~after(separators | closing, may_open_carry)) |
+          (after(closing, closing_carry) & ~(separators | opening)) |
+          (scan.dialect.backslash_escapes ? quotes : 0);
+    if (scan.limit - offset < block_size) {
+      odd |= uint64_t{1} << (scan.limit - offset);
+    }
+    const uint64_t before_odd = (odd - 1) & ~odd;
+    uint64_t line_ends = (returns | (feeds & ~after(returns, return_carry))) & before_odd;
+    const uint64_t cell_ends = (delimiters & before_odd) | line_ends;
+    if constexpr (WritesEnds) {
+      write_places(cell_ends, static_cast<uint32_t>(offset - scan.begin), scan.cell_ends + cells);
+    }
+    for (; line_ends != 0; line_ends &= line_ends - 1) {
+      const uint64_t up_to_end = line_ends ^ (line_ends - 1);
+      if (cells + hwy::PopCount(cell_ends & up_to_end) != (rows + 1) * scan.width) {
+        odd = 1;
+        break;
+      }
+      ++rows;
+      last_end = offset + __builtin_ctzll(line_ends);
+    }
+    cells += hwy::PopCount(cell_ends);
+  }
+  return {rows, rows == 0 ? scan.begin : next_line(scan.bytes, last_end)};
+}
+
+PlainRun scan_plain(const PlainScan& scan) {
+  return scan.cell_ends == nullptr ? scan_blocks<false>(scan) : scan_blocks<true>(scan);
+}
+
+} // namespace assay::csv::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace assay::csv {
+
+PlainScanner choose_plain_scanner(uint64_t max_vector_bits) {
+  if (max_vector_bits < 128) {
+    return [](const PlainScan& scan) { return PlainRun{0, scan.begin}; };
+  }
+#if HWY_TARGETS & HWY_AVX3
+  if (max_vector_bits >= 512 && __builtin_cpu_supports("avx512bw") &&
+      __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq")) {
+    return N_AVX3::scan_plain;
+  }
+#endif
+#if HWY_TARGETS & HWY_AVX2
+  if (max_vector_bits >= 256 && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2")) {
+    return N_AVX2::scan_plain;
+  }
+#endif
+#if HWY_TARGETS & HWY_SSSE3
+  if (__builtin_cpu_supports("ssse3")) {
+    return N_SSSE3::scan_plain;
+  }
+#endif
+  return HWY_STATIC_DISPATCH(scan_plain);
+}
+
+} // namespace assay::csv
+#endif

@@ -1,0 +1,168 @@
+#include "csv/survey.hpp"
+
+#include <algorithm>
+
+namespace assay::csv {
+namespace {
+
+constexpr size_t npos = std::string_view::npos;
+constexpr size_t pieces_per_round = 256;
+// Small enough that the text check and the scan share one trip to memory.
+constexpr size_t stretch_size = size_t{32} << 10U;
+
+// The records that start in one share of the bytes.
+struct Piece {
+  size_t begin = 0;
+  size_t end = 0;
+  uint64_t records = 0;
+  FaultList faults{};
+  size_t bad_byte = npos;
+};
+
+class Surveyor {
+public:
+  Surveyor(const sdk::Call& call, const Layout& layout)
+      : bytes_(call.bytes().substr(0, layout.data_end)), layout_(layout),
+        tokenizer_(bytes_, layout.dialect), scan_plain_(plain_scanner(call)) {}
+
+  // A line end may lie inside quotes, so this is only a guess: the first line in [from, to) at
+  // which sound rows start.
+  size_t guess_record_start(size_t from, size_t to) const {
+    constexpr size_t most_tries = 16;
+    constexpr size_t rows_to_fit = 2;
+    const std::string_view window = bytes_.substr(0, std::min(to, from + stretch_size));
+    const Tokenizer tokenizer(window, layout_.dialect);
+    const size_t first = next_line(bytes_.substr(0, to), from - 1);
+    Record record;
+    size_t start = first;
+    for (size_t tries = 0; tries < most_tries && start < window.size(); ++tries) {
+      size_t fitting = 0;
+      for (record.next = start; fitting < rows_to_fit && record.next < window.size(); ++fitting) {
+        tokenizer.read(record.next, record);
+        if (fault_in(record, layout_.width(), layout_.dialect)) {
+          break;
+        }
+      }
+      if (fitting == rows_to_fit) {
+        return start;
+      }
+      start = next_line(window, start);
+    }
+    return first;
+  }
+
+  // Reads the records that start in [begin, limit).
+  Piece read(size_t begin, size_t limit) const {
+    Piece piece{.begin = begin, .end = begin};
+    Record record;
+    size_t checked = begin;
+    while (piece.end < limit && piece.bad_byte == npos) {
+      const size_t stretch_end = std::min(limit, piece.end + stretch_size);
+      while (piece.end < stretch_end) {
+        const PlainRun run =
+            scan_plain_({bytes_, layout_.dialect, layout_.width(), piece.end, stretch_end});
+        piece.records += run.rows;
+        piece.end = run.next;
+        if (piece.end < stretch_end) {
+          read_one(piece, record);
+        }
+      }
+      const size_t bad = find_bad_byte(bytes_.substr(checked, piece.end - checked));
+      piece.bad_byte = bad == npos ? npos : checked + bad;
+      checked = piece.end;
+    }
+    return piece;
+  }
+
+private:
+  void read_one(Piece& piece, Record& record) const {
+    tokenizer_.read(piece.end, record);
+    piece.end = record.next;
+    ++piece.records;
+    if (auto fault = fault_in(record, layout_.width(), layout_.dialect)) {
+      fault->record = piece.records;
+      piece.faults.add(*fault);
+    }
+  }
+
+  std::string_view bytes_;
+  const Layout& layout_;
+  Tokenizer tokenizer_;
+  PlainScanner scan_plain_;
+};
+
+} // namespace
+
+void FaultList::add(const Fault& fault) {
+  if (totals_[static_cast<size_t>(fault.kind)]++ < most_kept) {
+    kept_.push_back(fault);
+  }
+}
+
+void FaultList::append(const FaultList& later, uint64_t records_before) {
+  auto totals = totals_;
+  for (Fault fault : later.kept_) {
+    fault.record += records_before;
+    add(fault);
+  }
+  for (size_t kind = 0; kind < totals.size(); ++kind) {
+    totals_[kind] = totals[kind] + later.totals_[kind];
+  }
+}
+
+PlainScanner plain_scanner(const sdk::Call& call) {
+  return choose_plain_scanner(call.count_setting("max_vector_bits"));
+}
+
+size_t piece_bytes(const sdk::Call& call) {
+  return std::max<size_t>(call.count_setting("piece_bytes"), 1);
+}
+
+Survey survey(const sdk::Call& call, const Layout& layout, size_t piece_size) {
+  const Surveyor surveyor(call, layout);
+  const size_t size = std::clamp<size_t>(piece_size, 1, call.bytes().size() + 1);
+  Survey found;
+  for (size_t verified = layout.data_begin; verified < layout.data_end;) {
+    const size_t base = verified;
+    const auto share = [&](size_t index) { return std::min(base + index * size, layout.data_end); };
+    std::vector<Piece> pieces(
+        std::min(pieces_per_round, (layout.data_end - base + size - 1) / size));
+    const auto read_share = [&](size_t index, uint32_t /*lane*/) {
+      const size_t limit = share(index + 1);
+      pieces[index] = surveyor.read(
+          index == 0 ? base : surveyor.guess_record_start(share(index), limit), limit);
+      call.progress(share(index), limit);
+    };
+    if (pieces.size() == 1) {
+      read_share(0, 0);
+    } else {
+      call.parallel(pieces.size(), read_share);
+    }
+
+    // A piece counts only if it starts where the one before it ended.
+    for (size_t index = 0; index < pieces.size(); ++index) {
+      Piece& piece = pieces[index];
+      if (piece.begin != verified) {
+        piece = surveyor.read(verified, share(index + 1));
+        call.progress(piece.begin, piece.end);
+      }
+      if (piece.bad_byte != npos) {
+        found.bad_byte = piece.bad_byte;
+        return found;
+      }
+      if (piece.end > piece.begin) {
+        found.pieces.push_back({piece.begin, piece.end});
+      }
+      found.faults.append(piece.faults, found.records);
+      found.records += piece.records;
+      verified = piece.end;
+    }
+  }
+  const size_t bad = find_bad_byte(call.bytes().substr(layout.data_end));
+  if (bad != npos) {
+    found.bad_byte = layout.data_end + bad;
+  }
+  return found;
+}
+
+} // namespace assay::csv

@@ -1,0 +1,41 @@
+// One pass over the data rows on every core: where records start, and what is wrong with them.
+#pragma once
+
+#include "csv/faults.hpp"
+#include "csv/plain_rows.hpp"
+
+#include <assay/reader.h>
+
+namespace assay::csv {
+
+// Keeps the first faults of each kind, and counts all.
+class FaultList {
+public:
+  static constexpr size_t most_kept = 101;
+
+  void add(const Fault& fault);
+  // Appends a later list whose records were counted from `records_before`.
+  void append(const FaultList& later, uint64_t records_before);
+
+  const std::vector<Fault>& kept() const { return kept_; }
+  uint64_t total(Fault::Kind kind) const { return totals_[static_cast<size_t>(kind)]; }
+
+private:
+  std::vector<Fault> kept_;
+  std::array<uint64_t, Fault::kind_count> totals_{};
+};
+
+struct Survey {
+  std::vector<assay_range> pieces; // whole records, in order, covering the data rows
+  uint64_t records = 0;
+  FaultList faults;
+  // The first byte from the data on that is not text. If set, the rest of the survey is partial.
+  std::optional<size_t> bad_byte;
+};
+
+PlainScanner plain_scanner(const sdk::Call& call);
+size_t piece_bytes(const sdk::Call& call);
+
+Survey survey(const sdk::Call& call, const Layout& layout, size_t piece_size);
+
+} // namespace assay::csv

@@ -1,0 +1,86 @@
+// The reference grammar: bytes to records and cells.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace assay::csv {
+
+// These bytes never occur in UTF-8, so the scanners need no special case for "none".
+constexpr char no_delimiter = '\xFF';
+constexpr char no_quote = '\xFE';
+
+constexpr size_t max_columns = 100'000;
+
+struct Dialect {
+  char delimiter = ',';
+  char quote = '"';
+  bool backslash_escapes = false; // else a quote inside quotes is doubled
+
+  bool operator==(const Dialect&) const = default;
+  bool is_padding(char byte) const { return (byte == ' ' || byte == '\t') && byte != delimiter; }
+};
+
+inline bool is_line_end(char byte) { return byte == '\n' || byte == '\r'; }
+
+// The start of the line after the one that `offset` is in.
+size_t next_line(std::string_view bytes, size_t offset);
+
+// With its quotes and without its padding.
+struct Cell {
+  size_t begin;
+  size_t end;
+  bool quoted;
+
+  // A lone "" is the one way to write a row of one empty cell, so it does not count.
+  bool is_empty_in_row_of(size_t width) const {
+    return end - begin == (quoted && width > 1 ? 2 : 0);
+  }
+};
+
+enum class QuoteFault { unclosed, text_after_quote };
+
+struct Record {
+  size_t begin = 0;
+  size_t end = 0;  // before the line end
+  size_t next = 0; // after it
+  size_t width = 0;
+  std::vector<Cell> cells; // all of them, or one more than max_columns
+  std::optional<QuoteFault> fault;
+  size_t fault_offset = 0;
+  std::optional<size_t> stray_quote; // one inside an unquoted cell, where it is plain text
+
+  bool has_line_end() const { return next > end; }
+  // Nothing but separators and padding.
+  bool is_blank() const;
+};
+
+class Tokenizer {
+public:
+  Tokenizer(std::string_view bytes, Dialect dialect);
+
+  // Reads the record that starts at `offset`.
+  void read(size_t offset, Record& record) const;
+
+  // What a cell says: a view of the input, or of `scratch` if it has escapes.
+  std::string_view text(const Cell& cell, std::string& scratch) const;
+
+private:
+  size_t closing_quote(size_t offset) const;
+  size_t skip_padding(size_t offset) const;
+  size_t read_quoted(Cell& cell, Record& record) const;
+  size_t read_bare(size_t offset, Cell& cell, Record& record) const;
+
+  std::string_view bytes_;
+  Dialect dialect_;
+  std::array<bool, 256> special_{};
+};
+
+// Without the spaces and tabs around it.
+std::string_view trimmed(std::string_view text);
+
+} // namespace assay::csv
