@@ -1,0 +1,29 @@
+#include "xml/reader.hpp"
+#include "xml/validator.hpp"
+
+#include <assay/validator.hpp>
+
+ASSAY_MANIFEST(R"(
+name = "xml"
+description = "Checks that XML is well formed, and reads it as a document"
+
+[formats.xml]
+extensions = [".xml", ".xsd", ".xsl", ".xslt", ".svg", ".rss", ".atom", ".gpx", ".kml", ".gml",
+              ".tcx", ".xhtml", ".wsdl", ".rdf", ".opml", ".xlf", ".xliff", ".xbrl", ".graphml",
+              ".rng", ".resx", ".xaml", ".csproj"]
+offers = ["validator", "reader"]
+proves = "The document is well-formed XML with declared namespaces; no DTD or schema was applied."
+advice = "Correct the markup at the place given, or export the file again if it was cut short."
+
+[settings.allow_doctype]
+default = true
+description = "Whether a document may have a DOCTYPE. Nothing external is loaded either way"
+
+[settings.namespaces]
+default = true
+description = "Whether names must keep the rules of XML namespaces, such as declared prefixes"
+)");
+
+using namespace assay;
+
+ASSAY_OFFERS(sdk::validator<xml::validate>("xml"), sdk::reader<xml::read>("xml"))

@@ -1,0 +1,28 @@
+#include "xml_core/reference.hpp"
+
+#include <dlfcn.h>
+
+namespace assay::xml {
+namespace {
+
+const Reference* load_reference() {
+  void* library = dlopen("$ORIGIN/xml/xerces.so", RTLD_LAZY);
+  void* entry = library == nullptr ? nullptr : dlsym(library, "assay_plugin_entry");
+  if (entry == nullptr) {
+    throw std::runtime_error(std::string("its XML parser does not load: ") + dlerror());
+  }
+  const void* table = reinterpret_cast<decltype(&assay_plugin_entry)>(entry)(reference_id, "");
+  if (table == nullptr) {
+    throw std::runtime_error("xml/xerces.so in the plugin folder is from another version");
+  }
+  return static_cast<const Reference*>(table);
+}
+
+} // namespace
+
+Verdict judge(const NextPiece& next_piece, uint64_t size, Rules rules) {
+  static const Reference* const reference = load_reference();
+  return reference->judge(next_piece, size, rules);
+}
+
+} // namespace assay::xml

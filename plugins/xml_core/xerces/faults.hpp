@@ -1,0 +1,15 @@
+#pragma once
+
+#include "xml_core/reference.hpp"
+
+#include <xercesc/util/XercesDefs.hpp>
+
+namespace assay::xml {
+
+// Xerces-C's own messages quote the input, so a fault is worded from the error's number alone.
+Fault fault_of_error(unsigned code);
+Fault fault_of_exception(unsigned code);
+
+std::string to_utf8(const XMLCh* text);
+
+} // namespace assay::xml
