@@ -1,0 +1,2 @@
+assay_require(tomlplusplus)
+assay_bundled_plugin(PkgConfig::tomlplusplus)

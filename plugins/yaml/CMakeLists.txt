@@ -1,0 +1,2 @@
+assay_require(libfyaml)
+assay_bundled_plugin(PkgConfig::libfyaml)
