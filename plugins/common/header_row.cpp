@@ -103,7 +103,8 @@ bool lacks_only_first_name(const LeadingRow& row, const LeadingRow& below) {
 // A header may itself start with '#', as in "#,name" or "# x,y".
 size_t skip_comments(Rows rows) {
   size_t index = 0;
-  while (index + 1 < rows.size() && cell_at(rows[index], 0).starts_with('#')) {
+  while (index + 1 < rows.size() &&
+         (cell_at(rows[index], 0).starts_with('#') || cell_at(rows[index], 0).starts_with("```"))) {
     ++index;
   }
   if (index == 0) {
@@ -166,10 +167,75 @@ bool has_plain_titles(Rows rows, size_t index, RowEnds ends) {
       });
 }
 
+// "All figures in euros", but not the name "Maria de la Cruz".
+bool is_sentence(std::string_view cell) {
+  size_t spaces = 0;
+  size_t small_words = 0;
+  for (size_t index = 0; index + 1 < cell.size(); ++index) {
+    spaces += cell[index] == ' ' ? 1 : 0;
+    small_words += cell[index] == ' ' && cell[index + 1] >= 'a' && cell[index + 1] <= 'z' ? 1 : 0;
+  }
+  const bool has_other_sign = cell.ends_with('.') || cell.find_first_of(digits) != npos;
+  return spaces >= 3 && small_words >= (has_other_sign ? 1 : 3);
+}
+
+bool has_date(const LeadingRow& row) {
+  return std::any_of(row.cells.begin(), row.cells.end(), [](std::string_view cell) {
+    return cell.size() >= std::size("2026-1-1") - 1 && kind_of(cell) == Kind::period;
+  });
+}
+
+bool repeats_a_name(const LeadingRow& row) {
+  return std::adjacent_find(row.cells.begin(), row.cells.end(), [](auto left, auto right) {
+           return is_filled(left) && left == right;
+         }) != row.cells.end();
+}
+
+// Whether some column turns from words to values right below this row.
+bool starts_values(Rows rows, size_t index) {
+  for (size_t column = 0; column < rows[index].cells.size(); ++column) {
+    const auto is_name = [&](const LeadingRow& row) {
+      return looks_like_name(cell_at(row, column));
+    };
+    const auto is_value = [&](const LeadingRow& row) {
+      return is_filled(cell_at(row, column)) && !is_name(row);
+    };
+    const Rows above = rows.subspan(1, index);
+    const Rows below = rows.subspan(index + 1);
+    if (is_value(below.front()) && std::none_of(above.begin(), above.end(), is_value) &&
+        std::none_of(below.begin(), below.end(), is_name)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+// Details as wide as the table, such as "Exported,2026-01-31", pass for its header. Taken as one,
+// they would leave every column under a wrong name.
+HeaderChoice doubt_first_row(Rows rows) {
+  constexpr size_t most_details = 12;
+  const LeadingRow& first = rows.front();
+  const bool labelled = first_text(first).ends_with(':') && first.cells.size() > 1 &&
+                        !first.cells.back().ends_with(':');
+  const bool odd = labelled || looks_like_data(first) || has_date(first) || repeats_a_name(first);
+  for (size_t index = 1; index <= most_details && index + 1 < rows.size(); ++index) {
+    const LeadingRow& row = rows[index];
+    const bool apart = row.follows_blank && !rows[index + 1].follows_blank;
+    if ((odd || apart) && filled(row) >= std::max<size_t>(filled(first), 2) &&
+        count_kind(row, Kind::name) == filled(row) && starts_values(rows, index)) {
+      return labelled || (odd && apart) ? HeaderChoice{index} : HeaderChoice{0, index};
+    }
+  }
+  return {};
+}
+
 HeaderChoice choose_below_comments(Rows rows, RowEnds ends) {
   const size_t thin = skip_thin_rows(rows, usual_fill(rows));
   const size_t index = skip_details(rows, thin, ends);
-  if (index == 0 || index != thin) {
+  if (index == 0) {
+    return doubt_first_row(rows);
+  }
+  if (index != thin) {
     return {index};
   }
   const LeadingRow& header = rows[index];
@@ -212,10 +278,22 @@ HeaderChoice choose_header(std::span<const LeadingRow> rows, RowEnds ends) {
 
 bool looks_like_data(const LeadingRow& row) { return count_kind(row, Kind::value) > 0; }
 
+bool looks_like_first_data_row(std::span<const LeadingRow> rows) {
+  for (size_t column = 0; rows.size() > 1 && column < rows[0].cells.size(); ++column) {
+    if (kind_of(rows[0].cells[column]) == Kind::period &&
+        kind_of(cell_at(rows[1], column)) == Kind::period) {
+      return true;
+    }
+  }
+  return looks_like_data(rows[0]);
+}
+
+bool looks_like_name(std::string_view cell) { return kind_of(cell) == Kind::name; }
+
 bool looks_like_note(std::string_view cell) {
   constexpr std::array<std::string_view, 5> marks{"# ", "*", "(", "©", "```"};
   return kind_of(cell) == Kind::name &&
-         (cell.find(": ") != npos || std::count(cell.begin(), cell.end(), ' ') >= 3 ||
+         (cell.find(": ") != npos || is_sentence(cell) ||
           std::any_of(marks.begin(), marks.end(),
                       [&](std::string_view mark) { return cell.starts_with(mark); }));
 }

@@ -35,6 +35,12 @@ HeaderChoice choose_header(std::span<const LeadingRow> rows, RowEnds ends);
 // Whether a row holds numbers or addresses, which column names rarely are. Years can be names.
 bool looks_like_data(const LeadingRow& row);
 
+// The same for a header above its rows, where a date over dates counts too.
+bool looks_like_first_data_row(std::span<const LeadingRow> rows);
+
+// Whether a cell holds words, and not a number, a date or an address.
+bool looks_like_name(std::string_view cell);
+
 // Whether a cell reads like a remark below a table, such as "Source: census".
 bool looks_like_note(std::string_view cell);
 

@@ -40,6 +40,14 @@ bool is_one_number(std::string_view cell) {
   return true;
 }
 
+// How many cells of the last row hold another separator, other than as part of a number.
+size_t unsplit_cells(const Sample& sample) {
+  const auto& cells = sample.rows.back().cells;
+  return std::count_if(cells.begin(), cells.end(), [](std::string_view cell) {
+    return cell.find_first_of("\t;|") != npos || !is_one_number(cell);
+  });
+}
+
 class Detector {
 public:
   Detector(std::string_view bytes, size_t begin, const Options& options)
@@ -143,10 +151,11 @@ private:
   }
 
   // The rows that a reading leaves unexplained come first.
-  using Misfit = std::tuple<size_t, size_t, size_t, size_t>;
+  using Misfit = std::tuple<size_t, size_t, size_t, size_t, size_t>;
   static Misfit misfit(const Sample& sample) {
     return {errors(sample) + sample.stray_quotes + sample.header, errors(sample),
-            max_columns + 2 - sample.width, delimiters.find(sample.dialect.delimiter)};
+            unsplit_cells(sample), max_columns + 2 - sample.width,
+            delimiters.find(sample.dialect.delimiter)};
   }
 
   std::optional<char> rival_of(const Sample& winner, const Sample& loser) const {

@@ -36,6 +36,12 @@ std::string ragged_message(const Layout& layout, const Fault& fault) {
                      name.empty() ? "" : fmt::format(" ({}-separated)", name));
 }
 
+Fault quote_fault(const Record& record) {
+  return {record.fault == QuoteFault::unclosed ? Fault::Kind::unclosed_quote
+                                               : Fault::Kind::text_after_quote,
+          record.fault_offset, record.width};
+}
+
 void report_delimiter_doubt(const sdk::Call& call, const Layout& layout) {
   const std::string_view rival = delimiter_name(*layout.rival_delimiter);
   std::string message;
@@ -73,9 +79,7 @@ void report_quoting(const sdk::Call& call, const Layout& layout) {
 std::optional<Fault> fault_in(const Record& record, size_t width, const Dialect& dialect) {
   using Kind = Fault::Kind;
   if (record.fault) {
-    return Fault{record.fault == QuoteFault::unclosed ? Kind::unclosed_quote
-                                                      : Kind::text_after_quote,
-                 record.fault_offset, record.width};
+    return quote_fault(record);
   }
   if (record.width > width && !record.is_blank()) {
     // The separator that starts the first field too many.
@@ -134,29 +138,28 @@ void report_bad_byte(const sdk::Call& call, size_t offset) {
               .offset = offset});
 }
 
+bool has_sound_head(std::string_view bytes, const Layout& layout) {
+  return find_bad_byte(bytes.substr(0, layout.data_begin)) == npos &&
+         layout.width() <= max_columns && !layout.header_has_fault;
+}
+
 bool check_head(const sdk::Call& call, const Layout& layout) {
-  const size_t bad = find_bad_byte(call.bytes().substr(0, layout.data_begin));
-  if (bad != npos) {
-    report_bad_byte(call, bad);
-    return false;
+  if (has_sound_head(call.bytes(), layout)) {
+    return true;
   }
-  if (layout.width() > max_columns) {
+  if (const size_t bad = find_bad_byte(call.bytes().substr(0, layout.data_begin)); bad != npos) {
+    report_bad_byte(call, bad);
+  } else if (layout.width() > max_columns) {
     call.unchecked({.code = "csv.too-wide",
                     .message = fmt::format("the header has more than {} fields", max_columns),
                     .help = "check that the file has line ends, or split its columns over files",
                     .offset = layout.header_begin});
-    return false;
+  } else {
+    Record header;
+    Tokenizer(call.bytes(), layout.dialect).read(layout.header_begin, header);
+    report_fault(call, layout, quote_fault(header), ASSAY_SEVERITY_ERROR);
   }
-  if (layout.header_line == 0) {
-    return true;
-  }
-  Record header;
-  Tokenizer(call.bytes(), layout.dialect).read(layout.header_begin, header);
-  if (header.fault) {
-    report_fault(call, layout, *fault_in(header, header.width, layout.dialect),
-                 ASSAY_SEVERITY_ERROR);
-  }
-  return !header.fault;
+  return false;
 }
 
 bool check_header_is_certain(const sdk::Call& call, const Layout& layout, uint32_t severity) {
@@ -166,10 +169,9 @@ bool check_header_is_certain(const sdk::Call& call, const Layout& layout, uint32
   call.report(
       severity,
       {.code = "csv.header-doubt",
-       .message = fmt::format("line {} may be a title above a header on line {}, or a header with "
-                              "too few names for rows of {}",
+       .message = fmt::format("line {} may be a title above a header on line {}, or the header {}",
                               layout.rival_header_line, layout.header_line,
-                              counted(layout.width(), "field")),
+                              layout.rival_header_fits ? "itself" : "of rows with too many fields"),
        .help = fmt::format("set the header_row option to {} or {}; if the file has one column, "
                            "set the delimiter option to none",
                            layout.header_line, layout.rival_header_line),

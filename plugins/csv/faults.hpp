@@ -29,7 +29,9 @@ void report_fault(const sdk::Call& call, const Layout& layout, const Fault& faul
 size_t find_bad_byte(std::string_view text);
 void report_bad_byte(const sdk::Call& call, size_t offset);
 
-// Reports damage in the header or above it, or a header too wide to judge. True if there is none.
+// False for damage in the header or above it, or a header too wide to judge.
+bool has_sound_head(std::string_view bytes, const Layout& layout);
+// The same, and reports why.
 bool check_head(const sdk::Call& call, const Layout& layout);
 
 // Reports a doubt about which row is the header. True if there is none.

@@ -1,5 +1,6 @@
 #include "csv/layout.hpp"
 
+#include "common/totals_row.hpp"
 #include "common/utf8.hpp"
 #include "csv/dialect.hpp"
 
@@ -88,8 +89,9 @@ void find_notes(std::string_view bytes, const Sample& sample, Layout& layout) {
       needs_blank = false;
       continue;
     }
-    const bool alone = std::all_of(record.cells.begin() + 1, record.cells.end(),
-                                   [](const Cell& cell) { return cell.begin == cell.end; });
+    const bool alone =
+        std::all_of(record.cells.begin() + 1, record.cells.end(),
+                    [&](const Cell& cell) { return cell.is_empty_in_row_of(record.width); });
     if (record.fault || record.stray_quote || (!alone && record.width >= layout.width()) ||
         !common::looks_like_note(tokenizer.text(record.cells[0], scratch))) {
       break;
@@ -106,6 +108,41 @@ void find_notes(std::string_view bytes, const Sample& sample, Layout& layout) {
       layout.notes = run;
     }
   }
+}
+
+void find_closing_total(std::string_view bytes, const Sample& sample, Layout& layout) {
+  const Tokenizer tokenizer(bytes, layout.dialect);
+  Record record;
+  size_t end = layout.data_end;
+  for (size_t lines = 0; lines == 0 || record.is_blank(); ++lines) {
+    const auto begin = end > layout.data_begin && lines < most_note_lines
+                           ? previous_line(bytes, layout.data_begin, end)
+                           : std::nullopt;
+    if (!begin) {
+      return;
+    }
+    end = *begin;
+    tokenizer.read(end, record);
+  }
+  common::LeadingRow last;
+  for (const Cell& cell : record.cells) {
+    last.cells.push_back(cell.between_quotes(bytes.data()));
+  }
+  size_t count = 0;
+  while (sample.header + 1 + count < sample.places.size() &&
+         sample.places[sample.header + 1 + count].begin < record.begin) {
+    ++count;
+  }
+  const auto above = std::span(sample.rows).subspan(sample.header + 1, count);
+  if (common::is_closing_total(last, above)) {
+    layout.closing_total = record.begin;
+  }
+}
+
+bool hardly_uses_quotes(const Sample& sample) {
+  const auto quoted = std::count_if(sample.places.begin(), sample.places.end(),
+                                    [](auto& place) { return place.has_quoted_cell; });
+  return !sample.places[sample.header].has_quoted_cell && quoted * 10 < std::ssize(sample.places);
 }
 
 void take_header(std::string_view bytes, const Sample& sample, const Options& options,
@@ -127,8 +164,11 @@ void take_header(std::string_view bytes, const Sample& sample, const Options& op
   layout.names.resize(sample.width);
   layout.header_line = layout.records_above;
   layout.data_begin = place.next;
+  layout.header_has_fault = place.fault.has_value();
   layout.uneven_last_separator = sample.width != header.cells.size();
-  layout.header_looks_like_data = !options.header_line && common::looks_like_data(header);
+  layout.header_looks_like_data =
+      !options.header_line &&
+      common::looks_like_first_data_row(std::span(sample.rows).subspan(sample.header));
   if (const auto title = sample.doubted_title) {
     layout.rival_header_line = line_at(bytes, sample.places[*title].begin);
     layout.rival_header_fits = sample.rows[*title].cells.size() == sample.width;
@@ -164,6 +204,9 @@ Layout::Layout(std::string_view bytes, const Options& options)
     data_end = notes.offset;
     records_below = lines_before(bytes.substr(data_end), bytes.size() - data_end);
   }
+  find_closing_total(bytes, found.sample, *this);
+  quotes_may_be_text = dialect.delimiter == '\t' && !options.quote && width() > 1 &&
+                       hardly_uses_quotes(found.sample);
 }
 
 } // namespace assay::csv

@@ -26,6 +26,9 @@ struct Layout {
   size_t sample_end = 0; // no byte after this one bore on the dialect
   Margin titles;
   Margin notes;
+  size_t closing_total = SIZE_MAX; // where the last row starts, if it looks like a total
+  bool header_has_fault = false;
+  bool quotes_may_be_text = false; // tab-separated, and the first rows hardly use quotes
 
   // What was inferred and is worth telling.
   std::optional<char> rival_delimiter;

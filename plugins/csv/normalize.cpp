@@ -136,7 +136,7 @@ Quoting safe_quoting(const sdk::Call& call, const Layout& layout, const Options&
 
 void normalize(const sdk::Call& call, sdk::EditWriter& edits) {
   const Options options(call);
-  const Layout layout(call.bytes(), options);
+  Layout layout(call.bytes(), options);
   if (!validate_table(call, layout)) {
     return;
   }

@@ -39,6 +39,13 @@ char parse_quote(std::string_view value) {
   return value[0];
 }
 
+Totals parse_totals(std::string_view value) {
+  if (value != "keep" && value != "skip") {
+    throw std::invalid_argument("the totals option must be keep or skip");
+  }
+  return value == "keep" ? Totals::keep : Totals::skip;
+}
+
 bool has_extension(std::string_view path, std::string_view extension) {
   return path.size() >= extension.size() && strncasecmp(&path[path.size() - extension.size()],
                                                         extension.data(), extension.size()) == 0;
@@ -46,7 +53,7 @@ bool has_extension(std::string_view path, std::string_view extension) {
 
 } // namespace
 
-Options::Options(const sdk::Call& call) {
+Options::Options(const sdk::Call& call) : whole_rows(call.flag_setting("read.whole_rows")) {
   if (const auto value = call.setting("read.delimiter")) {
     delimiter = parse_delimiter(*value);
   }
@@ -56,10 +63,13 @@ Options::Options(const sdk::Call& call) {
   if (call.setting("read.header_row")) {
     header_line = call.count_setting("read.header_row");
   }
+  if (const auto value = call.setting("read.totals")) {
+    totals = parse_totals(*value);
+  }
   if (delimiter == quote.value_or('"')) {
     throw std::invalid_argument("the delimiter and the quote must differ");
   }
-  if (has_extension(call.path(), ".tsv") || has_extension(call.path(), ".tab")) {
+  if (has_extension(call.path(), ".tsv")) {
     usual_delimiter = '\t';
   } else if (has_extension(call.path(), ".psv")) {
     usual_delimiter = '|';

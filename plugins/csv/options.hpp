@@ -4,6 +4,8 @@
 
 namespace assay::csv {
 
+enum class Totals { unsaid, keep, skip };
+
 // What the user has said about how to read a file. The rest is detected.
 struct Options {
   // Throws if an option makes no sense.
@@ -13,6 +15,9 @@ struct Options {
   std::optional<char> quote;
   std::optional<uint64_t> header_line; // 0: there is no header
   char usual_delimiter = ',';          // by the file's extension
+  Totals totals = Totals::unsaid;
+  // A short row's cells may have slipped into other columns, so a host that masks leaves it out.
+  bool whole_rows = false;
 };
 
 // For messages, such as "semicolon". Empty unless it is one of those that are detected.

@@ -14,6 +14,9 @@ namespace assay::csv::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 constexpr size_t block_size = 64;
+constexpr uint64_t last_bit = uint64_t{1} << 63U;
+// The processor does not fetch ahead across pages by itself.
+constexpr size_t prefetch_distance = 4096;
 
 // One bit for each byte of a block that equals `wanted`.
 HWY_INLINE uint64_t bits_of(const char* block, char wanted) {
@@ -32,11 +35,16 @@ HWY_INLINE uint64_t bits_of(const char* block, char wanted) {
 
 // Bit n is the parity of bits 0 to n.
 HWY_INLINE uint64_t running_parity(uint64_t bits) {
+#if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
+  const hn::Full128<uint64_t> tag;
+  return hn::GetLane(hn::CLMulLower(hn::Set(tag, bits), hn::Set(tag, ~uint64_t{0})));
+#else
 #pragma GCC unroll 6
   for (unsigned shift = 1; shift < block_size; shift *= 2) {
     bits ^= bits << shift;
   }
   return bits;
+#endif
 }
 
 // Marks each byte that follows a marked one, across blocks.
@@ -48,7 +56,17 @@ HWY_INLINE uint64_t after(uint64_t bits, uint64_t& carry) {
 
 // Writes in fixed groups, past the last bit if need be: a loop over the bits would mispredict.
 HWY_INLINE void write_places(uint64_t bits, uint32_t base, uint32_t* places) {
-  constexpr uint64_t last_bit = uint64_t{1} << 63U;
+#if HWY_TARGET == HWY_AVX3
+  const hn::ScalableTag<uint32_t> tag;
+#pragma GCC unroll 4
+  for (uint32_t offset = 0; offset < block_size; offset += hn::Lanes(tag)) {
+    const auto part = static_cast<uint16_t>(bits >> offset);
+    const auto mask = hn::LoadMaskBits(tag, reinterpret_cast<const uint8_t*>(&part));
+    const auto all = hn::Add(hn::Set(tag, base), hn::Iota(tag, offset));
+    hn::StoreU(hn::Compress(all, mask), tag, places);
+    places += hwy::PopCount(part);
+  }
+#else
   do {
 #pragma GCC unroll 12
     for (size_t index = 0; index < 12; ++index) {
@@ -56,6 +74,7 @@ HWY_INLINE void write_places(uint64_t bits, uint32_t base, uint32_t* places) {
       bits &= bits - 1;
     }
   } while (bits != 0);
+#endif
 }
 
 template <bool WritesEnds> HWY_INLINE PlainRun scan_blocks(const PlainScan scan) {
@@ -66,9 +85,14 @@ template <bool WritesEnds> HWY_INLINE PlainRun scan_blocks(const PlainScan scan)
   uint64_t return_carry = 0;
   uint64_t closing_carry = 0;
   uint64_t may_open_carry = 1;
+  uint64_t separator_carry = 1;
+  uint64_t space_carry = 0;
+  uint64_t padding = 0;
+  uint64_t escapes = 0;
   uint64_t odd = 0;
   for (size_t offset = scan.begin; offset < scan.limit && odd == 0; offset += block_size) {
     const char* block = scan.bytes.data() + offset;
+    __builtin_prefetch(block + prefetch_distance);
     const uint64_t quotes = bits_of(block, scan.dialect.quote);
     const uint64_t quoted = running_parity(quotes) ^ inside;
     inside = 0 - (quoted >> 63U);
@@ -79,9 +103,13 @@ template <bool WritesEnds> HWY_INLINE PlainRun scan_blocks(const PlainScan scan)
     const uint64_t opening = quotes & quoted;
     const uint64_t closing = quotes & ~quoted;
 
+    const uint64_t after_closing = after(closing, closing_carry);
+
     odd = (opening & ~after(separators | closing, may_open_carry)) |
-          (after(closing, closing_carry) & ~(separators | opening)) |
-          (scan.dialect.backslash_escapes ? quotes : 0);
+          (after_closing & ~(separators | opening));
+    if (scan.dialect.backslash_escapes) {
+      odd |= (bits_of(block, '\\') & quoted) | (after_closing & opening);
+    }
     if (scan.limit - offset < block_size) {
       odd |= uint64_t{1} << (scan.limit - offset);
     }
@@ -90,19 +118,27 @@ template <bool WritesEnds> HWY_INLINE PlainRun scan_blocks(const PlainScan scan)
     const uint64_t cell_ends = (delimiters & before_odd) | line_ends;
     if constexpr (WritesEnds) {
       write_places(cell_ends, static_cast<uint32_t>(offset - scan.begin), scan.cell_ends + cells);
+      const uint64_t spaces = (bits_of(block, ' ') | bits_of(block, '\t')) & ~delimiters;
+      padding |=
+          (spaces & after(separators, separator_carry)) | (separators & after(spaces, space_carry));
+      escapes |= after_closing & opening;
     }
-    for (; line_ends != 0; line_ends &= line_ends - 1) {
-      const uint64_t up_to_end = line_ends ^ (line_ends - 1);
-      if (cells + hwy::PopCount(cell_ends & up_to_end) != (rows + 1) * scan.width) {
+    // Runs once even with no line end, as whether a block has one cannot be predicted.
+    do {
+      const uint64_t has_end = 0 - static_cast<uint64_t>(line_ends != 0);
+      const size_t ended = cells + hwy::PopCount(cell_ends & (line_ends ^ (line_ends - 1)));
+      if (((ended ^ (rows + 1) * scan.width) & has_end) != 0) {
         odd = 1;
         break;
       }
-      ++rows;
-      last_end = offset + __builtin_ctzll(line_ends);
-    }
+      rows += has_end & 1U;
+      last_end ^= (last_end ^ (offset + __builtin_ctzll(line_ends | last_bit))) & has_end;
+      line_ends &= line_ends - 1;
+    } while (line_ends != 0);
     cells += hwy::PopCount(cell_ends);
   }
-  return {rows, rows == 0 ? scan.begin : next_line(scan.bytes, last_end)};
+  return {rows, rows == 0 ? scan.begin : next_line(scan.bytes, last_end), padding != 0,
+          escapes != 0};
 }
 
 PlainRun scan_plain(const PlainScan& scan) {

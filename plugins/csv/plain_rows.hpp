@@ -10,6 +10,9 @@ namespace assay::csv {
 struct PlainRun {
   size_t rows = 0;
   size_t next = 0; // where the row after them starts
+  // Set only along with `cell_ends`. False means that no cell of these rows has any.
+  bool has_padding = false;
+  bool has_escapes = false;
 };
 
 struct PlainScan {
@@ -24,6 +27,8 @@ struct PlainScan {
 };
 
 constexpr size_t separator_slack = 64;
+// How much to scan at a time, so that whatever reads the rows next finds them in the cache.
+constexpr size_t plain_stretch_size = size_t{32} << 10U;
 
 using PlainScanner = PlainRun (*)(const PlainScan&);
 

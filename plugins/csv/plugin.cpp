@@ -10,7 +10,7 @@ name = "csv"
 description = "Comma-, semicolon-, tab- and pipe-separated tables, each in its own dialect"
 
 [formats.csv]
-extensions = [".csv", ".tsv", ".tab", ".psv"]
+extensions = [".csv", ".tsv", ".psv"]
 text = true
 records = true
 offers = ["validator", "reader", "source"]

@@ -65,6 +65,13 @@ void Sample::find_header(const Options& options) {
     header = choice.rival.value_or(choice.row);
     doubted_title = choice.rival ? std::optional(choice.row) : std::nullopt;
   }
+  // A title whose quote is not closed may have swallowed the header and data.
+  for (size_t index = 0; index < header; ++index) {
+    if (places[index].fault == QuoteFault::unclosed) {
+      header = index;
+      doubted_title.reset();
+    }
+  }
 }
 
 void Sample::measure() {

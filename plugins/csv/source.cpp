@@ -1,176 +1,41 @@
 #include "csv/source.hpp"
 
-#include "common/utf8.hpp"
+#include "csv/cells.hpp"
 
 #include <algorithm>
 #include <atomic>
-#include <memory>
-#include <mutex>
 #include <utility>
 
 namespace assay::csv {
 namespace {
 
-constexpr size_t stretch_size = size_t{32} << 10U;
-
-// A row whose cell ends the vector scan has found.
-struct PlainRow {
-  Cell cell(size_t column) const {
-    size_t from = column == 0 ? begin : base + ends[column - 1] + 1;
-    size_t to = base + ends[column];
-    if (bytes[from] == dialect.quote) {
-      return {from, to, true};
+void report_odd_rows(const sdk::Call& call, const OddRows& odd, Totals totals) {
+  const auto warn = [&](const Tally& tally, sdk::Finding finding) {
+    finding.offset = tally.first;
+    finding.count = tally.count;
+    if (tally.count > 0) {
+      call.warning(finding);
     }
-    while (from < to && dialect.is_padding(bytes[from])) {
-      ++from;
-    }
-    while (from < to && dialect.is_padding(bytes[to - 1])) {
-      --to;
-    }
-    return {from, to, false};
-  }
-
-  const char* bytes;
-  Dialect dialect;
-  size_t base;
-  const uint32_t* ends;
-  size_t begin;
-  size_t width;
-};
-
-struct TokenizedRow {
-  Cell cell(size_t column) const { return cells[column]; }
-
-  const Cell* cells;
-  size_t begin;
-  size_t width;
-};
-
-struct Repeats {
-  uint64_t count = 0;
-  size_t first = SIZE_MAX;
-};
-
-// Turns the records of one piece into rows of the columns asked for.
-class PieceScanner {
-public:
-  PieceScanner(const sdk::Call& call, const Layout& layout, std::span<const uint32_t> columns,
-               const assay_batch_sink& sink, uint64_t part)
-      : bytes_(call.bytes().substr(0, layout.data_end)), layout_(layout), columns_(columns),
-        tokenizer_(bytes_, layout.dialect), scan_plain_(plain_scanner(call)),
-        batch_(sink, columns.size(), part, ASSAY_PLACES_ARE_OFFSETS),
-        header_can_repeat_(layout.header_line > 0 && !layout.header_looks_like_data &&
-                           std::count(layout.names.begin(), layout.names.end(), "") + 1 <
-                               std::ssize(layout.names)) {}
-
-  Repeats scan(assay_range piece) {
-    const auto ends = std::make_unique_for_overwrite<uint32_t[]>(stretch_size + separator_slack);
-    const size_t width = layout_.width();
-    Record record;
-    for (size_t offset = piece.begin; offset < piece.end;) {
-      const size_t limit = std::min(piece.end, offset + stretch_size);
-      const PlainRun run = scan_plain_({bytes_, layout_.dialect, width, offset, limit, ends.get()});
-      PlainRow row{bytes_.data(), layout_.dialect, offset, ends.get(), offset, width};
-      for (size_t index = 0; index < run.rows; ++index, row.ends += width) {
-        add(row);
-        const size_t end = offset + row.ends[width - 1];
-        row.begin = end + (bytes_[end] == '\r' && row.bytes[end + 1] == '\n' ? 2 : 1);
-      }
-      offset = run.next;
-      if (offset < limit) {
-        tokenizer_.read(offset, record);
-        // In a row with too many fields, no cell is known to be in its column.
-        if (record.width <= width && !record.is_blank()) {
-          add(TokenizedRow{record.cells.data(), record.begin, record.width});
-        }
-        offset = record.next;
-      }
-    }
-    batch_.flush();
-    return repeats_;
-  }
-
-private:
-  template <typename Row> bool is_blank(const Row& row) const {
-    for (size_t column = 0; column < row.width; ++column) {
-      if (!row.cell(column).is_empty_in_row_of(row.width)) {
-        return false;
-      }
-    }
-    return true;
-  }
-
-  template <typename Row> bool repeats_header(const Row& row) {
-    // The last name first: files that were joined may have a byte order mark before the first.
-    for (size_t column = layout_.width(); column-- > 0;) {
-      const std::string& name = layout_.names[column];
-      const Cell cell = column < row.width ? row.cell(column) : Cell{0, 0, false};
-      if (column > 0 && !cell.quoted && cell.end - cell.begin != name.size()) {
-        return false;
-      }
-      std::string_view text = trimmed(tokenizer_.text(cell, scratch_));
-      if (column == 0 && common::bom_size(text) > 0) {
-        text.remove_prefix(common::bom_size(text));
-        text = text.size() == name.size() + 2 && text.starts_with('"') ? text.substr(1, name.size())
-                                                                       : text;
-      }
-      if (text != name) {
-        return false;
-      }
-    }
-    return true;
-  }
-
-  template <typename Row> void add(const Row& row) {
-    if (is_blank(row)) {
-      return;
-    }
-    if (header_can_repeat_ && repeats_header(row)) {
-      repeats_ = {repeats_.count + 1, std::min(repeats_.first, row.begin)};
-      return;
-    }
-    for (size_t slot = 0; slot < columns_.size() && columns_[slot] < row.width; ++slot) {
-      const Cell cell = row.cell(columns_[slot]);
-      std::string_view text(bytes_.data() + cell.begin, cell.end - cell.begin);
-      if (cell.quoted) {
-        text = tokenizer_.text(cell, scratch_);
-        text = text.data() == scratch_.data() ? batch_.keep(text) : text;
-      }
-      batch_.set(slot, text.empty() ? ASSAY_CELL_NULL : ASSAY_CELL_UNTYPED, text);
-    }
-    batch_.end_row(row.begin);
-  }
-
-  std::string_view bytes_;
-  const Layout& layout_;
-  std::span<const uint32_t> columns_;
-  Tokenizer tokenizer_;
-  PlainScanner scan_plain_;
-  sdk::BatchWriter batch_;
-  bool header_can_repeat_;
-  Repeats repeats_;
-  std::string scratch_;
-};
-
-Repeats scan_pieces(const sdk::Call& call, const Layout& layout, const Survey& survey,
-                    std::span<const uint32_t> columns, const assay_batch_sink& sink) {
-  Repeats all;
-  std::mutex mutex;
-  const auto scan_piece = [&](uint64_t index, uint32_t /*lane*/) {
-    const assay_range piece = survey.pieces[index];
-    const Repeats repeats = PieceScanner(call, layout, columns, sink, index).scan(piece);
-    call.progress(piece.begin, piece.end);
-    const std::lock_guard lock(mutex);
-    all = {all.count + repeats.count, std::min(all.first, repeats.first)};
   };
-  if (sink.in_order == 0) {
-    call.parallel(survey.pieces.size(), scan_piece);
-  } else {
-    for (size_t index = 0; index < survey.pieces.size(); ++index) {
-      scan_piece(index, 0);
-    }
+  if (odd.blank.count > 0) {
+    call.fact("empty_rows", odd.blank.count);
   }
-  return all;
+  warn(odd.without_values, {.code = "csv.blank-row",
+                            .message = "a row with no values was left out",
+                            .help = "if such rows stand for records, add their count to yours"});
+  warn(odd.repeated_headers, {.code = "csv.repeated-header",
+                              .message = "a row that repeats the header was left out",
+                              .help = "this happens when files are joined; remove the repeats"});
+  if (totals == Totals::skip) {
+    warn(odd.totals, {.code = "csv.totals-row",
+                      .message = "a row that looks like a total was left out",
+                      .help = "if it is data, set the totals option to keep"});
+  } else if (totals == Totals::unsaid) {
+    warn(odd.totals, {.code = "csv.totals-row",
+                      .message = "a row that looks like a total was kept, so sums and counts may "
+                                 "take in its figures twice",
+                      .help = "set the totals option to skip, or to keep if it is data"});
+  }
 }
 
 } // namespace
@@ -213,7 +78,7 @@ size_t Source::used_width() {
     }
     return ASSAY_OK;
   };
-  scan_pieces(call_, layout_, surveyed(), unnamed, {sizeof(assay_batch_sink), 0, &used, note_use});
+  scan_cells(call_, layout_, surveyed(), unnamed, {sizeof(assay_batch_sink), 0, &used, note_use});
   return layout_.width() - (std::find(used.rbegin(), used.rend(), true) - used.rbegin());
 }
 
@@ -242,13 +107,13 @@ bool Source::report_damage() {
       continue;
     }
     const uint64_t count = found.faults.total(fault.kind);
-    const bool is_long = fault.kind == Fault::Kind::long_row;
-    if (!fault.is_ragged() || (is_long && count * 2 > found.records)) {
+    const bool left_out = fault.kind == Fault::Kind::long_row || Options(call_).whole_rows;
+    if (!fault.is_ragged() || (left_out && count * 2 > found.records)) {
       report_fault(call_, layout_, fault, ASSAY_SEVERITY_ERROR, count);
       damaged = true;
     } else {
       report_fault(call_, layout_, fault, ASSAY_SEVERITY_WARNING, count,
-                   is_long ? "; it was left out" : "; the missing cells are NULL");
+                   left_out ? "; it was left out" : "; the missing cells are NULL");
     }
   }
   return damaged;
@@ -267,14 +132,8 @@ void Source::scan(uint32_t /*table*/, std::span<const uint32_t> columns,
                            "header's line",
                    .offset = layout_.header_begin});
   }
-  const Repeats repeats = scan_pieces(call_, layout_, surveyed(), columns, sink);
-  if (repeats.count > 0) {
-    call_.warning({.code = "csv.repeated-header",
-                   .message = "a row that repeats the header was left out",
-                   .help = "this happens when files are joined; remove the repeats",
-                   .offset = repeats.first,
-                   .count = repeats.count});
-  }
+  report_odd_rows(call_, scan_cells(call_, layout_, surveyed(), columns, sink),
+                  Options(call_).totals);
 }
 
 } // namespace assay::csv

@@ -1,14 +1,13 @@
 #include "csv/survey.hpp"
 
 #include <algorithm>
+#include <functional>
 
 namespace assay::csv {
 namespace {
 
 constexpr size_t npos = std::string_view::npos;
 constexpr size_t pieces_per_round = 256;
-// Small enough that the text check and the scan share one trip to memory.
-constexpr size_t stretch_size = size_t{32} << 10U;
 
 // The records that start in one share of the bytes.
 struct Piece {
@@ -30,7 +29,7 @@ public:
   size_t guess_record_start(size_t from, size_t to) const {
     constexpr size_t most_tries = 16;
     constexpr size_t rows_to_fit = 2;
-    const std::string_view window = bytes_.substr(0, std::min(to, from + stretch_size));
+    const std::string_view window = bytes_.substr(0, std::min(to, from + plain_stretch_size));
     const Tokenizer tokenizer(window, layout_.dialect);
     const size_t first = next_line(bytes_.substr(0, to), from - 1);
     Record record;
@@ -57,19 +56,18 @@ public:
     Record record;
     size_t checked = begin;
     while (piece.end < limit && piece.bad_byte == npos) {
-      const size_t stretch_end = std::min(limit, piece.end + stretch_size);
-      while (piece.end < stretch_end) {
-        const PlainRun run =
-            scan_plain_({bytes_, layout_.dialect, layout_.width(), piece.end, stretch_end});
-        piece.records += run.rows;
-        piece.end = run.next;
-        if (piece.end < stretch_end) {
-          read_one(piece, record);
-        }
+      const PlainRun run = scan_plain_({bytes_, layout_.dialect, layout_.width(), piece.end,
+                                        std::min(limit, piece.end + plain_stretch_size)});
+      piece.records += run.rows;
+      piece.end = run.next;
+      if (run.rows == 0) {
+        read_one(piece, record);
       }
-      const size_t bad = find_bad_byte(bytes_.substr(checked, piece.end - checked));
-      piece.bad_byte = bad == npos ? npos : checked + bad;
-      checked = piece.end;
+      if (piece.end >= std::min(limit, checked + plain_stretch_size / 2)) {
+        const size_t bad = find_bad_byte(bytes_.substr(checked, piece.end - checked));
+        piece.bad_byte = bad == npos ? npos : checked + bad;
+        checked = piece.end;
+      }
     }
     return piece;
   }
@@ -91,34 +89,7 @@ private:
   PlainScanner scan_plain_;
 };
 
-} // namespace
-
-void FaultList::add(const Fault& fault) {
-  if (totals_[static_cast<size_t>(fault.kind)]++ < most_kept) {
-    kept_.push_back(fault);
-  }
-}
-
-void FaultList::append(const FaultList& later, uint64_t records_before) {
-  auto totals = totals_;
-  for (Fault fault : later.kept_) {
-    fault.record += records_before;
-    add(fault);
-  }
-  for (size_t kind = 0; kind < totals.size(); ++kind) {
-    totals_[kind] = totals[kind] + later.totals_[kind];
-  }
-}
-
-PlainScanner plain_scanner(const sdk::Call& call) {
-  return choose_plain_scanner(call.count_setting("max_vector_bits"));
-}
-
-size_t piece_bytes(const sdk::Call& call) {
-  return std::max<size_t>(call.count_setting("piece_bytes"), 1);
-}
-
-Survey survey(const sdk::Call& call, const Layout& layout, size_t piece_size) {
+Survey survey_as_it_is(const sdk::Call& call, const Layout& layout, size_t piece_size) {
   const Surveyor surveyor(call, layout);
   const size_t size = std::clamp<size_t>(piece_size, 1, call.bytes().size() + 1);
   Survey found;
@@ -146,6 +117,7 @@ Survey survey(const sdk::Call& call, const Layout& layout, size_t piece_size) {
         piece = surveyor.read(verified, share(index + 1));
         call.progress(piece.begin, piece.end);
       }
+      found.faults.append(piece.faults, found.records);
       if (piece.bad_byte != npos) {
         found.bad_byte = piece.bad_byte;
         return found;
@@ -153,7 +125,6 @@ Survey survey(const sdk::Call& call, const Layout& layout, size_t piece_size) {
       if (piece.end > piece.begin) {
         found.pieces.push_back({piece.begin, piece.end});
       }
-      found.faults.append(piece.faults, found.records);
       found.records += piece.records;
       verified = piece.end;
     }
@@ -161,6 +132,72 @@ Survey survey(const sdk::Call& call, const Layout& layout, size_t piece_size) {
   const size_t bad = find_bad_byte(call.bytes().substr(layout.data_end));
   if (bad != npos) {
     found.bad_byte = layout.data_end + bad;
+  }
+  return found;
+}
+
+// Other ways to quote that the first rows had no occasion to show, and that read the header alike.
+std::vector<Dialect> other_quotings(std::string_view bytes, const Layout& layout,
+                                    const FaultList& faults) {
+  const bool has_text_after = faults.total(Fault::Kind::text_after_quote) > 0;
+  if (layout.unusual_quoting ||
+      (!has_text_after && faults.total(Fault::Kind::unclosed_quote) == 0)) {
+    return {};
+  }
+  std::vector<Dialect> others;
+  if (bytes.substr(0, layout.data_begin).find('\\') == npos) {
+    others.push_back({layout.dialect.delimiter, layout.dialect.quote, true});
+  }
+  // A file that is cut off inside a quoted cell must not pass as one with no quoting.
+  if (layout.quotes_may_be_text && (has_text_after || is_line_end(bytes.back()))) {
+    others.push_back({layout.dialect.delimiter, no_quote});
+  }
+  return others;
+}
+
+} // namespace
+
+const Fault* FaultList::first_error() const {
+  const auto fault = std::find_if(kept_.begin(), kept_.end(), std::mem_fn(&Fault::is_error));
+  return fault == kept_.end() ? nullptr : &*fault;
+}
+
+void FaultList::add(const Fault& fault) {
+  if (totals_[static_cast<size_t>(fault.kind)]++ < most_kept) {
+    kept_.push_back(fault);
+  }
+}
+
+void FaultList::append(const FaultList& later, uint64_t records_before) {
+  auto totals = totals_;
+  for (Fault fault : later.kept_) {
+    fault.record += records_before;
+    add(fault);
+  }
+  for (size_t kind = 0; kind < totals.size(); ++kind) {
+    totals_[kind] = totals[kind] + later.totals_[kind];
+  }
+}
+
+PlainScanner plain_scanner(const sdk::Call& call) {
+  return choose_plain_scanner(call.count_setting("max_vector_bits"));
+}
+
+size_t piece_bytes(const sdk::Call& call) {
+  return std::max<size_t>(call.count_setting("piece_bytes"), 1);
+}
+
+Survey survey(const sdk::Call& call, Layout& layout, size_t piece_size) {
+  Survey found = survey_as_it_is(call, layout, piece_size);
+  for (const Dialect& dialect : other_quotings(call.bytes(), layout, found.faults)) {
+    Layout other = layout;
+    other.dialect = dialect;
+    other.unusual_quoting = true;
+    Survey again = survey_as_it_is(call, other, piece_size);
+    if (again.is_clean()) {
+      layout = std::move(other);
+      return again;
+    }
   }
   return found;
 }

@@ -18,6 +18,7 @@ public:
   void append(const FaultList& later, uint64_t records_before);
 
   const std::vector<Fault>& kept() const { return kept_; }
+  const Fault* first_error() const;
   uint64_t total(Fault::Kind kind) const { return totals_[static_cast<size_t>(kind)]; }
 
 private:
@@ -31,11 +32,14 @@ struct Survey {
   FaultList faults;
   // The first byte from the data on that is not text. If set, the rest of the survey is partial.
   std::optional<size_t> bad_byte;
+
+  bool is_clean() const { return !bad_byte && faults.first_error() == nullptr; }
 };
 
 PlainScanner plain_scanner(const sdk::Call& call);
 size_t piece_bytes(const sdk::Call& call);
 
-Survey survey(const sdk::Call& call, const Layout& layout, size_t piece_size);
+// Changes the layout's quoting if the detected one fails further down and another fits every row.
+Survey survey(const sdk::Call& call, Layout& layout, size_t piece_size);
 
 } // namespace assay::csv

@@ -19,17 +19,6 @@ size_t next_line(std::string_view bytes, size_t offset) {
   return offset + (bytes.substr(offset, 2) == "\r\n" ? 2 : 1);
 }
 
-std::string_view trimmed(std::string_view text) {
-  constexpr Dialect dialect;
-  while (!text.empty() && dialect.is_padding(text.front())) {
-    text.remove_prefix(1);
-  }
-  while (!text.empty() && dialect.is_padding(text.back())) {
-    text.remove_suffix(1);
-  }
-  return text;
-}
-
 bool Record::is_blank() const {
   const auto is_empty = [&](const Cell& cell) { return cell.is_empty_in_row_of(width); };
   return !fault && cells.size() == width && std::all_of(cells.begin(), cells.end(), is_empty);
@@ -128,9 +117,7 @@ void Tokenizer::read(size_t offset, Record& record) const {
 }
 
 std::string_view Tokenizer::text(const Cell& cell, std::string& scratch) const {
-  const size_t quotes = cell.quoted ? 1 : 0;
-  const std::string_view inner =
-      bytes_.substr(cell.begin + quotes, cell.end - cell.begin - 2 * quotes);
+  const std::string_view inner = cell.between_quotes(bytes_.data());
   const char escape = dialect_.backslash_escapes ? '\\' : dialect_.quote;
   if (!cell.quoted || inner.find(escape) == npos) {
     return inner;

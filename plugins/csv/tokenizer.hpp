@@ -36,6 +36,12 @@ struct Cell {
   size_t end;
   bool quoted;
 
+  // Escapes stay as they are.
+  std::string_view between_quotes(const char* bytes) const {
+    const size_t quotes = quoted ? 1 : 0;
+    return {bytes + begin + quotes, end - begin - 2 * quotes};
+  }
+
   // A lone "" is the one way to write a row of one empty cell, so it does not count.
   bool is_empty_in_row_of(size_t width) const {
     return end - begin == (quoted && width > 1 ? 2 : 0);
@@ -81,6 +87,15 @@ private:
 };
 
 // Without the spaces and tabs around it.
-std::string_view trimmed(std::string_view text);
+inline std::string_view trimmed(std::string_view text) {
+  constexpr Dialect dialect;
+  while (!text.empty() && dialect.is_padding(text.front())) {
+    text.remove_prefix(1);
+  }
+  while (!text.empty() && dialect.is_padding(text.back())) {
+    text.remove_suffix(1);
+  }
+  return text;
+}
 
 } // namespace assay::csv

@@ -38,7 +38,7 @@ std::string ragged_row_numbers(const Layout& layout, const FaultList& faults) {
 
 } // namespace
 
-bool validate_table(const sdk::Call& call, const Layout& layout) {
+bool validate_table(const sdk::Call& call, Layout& layout) {
   if (!check_head(call, layout)) {
     return false;
   }
@@ -57,6 +57,9 @@ bool validate_table(const sdk::Call& call, const Layout& layout) {
   return report_faults(call, layout, found.faults) && (certain || layout.rival_header_fits);
 }
 
-void validate(const sdk::Call& call) { validate_table(call, Layout(call.bytes(), Options(call))); }
+void validate(const sdk::Call& call) {
+  Layout layout(call.bytes(), Options(call));
+  validate_table(call, layout);
+}
 
 } // namespace assay::csv

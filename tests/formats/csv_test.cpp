@@ -1,0 +1,262 @@
+#include "formats/probed.hpp"
+
+#include <fmt/core.h>
+
+#include <random>
+
+using namespace assay;
+using namespace assay::test;
+using namespace std::string_literals;
+
+namespace {
+
+// The columns and rows that the source yields, as "a|b / 1|~" with ~ for NULL.
+std::string table_of(const Json& result) {
+  const Json& table = result["tables"].items().at(0);
+  const auto line = [](const Json& cells, size_t prefix) {
+    std::string text;
+    for (const Json& cell : cells.items()) {
+      text += (cell.is_null() ? "~" : cell.text().substr(prefix)) + "|";
+    }
+    return text.substr(0, text.size() - 1);
+  };
+  std::string text = line(table["columns"], 0);
+  for (const Json& row : table["rows"].items()) {
+    text += " / " + line(row, std::string_view("untyped:").size());
+  }
+  return text;
+}
+
+struct TableCase {
+  std::string bytes;
+  std::string table;
+  std::string findings{};
+  Arguments settings{};
+};
+
+void expect_tables(const std::vector<TableCase>& cases, std::string_view name = "t.csv") {
+  for (const TableCase& each : cases) {
+    BOOST_TEST_CONTEXT(each.bytes.substr(0, 200)) {
+      const Json result = probe_bytes("source", name, each.bytes, each.settings);
+      BOOST_TEST(summary(result) == each.findings);
+      BOOST_TEST(table_of(result) == each.table);
+    }
+  }
+}
+
+std::string normalized(std::string_view bytes) {
+  return probe_bytes("repair:csv_normalize", "t.csv", bytes)["repaired"].text();
+}
+
+struct Generated {
+  std::string bytes;
+  Json documents = Json::array();
+};
+
+// A sound table whose cells look like structure, to mislead whatever starts in the middle.
+Generated generate(std::mt19937& random) {
+  const auto pick = [&](std::initializer_list<std::string_view> choices) {
+    return std::string(choices.begin()[random() % choices.size()]);
+  };
+  const std::string delimiter = pick({",", ";", "\t", "|"});
+  const size_t width = 2 + random() % (random() % 4 == 0 ? 70 : 4);
+  const bool is_padded = random() % 3 == 0;
+  Generated table;
+  for (size_t row = 0, rows = 2 + random() % (600 / width); row < rows; ++row) {
+    Json document = Json::object();
+    for (size_t column = 0; column < width; ++column) {
+      const std::string name = fmt::format("c{}", column);
+      std::string value = row == 0 ? name : column == 0 ? std::to_string(row) : "";
+      for (size_t parts = row > 0 && column > 0 ? random() % 4 : 0; parts > 0; --parts) {
+        value += pick({"x", "some words", "é", "12", "\"", "\n", "\r\n", delimiter, " "});
+      }
+      document.set(name, value);
+      const bool quoted = random() % 4 == 0 || value.starts_with(' ') || value.ends_with(' ') ||
+                          value.find_first_of(delimiter + "\"\n") != std::string::npos;
+      table.bytes += (column > 0 ? delimiter : "") + (is_padded ? pick({"", "", "", " "}) : "");
+      table.bytes += quoted ? "\"" : "";
+      for (const char byte : value) {
+        table.bytes.append(byte == '"' ? 2 : 1, byte);
+      }
+      table.bytes += (quoted ? "\"" : "") + (is_padded ? pick({"", "", "", " "}) : "");
+    }
+    table.bytes += pick({"\n", "\n", "\r\n", "\r\n", "\r", "\n\n"});
+    if (row > 0) {
+      table.documents.push(std::move(document));
+    }
+  }
+  return table;
+}
+
+} // namespace
+
+BOOST_AUTO_TEST_CASE(a_file_as_people_save_it_gives_the_clean_table) {
+  const std::string clean = "sku|qty / A|3 / B|4";
+  expect_tables({
+      {"sku,qty\nA,3\nB,4\n", clean},
+      {"\xEF\xBB\xBFsku;qty\r\nA;3\r\nB;4", clean},
+      {"sku\tqty\rA\t3\rB\t4\r", clean},
+      {"sku|qty\nA|3\r\nB|4\n\n\n", clean},
+      {"sep=;\nsku;qty\nA;3\nB;4\n", clean},
+      {"\n sku , qty\n\n  \n \"A\" ,\t3\nB, 4 \n", clean},
+      {"sku,qty,\nA,3,\nB,4,\n", clean},
+      {"\"sku\",\"qty\"\r\r\n\"A\",\"3\"\r\r\n\"B\",\"4\"\r\r\n", clean},
+      {"sku,qty\nA,3,\nB,4,\n", clean, "warning csv.trailing-separator"},
+      {"'sku','qty'\n'A','3'\n'B','4'\n", clean, "warning csv.quoting"},
+      {"sku,qty\nA,3\n,\nB,4\n\"\",\"\"\n", clean, "warning csv.blank-row"},
+      {"sku,qty\nA,3\n\xEF\xBB\xBFsku,qty\nB,4\n", clean, "warning csv.repeated-header"},
+      {"Stock list\nsku;qty\nA;3\nB;4", clean, "warning csv.title"},
+      {"Stock list,\n,\nsku,qty\nA,3\nB,4\n", clean, "warning csv.title"},
+      {"# made by hand\n# in March\nsku,qty\nA,3\nB,4\n", clean, "warning csv.title"},
+      {"Store:,North\nDate:,today\nsku,qty\nA,3\nB,4\n", clean, "warning csv.title"},
+      {"Exported,2026-01-31\n\nsku,qty\nA,3\nB,4\n", clean, "warning csv.title"},
+      {"sku,qty\nA,3\nB,4\n\nSource: the count,\n", clean, "warning csv.footer"},
+      {"```csv\nsku,qty\nA,3\nB,4\n```\n", clean, "warning csv.title, warning csv.footer"},
+  });
+}
+
+BOOST_AUTO_TEST_CASE(cells_come_as_written) {
+  expect_tables({
+      {"zip\n00420\n73301", "zip / 00420 / 73301"},
+      {"country\nNA\nDE", "country / NA / DE"},
+      {"item;eur\ntea;3,50\njam;1,25", "item|eur / tea|3,50 / jam|1,25"},
+      {"eur\n3,50\n1,25\n", "eur / 3,50 / 1,25", "warning csv.delimiter-doubt"},
+      {"1,5;2,5\n3,5;4,5\n",
+       "column_1|column_2 / 1,5|2,5 / 3,5|4,5",
+       "warning csv.delimiter-doubt",
+       {"read.header_row=0"}},
+      {"a,b\n\"x,\"\"y\"\"\r\n\",\" z \"\n5\" disk,\n", "a|b / x,\"y\"\r\n| z  / 5\" disk|~"},
+      {"a,b\n\"say \\\"hi\\\"\",1\n", "a|b / say \"hi\"|1", "warning csv.quoting"},
+      {"a,b\n\"C:\\\",1\n", "a|b / C:\\|1"},
+      {"#,name\n1,x\n2,y\n", "#|name / 1|x / 2|y"},
+      {",a,b\n0,x,y\n1,z,w\n", "|a|b / 0|x|y / 1|z|w"},
+      {"area,2025,2026\nN,tbd,tbd\nS,1,2\n", "area|2025|2026 / N|tbd|tbd / S|1|2"},
+      {"name,age\nAnn,3\n\nBob,unknown\nCy,4\n", "name|age / Ann|3 / Bob|unknown / Cy|4"},
+      {"name,city\nAnn,Rome\n\nMaria de la Cruz,\n", "name|city / Ann|Rome / Maria de la Cruz|~"},
+  });
+}
+
+BOOST_AUTO_TEST_CASE(each_doubt_is_named_and_an_option_settles_it) {
+  const std::string totals = "sku,qty\nA,3\nSubtotal,3\nB,4\nTOTAL:,7\n";
+  const std::string all = "sku|qty / A|3 / Subtotal|3 / B|4 / TOTAL:|7";
+  const std::string details = "Exported,2026-01-31\nid,email\n1,a@b.example\n";
+  expect_tables({
+      {totals, all, "warning csv.totals-row"},
+      {totals, all, "", {"read.totals=keep"}},
+      {totals, "sku|qty / A|3 / B|4", "warning csv.totals-row", {"read.totals=skip"}},
+      {"k,n\nA,3\nB,4\n,7\n", "k|n / A|3 / B|4 / ~|7", "warning csv.totals-row"},
+      {"k,m,n\nA,x,3\nTotal 2026,,3\n", "k|m|n / A|x|3 / Total 2026|~|3", "warning csv.totals-row"},
+      {"film,n\nUp,3\nTotal Recall,4\n", "film|n / Up|3 / Total Recall|4"},
+      {"1,x\n2,y\n", "1|x / 2|y", "warning csv.header-is-data"},
+      {"2026-01-01,x\n2026-01-02,y\n", "2026-01-01|x / 2026-01-02|y", "warning csv.header-is-data"},
+      {"1,x\n2,y\n", "column_1|column_2 / 1|x / 2|y", "", {"read.header_row=0"}},
+      {details, "", "unchecked csv.header-doubt"},
+      {details, "id|email / 1|a@b.example", "", {"read.header_row=2"}},
+      {"a;b,c\nd;e,f\n", "a|b,c / d|e,f", "warning csv.delimiter-doubt"},
+      {"a;b,c\nd;e,f\n", "a;b|c / d;e|f", "", {"read.delimiter=,"}},
+      {"a,b\n\"x,y\n", "a|b / \"x|y", "", {"read.quote=none"}},
+  });
+  for (const std::string option :
+       {"read.delimiter=;;", "read.quote=ab", "read.header_row=9", "read.totals=maybe"}) {
+    BOOST_TEST(probe_bytes("source", "t.csv", "a,b\n1,2\n", {option}).has("failure"), option);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(the_source_tells_of_ragged_rows_and_refuses_worse) {
+  const std::string ragged = "a,b\n1,2\n3\n4,5\n6,7\n";
+  expect_tables({
+      {ragged, "a|b / 1|2 / 3|~ / 4|5 / 6|7", "warning csv.field-count"},
+      {ragged, "a|b / 1|2 / 4|5 / 6|7", "warning csv.field-count", {"read.whole_rows=true"}},
+      {"a,b\n1,2\n3,4,5\n6,7\n", "a|b / 1|2 / 6|7", "warning csv.field-count"},
+      {"a,b\n1,2,3\n4,5,6\n", "a|b", "error csv.field-count"},
+      {"a,b\n1,\"2\n3,4\n", "a|b", "error csv.unclosed-quote"},
+      {"a,b\n1,caf\xE9\n", "a|b", "error text.encoding"},
+  });
+}
+
+BOOST_AUTO_TEST_CASE(the_validator_names_each_fault) {
+  const std::string rows = repeated("1,2\n", 100);
+  expect_verdicts("t.csv",
+                  {{"a 300 KB field", "a,b\n1,\"" + repeated("x,\n", 100'000) + "\"\n", ""},
+                   {"a title", "Stock list\nsku;qty\nA;3\nB;4", "warning csv.title"},
+                   {"no bytes", "", "warning csv.empty"},
+                   {"only a header", "a,b", ""},
+                   {"a cut row", "a,b\n" + rows + "1", "error csv.field-count"},
+                   {"a cut cell", "a,b\n" + rows + "1,\"x", "error csv.unclosed-quote"},
+                   {"an open header", "a,\"b\n" + rows, "error csv.unclosed-quote"},
+                   {"an open title", "\"Staff of the year\nx\na,\"b\nid,n\n" + rows,
+                    "error csv.unclosed-quote"},
+                   {"text after a quote", "a,b\n\"x\"y,2\n", "error csv.text-after-quote"},
+                   {"a quote in a bare cell", "a,b\n5\",2\n", "warning csv.stray-quote"},
+                   {"a late backslash", "a,b\n" + rows + "1,\"x\\\"y\"\n", "warning csv.quoting"},
+                   {"a NUL", "a,b\n"s + rows + "1,\0\n"s, "error csv.nul-byte"},
+                   {"too wide", repeated("a,", 100'000) + "a\n", "unchecked csv.too-wide"}});
+  const std::string tabs = "a\tb\n" + repeated("1\t2\n", 100);
+  expect_verdicts("t.tsv",
+                  {{"late plain quotes", tabs + "1\t\"Hi\" she said\n", "warning csv.quoting"},
+                   {"a cut cell", tabs + "1\t\"Hi", "error csv.unclosed-quote"}});
+
+  const Json result = probe_bytes("validate", "t.csv", "a;b\n\"1\n\";2\n\n3\n4;5;6\n7;8\n");
+  BOOST_TEST(result["facts"].dump() == R"({"rows":6,"columns":2,"inconsistent_row_numbers":[4,5],)"
+                                       R"("header_row":1,"delimiter":";"})");
+  BOOST_TEST(first_finding(result)["line"].count() == 5U);
+}
+
+BOOST_AUTO_TEST_CASE(the_reader_labels_every_cell_or_reports_an_error) {
+  const Json result =
+      probe_bytes("read", "t.csv", "Staff\nid,email\n1, \"a\"\"@b.example\" \n2,\n");
+  BOOST_TEST(result["documents"].dump() ==
+             R"([{"id":"1","email":"a\"@b.example"},{"id":"2","email":""}])");
+  BOOST_TEST(result["scalars"].items().at(1).dump() == R"(["email","\"a\"\"@b.example\""])");
+  expect_verdicts("t.csv",
+                  {{"a short row", "id,email\n1,x\na@b.example\n", "error csv.field-count"},
+                   {"a long row", "id,email\n1,x\n2,,a@b.example\n", "error csv.field-count"},
+                   {"a doubtful header", "Staff\nname,email\nAnn,none\n", "error csv.header-doubt"},
+                   {"a doubled header", "who,who\nid,email\n1,x\n", "error csv.header-doubt"}},
+                  "read");
+  BOOST_TEST(probe_bytes("read", "t.csv", "a,b\n1,2\n3,\xFF\n5,6\n")["documents"].dump() ==
+             R"([{"a":"1","b":"2"}])");
+}
+
+BOOST_AUTO_TEST_CASE(normalizing_changes_only_the_spelling) {
+  BOOST_TEST(normalized("\xEF\xBB\xBF\"a\";\"b\"\r\n\"1,5\";\"x;y\"\r\n\" z\";5\"") ==
+             "a;b\n1,5;\"x;y\"\n\" z\";\"5\"\"\"\n");
+  BOOST_TEST(normalized("a\r\n\"\"\r\n\"x\r\ny\"\r\n") == "a\n\"\"\n\"x\r\ny\"\n");
+  BOOST_TEST(normalized("\"a;b\"\n\"c;d\"\n") == "\"a;b\"\n\"c;d\"\n");
+  expect_verdicts("t.csv", {{"a ragged file", "a,b\n1,2\n3\n", "error csv.field-count"}},
+                  "repair:csv_normalize");
+}
+
+BOOST_AUTO_TEST_CASE(generated_tables_read_back_before_and_after_normalizing) {
+  std::mt19937 random(1);
+  for (size_t round = 0; round < 30; ++round) {
+    const Generated table = generate(random);
+    BOOST_TEST_CONTEXT(round) {
+      BOOST_TEST(probe_bytes("read", "t.csv", table.bytes)["documents"] == table.documents);
+      BOOST_TEST(probe_bytes("read-split", "t.csv", table.bytes)["documents"] == table.documents);
+      const std::string once = normalized(table.bytes);
+      BOOST_TEST(probe_bytes("read", "t.csv", once)["documents"] == table.documents);
+      BOOST_TEST(normalized(once) == once);
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(vector_scans_and_small_pieces_agree_with_the_tokenizer) {
+  std::mt19937 random(2);
+  constexpr std::string_view damage = "\",;\n\r \\\xFF";
+  for (size_t round = 0; round < 45; ++round) {
+    std::string bytes = generate(random).bytes;
+    for (size_t count = random() % 3; count > 0; --count) {
+      const size_t place = random() % bytes.size();
+      bytes[place] = damage[random() % damage.size()];
+    }
+    const Arguments fast{fmt::format("max_vector_bits={}", 128U << round % 3),
+                         fmt::format("piece_bytes={}", 1 + random() % 900)};
+    for (const std::string mode : {"validate", "read", "source"}) {
+      BOOST_TEST_CONTEXT(mode << " " << round) {
+        BOOST_TEST(probe_bytes(mode, "t.csv", bytes, fast) ==
+                   probe_bytes(mode, "t.csv", bytes, {"max_vector_bits=0"}));
+      }
+    }
+  }
+}
