@@ -33,6 +33,12 @@ struct Scene {
   bool wants_separator() const {
     return problem == Problem::array_separator || problem == Problem::object_separator;
   }
+  // After a whole value that is on one line.
+  bool starts_second_line() const {
+    const std::string_view value = before.substr(before.find_first_not_of(spaces));
+    return starts_value() && std::find(before.end(), after.begin(), '\n') != after.begin() &&
+           value.find('\n') == std::string_view::npos;
+  }
   bool is_cut() const {
     const auto begins = [&](std::string_view word) { return word.starts_with(after); };
     return after.empty() || (problem == Problem::value && !before.empty() &&
@@ -100,9 +106,7 @@ Cause after_the_value(const Scene& scene) {
     return {"json.trailing-content", "the line goes on after its value",
             "put each value on a line of its own, with no comma after it"};
   }
-  const std::string_view value = scene.before.substr(scene.before.find_first_not_of(spaces));
-  if (scene.starts_value() && gap.find('\n') != std::string_view::npos &&
-      value.find('\n') == std::string_view::npos) {
+  if (scene.starts_second_line()) {
     return {"json.lines", "a second value starts on a new line, as in JSON Lines",
             "name the file .jsonl, or put the values in one array"};
   }
@@ -232,6 +236,10 @@ void report(const sdk::Call& call, const Fault& fault) {
   } else {
     report_cause(call, explain(scene), fault.stop.at);
   }
+}
+
+bool looks_like_lines(const Fault& fault) {
+  return fault.stop.problem == Problem::end && Scene(fault).starts_second_line();
 }
 
 void report_in_document(const sdk::Call& call, Stop stop) {

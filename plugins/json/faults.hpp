@@ -15,6 +15,9 @@ struct Fault {
 void report(const sdk::Call& call, const Fault& fault);
 void report_too_deep(const sdk::Call& call, const char* at);
 
+// Whether the fault of a document is only that a second value starts on its own line.
+bool looks_like_lines(const Fault& fault);
+
 // For a failed parse of the whole input as one value.
 void report_in_document(const sdk::Call& call, Stop stop);
 

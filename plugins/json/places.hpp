@@ -10,6 +10,7 @@ namespace assay::json {
 class Places {
 public:
   uint64_t count() const { return count_; }
+  const char* first() const { return first_.front(); }
 
   void add(const char* at) {
     ++count_;

@@ -11,7 +11,7 @@ description = "JSON and JSON Lines"
 extensions = [".json", ".geojson", ".topojson", ".jsonld", ".ipynb", ".har", ".sarif", ".gltf",
               ".avsc", ".webmanifest"]
 text = true
-offers = ["validator", "reader"]
+offers = ["validator", "reader", "source"]
 proves = "The file is exactly one JSON value by RFC 8259, in UTF-8."
 advice = "Correct the text at the place shown, or preview the json_syntax repair."
 
@@ -19,9 +19,19 @@ advice = "Correct the text at the place shown, or preview the json_syntax repair
 extensions = [".jsonl", ".ndjson", ".geojsonl"]
 text = true
 records = true
-offers = ["validator", "reader"]
+offers = ["validator", "reader", "source"]
 proves = "Each line that is not blank is exactly one JSON value by RFC 8259, in UTF-8."
 advice = "Correct or remove the lines shown; the other lines are sound."
+
+[repairs.json_format]
+description = "Indents valid JSON by two spaces, and keeps every token byte for byte."
+formats = ["json"]
+lossless = true
+
+[repairs.json_syntax]
+description = "Mends commas, quotes, comments, foreign constants, fences, prose and truncation."
+formats = ["json", "jsonl"]
+text = true
 
 [settings.max_depth]
 default = 10000
@@ -30,6 +40,10 @@ description = "How deep arrays and objects may nest."
 [settings.max_keys]
 default = 3000000
 description = "How many keys of one object are remembered in order to find repeats."
+
+[settings.max_columns]
+default = 10000
+description = "How many different keys the records of one table may have."
 )");
 
 using namespace assay;
@@ -37,4 +51,6 @@ using namespace assay::json;
 
 ASSAY_OFFERS(sdk::validator<validate_document>("json"), sdk::validator<validate_lines>("jsonl"),
              sdk::splitting_reader<read_document, split_array, read_item_run>("json"),
-             sdk::splitting_reader<read_lines, split_lines, read_line_run>("jsonl"))
+             sdk::splitting_reader<read_lines, split_lines, read_line_run>("jsonl"),
+             document_source("json"), lines_source("jsonl"),
+             sdk::repair<repair_format>("json_format"), sdk::repair<repair_syntax>("json_syntax"))

@@ -59,7 +59,7 @@ void read_document(const sdk::Call& call, sdk::EventWriter& events) {
 
 void read_item_run(const sdk::Call& call, assay_range range, sdk::EventWriter& events) {
   Events listener(call, events);
-  if (const auto fault = parse_item_run(call, range, listener)) {
+  if (const auto fault = parse_item_run(call, range, text_end(call), listener)) {
     report_in_run(call, *fault);
   }
 }

@@ -121,9 +121,14 @@ std::vector<assay_range> split_lines(const sdk::Call& call, uint64_t target_byte
 }
 
 std::vector<assay_range> split_array(const sdk::Call& call, uint64_t target_bytes) {
+  return split_items(call, {text_begin(call), text_end(call)}, target_bytes);
+}
+
+std::vector<assay_range> split_items(const sdk::Call& call, std::string_view text,
+                                     uint64_t target_bytes) {
   std::vector<assay_range> ranges;
-  const char* end = text_end(call);
-  const char* begin = text_begin(call);
+  const char* begin = text.begin();
+  const char* end = text.end();
   if (next_token(begin, end) != '[') {
     return ranges;
   }

@@ -13,6 +13,10 @@ std::vector<assay_range> split_lines(const sdk::Call& call, uint64_t target_byte
 // as an array. Only brackets and quotes are looked at, so the cuts are right up to the first fault.
 std::vector<assay_range> split_array(const sdk::Call& call, uint64_t target_bytes);
 
+// The same for the array that `text` starts with.
+std::vector<assay_range> split_items(const sdk::Call& call, std::string_view text,
+                                     uint64_t target_bytes);
+
 // The next line feed, or `end`.
 const char* line_end(const sdk::Call& call, const char* at, const char* end);
 
@@ -37,7 +41,7 @@ void parse_lines(const sdk::Call& call, assay_range range, Hearer& listener, Ver
   pace.reach(end);
 }
 
-// Both parse one run, up to its first fault.
+// Both parse one run, up to its first fault. `end` is that of the text that was split.
 template <typename Hearer>
 std::optional<Fault> parse_line_run(const sdk::Call& call, assay_range range, Hearer& listener) {
   std::optional<Fault> fault;
@@ -51,11 +55,11 @@ std::optional<Fault> parse_line_run(const sdk::Call& call, assay_range range, He
 }
 
 template <typename Hearer>
-std::optional<Fault> parse_item_run(const sdk::Call& call, assay_range range, Hearer& listener) {
+std::optional<Fault> parse_item_run(const sdk::Call& call, assay_range range, const char* end,
+                                    Hearer& listener) {
   const char* begin = call.bytes().data() + range.begin;
   Pace pace(call, begin, call.bytes().data() + range.end);
-  const Stop stop =
-      Parser(call, max_depth(call), listener, pace).inside(begin, text_end(call), false);
+  const Stop stop = Parser(call, max_depth(call), listener, pace).inside(begin, end, false);
   pace.reach(stop.at);
   return stop.failed() ? std::optional<Fault>({stop, {text_begin(call), text_end(call)}})
                        : std::nullopt;

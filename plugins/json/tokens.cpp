@@ -42,12 +42,6 @@ size_t append_units(std::string& decoded, std::string_view text) {
   return unit_escape_size;
 }
 
-bool is_cut_escape(std::string_view rest) {
-  return rest.size() == 1 ||
-         (rest.size() < unit_escape_size && rest[1] == 'u' &&
-          rest.find_first_not_of("0123456789abcdefABCDEF", 2) == std::string_view::npos);
-}
-
 // Scans a string's content up to `limit`, leaving UTF-8 to the caller: `non_ascii` is set if that
 // needs a check. Stops on the closing quote, on a problem, or at the limit as an open string.
 Stop scan_content(const char* at, const char* limit, const char* end, bool& non_ascii) {
@@ -73,6 +67,12 @@ Stop scan_content(const char* at, const char* limit, const char* end, bool& non_
 }
 
 } // namespace
+
+bool is_cut_escape(std::string_view rest) {
+  return rest.size() == 1 ||
+         (rest.size() < unit_escape_size && rest[1] == 'u' &&
+          rest.find_first_not_of("0123456789abcdefABCDEF", 2) == std::string_view::npos);
+}
 
 size_t escape_size(const char* at, const char* end) {
   const auto room = static_cast<size_t>(end - at);

@@ -95,7 +95,7 @@ inline const char* skip_space(const char* at, const char* end) {
 
 // Moves `at` past white space and returns the byte there, or 0 at the end.
 [[gnu::always_inline]] inline char next_token(const char*& at, const char* end) {
-  if (at<end&& * at> ' ') [[likely]] {
+  if ((at < end) && *at > ' ') [[likely]] {
     return *at;
   }
   if (*at == ' ' && at[1] > ' ' && end - at > 1) {
@@ -107,6 +107,9 @@ inline const char* skip_space(const char* at, const char* end) {
 
 // The length of the escape that starts with the backslash at `at`, or 0 if it is none of JSON's.
 size_t escape_size(const char* at, const char* end);
+
+// Whether the text, which starts with a backslash, ends before its escape does.
+bool is_cut_escape(std::string_view rest);
 
 // Scans from the start of a character inside a string.
 Stop scan_rest_of_string(const sdk::Call& call, const char* at, const char* end);

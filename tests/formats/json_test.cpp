@@ -1,7 +1,6 @@
-#include "support/support.hpp"
+#include "formats/json_support.hpp"
 
-#include <fmt/core.h>
-
+#include <array>
 #include <random>
 
 using namespace assay;
@@ -10,36 +9,8 @@ using namespace std::string_view_literals;
 
 namespace {
 
-Json probe_text(const std::string& mode, std::string_view name, std::string_view text,
-                const Arguments& settings = {}) {
-  const Folder folder;
-  Arguments arguments{mode, folder.write(name, text)};
-  arguments.insert(arguments.end(), settings.begin(), settings.end());
-  Json result = probe(arguments);
-  BOOST_TEST_REQUIRE(!result.has("failure"), result);
-  return result;
-}
-
-// "code@line:column" for each finding.
-std::string summary(const Json& result) {
-  std::string text;
-  for (const Json& finding : result["findings"].items()) {
-    text += fmt::format("{}{}@{}:{}", text.empty() ? "" : " ", finding["code"].text(),
-                        finding["line"].count(), finding["column"].count());
-  }
-  return text;
-}
-
 std::string verdict(std::string_view name, std::string_view text, const Arguments& settings = {}) {
   return summary(probe_text("validate", name, text, settings));
-}
-
-template <typename Make> std::string joined(size_t count, std::string_view between, Make make) {
-  std::string text;
-  for (size_t index = 0; index < count; ++index) {
-    text.append(index == 0 ? "" : between).append(make(index));
-  }
-  return text;
 }
 
 std::string member(size_t index) { return fmt::format(R"("key {}":{})", index, index); }
@@ -215,4 +186,80 @@ BOOST_AUTO_TEST_CASE(runs_read_as_the_whole_does) {
     const std::string runs = summary(probe_text("read-split", "a.json", text));
     BOOST_TEST((whole.empty() ? runs.empty() : mentions(runs, whole)), whole << " / " << runs);
   }
+}
+
+BOOST_AUTO_TEST_CASE(records_are_rows_and_keys_are_columns) {
+  const std::string_view records[] = {
+      R"({"id":50000000000000000001,"na\u006de":"a\nb","ok":true})",
+      R"({"tags": [1, {"x y": "\" é"}], "name": "007", "id": 1.50})", "{}", R"({"ok":null,"":{}})"};
+  const auto at = [&](size_t index) { return records[index]; };
+  const Json expected = Json::parse(R"([
+      ["number:50000000000000000001", "text:a\nb", "boolean:true", null, null],
+      ["number:1.50", "text:007", null, "json:[1,{\"x y\":\"\\\" é\"}]", null],
+      [null, null, null, null, null], [null, null, null, null, "json:{}"]])");
+  const std::array<std::string, 3> files[] = {
+      {"a.jsonl", "\xEF\xBB\xBF" + joined(4, "\r\n\r\n", at), ""},
+      {"a.json", "[" + joined(4, " ,\n", at) + "]\n", ""},
+      {"a.json", R"({"n":[1],"rows":[)" + joined(4, ",", at) + R"(],"z":1})", ""},
+      {"a.json", joined(4, "\n", at), "json.lines@0:0"}};
+  for (const auto& [name, text, findings] : files) {
+    const Json result = probe_text("source", name, text);
+    BOOST_TEST(summary(result) == findings);
+    BOOST_TEST_REQUIRE(result["tables"].items().size() == 1U);
+    const Json& table = result["tables"].items()[0];
+    BOOST_TEST(table["columns"].dump() == R"(["id","name","ok","tags",""])");
+    BOOST_TEST(table["rows"] == expected);
+    BOOST_TEST(table["places"].items().at(1).count() == text.find(records[1]));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(an_object_offers_its_arrays_of_objects) {
+  const auto names = [](const std::string& text) {
+    const Json::Array tables = probe_text("source", "a.json", text)["tables"].items();
+    return joined(tables.size(), " ", [&](size_t index) { return tables[index]["name"].text(); });
+  };
+  BOOST_TEST(names(R"({"data":{"hits":[{"in":[{}]}]},"a":[{}],"b":[[{}]],"c":[0,{}]})") ==
+             "a c data.hits");
+  const std::string by_id =
+      joined(1001, ",", [](size_t index) { return fmt::format(R"("{}":[{{}}])", index); });
+  BOOST_TEST(names(R"({"a":[{}],"index":{)" + by_id + "}}") == "a");
+  BOOST_TEST(summary(probe_text("source", "a.json", "{" + by_id + "}")) == "json.many-tables@0:0");
+}
+
+BOOST_AUTO_TEST_CASE(a_table_says_what_it_left_out_or_why_it_cannot_be_read) {
+  const Json odd = probe_text("source", "a.json", R"([{"k":1,"k":null},5,[{"x":1}],{"k":2}])");
+  BOOST_TEST(odd["tables"].items()[0]["rows"].dump() == R"([[null],["number:2"]])");
+  BOOST_TEST(summary(odd) == "json.repeated-key@1:9 json.not-an-object@1:19");
+  BOOST_TEST(odd["findings"].items()[1]["count"].count() == 2U);
+
+  const Case cases[] = {{"[]", ""},
+                        {"[1,2]", "json.no-table@0:0"},
+                        {R"({"a":1})", "json.no-table@0:0"},
+                        {R"([{"a":1},{"a":)", "json.truncated@1:15"},
+                        {R"({"a":[{}],})", "json.trailing-comma@1:10"},
+                        {R"([{"a":1,"b":1},{"c":1}])", "json.many-columns@0:0"}};
+  for (const auto& [text, findings] : cases) {
+    BOOST_TEST(summary(probe_text("source", "a.json", text, {"max_columns=2"})) == findings, text);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_large_table_is_whole_and_in_order) {
+  constexpr size_t count = 5000;
+  const auto row = [](size_t index) {
+    return fmt::format(R"({{{}"{}":{}}})", std::string(600, ' '), 9 - index / 1000, index);
+  };
+  const std::string array = "[" + joined(count, ",\n", row) + "]";
+  for (const auto& [name, text] : {std::pair{"a.jsonl", joined(count, "\n", row)},
+                                   {"a.json", array},
+                                   {"a.json", R"({"rows":)" + array + R"(,"more":[1,2]})"}}) {
+    const Json table = probe_text("source", name, text)["tables"].items().at(0);
+    BOOST_TEST(table["columns"].dump() == R"(["9","8","7","6","5"])");
+    BOOST_TEST_REQUIRE(table["rows"].items().size() == count);
+    for (size_t index = 0; index < count; index += 37) {
+      BOOST_TEST(table["rows"].items()[index].items()[index / 1000].text() ==
+                 fmt::format("number:{}", index));
+    }
+  }
+  const std::string damaged = std::string(array).replace(array.find(":2500}"), 2, ":\"");
+  BOOST_TEST(summary(probe_text("source", "a.json", damaged)) == "json.line-break@2501:612");
 }

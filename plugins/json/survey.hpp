@@ -1,0 +1,36 @@
+// The first pass over a table: its parts, its columns and what is wrong with it.
+#pragma once
+
+#include "json/columns.hpp"
+#include "json/places.hpp"
+#include "json/records.hpp"
+#include "json/tables.hpp"
+
+namespace assay::json {
+
+struct Survey {
+  Survey(const sdk::Call& call, const Table& table);
+
+  // Reports why the table cannot be read, if that is so.
+  bool refuse(const sdk::Call& call) const;
+  void warn(const sdk::Call& call) const;
+
+  std::vector<assay_range> parts;
+  Columns columns;
+
+private:
+  std::optional<Fault> fault_;
+  bool has_rows_ = false;
+  bool too_wide_ = false;
+  Places strays_; // records that are not objects
+  Places repeats_;
+};
+
+template <typename Hearer>
+std::optional<Fault> parse_part(const sdk::Call& call, const Table& table, assay_range part,
+                                Hearer& listener) {
+  return table.is_lines ? parse_line_run(call, part, listener)
+                        : parse_item_run(call, part, table.text.end(), listener);
+}
+
+} // namespace assay::json
