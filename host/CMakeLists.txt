@@ -1,4 +1,5 @@
-assay_require(CLI11 RapidJSON libseccomp libutf8proc libxxhash tomlplusplus)
+assay_require(CLI11 RapidJSON libidn2 libpcre2-8 libseccomp libutf8proc libxxhash tomlplusplus)
+include(schema/meta_schemas.cmake)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS */*.cpp)
 list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.cpp)
@@ -12,6 +13,8 @@ target_link_libraries(assay_host
     OpenSSL::Crypto
     PkgConfig::CLI11
     PkgConfig::RapidJSON
+    PkgConfig::libidn2
+    PkgConfig::libpcre2-8
     PkgConfig::libseccomp
     PkgConfig::libutf8proc
     PkgConfig::libxxhash

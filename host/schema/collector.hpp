@@ -1,0 +1,57 @@
+#pragma once
+
+#include "schema/evaluator.hpp"
+
+#include <assay/reader.h>
+
+#include <deque>
+#include <span>
+
+namespace assay::schema {
+
+// Builds values from a reader's events and judges each top-level one as it ends, as an item of one
+// Fold. Long arrays within are folded too, so memory follows the size of a record.
+class Collector {
+public:
+  // Text within `input` is borrowed. Members whose key `hides` picks are marked as masked.
+  Collector(const Evaluator& evaluator, const FoldPlan& plan, std::string_view input,
+            const KeyTest& hides);
+
+  void accept(std::span<const assay_event> events);
+  // Whether every value that began has ended.
+  bool is_whole() const { return open_.size() == 1; }
+  Fold take() { return std::move(foldings_.front().fold); }
+
+private:
+  struct Folding {
+    FoldPlan plan;
+    Fold fold;
+    // What to keep when an item is dropped.
+    size_t text_count;
+    size_t folding_count;
+  };
+  struct Open {
+    size_t at;
+    size_t fold_from; // how many values there must be before folding is tried
+    Folding* folding = nullptr;
+  };
+
+  void add(const assay_event& event);
+  void complete(size_t at);
+  void start_folding();
+  void fold(Folding& folding, size_t at);
+  const char* lasting(assay_text text);
+  bool is_hidden(std::string_view key);
+
+  const Evaluator& evaluator_;
+  std::string_view input_;
+  const KeyTest& hides_;
+  std::vector<Value> values_; // the first stands for the run of top-level values
+  std::vector<Open> open_;
+  std::deque<std::string> texts_;
+  std::deque<Folding> foldings_;
+  NameTable<bool> hidden_;
+  std::deque<std::string> known_keys_;
+};
+
+} // namespace assay::schema
