@@ -1,6 +1,33 @@
 assay_require(CLI11 RapidJSON libidn2 libpcre2-8 libseccomp libutf8proc libxxhash tomlplusplus)
 include(schema/meta_schemas.cmake)
 
+# Makes <name>.hpp, which holds the text of `file` as the constant assay::<name>.
+function(assay_embed name file)
+  file(READ ${file} text)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  file(CONFIGURE OUTPUT ${name}.hpp @ONLY CONTENT [=[
+#pragma once
+#include <string_view>
+namespace assay {
+constexpr std::string_view @name@ = R"embedded(@text@)embedded";
+}
+]=])
+endfunction()
+
+assay_embed(default_policy ${PROJECT_SOURCE_DIR}/policies/default.toml)
+file(CONFIGURE OUTPUT version.hpp @ONLY CONTENT [=[
+#pragma once
+namespace assay {
+constexpr const char* assay_version = "@PROJECT_VERSION@";
+}
+]=])
+
+file(GLOB_RECURSE policies CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
+  ${PROJECT_SOURCE_DIR}/policies/*)
+foreach(policy IN LISTS policies)
+  configure_file(${PROJECT_SOURCE_DIR}/${policy} ${PROJECT_BINARY_DIR}/share/assay/${policy} COPYONLY)
+endforeach()
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS */*.cpp)
 list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.cpp)
 add_library(assay_host STATIC ${sources})
@@ -21,3 +48,9 @@ target_link_libraries(assay_host
     PkgConfig::tomlplusplus
     SQLite::SQLite3
     ${CMAKE_DL_LIBS})
+
+add_executable(assay main.cpp)
+target_link_libraries(assay PRIVATE assay_host)
+set_target_properties(assay PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+get_property(bundled_plugins GLOBAL PROPERTY ASSAY_BUNDLED_PLUGINS)
+add_dependencies(assay ${bundled_plugins})

@@ -11,7 +11,7 @@ target_link_libraries(test_support PUBLIC assay_host Boost::unit_test_framework)
 add_executable(plugin_probe support/plugin_probe.cpp)
 target_link_libraries(plugin_probe PRIVATE assay_host)
 set_target_properties(plugin_probe PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-add_dependencies(tests plugin_probe)
+add_dependencies(tests assay plugin_probe)
 
 file(GLOB test_sources CONFIGURE_DEPENDS */*_test.cpp)
 foreach(source IN LISTS test_sources)

@@ -48,6 +48,16 @@ bool steers_terminal(int32_t point) {
   return point < 0x20 || (point >= 0x7F && point < 0xA0) || reorders;
 }
 
+std::string normalised(std::string_view bytes, uint8_t* (*normalise)(const uint8_t*)) {
+  auto* normal = normalise(reinterpret_cast<const uint8_t*>(as_utf8(bytes).c_str()));
+  if (normal == nullptr) {
+    throw std::bad_alloc();
+  }
+  std::string text(reinterpret_cast<const char*>(normal));
+  std::free(normal);
+  return text;
+}
+
 size_t edit_distance(std::string_view left, std::string_view right) {
   std::vector<size_t> row(right.size() + 1);
   std::iota(row.begin(), row.end(), 0);
@@ -112,7 +122,18 @@ std::string to_hex(std::string_view bytes) {
   return hex;
 }
 
+bool is_ascii(std::string_view bytes) {
+  unsigned all_bits = 0;
+  for (const char byte : bytes) {
+    all_bits |= static_cast<unsigned char>(byte);
+  }
+  return all_bits < 0x80;
+}
+
 bool is_utf8(std::string_view bytes) {
+  if (is_ascii(bytes)) {
+    return true;
+  }
   bool valid = true;
   for_each_character(bytes, [&](int32_t point, std::string_view) { valid &= point != bad_byte; });
   return valid;
@@ -124,15 +145,8 @@ std::string as_utf8(std::string_view bytes) {
 
 std::string printable(std::string_view bytes) { return spelled(bytes, steers_terminal); }
 
-std::string composed(std::string_view bytes) {
-  auto* normal = utf8proc_NFC(reinterpret_cast<const uint8_t*>(as_utf8(bytes).c_str()));
-  if (normal == nullptr) {
-    throw std::bad_alloc();
-  }
-  std::string text(reinterpret_cast<const char*>(normal));
-  std::free(normal);
-  return text;
-}
+std::string composed(std::string_view bytes) { return normalised(bytes, utf8proc_NFC); }
+std::string folded(std::string_view bytes) { return normalised(bytes, utf8proc_NFKC_Casefold); }
 
 size_t display_width(std::string_view text) {
   size_t width = 0;

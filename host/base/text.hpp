@@ -14,6 +14,7 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
 bool contains(const std::vector<std::string>& names, std::string_view name);
 std::string to_hex(std::string_view bytes);
 
+bool is_ascii(std::string_view bytes);
 bool is_utf8(std::string_view bytes);
 inline bool is_continuation(char byte) {
   return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80;
@@ -24,6 +25,8 @@ std::string as_utf8(std::string_view bytes);
 std::string printable(std::string_view bytes);
 // Unicode normal form C of `as_utf8(bytes)`.
 std::string composed(std::string_view bytes);
+// As `composed`, with letter case and compatibility forms folded away too.
+std::string folded(std::string_view bytes);
 // Terminal cells.
 size_t display_width(std::string_view text);
 // The longest start of `text` within `size` bytes that ends on a whole character.

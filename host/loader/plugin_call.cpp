@@ -167,8 +167,9 @@ void PluginCall::finish(assay_status status) {
     throw Error(Error::Kind::cancelled, "cancelled");
   }
   if (status != ASSAY_OK) {
-    fail("{}: the {} plugin could not finish: {}", original_.name(), offering_.plugin,
-         failure_.empty() ? "it gave no reason" : failure_);
+    throw PluginFailure(fmt::format("{}: the {} plugin could not finish: {}", original_.name(),
+                                    offering_.plugin,
+                                    failure_.empty() ? "it gave no reason" : failure_));
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/error.hpp"
 #include "loader/catalog.hpp"
 #include "loader/findings.hpp"
 #include "loader/input.hpp"
@@ -21,6 +22,12 @@ public:
   virtual bool may_read(const std::string& path) const = 0;
   // Shows life, counts `bytes` as done, and returns whether to go on. Any thread may call it.
   virtual bool advance(uint64_t bytes) const = 0;
+};
+
+// A plugin gave up. It may have left its process in any state, so the worker is replaced.
+class PluginFailure : public Error {
+public:
+  explicit PluginFailure(const std::string& message) : Error(Kind::failed, message) {}
 };
 
 // One plugin at work on one input: the host's side of `assay_call`.

@@ -1,6 +1,7 @@
 #include "os/file.hpp"
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -44,11 +45,29 @@ std::optional<FileStatus> status_at(int folder, const char* name) {
                                                                : std::nullopt;
 }
 
+// For workers without Landlock, which are denied openat2 because seccomp cannot see its flags.
+Descriptor open_step_by_step(const std::string& path, int flags) {
+  Descriptor current(open("/", O_PATH | O_CLOEXEC));
+  const std::vector<std::string> names = split(std::string_view(path).substr(1), '/');
+  for (const std::string& name : names) {
+    const int step_flags = &name == &names.back() ? flags : O_PATH | O_DIRECTORY | O_CLOEXEC;
+    current = Descriptor(
+        openat(current.number(), name.empty() ? "." : name.c_str(), step_flags | O_NOFOLLOW));
+    if (!current) {
+      break;
+    }
+  }
+  return current;
+}
+
 Descriptor open_without_links(const std::string& path, int flags) {
   open_how how{};
   how.flags = flags | O_CLOEXEC;
   how.resolve = RESOLVE_NO_SYMLINKS;
   Descriptor file(static_cast<int>(syscall(SYS_openat2, AT_FDCWD, path.c_str(), &how, sizeof how)));
+  if (!file && errno == ENOSYS) {
+    file = open_step_by_step(path, flags | O_CLOEXEC);
+  }
   if (!file) {
     fail_on(path);
   }
@@ -69,6 +88,14 @@ Descriptor::~Descriptor() {
   }
 }
 
+Descriptor Descriptor::duplicate() const {
+  Descriptor copy(fcntl(number_, F_DUPFD_CLOEXEC, 0));
+  if (!copy) {
+    fail_on("sharing an open file");
+  }
+  return copy;
+}
+
 std::string FileStatus::identity() const {
   return fmt::format("{}:{}:{}:{}:{}", device, inode, size, modified_ns, changed_ns);
 }
@@ -85,8 +112,6 @@ void fail_on(std::string_view path) {
            path);
   case ENOTDIR:
     fail("{}: a folder was expected here, and this is not one; check the path", path);
-  case ENOSYS:
-    fail("{}: this kernel lacks a call that Assay needs; use Linux 5.6 or later", path);
   default:
     fail("{}: {}", path, std::strerror(errno));
   }

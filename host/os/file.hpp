@@ -25,6 +25,7 @@ public:
   }
   ~Descriptor();
 
+  Descriptor duplicate() const;
   int number() const { return number_; }
   explicit operator bool() const { return number_ >= 0; }
 
@@ -66,7 +67,7 @@ struct OpenFile {
   FileStatus status;
 };
 
-// These refuse a link in any component, in the one system call that opens.
+// These take an absolute path, and refuse a link in any component in the very call that opens.
 OpenFile open_regular(const std::string& path);
 Descriptor open_directory(const std::string& path);
 

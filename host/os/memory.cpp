@@ -1,8 +1,12 @@
 #include "os/memory.hpp"
 
+#include "os/system.hpp"
+
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
+
+#include <cstdlib>
 
 namespace assay::os {
 namespace {
@@ -49,6 +53,15 @@ Descriptor memory_file(size_t size) {
   Descriptor file(memfd_create("assay", MFD_CLOEXEC | MFD_ALLOW_SEALING));
   if (!file || (size > 0 && ftruncate(file.number(), static_cast<off_t>(size)) != 0)) {
     fail_on("making shared memory");
+  }
+  return file;
+}
+
+Descriptor scratch_file() {
+  std::string path = environment("TMPDIR").value_or("/tmp") + "/assay-XXXXXX";
+  Descriptor file(mkostemp(path.data(), O_CLOEXEC));
+  if (!file || unlink(path.c_str()) != 0) {
+    fail_on(path);
   }
   return file;
 }

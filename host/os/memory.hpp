@@ -32,6 +32,8 @@ private:
 
 // A file with no name that lives in memory and can be passed between processes.
 Descriptor memory_file(size_t size = 0);
+// A file with no name in the temporary folder, for what may not fit in memory.
+Descriptor scratch_file();
 // From now on no process can change it.
 void seal(const Descriptor& file);
 

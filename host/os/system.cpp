@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <csignal>
 #include <cstdlib>
 #include <ctime>
 
@@ -47,7 +48,23 @@ std::string home_directory() {
   return user->pw_dir;
 }
 
+std::string state_directory() {
+  const std::string base = environment("XDG_STATE_HOME").value_or(".local/state");
+  return normal_path(base.starts_with('/') ? "/" : home_directory(), join_path(base, "assay"));
+}
+
 std::string current_directory() { return real_path("."); }
+
+std::string absolute_path(std::string_view base, std::string_view path) {
+  const bool from_home = path == "~" || path.starts_with("~/");
+  return normal_path(base, from_home ? home_directory().append(path.substr(1)) : path);
+}
+
+std::string settled_path(const std::string& path) {
+  const auto real = real_path_if_exists(path);
+  return real ? *real : join_path(settled_path(parent_path(path)), file_name(path));
+}
+
 std::string executable_path() { return real_path("/proc/self/exe"); }
 
 std::string install_prefix() {
@@ -70,5 +87,7 @@ std::string utc_time(int64_t time_ns, bool with_milliseconds) {
 }
 
 bool is_terminal(int descriptor) { return isatty(descriptor) == 1; }
+void ignore_broken_pipes() { std::signal(SIGPIPE, SIG_IGN); }
+void exit_now(int status) { _exit(status); }
 
 } // namespace assay::os

@@ -11,7 +11,13 @@ uint32_t usable_cores();
 // Nothing if the variable is unset or empty.
 std::optional<std::string> environment(const std::string& name);
 std::string home_directory();
+// Where Assay keeps its own files for this user. It may not exist yet.
+std::string state_directory();
 std::string current_directory();
+// `path` made absolute from `base`, with a leading `~` or `~/` as the home folder.
+std::string absolute_path(std::string_view base, std::string_view path);
+// The real path of as much of an absolute `path` as exists, followed by the rest.
+std::string settled_path(const std::string& path);
 std::string executable_path();
 // The folder above bin/, which also holds lib/assay/ and share/assay/.
 std::string install_prefix();
@@ -24,5 +30,9 @@ int64_t now_ns();
 std::string utc_time(int64_t time_ns, bool with_milliseconds = false);
 
 bool is_terminal(int descriptor);
+// A closed pipe then fails a write instead of ending the process.
+void ignore_broken_pipes();
+// Ends the process at once, without destructors.
+[[noreturn]] void exit_now(int status);
 
 } // namespace assay::os

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "base/json.hpp"
+
+namespace assay {
+
+// Gravest first.
+enum class Verdict : uint8_t { error, invalid, unchecked, skipped, valid };
+std::string_view verdict_name(Verdict verdict);
+
+// An error's message without the "path: " that it may start with.
+std::string without_subject(std::string_view message, std::string_view path);
+
+// What an audit found out about one file. It is small, as a scan may hold a million.
+struct FileResult {
+  std::string path;
+  uint64_t size = 0;
+  int64_t modified_ns = 0;
+  Verdict verdict = Verdict::skipped;
+  bool has_findings = false;
+  std::string sha256{};
+  std::string format{};
+  // Why the verdict is `error`; or the status that says why it is `skipped`.
+  std::string reason{};
+  // The validation object as JSON text. Empty for a file with no findings, unless facts were asked.
+  std::string validation_text{};
+
+  // Gives it the verdict `error`.
+  void blame(std::string_view message);
+
+  Json validation() const;
+  // With name, size, time, hash and validation.
+  Json inspection() const;
+  // Its entry in the `files` of a scan.
+  Json scan_entry() const;
+  // Lower for the files that need attention sooner.
+  int rank() const;
+  bool needs_attention() const;
+
+  // For sending from a worker, without the path.
+  Json pack() const;
+  void unpack(const Json& packed);
+};
+
+} // namespace assay

@@ -1,0 +1,136 @@
+#include "audit/inspection.hpp"
+
+#include "audit/excerpts.hpp"
+#include "base/parallel.hpp"
+#include "base/sha256.hpp"
+#include "loader/library.hpp"
+#include "workers/documents.hpp"
+
+#include <assay/validator.h>
+
+namespace assay {
+namespace {
+
+// From this size on, a second thread for the hash pays for its start.
+constexpr size_t hashed_apart = size_t{4} << 20U;
+
+std::string summary_of(const Finding& finding) {
+  std::string place = finding.member.empty() ? "" : finding.member + ": ";
+  if (finding.line > 0) {
+    place += fmt::format("line {}, column {}: ", finding.line, finding.column);
+  } else if (finding.page > 0) {
+    place += fmt::format("page {}: ", finding.page);
+  }
+  return place + finding.message;
+}
+
+// Sets the verdict, and adds the findings to `details`.
+void conclude(const JobContext& context, const Offering& format, PluginCall& call,
+              const InspectOptions& options, const Json& reading, FileResult& result,
+              Json& details) {
+  const std::vector<Finding> findings = call.findings().located(call.input());
+  result.has_findings = !findings.empty();
+  result.verdict = Verdict::valid;
+  if (findings.empty()) {
+    return;
+  }
+  if (const Finding& first = findings.front(); first.severity != Severity::warning) {
+    result.verdict = first.severity == Severity::error ? Verdict::invalid : Verdict::unchecked;
+    details.set("error", summary_of(first));
+    if (first.line > 0) {
+      details.set("line", first.line);
+      details.set("column", first.column);
+    }
+    if (first.offset != ASSAY_NO_OFFSET) {
+      details.set("position", first.position);
+    }
+  }
+  for (const Severity severity : {Severity::error, Severity::unchecked, Severity::warning}) {
+    details.slot("finding_counts").set(severity_name(severity), call.findings().total(severity));
+  }
+  if (options.excerpts) {
+    details.set("findings",
+                findings_with_excerpts(context, format, call.input(), reading, findings));
+    return;
+  }
+  for (const Finding& finding : findings) {
+    details.slot("findings").push(finding.to_json());
+  }
+}
+
+void judge(const JobContext& context, const Input& input, const InspectOptions& options,
+           const Json& reading, FileResult& result) {
+  const auto [format, mismatch] = identify(context.catalog(), input);
+  result.format = format != nullptr ? format->name : "unknown";
+  Json details;
+  if (format == nullptr || !format->offers("validator")) {
+    result.verdict = Verdict::unchecked;
+    if (options.facts) {
+      details.set("note", "No plugin can judge this format, so nothing is known of its structure.");
+    }
+  } else {
+    PluginCall call(context, *format, input, reading);
+    if (mismatch != nullptr) {
+      call.findings().add(
+          {.code = "format.mismatch",
+           .message = fmt::format("the name says {}, and the first bytes say {}", format->name,
+                                  mismatch->name),
+           .help = "give the file the extension of what it holds, or export it again"});
+    } else if (call.findings().total(Severity::error) == 0) {
+      call.finish(load_table<assay_validator>(context.catalog(), *format, ASSAY_VALIDATOR_ID)
+                      .validate(call.abi()));
+    }
+    if (options.facts) {
+      details = call.facts();
+    }
+    conclude(context, *format, call, options, reading, result, details);
+  }
+  if (!details.is_null()) {
+    result.validation_text = details.dump_bytes();
+  }
+}
+
+} // namespace
+
+Json InspectOptions::to_json() const { return Json::array({hash, facts, excerpts, arguments}); }
+
+InspectOptions InspectOptions::from_json(const Json& json) {
+  const Json::Array& parts = json.items();
+  return {parts.at(0).is_true(), parts.at(1).is_true(), parts.at(2).is_true(), parts.at(3)};
+}
+
+std::string sha256_of(const JobContext& context, const Input& input) {
+  constexpr size_t block_size = size_t{2} << 20U;
+  Sha256 hash;
+  for (size_t begin = 0; begin < input.bytes().size(); begin += block_size) {
+    const std::string_view block = input.bytes().substr(begin, block_size);
+    hash.add(block);
+    input.release(begin, begin + block.size());
+    context.progress();
+  }
+  return hash.hex();
+}
+
+FileResult inspect(const JobContext& context, const Input& input, const InspectOptions& options,
+                   const Json& reading) {
+  FileResult result{input.name(), input.bytes().size(), input.status().modified_ns};
+  if (const uint64_t limit = context.policy()["limits.max_file_bytes"].count();
+      limit > 0 && result.size > limit) {
+    refuse("{}: it has {} bytes, over the policy's limits.max_file_bytes of {}", input.name(),
+           result.size, limit);
+  }
+  parallel_for(
+      options.hash ? 2 : 1,
+      [&](uint64_t task, uint32_t) {
+        if (task == 0) {
+          judge(context, input, options, reading, result);
+        } else {
+          result.sha256 = sha256_of(context, input);
+        }
+      },
+      result.size >= hashed_apart ? 2 : 1);
+  input.require_unchanged();
+  return result;
+}
+
+} // namespace assay

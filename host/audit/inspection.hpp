@@ -1,0 +1,30 @@
+// Hashing and judging one file, in a worker.
+#pragma once
+
+#include "audit/file_result.hpp"
+
+namespace assay {
+
+class Input;
+class JobContext;
+
+struct InspectOptions {
+  bool hash = true;
+  // Also keep the facts of files that have no findings.
+  bool facts = false;
+  bool excerpts = false;
+  // The caller's arguments, for the reading options among them.
+  Json arguments{};
+
+  Json to_json() const;
+  static InspectOptions from_json(const Json& json);
+};
+
+// Throws Error if the file cannot be read, or changes meanwhile.
+FileResult inspect(const JobContext& context, const Input& input, const InspectOptions& options,
+                   const Json& reading);
+
+// Lets the input's pages go as it passes them.
+std::string sha256_of(const JobContext& context, const Input& input);
+
+} // namespace assay

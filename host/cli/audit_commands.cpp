@@ -1,0 +1,128 @@
+#include "audit/batches.hpp"
+#include "base/text.hpp"
+#include "cli/diagnostics.hpp"
+#include "cli/scan_output.hpp"
+#include "cli/start.hpp"
+#include "policy/reading.hpp"
+#include "tools/audit.hpp"
+
+namespace assay {
+namespace {
+
+Exit scan(Invocation& invocation) {
+  ShownPaths shown;
+  const std::vector<std::string> folders = resolve_folders(invocation, shown);
+  const Scan result =
+      scan_files(invocation.host, invocation.control,
+                 walk_folders(invocation.host, invocation.control, folders, invocation.values),
+                 {.arguments = reading_arguments(invocation.values)});
+  Terminal& terminal = invocation.terminal;
+  if (invocation.format == "json") {
+    Json heading = result.heading(folders.front());
+    heading.set("roots", folders);
+    heading.set("errors", result.errors(SIZE_MAX));
+    write_json_list(terminal, heading, "files", result.files.size(),
+                    [&](size_t index) { return result.files[index].scan_entry(); });
+  } else {
+    write_scan_table(terminal, result, shown);
+    terminal.write(result.files.empty() ? "" : "\n");
+    write_scan_summary(terminal, result);
+  }
+  return exit_for(result);
+}
+
+Json check_entry(const FileResult& file) {
+  return file.verdict == Verdict::error
+             ? Json::object({{"path", file.path}, {"error", file.reason}})
+             : file.inspection();
+}
+
+void write_check(Terminal& terminal, const std::string& shown, const FileResult& file) {
+  if (file.verdict == Verdict::error) {
+    terminal.complain(fmt::format("{}: {}", shown, file.reason));
+    return;
+  }
+  write_findings(terminal, shown, file.validation());
+  if (file.verdict == Verdict::valid) {
+    terminal.line("{}: {} {}", printable(shown), terminal.paint("valid", Style::green),
+                  file.format);
+  } else if (!file.has_findings) {
+    terminal.line("{}: {}: {}", printable(shown), terminal.paint("unchecked", Style::yellow),
+                  shown == "-" ? "name the format of standard input, as in --as json"
+                               : "no plugin judges this kind of file; see assay plugins list");
+  }
+}
+
+// In the order typed, and with what cannot be resolved as an error.
+Scan named_files(const Invocation& invocation) {
+  Scan named;
+  for (const std::string& typed : invocation["files"].strings()) {
+    FileResult& file = named.files.emplace_back(FileResult{typed});
+    try {
+      file.path = invocation.resolve(typed, Access::files);
+      file.size = os::status_of(file.path).value_or(os::FileStatus{}).size;
+    } catch (const Error& error) {
+      file.path = typed_path(typed);
+      file.blame(error.what());
+    }
+  }
+  return named;
+}
+
+Exit check(Invocation& invocation) {
+  const bool as_json = invocation.format == "json";
+  Scan result = named_files(invocation);
+  inspect_files(invocation.host, invocation.control, result.files,
+                {.hash = as_json,
+                 .facts = as_json,
+                 .excerpts = true,
+                 .arguments = reading_arguments(invocation.values)});
+
+  Terminal& terminal = invocation.terminal;
+  const std::vector<std::string> typed = invocation["files"].strings();
+  if (as_json && typed.size() == 1) {
+    terminal.write_json(check_entry(result.files.front()));
+  } else if (as_json) {
+    write_json_list(terminal, Json::object({{"summary", result.summary()}}), "files", typed.size(),
+                    [&](size_t index) { return check_entry(result.files[index]); });
+  } else {
+    for (size_t index = 0; index < typed.size(); ++index) {
+      write_check(terminal, typed[index], result.files[index]);
+    }
+    if (typed.size() > 1) {
+      write_scan_summary(terminal, result);
+    }
+  }
+  if (result.count(Verdict::error) > 0) {
+    return Exit::failure;
+  }
+  // A file that was named and not judged is no pass.
+  const Exit status = exit_for(result);
+  return status == Exit::clean && result.count(Verdict::unchecked) > 0 ? Exit::incomplete : status;
+}
+
+} // namespace
+
+void add_audit_commands(std::vector<Command>& commands) {
+  commands.push_back({.name = "scan",
+                      .summary = "Audit folders: hash, format and verdict for every file",
+                      .examples = "  assay scan ~/data\n"
+                                  "  assay scan drops/ --max-depth 1 --format json",
+                      .operands = {folders_operand()},
+                      .flags = with_flags(with_flags({}, scan_limits()), reading_options()),
+                      .run = scan});
+  commands.push_back({.name = "check",
+                      .summary = "Check files, and show each finding as file:line:column",
+                      .examples = "  assay check orders.csv config.yaml\n"
+                                  "  assay check export.csv --encoding windows-1252\n"
+                                  "  gunzip -c events.json.gz | assay check - --as json",
+                      .operands = {{{.name = "files",
+                                     .type = Field::Type::strings,
+                                     .description = "Files, or - for standard input",
+                                     .required = true},
+                                    {Access::files}}},
+                      .flags = with_flags({}, reading_options()),
+                      .run = check});
+}
+
+} // namespace assay

@@ -1,0 +1,34 @@
+#include "cli/command.hpp"
+
+#include "cli/start.hpp"
+
+namespace assay {
+
+// Each family of commands has a file in this folder.
+void add_audit_commands(std::vector<Command>& commands);
+void add_server_commands(std::vector<Command>& commands);
+void add_admin_commands(std::vector<Command>& commands);
+
+const std::vector<Command>& all_commands() {
+  static const std::vector<Command> table = [] {
+    std::vector<Command> commands;
+    add_audit_commands(commands);
+    add_server_commands(commands);
+    add_admin_commands(commands);
+    return commands;
+  }();
+  return table;
+}
+
+std::string Invocation::resolve(const std::string& typed, Access access) const {
+  return typed == "-" ? standard_input_name : host.gate().resolve(typed_path(typed), access);
+}
+
+std::vector<Parameter> with_flags(std::vector<Parameter> flags, const std::vector<Field>& fields) {
+  for (const Field& field : fields) {
+    flags.push_back({field});
+  }
+  return flags;
+}
+
+} // namespace assay

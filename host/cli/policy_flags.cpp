@@ -1,0 +1,127 @@
+#include "cli/policy_flags.hpp"
+
+#include "base/text.hpp"
+#include "cli/parser.hpp"
+#include "os/system.hpp"
+#include "policy/layers.hpp"
+
+namespace assay {
+namespace {
+
+std::vector<PolicyFlag> all_policy_flags() {
+  return {
+      {.name = "plugin_dir",
+       .variable = "",
+       .description = "A folder of further plugins",
+       .key = "plugin_dirs",
+       .separator = ':',
+       .for_every_command = true},
+      {.name = "mask",
+       .variable = "DATABRIDGE_MASK",
+       .description = "Fields to mask, as a,b, in place of the policy's",
+       .key = "mask.fields",
+       .separator = ',',
+       .for_every_command = true},
+      {.name = "root",
+       .variable = "DATADOCTOR_ROOTS",
+       .description = "A folder to audit, query, filter and repair",
+       .grants = {Access::files, Access::tables, Access::filters, Access::repair},
+       .separator = ':'},
+      {.name = "workdir",
+       .variable = "",
+       .description = "A folder that filters read and write",
+       .grants = {Access::filters, Access::output},
+       .separator = ':'},
+      {.name = "timeout_ms",
+       .variable = "",
+       .description = "The time allowed for one call",
+       .key = "limits.timeout_ms"},
+      {.name = "log_level",
+       .variable = "LOG_LEVEL",
+       .description = "debug, info, warn or error",
+       .key = "server.log_level",
+       .letter = 'l'},
+      {.name = "python", .variable = "", .description = "Ignored: Assay needs no Python of yours"},
+  };
+}
+
+std::vector<std::string> pieces(const std::string& text, char separator) {
+  std::vector<std::string> found;
+  for (const std::string& piece : separator != 0 ? split(text, separator) : std::vector{text}) {
+    if (!trim(piece).empty()) {
+      found.emplace_back(trim(piece));
+    }
+  }
+  return found;
+}
+
+void apply(const PolicyFlag& flag, const std::vector<std::string>& texts, const std::string& origin,
+           PolicyLayers& layers) {
+  // An empty list of masks is more often an unset shell variable than a wish.
+  if (texts.empty()) {
+    fail("{} is empty; give it a value, or leave it out", origin);
+  }
+  for (const std::string& path : flag.grants.empty() ? std::vector<std::string>{} : texts) {
+    layers.add_value("roots", Json::array({root_table(path, flag.grants)}), origin);
+  }
+  if (!flag.key.empty()) {
+    layers.add_value(flag.key, flag.separator != 0 ? Json(texts) : Json(texts.front()), origin);
+  }
+}
+
+// A path may hold a colon, so only names are cut at their separator.
+std::vector<std::string> flag_values(const PolicyFlag& flag, const Json& given) {
+  std::vector<std::string> texts = given.is_array() ? given.strings() : std::vector{given.text()};
+  if (flag.separator == ',') {
+    return pieces(join(texts, ","), ',');
+  }
+  return contains(texts, "") ? std::vector<std::string>{} : texts;
+}
+
+} // namespace
+
+std::vector<PolicyFlag> policy_flags(const Command& command) {
+  std::vector<PolicyFlag> flags = all_policy_flags();
+  std::erase_if(flags, [&](const PolicyFlag& flag) {
+    return !flag.for_every_command && command.audience != Audience::client;
+  });
+  return flags;
+}
+
+Parameter as_parameter(const PolicyFlag& flag) {
+  return {.field = {.name = flag.name,
+                    .type = flag.separator != 0 ? Field::Type::strings : Field::Type::string,
+                    .description = flag.description},
+          .letter = flag.letter};
+}
+
+void apply_policy_flags(const Command& command, const Json& values, PolicyLayers& layers) {
+  const std::vector<PolicyFlag> flags = policy_flags(command);
+  for (const PolicyFlag& flag : flags) {
+    const auto text = flag.variable.empty() ? std::nullopt : os::environment(flag.variable);
+    if (text && command.audience == Audience::client && !values.has(flag.name)) {
+      apply(flag, pieces(*text, flag.separator), flag.variable, layers);
+    }
+  }
+  for (const PolicyFlag& flag : flags) {
+    if (values.has(flag.name)) {
+      apply(flag, flag_values(flag, values[flag.name]), flag_spelling(flag.name), layers);
+    }
+  }
+  if (values["no_mask"].is_true()) {
+    if (values.has("mask")) {
+      fail("--mask and --no-mask contradict each other; give one");
+    }
+    layers.add_value("mask.fields", Json::array(), "--no-mask");
+  }
+}
+
+Json root_table(const std::string& path, const std::vector<Access>& grants) {
+  Json root = Json::object({{"path", path}});
+  for (const Access access : grants) {
+    root.slot("access").push(access_name(access));
+  }
+  return root;
+}
+
+} // namespace assay

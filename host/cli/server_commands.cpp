@@ -1,0 +1,87 @@
+#include "base/text.hpp"
+#include "cli/command.hpp"
+#include "mcp/stdio.hpp"
+#include "tools/dispatch.hpp"
+#include "tools/table.hpp"
+#include "version.hpp"
+
+#include <array>
+
+namespace assay {
+namespace {
+
+Exit serve(Invocation& invocation) {
+  const Host& host = invocation.host;
+  if (contains({"debug", "info"}, host.policy()["server.log_level"].text())) {
+    invocation.terminal.complain(fmt::format("version {} is serving {}", assay_version,
+                                             counted(host.gate().roots().size(), "root")));
+  }
+  mcp::serve_stdio(invocation.host);
+  return Exit::clean;
+}
+
+const Tool& tool_named(const std::string& name) {
+  std::vector<std::string> names;
+  for (const Tool& tool : all_tools()) {
+    names.push_back(tool.name);
+  }
+  if (!contains(names, name)) {
+    fail("unknown tool `{}`; the tools are {}{}", name, join(names, ", "),
+         did_you_mean(name, names));
+  }
+  return *find_tool(name);
+}
+
+Json arguments_from(std::string text) {
+  if (text == "-") {
+    text.clear();
+    std::array<char, 65536> block;
+    while (const size_t size = os::read_some(os::standard_input, block.data(), block.size())) {
+      text.append(block.data(), size);
+    }
+  }
+  Json arguments = Json::parse(text);
+  if (!arguments.is_object()) {
+    fail(R"(the arguments must be a JSON object, such as {{"path": "orders.csv"}})");
+  }
+  return arguments;
+}
+
+Exit call(Invocation& invocation) {
+  const Tool& tool = tool_named(invocation["tool"].text());
+  const Reply reply =
+      answer(invocation.host, tool, arguments_from(invocation["json"].text()), invocation.control);
+  if (reply.is_error) {
+    invocation.terminal.complain(reply.text);
+    return Exit::failure;
+  }
+  if (invocation.terminal.is_interactive()) {
+    invocation.terminal.write_json(Json::parse(reply.text));
+  } else {
+    invocation.terminal.line("{}", reply.text);
+  }
+  return Exit::clean;
+}
+
+} // namespace
+
+void add_server_commands(std::vector<Command>& commands) {
+  commands.push_back({.name = "serve",
+                      .summary = "Run the MCP server",
+                      .examples = "  assay serve --root ~/data\n"
+                                  "  assay serve --policy team.toml",
+                      .run = serve,
+                      .audience = Audience::client});
+  commands.push_back(
+      {.name = "call",
+       .summary = "Run one tool, and print the JSON that an MCP client gets",
+       .examples = R"(  assay call inspect_file '{"path": "orders.csv"}' --root .)",
+       .operands = {{{.name = "tool", .description = "Its name", .required = true}},
+                    {{.name = "json",
+                      .description = "Its arguments, or - to read them from standard input",
+                      .fallback = "{}"}}},
+       .run = call,
+       .audience = Audience::client});
+}
+
+} // namespace assay

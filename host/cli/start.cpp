@@ -1,0 +1,110 @@
+#include "cli/start.hpp"
+
+#include "base/paths.hpp"
+#include "base/text.hpp"
+#include "cli/policy_flags.hpp"
+#include "os/system.hpp"
+#include "policy/layers.hpp"
+
+#include <set>
+
+namespace assay {
+namespace {
+
+std::vector<std::string> paths_of(const Parameter& parameter, const Json& values) {
+  const Json& value = values[parameter.field.name];
+  if (parameter.grants.empty() || value.is_null()) {
+    return {};
+  }
+  return value.is_array() ? value.strings() : std::vector{value.text()};
+}
+
+// A file stands for its folder, as it may have others beside it: a journal, or a schema's parts.
+std::string nearest_folder(std::string path) {
+  while (os::status_of(path).value_or(os::FileStatus{}).kind != os::FileKind::directory) {
+    path = parent_path(path);
+  }
+  return path;
+}
+
+// Returns how many of the paths are `-`.
+size_t grant_paths(const Command& command, const Json& values, PolicyLayers& layers) {
+  Json roots = Json::array();
+  size_t dashes = 0;
+  for (const auto* parameters : {&command.operands, &command.flags}) {
+    for (const Parameter& parameter : *parameters) {
+      std::set<std::string> folders;
+      for (const std::string& typed : paths_of(parameter, values)) {
+        if (typed == "-") {
+          ++dashes;
+        } else if (std::string folder = nearest_folder(typed_path(typed));
+                   folders.insert(folder).second) {
+          roots.push(root_table(folder, parameter.grants));
+        }
+      }
+    }
+  }
+  // Locked roots confine the command line too.
+  if (!roots.items().empty() && layers.locker_of("roots").empty()) {
+    layers.add_value("roots", roots, "the command line");
+  }
+  return dashes;
+}
+
+// Plugins need the whole input at once, and it may be larger than memory.
+os::Descriptor spool_standard_input() {
+  os::Descriptor spool = os::scratch_file();
+  std::string block(size_t{1} << 20U, '\0');
+  while (const size_t size = os::read_some(os::standard_input, block.data(), block.size())) {
+    os::write_all(spool.number(), {block.data(), size});
+  }
+  return spool;
+}
+
+Audience audience_of(const Command& command, const Json& values) {
+  const bool is_report = contains({"html", "sarif", "junit"}, values["format"].text());
+  return command.audience == Audience::owner && is_report ? Audience::reader : command.audience;
+}
+
+} // namespace
+
+std::string typed_path(const std::string& typed) {
+  if (typed.empty()) {
+    fail("a path is empty; name a file or a folder");
+  }
+  if (auto real = os::real_path_if_exists(typed)) {
+    return std::move(*real);
+  }
+  return os::settled_path(os::absolute_path(os::current_directory(), typed));
+}
+
+std::string standard_input_name(const Json& values) {
+  const std::string& extension = values["as"].text();
+  return fmt::format("stdin{}{}", extension.empty() || extension.starts_with('.') ? "" : ".",
+                     extension);
+}
+
+std::unique_ptr<Host> start_host(const Command& command, const Json& values) {
+  PolicyLayers layers;
+  const Json& named = values[values.has("policy_file") ? "policy_file" : "policy"];
+  if (const auto name = named.is_null() ? os::environment("ASSAY_POLICY") : named.text()) {
+    layers.add_file(*name);
+  }
+  apply_policy_flags(command, values, layers);
+  const size_t dashes = grant_paths(command, values, layers);
+  if (dashes > 1) {
+    fail("standard input (-) can be read only once; save one of the inputs to a file");
+  }
+  if (dashes == 0 && values.has("as")) {
+    fail("--as names the format of standard input, and no path is -; leave it out");
+  }
+
+  std::vector<std::string> folders = layers.entry("plugin_dirs").value.strings();
+  folders.insert(folders.begin(), Catalog::bundled_folder());
+  Catalog catalog = Catalog::discover(folders);
+  Policy policy = layers.finish(audience_of(command, values), catalog.default_settings());
+  return std::make_unique<Host>(std::move(policy), std::move(catalog),
+                                dashes > 0 ? spool_standard_input() : os::Descriptor());
+}
+
+} // namespace assay

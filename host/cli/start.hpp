@@ -1,0 +1,19 @@
+// From a parsed command line to the host that runs it.
+#pragma once
+
+#include "cli/command.hpp"
+
+#include <memory>
+
+namespace assay {
+
+// The absolute path that the owner means, with its links followed as far as it exists.
+std::string typed_path(const std::string& typed);
+
+// The name under which jobs open `-`. Its extension picks the format.
+std::string standard_input_name(const Json& values);
+
+// Applies the policy's layers, finds the plugins and, if a path is `-`, reads standard input.
+std::unique_ptr<Host> start_host(const Command& command, const Json& values);
+
+} // namespace assay

@@ -1,0 +1,140 @@
+#include "os/sandbox.hpp"
+
+#include "base/error.hpp"
+#include "os/file.hpp"
+
+#include <fcntl.h>
+#include <linux/landlock.h>
+#include <sched.h>
+#include <seccomp.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <memory>
+
+namespace assay::os {
+namespace {
+
+// Plugins are loaded on first use, and so are their libraries and iconv's tables.
+constexpr std::array system_paths{"/usr/lib",         "/lib",        "/lib64", "/usr/local/lib",
+                                  "/etc/ld.so.cache", "/dev/urandom"};
+
+constexpr std::array harmless_calls{
+    // Open files
+    SCMP_SYS(read), SCMP_SYS(pread64), SCMP_SYS(readv), SCMP_SYS(write), SCMP_SYS(pwrite64),
+    SCMP_SYS(writev), SCMP_SYS(lseek), SCMP_SYS(close), SCMP_SYS(fstat), SCMP_SYS(getdents64),
+    SCMP_SYS(ftruncate), SCMP_SYS(fallocate), SCMP_SYS(poll), SCMP_SYS(ppoll), SCMP_SYS(sendmsg),
+    SCMP_SYS(recvmsg), SCMP_SYS(memfd_create),
+    // Names
+    SCMP_SYS(stat), SCMP_SYS(lstat), SCMP_SYS(newfstatat), SCMP_SYS(statx), SCMP_SYS(access),
+    SCMP_SYS(faccessat), SCMP_SYS(faccessat2), SCMP_SYS(readlink), SCMP_SYS(readlinkat),
+    SCMP_SYS(getcwd),
+    // Memory
+    SCMP_SYS(brk), SCMP_SYS(mmap), SCMP_SYS(munmap), SCMP_SYS(mremap), SCMP_SYS(mprotect),
+    SCMP_SYS(madvise),
+    // Threads and signals
+    SCMP_SYS(futex), SCMP_SYS(set_robust_list), SCMP_SYS(rseq), SCMP_SYS(sched_yield),
+    SCMP_SYS(sched_getaffinity), SCMP_SYS(rt_sigaction), SCMP_SYS(rt_sigprocmask),
+    SCMP_SYS(rt_sigreturn), SCMP_SYS(sigaltstack), SCMP_SYS(restart_syscall), SCMP_SYS(exit),
+    SCMP_SYS(exit_group),
+    // Facts
+    SCMP_SYS(clock_gettime), SCMP_SYS(clock_getres), SCMP_SYS(gettimeofday), SCMP_SYS(time),
+    SCMP_SYS(clock_nanosleep), SCMP_SYS(nanosleep), SCMP_SYS(getrandom), SCMP_SYS(getpid),
+    SCMP_SYS(gettid), SCMP_SYS(getuid), SCMP_SYS(geteuid), SCMP_SYS(getgid), SCMP_SYS(getegid),
+    SCMP_SYS(sysinfo), SCMP_SYS(uname)};
+
+void require(bool done, std::string_view step) {
+  if (!done) {
+    fail_on(fmt::format("the sandbox could not be set up ({})", step));
+  }
+}
+
+void allow_reading(const Descriptor& ruleset, const char* path) {
+  const Descriptor opened(open(path, O_PATH | O_CLOEXEC));
+  if (!opened) {
+    return;
+  }
+  const bool is_folder = status_of(opened).kind == FileKind::directory;
+  const landlock_path_beneath_attr rule{LANDLOCK_ACCESS_FS_READ_FILE |
+                                            (is_folder ? LANDLOCK_ACCESS_FS_READ_DIR : 0),
+                                        opened.number()};
+  require(syscall(SYS_landlock_add_rule, ruleset.number(), LANDLOCK_RULE_PATH_BENEATH, &rule, 0) ==
+              0,
+          path);
+}
+
+void confine_files(const std::vector<std::string>& readable_folders) {
+  // Every right of the first version; seccomp denies the calls behind the later ones.
+  const landlock_ruleset_attr handled{(LANDLOCK_ACCESS_FS_MAKE_SYM << 1U) - 1};
+  const Descriptor ruleset(
+      static_cast<int>(syscall(SYS_landlock_create_ruleset, &handled, sizeof handled, 0)));
+  require(static_cast<bool>(ruleset), "Landlock");
+  for (const char* path : system_paths) {
+    allow_reading(ruleset, path);
+  }
+  for (const std::string& path : readable_folders) {
+    allow_reading(ruleset, path.c_str());
+  }
+  require(syscall(SYS_landlock_restrict_self, ruleset.number(), 0) == 0, "Landlock");
+}
+
+void confine_calls(bool has_landlock) {
+  const std::unique_ptr<void, decltype(&seccomp_release)> filter(
+      seccomp_init(SCMP_ACT_ERRNO(EACCES)), seccomp_release);
+  const auto add = [&](uint32_t action, int call, std::initializer_list<scmp_arg_cmp> tests) {
+    errno = -seccomp_rule_add_array(filter.get(), action, call, tests.size(), tests.begin());
+    require(errno == 0, "seccomp");
+  };
+  for (const int call : harmless_calls) {
+    add(SCMP_ACT_ALLOW, call, {});
+  }
+  constexpr uint64_t writing = O_ACCMODE | O_CREAT | O_TRUNC;
+  add(SCMP_ACT_ALLOW, SCMP_SYS(open), {{1, SCMP_CMP_MASKED_EQ, writing, O_RDONLY}});
+  add(SCMP_ACT_ALLOW, SCMP_SYS(openat), {{2, SCMP_CMP_MASKED_EQ, writing, O_RDONLY}});
+  // These two keep their flags where seccomp cannot see them. Callers fall back on ENOSYS.
+  add(has_landlock ? SCMP_ACT_ALLOW : SCMP_ACT_ERRNO(ENOSYS), SCMP_SYS(openat2), {});
+  add(SCMP_ACT_ERRNO(ENOSYS), SCMP_SYS(clone3), {});
+  add(SCMP_ACT_ALLOW, SCMP_SYS(clone), {{0, SCMP_CMP_MASKED_EQ, CLONE_THREAD, CLONE_THREAD}});
+  add(SCMP_ACT_ALLOW, SCMP_SYS(tgkill), {{0, SCMP_CMP_EQ, static_cast<uint64_t>(getpid()), 0}});
+  add(SCMP_ACT_ALLOW, SCMP_SYS(prlimit64), {{2, SCMP_CMP_EQ, 0, 0}}); // reading limits only
+  for (const uint64_t command :
+       {F_GETFD, F_SETFD, F_GETFL, F_DUPFD_CLOEXEC, F_GETLK, F_SETLK, F_ADD_SEALS, F_GET_SEALS}) {
+    add(SCMP_ACT_ALLOW, SCMP_SYS(fcntl), {{1, SCMP_CMP_EQ, command, 0}});
+  }
+  errno = -seccomp_load(filter.get());
+  require(errno == 0, "seccomp");
+}
+
+void limit(int resource, uint64_t amount) {
+  rlimit current{};
+  getrlimit(resource, &current);
+  amount = amount < current.rlim_max ? amount : current.rlim_max;
+  const rlimit lowered{amount, amount};
+  require(setrlimit(resource, &lowered) == 0, "resource limits");
+}
+
+} // namespace
+
+int landlock_version() {
+  const long version =
+      syscall(SYS_landlock_create_ruleset, nullptr, 0, LANDLOCK_CREATE_RULESET_VERSION);
+  return version < 0 ? 0 : static_cast<int>(version);
+}
+
+void enter_sandbox(const std::vector<std::string>& readable_folders, uint64_t memory_bytes) {
+  // RLIMIT_DATA leaves out mapped input. A core dump would put that input on disk.
+  limit(RLIMIT_DATA, memory_bytes);
+  limit(RLIMIT_CORE, 0);
+  require(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0, "no new privileges");
+  const bool has_landlock = landlock_version() > 0;
+  if (has_landlock) {
+    confine_files(readable_folders);
+  }
+  confine_calls(has_landlock);
+}
+
+} // namespace assay::os

@@ -1,0 +1,12 @@
+#pragma once
+
+namespace assay::os {
+
+// From now on SIGTERM, SIGINT and SIGHUP do not end the process. Returns a descriptor that becomes
+// readable, and stays so, once one has come.
+int catch_stop_signals();
+
+// Waits until `descriptor` has something to read or has ended. False if `stop` is readable first.
+bool wait_for_input(int descriptor, int stop);
+
+} // namespace assay::os

@@ -1,0 +1,223 @@
+#include "policy/gate.hpp"
+
+#include "base/error.hpp"
+#include "base/paths.hpp"
+#include "base/text.hpp"
+#include "os/file.hpp"
+#include "os/system.hpp"
+
+#include <algorithm>
+
+namespace assay {
+namespace {
+
+constexpr size_t max_path_size = 4096;
+
+// The entry that a client means when it sends a name in another Unicode composition, or with bytes
+// spelled `\xNN` as results show them.
+std::string stored_name(const std::string& folder, const std::string& name) {
+  if (is_ascii(name) && name.find("\\x") == std::string::npos) {
+    return name;
+  }
+  const std::string wanted = composed(name);
+  std::vector<std::string> found;
+  for (const os::DirectoryEntry& entry : os::list_directory(folder)) {
+    if (!is_ascii(entry.name) && composed(entry.name) == wanted) {
+      found.push_back(entry.name);
+    }
+  }
+  return found.size() == 1 ? found.front() : name;
+}
+
+bool any_holds(const std::vector<std::string>& folders, std::string_view path) {
+  return std::any_of(folders.begin(), folders.end(),
+                     [&](const std::string& folder) { return path_below(folder, path); });
+}
+
+} // namespace
+
+std::string_view without_backup_suffix(std::string_view path) {
+  const size_t place = path.rfind(backup_suffix);
+  const bool is_backup =
+      place != std::string_view::npos &&
+      path.find_first_not_of(".0123456789", place + backup_suffix.size()) == std::string_view::npos;
+  return is_backup ? path.substr(0, place) : path;
+}
+
+bool Gate::Root::grants(Access wanted) const { return contains(access, access_name(wanted)); }
+
+Gate::Gate(const Policy& policy) : audience_(policy.audience()) {
+  const std::vector<std::string> denied = policy["deny"].strings();
+  for (const Json& entry : policy["roots"].items()) {
+    Root root{entry["path"].text(),
+              entry["real_path"].text(),
+              entry["is_file"].is_true(),
+              entry["access"].strings(),
+              {}};
+    std::erase_if(root.access, [&](const std::string& name) { return contains(denied, name); });
+    for (const std::string& pattern : entry["exclude"].strings()) {
+      // As in .gitignore, a bare name counts at any depth.
+      const bool is_bare = pattern.find('/') >= pattern.size() - 1;
+      root.exclude.push_back(is_bare ? Glob::anywhere(pattern) : Glob(pattern));
+    }
+    roots_.push_back(std::move(root));
+  }
+  if (audience_ == Audience::client) {
+    for (const std::string& pattern : policy["secrets"].strings()) {
+      secrets_.push_back(Glob::anywhere(pattern));
+    }
+  }
+
+  private_paths_.push_back(os::settled_path(os::state_directory()));
+  protected_paths_ = policy.loaded_files();
+  protected_paths_.emplace_back("/etc/assay");
+  for (const char* part : {"lib/assay", "share/assay", "bin/assay"}) {
+    protected_paths_.push_back(join_path(os::install_prefix(), part));
+  }
+  for (const std::string& folder : policy["plugin_dirs"].strings()) {
+    protected_paths_.push_back(os::settled_path(folder));
+  }
+}
+
+bool Gate::grants(Access access) const {
+  return std::any_of(roots_.begin(), roots_.end(),
+                     [&](const Root& root) { return root.grants(access); });
+}
+
+std::string Gate::resolve(std::string_view asked, Access access) const {
+  // At the command line, blanks around a name are part of it.
+  asked = audience_ == Audience::client ? trim(asked) : asked;
+  if (asked.empty() || asked.size() > max_path_size || asked.find('\0') != std::string_view::npos) {
+    fail("a path must have 1 to {} characters and no NUL", max_path_size);
+  }
+  const auto first = std::find_if(roots_.begin(), roots_.end(),
+                                  [&](const Root& root) { return root.grants(access); });
+  if (first == roots_.end()) {
+    refuse("{}: the policy grants `{}` access nowhere", asked, access_name(access));
+  }
+  const std::string base = first->is_file ? parent_path(first->path) : first->path;
+  const std::string wanted = inside_roots(os::absolute_path(base, asked), asked);
+  require(wanted, access, asked);
+
+  std::string path = "/";
+  const std::vector<std::string> names = split(wanted.substr(1), '/');
+  bool exists = true;
+  for (const std::string& name : names) {
+    std::string next = join_path(path, name);
+    auto status = os::status_of(next);
+    if (!status && exists && may_read(path)) {
+      next = join_path(path, stored_name(path, name));
+      status = os::status_of(next);
+    }
+    if (status && status->kind == os::FileKind::link) {
+      refuse("{}: `{}` is a symbolic link, and links below a root are not followed; use the real "
+             "path, if it is inside a root",
+             asked, name);
+    }
+    exists = status.has_value();
+    if (!exists && access != Access::output) {
+      os::fail_on(asked);
+    }
+    path = std::move(next);
+  }
+  require(path, access, asked);
+  return path;
+}
+
+// `path` with a root's own links resolved.
+std::string Gate::inside_roots(const std::string& path, std::string_view asked) const {
+  const Root* through = nullptr;
+  for (const Root& root : roots_) {
+    if (path_below(root.named, path) &&
+        (through == nullptr || root.named.size() > through->named.size())) {
+      through = &root;
+    }
+  }
+  if (through == nullptr || through->named == through->path) {
+    return path;
+  }
+  if (os::real_path_if_exists(through->named) != through->path) {
+    refuse("{}: the root {} no longer leads where it did when Assay started; restart Assay", asked,
+           through->named);
+  }
+  return normal_path(through->path, *path_below(through->named, path));
+}
+
+void Gate::require(const std::string& path, Access access, std::string_view asked) const {
+  if (std::none_of(roots_.begin(), roots_.end(), [&](const Root& root) {
+        return root.grants(access) && path_below(root.path, path);
+      })) {
+    refuse("{}: outside the roots that grant `{}` access; use a path in: {}", asked,
+           access_name(access), roots_granting(access));
+  }
+  if (hides(path)) {
+    refuse("{}: withheld by the policy (`exclude` or `secrets`); only its owner can change that",
+           asked);
+  }
+  if ((access == Access::repair || access == Access::output) && is_protected(path)) {
+    refuse("{}: no tool writes a policy, a plugin, the audit log or a backup; choose another file",
+           asked);
+  }
+}
+
+bool Gate::hides_entry(std::string_view path) const {
+  const std::string_view original = without_backup_suffix(path);
+  for (const Root& root : roots_) {
+    for (const Glob& pattern : root.exclude) {
+      const auto below = path_below(root.path, original);
+      if (below && !below->empty() && pattern.matches(*below)) {
+        return true;
+      }
+    }
+  }
+  return audience_ == Audience::client &&
+         (any_holds(private_paths_, path) ||
+          std::any_of(secrets_.begin(), secrets_.end(),
+                      [&](const Glob& pattern) { return pattern.matches(original); }));
+}
+
+bool Gate::hides(std::string_view path) const {
+  for (; !path.empty(); path = path.substr(0, path.rfind('/'))) {
+    if (hides_entry(path)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+bool Gate::is_protected(const std::string& path) const {
+  return without_backup_suffix(path) != path || any_holds(protected_paths_, path) ||
+         any_holds(private_paths_, path);
+}
+
+bool Gate::may_read(const std::string& path) const {
+  return std::any_of(roots_.begin(), roots_.end(),
+                     [&](const Root& root) {
+                       return !root.access.empty() && path_below(root.path, path);
+                     }) &&
+         !hides(path);
+}
+
+std::vector<std::string> Gate::readable_folders() const {
+  std::vector<std::string> folders;
+  for (const Root& root : roots_) {
+    // A file's whole folder, as a database has files beside it and editors replace what they save.
+    std::string folder = root.is_file ? parent_path(root.path) : root.path;
+    if (!root.access.empty() && !any_holds(folders, folder)) {
+      folders.push_back(std::move(folder));
+    }
+  }
+  return folders;
+}
+
+std::string Gate::roots_granting(Access access) const {
+  std::vector<std::string> names;
+  for (const Root& root : roots_) {
+    if (root.grants(access)) {
+      names.push_back(root.named);
+    }
+  }
+  return join(names, ", ");
+}
+
+} // namespace assay

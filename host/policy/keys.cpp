@@ -1,0 +1,72 @@
+#include "policy/keys.hpp"
+
+#include "policy/access.hpp"
+#include "policy/reading.hpp"
+
+namespace assay {
+namespace {
+
+using Type = Field::Type;
+
+PolicyKey bounded(std::string name, int64_t minimum, std::optional<int64_t> maximum = {}) {
+  return {{.name = std::move(name), .type = Type::integer, .minimum = minimum, .maximum = maximum}};
+}
+
+PolicyKey path(std::string name, Type type = Type::string, bool required = false) {
+  return {{.name = std::move(name), .type = type, .required = required}, true};
+}
+
+std::vector<PolicyKey> describe() {
+  std::vector<PolicyKey> keys{
+      {{.name = "roots", .type = Type::array}},
+      path("roots[].path", Type::string, true),
+      {{.name = "roots[].access",
+        .type = Type::strings,
+        .fallback = Json::array({"files", "tables", "filters"}),
+        .choices = access_names()}},
+      {{.name = "roots[].exclude", .type = Type::strings}},
+      {{.name = "files", .type = Type::array}},
+      {{.name = "files[].match", .required = true}},
+      {{.name = "deny", .type = Type::strings, .choices = access_names()}},
+      path("plugin_dirs", Type::strings),
+      {{.name = "mask.mode", .choices = {"refuse", "token"}}},
+      bounded("limits.timeout_ms", 1000, 300000),
+      bounded("limits.result_bytes", 4000, 7 << 20),
+      bounded("limits.request_mb", 1, 2048),
+      bounded("limits.max_files", 1),
+      bounded("limits.max_findings", 1),
+      bounded("limits.worker_memory_mb", 64, 1 << 30),
+      bounded("limits.stall_ms", 100),
+      {{.name = "server.log_level", .choices = {"debug", "info", "warn", "error"}}},
+  };
+  for (Field option : reading_options()) {
+    option.name = "files[].read." + option.name;
+    keys.push_back({option});
+  }
+  return keys;
+}
+
+} // namespace
+
+const std::vector<PolicyKey>& described_keys() {
+  static const std::vector<PolicyKey> keys = describe();
+  return keys;
+}
+
+PolicyKey key_like(std::string name, const Json& fallback) {
+  if (fallback.is_integer()) {
+    return bounded(std::move(name), 0);
+  }
+  Field field{.name = std::move(name)};
+  if (fallback.is_number()) {
+    field.type = Type::number;
+    field.minimum = 0;
+  } else if (fallback.is_bool()) {
+    field.type = Type::boolean;
+  } else if (fallback.is_array()) {
+    field.type = Type::strings;
+  }
+  return {field};
+}
+
+} // namespace assay

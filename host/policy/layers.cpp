@@ -1,0 +1,270 @@
+#include "policy/layers.hpp"
+
+#include "base/error.hpp"
+#include "base/paths.hpp"
+#include "base/text.hpp"
+#include "base/toml_document.hpp"
+#include "default_policy.hpp"
+#include "os/file.hpp"
+#include "os/system.hpp"
+#include "policy/packs.hpp"
+
+#include <algorithm>
+
+namespace assay {
+namespace {
+
+constexpr int64_t policy_version = 1;
+constexpr size_t max_policy_bytes = 4U << 20U;
+constexpr const char* machine_policy = "/etc/assay/policy.toml";
+
+std::string dotted(std::string_view prefix, std::string_view name) {
+  return fmt::format("{}{}{}", prefix, prefix.empty() ? "" : ".", name);
+}
+
+bool is_within(std::string_view key, std::string_view table) {
+  return key.starts_with(table) && (key.size() == table.size() || key[table.size()] == '.');
+}
+
+// These steer the loading of one file, and are not settings.
+bool is_directive(std::string_view key) {
+  return key == "version" || key == "extends" || key == "locked";
+}
+
+} // namespace
+
+struct PolicyLayers::Source {
+  std::string name;
+  std::string folder;
+  const TomlDocument* document = nullptr;
+
+  std::string origin(const std::string& place) const {
+    if (document == nullptr || !document->lines.contains(place)) {
+      return name;
+    }
+    return fmt::format("{}:{}", name, document->lines.at(place));
+  }
+};
+
+PolicyLayers::PolicyLayers() {
+  declare("", TomlDocument::parse(default_policy, "default.toml").root);
+  if (os::status_of(machine_policy)) {
+    add_file(machine_policy);
+  }
+}
+
+void PolicyLayers::declare(const std::string& prefix, const Json& defaults) {
+  for (const auto& [name, value] : defaults.members()) {
+    const std::string key = dotted(prefix, name);
+    if (value.is_object()) {
+      declare(key, value);
+      continue;
+    }
+    if (find_key(key) == nullptr) {
+      keys_.push_back(key_like(key, value));
+    }
+    const bool stored = std::any_of(entries_.begin(), entries_.end(),
+                                    [&](const Policy::Entry& known) { return known.key == key; });
+    if (!stored && !is_directive(key)) {
+      entries_.push_back({key, value, std::string(Policy::default_origin)});
+    }
+  }
+}
+
+void PolicyLayers::add_file(const std::string& name) { load(name, os::current_directory(), ""); }
+
+void PolicyLayers::load(const std::string& name, const std::string& folder,
+                        const std::string& origin) {
+  const std::string path = find_policy_file(name, folder, origin);
+  // Loading each file once also ends any loop of `extends`.
+  if (path.empty() || contains(loaded_files_, path)) {
+    return;
+  }
+  loaded_files_.push_back(path);
+  const auto document = TomlDocument::parse(os::read_small_file(path, max_policy_bytes), path);
+  const Source source{path, parent_path(path), &document};
+  const auto directive = [&](const std::string& key) {
+    return document.root.has(key) ? checked(source, key, key, document.root[key]) : Json();
+  };
+
+  if (const Json version = directive("version"); !version.is_null() && version != policy_version) {
+    fail("{}: this policy has version {}, and this Assay reads version {}; upgrade Assay",
+         source.origin("version"), version.text(), policy_version);
+  }
+  for (const std::string& pack : directive("extends").strings()) {
+    load(pack, source.folder, source.origin("extends"));
+  }
+  apply_table(source, "", document.root);
+  for (const std::string& key : directive("locked").strings()) {
+    locks_.emplace_back(key, source.origin("locked"));
+  }
+}
+
+void PolicyLayers::apply_table(const Source& source, const std::string& prefix, const Json& table) {
+  for (const auto& [name, value] : table.members()) {
+    const std::string key = dotted(prefix, name);
+    const bool of_plugin = is_within(key, "plugins");
+    if (value.is_object() && (of_plugin || is_table(key))) {
+      apply_table(source, key, value);
+    } else if (!is_directive(key)) {
+      // The policy says where the plugins are, so their keys are checked at the end.
+      store(key, of_plugin ? value : checked(source, key, key, value), source.origin(key));
+    }
+  }
+}
+
+void PolicyLayers::add_value(const std::string& key, const Json& value, const std::string& origin) {
+  const Source source{origin, os::current_directory()};
+  const PolicyKey* known = find_key(key);
+  const bool is_text = known != nullptr && value.is_string();
+  store(key, checked(source, key, key, is_text ? known->field.from_text(value.text()) : value),
+        origin);
+}
+
+// `key` is as in `described_keys`; `place` has the indexes filled in.
+Json PolicyLayers::checked(const Source& source, const std::string& key, const std::string& place,
+                           const Json& value) const {
+  if (is_table(key)) {
+    return checked_table(source, key, place, value);
+  }
+  const PolicyKey* known = find_key(key);
+  if (known == nullptr) {
+    fail_unknown(key, source.origin(place));
+  }
+  if (const auto fault = known->field.fault(value)) {
+    fail("{}: `{}` {}", source.origin(place), key, *fault);
+  }
+  Json result = value;
+  if (known->field.type == Field::Type::array) {
+    for (size_t index = 0; index < value.items().size(); ++index) {
+      const std::string item = fmt::format("{}[{}]", place, index);
+      result.items()[index] = checked_table(source, key + "[]", item, value.items()[index]);
+      result.items()[index].set("origin", source.origin(item));
+    }
+  } else if (known->is_path && value.is_array()) {
+    for (Json& item : result.items()) {
+      item = os::absolute_path(source.folder, item.text());
+    }
+  } else if (known->is_path && !value.text().empty()) {
+    result = os::absolute_path(source.folder, value.text());
+  }
+  return result;
+}
+
+Json PolicyLayers::checked_table(const Source& source, const std::string& key,
+                                 const std::string& place, const Json& table) const {
+  if (!table.is_object()) {
+    fail("{}: `{}` must be a table", source.origin(place), key);
+  }
+  Json result = Json::object();
+  for (const auto& [name, value] : table.members()) {
+    result.set(name, checked(source, dotted(key, name), dotted(place, name), value));
+  }
+  for (const PolicyKey& known : keys_) {
+    const std::string_view name = is_within(known.field.name, key)
+                                      ? std::string_view(known.field.name).substr(key.size() + 1)
+                                      : ".";
+    if (name.find('.') != std::string_view::npos || result.has(name)) {
+      continue;
+    }
+    if (known.field.required) {
+      fail("{}: this table needs `{}`", source.origin(place), name);
+    }
+    if (!known.field.fallback.is_null()) {
+      result.set(name, known.field.fallback);
+    }
+  }
+  return result;
+}
+
+void PolicyLayers::store(const std::string& key, Json value, const std::string& origin) {
+  auto known = std::find_if(entries_.begin(), entries_.end(),
+                            [&](const Policy::Entry& stored) { return stored.key == key; });
+  if (known == entries_.end()) {
+    known = entries_.insert(known, {key, {}, {}});
+  }
+  if (const PolicyKey* described = find_key(key);
+      described != nullptr && described->field.type == Field::Type::array) {
+    Json::Array& items = value.items();
+    items.insert(items.begin(), known->value.items().begin(), known->value.items().end());
+  }
+  if (const std::string locker = locker_of(key); !locker.empty() && value != known->value) {
+    refuse("{}: `{}` is locked by {} and cannot be changed here; ask whoever keeps that policy",
+           origin, key, locker);
+  }
+  known->value = std::move(value);
+  known->origin = origin;
+}
+
+const Policy::Entry& PolicyLayers::entry(std::string_view key) const {
+  return *std::find_if(entries_.begin(), entries_.end(),
+                       [&](const Policy::Entry& stored) { return stored.key == key; });
+}
+
+Policy PolicyLayers::finish(Audience audience, const Json& plugin_defaults) {
+  declare("plugins", plugin_defaults);
+  for (const auto& [key, origin] : locks_) {
+    if (find_key(key) == nullptr && !is_table(key)) {
+      fail_unknown(key, origin);
+    }
+  }
+  for (Policy::Entry& stored : entries_) {
+    stored.locked_by = locker_of(stored.key);
+    if (is_within(stored.key, "plugins")) {
+      checked({stored.origin, ""}, stored.key, stored.key, stored.value);
+    }
+    if (stored.key != "roots") {
+      continue;
+    }
+    for (Json& root : stored.value.items()) {
+      const auto real = os::real_path_if_exists(root["path"].text());
+      if (!real) {
+        fail(
+            "{}: the root `{}` does not exist or cannot be reached; create it, or correct the path",
+            root["origin"].text(), root["path"].text());
+      }
+      root.set("real_path", *real);
+      root.set("is_file",
+               os::status_of(*real).value_or(os::FileStatus{}).kind != os::FileKind::directory);
+    }
+  }
+  return {audience, entries_, loaded_files_};
+}
+
+const PolicyKey* PolicyLayers::find_key(std::string_view key) const {
+  const auto known = std::find_if(keys_.begin(), keys_.end(),
+                                  [&](const PolicyKey& each) { return each.field.name == key; });
+  return known == keys_.end() ? nullptr : &*known;
+}
+
+bool PolicyLayers::is_table(const std::string& key) const {
+  return std::any_of(keys_.begin(), keys_.end(), [&](const PolicyKey& known) {
+    return known.field.name != key && is_within(known.field.name, key);
+  });
+}
+
+void PolicyLayers::fail_unknown(const std::string& key, const std::string& origin) const {
+  // Compare within the key's own table first, where a short name is not swamped by its prefix.
+  const std::string table = key.substr(0, key.rfind('.') + 1);
+  std::vector<std::string> siblings;
+  std::vector<std::string> all;
+  for (const PolicyKey& known : keys_) {
+    all.push_back(known.field.name);
+    if (known.field.name.starts_with(table)) {
+      siblings.push_back(split(known.field.name.substr(table.size()), '.').front());
+    }
+  }
+  const std::string hint = did_you_mean(key.substr(table.size()), siblings);
+  fail("{}: unknown key `{}`{}", origin, key, hint.empty() ? did_you_mean(key, all) : hint);
+}
+
+std::string PolicyLayers::locker_of(std::string_view key) const {
+  for (const auto& [locked, origin] : locks_) {
+    if (is_within(key, locked)) {
+      return origin;
+    }
+  }
+  return "";
+}
+
+} // namespace assay

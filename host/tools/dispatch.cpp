@@ -1,0 +1,99 @@
+#include "tools/dispatch.hpp"
+
+#include "base/text.hpp"
+#include "tools/table.hpp"
+#include "workers/host.hpp"
+
+namespace assay {
+namespace {
+
+constexpr size_t longest_error = 3000;
+
+void refuse_unknown_arguments(const Tool& tool, const Json& given) {
+  std::vector<std::string> names;
+  for (const Argument& argument : tool.arguments) {
+    names.push_back(argument.field.name);
+  }
+  for (const auto& [name, value] : given.members()) {
+    // Ignoring one would answer another question than the one asked.
+    if (!contains(names, name)) {
+      throw BadArgument(
+          fmt::format("unknown argument `{}`; this tool takes: {}{}", cut_to_bytes(name, 100),
+                      names.empty() ? "none" : join(names, ", "), did_you_mean(name, names)),
+          value.type_name());
+    }
+  }
+}
+
+Json checked_value(const Field& field, const Json* given) {
+  if (given == nullptr || (given->is_null() && field.type != Field::Type::any)) {
+    if (field.required) {
+      throw BadArgument(fmt::format("`{}` is required", field.name),
+                        given == nullptr ? "undefined" : "null");
+    }
+    return field.fallback;
+  }
+  Json value = given->is_string() ? field.from_text(given->text()) : *given;
+  if (const auto fault = field.fault(value)) {
+    throw BadArgument(fmt::format("`{}` {}", field.name, *fault), given->type_name());
+  }
+  return value;
+}
+
+Json checked_arguments(const Host& host, const Tool& tool, const Json& given) {
+  refuse_unknown_arguments(tool, given);
+  Json arguments = Json::object();
+  for (const auto& [field, access, is_document] : tool.arguments) {
+    Json value = checked_value(field, given.find(field.name));
+    if (access && value.is_string()) {
+      value = host.gate().resolve(value.text(), *access);
+    }
+    if (!value.is_null() || field.required) {
+      arguments.set(field.name, std::move(value));
+    }
+  }
+  return arguments;
+}
+
+Reply run(Host& host, const Tool& tool, const Json& arguments, Control& control) {
+  if (!is_offered(host, tool)) {
+    refuse("{} is not available, as the policy grants no folder for it or its plugin is missing; "
+           "the owner can grant one with --root, --workdir, --db or [[roots]] in the policy",
+           tool.name);
+  }
+  control.limit_time(host.policy()["limits.timeout_ms"].integer());
+  Json result = tool.run({host, control, checked_arguments(host, tool, arguments)});
+  std::string text = tool.envelope->success(tool, std::move(result)).dump();
+  // What has been written must be reported, whatever its size.
+  if (const uint64_t budget = host.policy()["limits.result_bytes"].count();
+      text.size() > budget && !tool.writes) {
+    fail("the result has {} bytes, and the budget is {}; ask for less, or have the owner raise "
+         "limits.result_bytes",
+         text.size(), budget);
+  }
+  return {std::move(text)};
+}
+
+Reply failure(const Tool& tool, const Error& error) {
+  const std::string_view message = error.what();
+  if (message.size() <= longest_error) {
+    return tool.envelope->failure(tool, error);
+  }
+  return tool.envelope->failure(
+      tool, Error(error.kind(), fmt::format("{}…", cut_to_bytes(message, longest_error))));
+}
+
+} // namespace
+
+Reply answer(Host& host, const Tool& tool, const Json& arguments, Control& control) {
+  try {
+    return run(host, tool, arguments, control);
+  } catch (const Error& error) {
+    return failure(tool, error);
+  } catch (const std::exception& error) {
+    return failure(tool,
+                   Error(Error::Kind::failed, fmt::format("internal error: {}", error.what())));
+  }
+}
+
+} // namespace assay

@@ -1,0 +1,116 @@
+// The tools that audit a folder.
+#include "audit/scan.hpp"
+#include "base/digest.hpp"
+#include "os/system.hpp"
+#include "tools/audit.hpp"
+#include "tools/page.hpp"
+#include "workers/host.hpp"
+
+namespace assay {
+namespace {
+
+constexpr size_t listed_errors = 100;
+constexpr size_t findings_per_file = 3;
+
+Walk walk_of(const Call& call) {
+  const std::string& path = call["path"].text();
+  if (os::status_of(path).value_or(os::FileStatus{}).kind != os::FileKind::directory) {
+    fail("{}: this is not a folder; for one file use inspect_file", path);
+  }
+  return walk_folders(call.host, call.control, {path}, call.arguments);
+}
+
+// The last result of one kind, so that its further pages cost only a walk.
+template <typename Result> class LastResult {
+public:
+  explicit LastResult(const Host&) {}
+
+  template <typename Make>
+  std::shared_ptr<const Result> get(const Call& call, const std::string& digest, Make make) {
+    std::unique_lock lock(mutex_);
+    if (call["cursor"].text().empty() || digest != digest_) {
+      lock.unlock();
+      auto made = std::make_shared<const Result>(make());
+      lock.lock();
+      result_ = std::move(made);
+      digest_ = digest;
+    }
+    return result_;
+  }
+
+private:
+  std::mutex mutex_;
+  std::string digest_;
+  std::shared_ptr<const Result> result_;
+};
+
+Json brief_entry(const FileResult& file) {
+  Json entry = file.scan_entry();
+  if (Json* findings = entry.find("findings");
+      findings != nullptr && findings->items().size() > findings_per_file) {
+    findings->items().resize(findings_per_file);
+    entry.set("findings_truncated", true);
+  }
+  return entry;
+}
+
+Json scan_with(const Call& call, Json additions) {
+  Walk walk = walk_of(call);
+  const std::string walked = walk.digest();
+  const auto scan = call.host.state<LastResult<Scan>>().get(
+      call, walked, [&] { return scan_files(call.host, call.control, std::move(walk), {}); });
+  // The summary tells apart two scans of the same files that the deadline cut at different places.
+  Json result = scan->heading(call["path"].text());
+  const std::string digest = Digest().add(walked).add(result["summary"].dump()).hex();
+  result.update(std::move(additions));
+
+  Json errors = scan->errors(listed_errors);
+  // The same files head `files`, so they get at most a quarter of the room here.
+  while (errors.dump().size() > bytes_left(call.host, result) / 4 && !errors.items().empty()) {
+    errors.items().pop_back();
+  }
+  result.set("errors", std::move(errors));
+  add_page(call,
+           {"files", scan->files.size(), digest,
+            [&](size_t index) { return brief_entry(scan->files[index]); }},
+           result);
+  return result;
+}
+
+Json scan_data(const Call& call) { return scan_with(call, {}); }
+
+Json generate_report(const Call& call) {
+  return scan_with(
+      call, Json::object({{"report_type", "datadoctor-scan-report"},
+                          {"generated_at_utc", os::utc_time(os::now_ns())},
+                          {"integrity_note",
+                           "A hash records the bytes as they are now; only a trusted earlier hash "
+                           "shows that they are unchanged. `valid` is about structure, not values, "
+                           "and unchecked files were not judged."}}));
+}
+
+Tool folder_tool(std::string name, std::string description, Json (*run)(const Call&)) {
+  std::vector<Argument> arguments{path_argument("path", "A folder", Access::files)};
+  for (Field& limit : scan_limits()) {
+    arguments.push_back({std::move(limit)});
+  }
+  arguments.push_back(cursor_argument());
+  return {std::move(name), std::move(description), std::move(arguments), run,
+          Access::files,   &audit_envelope};
+}
+
+} // namespace
+
+void add_folder_tools(std::vector<Tool>& tools) {
+  tools.push_back(folder_tool(
+      "scan_data",
+      "Audit a folder: hash, format and verdict of every file, problems first. Start here. The "
+      "summary always covers all files; pass `cursor` only if you need more of the list.",
+      scan_data));
+  tools.push_back(folder_tool("generate_report",
+                              "scan_data with a time stamp and a note on what it proves, for a "
+                              "record to keep. It writes no file.",
+                              generate_report));
+}
+
+} // namespace assay

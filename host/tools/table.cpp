@@ -1,0 +1,35 @@
+#include "tools/table.hpp"
+
+#include "workers/host.hpp"
+
+namespace assay {
+
+// Each family of tools has a file in this folder.
+void add_folder_tools(std::vector<Tool>& tools);
+void add_file_tools(std::vector<Tool>& tools);
+
+const std::vector<Tool>& all_tools() {
+  static const std::vector<Tool> table = [] {
+    std::vector<Tool> tools;
+    add_folder_tools(tools);
+    add_file_tools(tools);
+    return tools;
+  }();
+  return table;
+}
+
+const Tool* find_tool(std::string_view name) {
+  for (const Tool& tool : all_tools()) {
+    if (tool.name == name) {
+      return &tool;
+    }
+  }
+  return nullptr;
+}
+
+bool is_offered(const Host& host, const Tool& tool) {
+  return (!tool.needs || host.gate().grants(*tool.needs)) &&
+         (tool.is_available == nullptr || tool.is_available(host));
+}
+
+} // namespace assay

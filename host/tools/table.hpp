@@ -1,0 +1,13 @@
+#pragma once
+
+#include "tools/tool.hpp"
+
+namespace assay {
+
+// In the order in which they are listed.
+const std::vector<Tool>& all_tools();
+const Tool* find_tool(std::string_view name);
+// Whether this host's policy and plugins allow the tool at all.
+bool is_offered(const Host& host, const Tool& tool);
+
+} // namespace assay

@@ -1,0 +1,19 @@
+#include "tools/tool.hpp"
+
+#include "policy/reading.hpp"
+
+namespace assay {
+
+const Envelope plain_envelope{[](const Tool&, Json result) { return result; },
+                              [](const Tool&, const Error& error) {
+                                return Reply{error.what(), true};
+                              }};
+
+std::vector<Argument> with_reading_options(std::vector<Argument> arguments) {
+  for (const Field& option : reading_options()) {
+    arguments.push_back({option});
+  }
+  return arguments;
+}
+
+} // namespace assay

@@ -1,0 +1,154 @@
+#include "workers/documents.hpp"
+
+#include "base/digest.hpp"
+#include "loader/library.hpp"
+
+#include <assay/plugin.hpp>
+
+#include <algorithm>
+
+namespace assay {
+namespace {
+
+// Gathers the bytes of every value under a masked key.
+class HiddenRanges {
+public:
+  HiddenRanges(const Mask& mask, const std::vector<assay_range>& wanted)
+      : keys_(mask), wanted_(wanted) {}
+
+  void add(const assay_event& event) {
+    const bool is_inside = depth_ > 0;
+    if (!is_inside && (event.key.data == nullptr || !keys_.hides(sdk::view(event.key)))) {
+      return;
+    }
+    // Keys within a masked value are part of it.
+    const uint64_t begin = is_inside ? std::min(event.key_begin, event.begin) : event.begin;
+    if (event.kind == ASSAY_EVENT_ARRAY_BEGIN || event.kind == ASSAY_EVENT_OBJECT_BEGIN) {
+      ++depth_;
+    } else if (event.kind == ASSAY_EVENT_ARRAY_END || event.kind == ASSAY_EVENT_OBJECT_END) {
+      --depth_;
+    }
+    if ((event.flags & ASSAY_EVENT_IS_COPY) != 0) {
+      keep({begin, event.end});
+    } else if (begin < event.end) {
+      open_ = {std::min(open_.begin, begin), std::max(open_.end, event.end)};
+    }
+    if (depth_ == 0) {
+      keep(std::exchange(open_, nothing));
+    }
+  }
+
+  std::vector<assay_range> merged() {
+    std::sort(ranges_.begin(), ranges_.end(),
+              [](const auto& left, const auto& right) { return left.begin < right.begin; });
+    std::vector<assay_range> apart;
+    for (const assay_range& range : ranges_) {
+      if (!apart.empty() && range.begin <= apart.back().end) {
+        apart.back().end = std::max(apart.back().end, range.end);
+      } else {
+        apart.push_back(range);
+      }
+    }
+    return apart;
+  }
+
+private:
+  static constexpr assay_range nothing{UINT64_MAX, 0};
+
+  void keep(assay_range range) {
+    const auto overlaps = [&](const assay_range& other) {
+      return range.begin <= other.end && other.begin <= range.end;
+    };
+    if (range.begin < range.end &&
+        (wanted_.empty() || std::any_of(wanted_.begin(), wanted_.end(), overlaps))) {
+      ranges_.push_back(range);
+    }
+  }
+
+  MaskedKeys keys_;
+  const std::vector<assay_range>& wanted_;
+  uint64_t depth_ = 0;
+  assay_range open_ = nothing;
+  std::vector<assay_range> ranges_;
+};
+
+} // namespace
+
+Identity identify(const Catalog& catalog, const Input& input) {
+  return catalog.identify(without_backup_suffix(input.name()), input.bytes());
+}
+
+void read_events(const Catalog& catalog, const Offering& format, PluginCall& call,
+                 const std::function<void(std::span<const assay_event>)>& accept) {
+  auto deliver = [&](const assay_event* events, uint64_t count) {
+    return call.shield([&] { accept({events, count}); });
+  };
+  const assay_event_sink sink{sizeof sink, &deliver,
+                              [](void* state, const assay_event* events, uint64_t count) {
+                                return (*static_cast<decltype(deliver)*>(state))(events, count);
+                              }};
+  call.finish(load_table<assay_reader>(catalog, format, ASSAY_READER_ID).read(call.abi(), &sink));
+}
+
+bool MaskedKeys::hides(std::string_view key) {
+  if (mask_.empty()) {
+    return false;
+  }
+  Answer& answer = answers_[quick_hash(key) % answers_.size()];
+  if (answer.key != key) {
+    answer = {std::string(key), mask_.hides(key)};
+  }
+  return answer.hidden;
+}
+
+std::optional<MaskedText> MaskedText::of(const JobContext& context, const Offering* format,
+                                         const Input& input, Json reading,
+                                         const std::vector<assay_range>& wanted) {
+  MaskedText text;
+  text.bytes_ = input.bytes();
+  if (context.mask().empty() || (format != nullptr && format->details["free_text"].is_true())) {
+    return text;
+  }
+  if (format == nullptr || !format->offers("reader")) {
+    return std::nullopt;
+  }
+  reading.erase("encoding");
+  PluginCall call(context, *format, input, reading);
+  HiddenRanges hidden(context.mask(), wanted);
+  read_events(context.catalog(), *format, call, [&](std::span<const assay_event> events) {
+    for (const assay_event& event : events) {
+      hidden.add(event);
+    }
+  });
+  if (call.findings().total(Severity::error) + call.findings().total(Severity::unchecked) > 0) {
+    return std::nullopt;
+  }
+  text.hidden_ = hidden.merged();
+  return text;
+}
+
+std::vector<assay_range>::const_iterator MaskedText::first_ending_after(uint64_t offset) const {
+  return std::partition_point(hidden_.begin(), hidden_.end(),
+                              [&](const assay_range& range) { return range.end <= offset; });
+}
+
+bool MaskedText::touches_masked(uint64_t begin, uint64_t end) const {
+  const auto range = first_ending_after(begin);
+  return range != hidden_.end() && range->begin < std::max(end, begin + 1);
+}
+
+std::string MaskedText::show(uint64_t begin, uint64_t end) const {
+  std::string shown;
+  for (auto range = first_ending_after(begin);
+       begin < end && range != hidden_.end() && range->begin < end; ++range) {
+    shown += bytes_.substr(begin, range->begin - std::min(begin, range->begin));
+    shown += Mask::placeholder;
+    begin = range->end;
+  }
+  if (begin < end) {
+    shown += bytes_.substr(begin, end - begin);
+  }
+  return shown;
+}
+
+} // namespace assay

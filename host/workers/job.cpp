@@ -1,0 +1,111 @@
+#include "workers/job.hpp"
+
+#include "base/paths.hpp"
+#include "os/process.hpp"
+#include "os/sandbox.hpp"
+
+namespace assay {
+namespace {
+
+intptr_t anchor() { return reinterpret_cast<intptr_t>(&run_worker); }
+
+void enter_sandbox(const JobContext& context) {
+  std::vector<std::string> folders = context.gate().readable_folders();
+  for (const Plugin& plugin : context.catalog().plugins()) {
+    if (std::string folder = parent_path(plugin.path);
+        folders.empty() || folders.back() != folder) {
+      folders.push_back(std::move(folder));
+    }
+  }
+  os::enter_sandbox(folders, context.policy()["limits.worker_memory_mb"].count() << 20U);
+}
+
+Message describe(const Error& error) {
+  return {Json::object({{"kind", static_cast<int>(error.kind())}, {"message", error.what()}})};
+}
+
+template <typename Body> std::pair<MessageKind, Message> attempt(Body&& body) {
+  try {
+    return {MessageKind::done, body()};
+  } catch (const PluginFailure& failure) {
+    return {MessageKind::failure, describe(failure)};
+  } catch (const Error& error) {
+    return {MessageKind::error, describe(error)};
+  } catch (const std::bad_alloc&) {
+    return {MessageKind::failure,
+            describe(PluginFailure("the worker ran out of memory; the owner can raise "
+                                   "limits.worker_memory_mb in the policy"))};
+  } catch (const std::exception& error) {
+    return {MessageKind::failure, describe(PluginFailure(error.what()))};
+  }
+}
+
+} // namespace
+
+JobContext::JobContext(const os::Channel& channel, Message setup)
+    : channel_(channel), policy_(Policy::from_json(setup.body["policy"])),
+      catalog_(Catalog::from_json(setup.body["catalog"])), gate_(policy_), mask_(policy_),
+      settings_(policy_.plugin_settings()), max_findings_(policy_["limits.max_findings"].count()),
+      pulse_page_(setup.files.at(0), sizeof(Pulse), os::Mapping::Use::share_writes),
+      standard_input_(setup.files.size() > 1 ? std::move(setup.files[1]) : os::Descriptor()) {}
+
+Input JobContext::open(const std::string& path) const {
+  return path.starts_with('/') ? Input::from_file(path)
+                               : Input::from_descriptor(standard_input_.duplicate(), path);
+}
+
+void JobContext::send(const Message& part) const {
+  progress();
+  if (!send_message(channel_, MessageKind::part, part)) {
+    fail("the host has gone");
+  }
+}
+
+void JobContext::begin_item(uint64_t index) const {
+  pulse().item = index;
+  progress();
+}
+
+void JobContext::progress(uint64_t bytes) const {
+  if (!advance(bytes)) {
+    throw Error(Error::Kind::cancelled, "cancelled");
+  }
+}
+
+bool JobContext::advance(uint64_t bytes) const {
+  ++pulse().beats;
+  pulse().bytes_done += bytes;
+  return !pulse().stop;
+}
+
+int64_t job_id(Job job) { return reinterpret_cast<intptr_t>(job) - anchor(); }
+Job job_with_id(int64_t id) { return reinterpret_cast<Job>(anchor() + id); }
+
+int run_worker() {
+  const os::Channel channel = os::connect_to_parent();
+  auto setup = receive_message(channel);
+  if (!setup) {
+    return 1;
+  }
+  JobContext context(channel, std::move(setup->second));
+  bool confined = false;
+  while (auto request = receive_message(channel)) {
+    const auto [kind, reply] = attempt([&] {
+      // Here, so that a sandbox that cannot be set up is the answer to the job.
+      if (!confined) {
+        enter_sandbox(context);
+        confined = true;
+      }
+      Message& message = request->second;
+      const Job job = job_with_id(message.body["job"].integer());
+      message.body = std::move(message.body.slot("request"));
+      return job(context, std::move(message));
+    });
+    if (!send_message(channel, kind, reply) || kind == MessageKind::failure) {
+      break;
+    }
+  }
+  return 0;
+}
+
+} // namespace assay

@@ -1,0 +1,60 @@
+// The worker's side: a job is a function of the host's that runs inside the sandbox.
+#pragma once
+
+#include "loader/plugin_call.hpp"
+#include "policy/gate.hpp"
+#include "policy/mask.hpp"
+#include "workers/message.hpp"
+
+namespace assay {
+
+// All that a job may use. It lasts as long as the worker.
+class JobContext final : public Surroundings {
+public:
+  JobContext(const os::Channel& channel, Message setup);
+
+  const Policy& policy() const { return policy_; }
+  const Gate& gate() const { return gate_; }
+  const Mask& mask() const { return mask_; }
+
+  // Opens a path that the host has resolved, or its standard input.
+  Input open(const std::string& path) const;
+  // Sends part of the answer ahead. Not from two threads at once.
+  void send(const Message& part) const;
+  // Says which item of a batch is being worked on.
+  void begin_item(uint64_t index) const;
+  // As `advance`, but throws Error if the job should stop. A job that is silent counts as hung.
+  void progress(uint64_t bytes = 0) const;
+
+  const Catalog& catalog() const override { return catalog_; }
+  const Json& settings(std::string_view plugin) const override { return settings_[plugin]; }
+  size_t max_findings() const override { return max_findings_; }
+  bool may_read(const std::string& path) const override { return gate_.may_read(path); }
+  bool advance(uint64_t bytes) const override;
+
+private:
+  Pulse& pulse() const { return *reinterpret_cast<Pulse*>(pulse_page_.data()); }
+
+  const os::Channel& channel_;
+  Policy policy_;
+  Catalog catalog_;
+  Gate gate_;
+  Mask mask_;
+  Json settings_;
+  size_t max_findings_;
+  os::Mapping pulse_page_;
+  os::Descriptor standard_input_;
+};
+
+// An Error that it throws is thrown again in the host.
+using Job = Message (*)(JobContext& context, Message request);
+
+// The host and its workers are the same program, so a job travels as its place in it.
+int64_t job_id(Job job);
+Job job_with_id(int64_t id);
+
+constexpr const char* worker_argument = "--as-worker";
+// The whole life of a worker process. Returns its exit status.
+int run_worker();
+
+} // namespace assay

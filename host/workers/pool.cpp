@@ -1,0 +1,77 @@
+#include "workers/pool.hpp"
+
+#include "base/parallel.hpp"
+
+namespace assay {
+namespace {
+
+// More than the cores, so that a small call need not wait behind a scan.
+size_t max_workers() { return 2 * core_count() + 2; }
+
+} // namespace
+
+WorkerPool::WorkerPool(const Policy& policy, const Catalog& catalog, const Gate& gate,
+                       os::Descriptor standard_input)
+    : policy_(policy), catalog_(catalog), standard_input_(std::move(standard_input)) {
+  if (policy.audience() == Audience::client) {
+    watched_folders_ = gate.readable_folders();
+  }
+}
+
+Message WorkerPool::run(Job job, Message request, Control& control, const PartListener& on_part) {
+  struct Loan {
+    ~Loan() { pool.give_back(std::move(worker), generation); }
+    WorkerPool& pool;
+    const std::string& generation;
+    std::unique_ptr<Worker> worker;
+  };
+  const std::string current = generation();
+  Loan loan{*this, current, take(control, current)};
+  if (!loan.worker || !loan.worker->is_usable()) {
+    loan.worker = start_worker();
+  }
+  return loan.worker->run(job, std::move(request), control, on_part);
+}
+
+std::unique_ptr<Worker> WorkerPool::start_worker() const {
+  return std::make_unique<Worker>(policy_, catalog_, standard_input_);
+}
+
+std::string WorkerPool::generation() const {
+  std::string inodes;
+  for (const std::string& folder : watched_folders_) {
+    inodes += std::to_string(os::status_of(folder).value_or(os::FileStatus{}).inode) + ' ';
+  }
+  return inodes;
+}
+
+// Null if the caller is to start one.
+std::unique_ptr<Worker> WorkerPool::take(Control& control, const std::string& generation) {
+  std::unique_lock lock(mutex_);
+  while (busy_ >= max_workers()) {
+    freed_.wait_for(lock, std::chrono::milliseconds(20));
+    control.check();
+  }
+  ++busy_;
+  if (std::exchange(idle_generation_, generation) != generation) {
+    idle_.clear();
+  }
+  if (idle_.empty()) {
+    return nullptr;
+  }
+  std::unique_ptr<Worker> worker = std::move(idle_.back());
+  idle_.pop_back();
+  return worker;
+}
+
+void WorkerPool::give_back(std::unique_ptr<Worker> worker, const std::string& generation) {
+  const bool usable = worker && worker->is_usable();
+  const std::lock_guard lock(mutex_);
+  if (usable && generation == idle_generation_) {
+    idle_.push_back(std::move(worker));
+  }
+  --busy_;
+  freed_.notify_one();
+}
+
+} // namespace assay

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "workers/worker.hpp"
+
+#include <condition_variable>
+
+namespace assay {
+
+// Workers, started when first needed and kept warm. Any thread may use it.
+class WorkerPool {
+public:
+  WorkerPool(const Policy& policy, const Catalog& catalog, const Gate& gate,
+             os::Descriptor standard_input);
+
+  // As Worker::run, on the next free worker.
+  Message run(Job job, Message request, Control& control, const PartListener& on_part = {});
+
+  // A worker outside the pool, for a caller that keeps state in it.
+  std::unique_ptr<Worker> start_worker() const;
+  // Differs once a root has been replaced by another folder, which older workers cannot read.
+  std::string generation() const;
+
+private:
+  std::unique_ptr<Worker> take(Control& control, const std::string& generation);
+  void give_back(std::unique_ptr<Worker> worker, const std::string& generation);
+
+  const Policy& policy_;
+  const Catalog& catalog_;
+  std::vector<std::string> watched_folders_;
+  os::Descriptor standard_input_;
+
+  std::mutex mutex_; // guards what follows
+  std::condition_variable freed_;
+  std::vector<std::unique_ptr<Worker>> idle_;
+  std::string idle_generation_;
+  size_t busy_ = 0;
+};
+
+} // namespace assay

@@ -1,0 +1,111 @@
+#include "workers/worker.hpp"
+
+#include "os/system.hpp"
+
+namespace assay {
+namespace {
+
+constexpr int poll_ms = 20;
+// How long a job gets to heed a stop, so that its worker stays warm.
+constexpr int grace_ms = 50;
+
+} // namespace
+
+Worker::Worker(const Policy& policy, const Catalog& catalog, const os::Descriptor& standard_input)
+    : stall_ms_(policy["limits.stall_ms"].integer()) {
+  Message setup;
+  setup.body.set("policy", policy.to_json());
+  setup.body.set("catalog", catalog.to_json());
+  pulse_page_ = os::Mapping(setup.files.emplace_back(os::memory_file(sizeof(Pulse))), sizeof(Pulse),
+                            os::Mapping::Use::share_writes);
+  if (standard_input) {
+    setup.files.push_back(standard_input.duplicate());
+  }
+  process_.channel().limit_waiting(stall_ms_);
+  if (!send_message(process_.channel(), MessageKind::setup, setup)) {
+    fail_as_ended();
+  }
+}
+
+Message Worker::run(Job job, Message request, Control& control, const PartListener& on_part) {
+  control.check();
+  usable_ = false;
+  pulse().item = 0;
+  pulse().stop = false;
+  Json envelope = Json::object({{"job", job_id(job)}});
+  envelope.set("request", std::move(request.body));
+  request.body = std::move(envelope);
+  if (!send_message(process_.channel(), MessageKind::job, request)) {
+    fail_as_ended();
+  }
+
+  for (;;) {
+    await_message(control);
+    auto received = receive_message(process_.channel());
+    if (!received) {
+      fail_as_ended();
+    }
+    auto& [kind, message] = *received;
+    if (kind == MessageKind::part) {
+      control.check();
+      if (on_part) {
+        on_part(std::move(message));
+      }
+      continue;
+    }
+    if (kind == MessageKind::failure) {
+      throw WorkerFailure(message.body["message"].text(), pulse().item);
+    }
+    usable_ = true;
+    if (kind == MessageKind::done) {
+      return std::move(message);
+    }
+    control.check();
+    throw Error(static_cast<Error::Kind>(message.body["kind"].integer()),
+                message.body["message"].text());
+  }
+}
+
+void Worker::await_message(Control& control) {
+  uint64_t beats = pulse().beats;
+  // Counted in polls, so that time spent suspended is not taken for a hang.
+  int64_t silent_ms = 0;
+  while (!process_.channel().wait(poll_ms)) {
+    control.advance(pulse().bytes_done.exchange(0));
+    if (control.should_stop()) {
+      pulse().stop = true;
+      if (process_.channel().wait(grace_ms)) {
+        return;
+      }
+      process_.stop();
+      control.check();
+    }
+    const uint64_t beats_now = pulse().beats;
+    silent_ms = std::exchange(beats, beats_now) == beats_now ? silent_ms + poll_ms : 0;
+    if (silent_ms >= stall_ms_) {
+      process_.stop();
+      throw WorkerFailure(fmt::format("the worker hung: it made no progress for {} ms and was "
+                                      "stopped; if the disk is just slow, raise limits.stall_ms",
+                                      stall_ms_),
+                          pulse().item);
+    }
+  }
+  control.advance(pulse().bytes_done.exchange(0));
+}
+
+void Worker::fail_as_ended() {
+  const auto reason = [](os::Child::End end) {
+    switch (end) {
+    case os::Child::End::lost_its_file:
+      return "the file changed while it was read; try again when nothing is writing to it";
+    case os::Child::End::killed:
+      return "the worker was killed, perhaps for want of memory; try again";
+    default:
+      return "the worker crashed; report this file to the author of its format's plugin";
+    }
+  };
+  usable_ = false;
+  throw WorkerFailure(reason(process_.stop()), pulse().item);
+}
+
+} // namespace assay

@@ -1,0 +1,46 @@
+// The host's side of one worker process.
+#pragma once
+
+#include "base/control.hpp"
+#include "os/process.hpp"
+#include "workers/job.hpp"
+
+namespace assay {
+
+// A worker crashed, hung, ran out of memory or had a plugin give up.
+class WorkerFailure : public Error {
+public:
+  WorkerFailure(const std::string& message, uint64_t item)
+      : Error(Kind::failed, message), item_(item) {}
+  // What the job last passed to `begin_item`.
+  uint64_t item() const { return item_; }
+
+private:
+  uint64_t item_;
+};
+
+using PartListener = std::function<void(Message part)>;
+
+class Worker {
+public:
+  // `standard_input` may be closed.
+  Worker(const Policy& policy, const Catalog& catalog, const os::Descriptor& standard_input);
+
+  // Runs one job to its end. Throws what the job threw, WorkerFailure, or what `control` or
+  // `on_part` throws; a job that does not heed a stop is killed.
+  Message run(Job job, Message request, Control& control, const PartListener& on_part = {});
+
+  bool is_usable() const { return usable_ && !process_.channel().wait(0); }
+
+private:
+  Pulse& pulse() const { return *reinterpret_cast<Pulse*>(pulse_page_.data()); }
+  void await_message(Control& control);
+  [[noreturn]] void fail_as_ended();
+
+  os::Child process_{worker_argument};
+  os::Mapping pulse_page_;
+  int64_t stall_ms_;
+  bool usable_ = true;
+};
+
+} // namespace assay
