@@ -97,14 +97,15 @@ private:
     }
   }
 
-  // `"a""b"` may be one string with a doubled quote, and `1 000` one number.
+  // `"a""b"` and Python's `'a' 'b'` may each be one string, and `1 000` one number.
   Certainty certainty_of_missing_comma(const Gap& gap) const {
-    if (in_object() || is_closer(gap.begin[-1]) || is_opener(*gap.end)) {
+    if (in_object() || is_closer(gap.begin[-1])) {
       return Certainty::syntax;
     }
     const bool is_grouping = is_digit(gap.begin[-1]) && skip_digits(gap.end, end_) == gap.end + 3 &&
                              !has_any({gap.begin, gap.end}, "\r\n");
-    return gap.empty() || is_grouping ? Certainty::guess : Certainty::syntax;
+    const bool is_joining = gap.begin[-1] == '\'' && *gap.end == '\'';
+    return gap.empty() || is_grouping || is_joining ? Certainty::guess : Certainty::syntax;
   }
 
   // Leaves `kept` commas. One too many in an array may stand for a missing item.

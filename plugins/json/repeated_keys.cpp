@@ -42,7 +42,7 @@ void RepeatedKeys::abandon() {
 Quoted RepeatedKeys::quoted_at(const char* quote) const {
   const Stop stop = scan_string(call_, quote, text_end(call_));
   if (stop.failed()) {
-    throw std::runtime_error("the file changed while it was read");
+    fail_as_changed();
   }
   return {quote, stop.at, stop.escaped};
 }
@@ -68,17 +68,17 @@ bool RepeatedKeys::settle(const char* quote, uint64_t hash) {
     }
   }
   // There are too many keys for the list, or the quick hash cannot tell them apart.
-  if (sets_.empty() || sets_.back().object != object_.begin) {
+  if (!has_set()) {
     start_set();
   }
-  add_to_set(quote);
+  add_to_set(entry_for(quote));
   return true;
 }
 
 void RepeatedKeys::start_set() {
   sets_.push_back({object_.begin, std::vector<uint64_t>(16)});
   for (size_t index = object_.full_at - few; index < keys_.size(); ++index) {
-    add_to_set(keys_[index].quote);
+    add_to_set(entry_for(keys_[index].quote));
   }
   keys_.resize(object_.full_at);
 }
@@ -87,13 +87,37 @@ size_t RepeatedKeys::home(const std::vector<uint64_t>& slots, uint64_t entry) co
   return (entry & ~offset_mask_) >> std::countl_zero(slots.size() - 1);
 }
 
-void RepeatedKeys::add_to_set(const char* quote) {
-  Set& set = sets_.back();
+uint64_t RepeatedKeys::entry_for(const char* quote) {
   const std::string_view text = quoted_at(quote).decoded(scratch_);
   // The seed differs from run to run, so that no file can be made to collide.
   const uint64_t hash =
       XXH3_64bits_withSeed(text.data(), text.size(), reinterpret_cast<uintptr_t>(this));
-  const uint64_t entry = (hash & ~offset_mask_) | offset_of(call_, quote);
+  return (hash & ~offset_mask_) | offset_of(call_, quote);
+}
+
+void RepeatedKeys::keys_at(std::span<const char* const> quotes) {
+  for (; !quotes.empty() && !has_set(); quotes = quotes.subspan(1)) {
+    key(quoted_at(quotes.front()));
+  }
+  // A large set misses the cache on every key, so several slots are fetched at once.
+  std::array<uint64_t, 32> entries{};
+  while (!quotes.empty()) {
+    const size_t count = std::min(quotes.size(), entries.size());
+    const std::vector<uint64_t>& slots = sets_.back().slots;
+    for (size_t index = 0; index < count; ++index) {
+      entries[index] = entry_for(quotes[index]);
+      __builtin_prefetch(&slots[home(slots, entries[index])]);
+    }
+    for (const uint64_t entry : std::span(entries).first(count)) {
+      add_to_set(entry);
+    }
+    quotes = quotes.subspan(count);
+  }
+}
+
+void RepeatedKeys::add_to_set(uint64_t entry) {
+  Set& set = sets_.back();
+  const char* quote = call_.bytes().data() + (entry & offset_mask_);
   size_t index = home(set.slots, entry);
   for (; set.slots[index] != 0; index = (index + 1) & (set.slots.size() - 1)) {
     const uint64_t known = set.slots[index];
@@ -134,7 +158,7 @@ void RepeatedKeys::grow(Set& set) const {
 }
 
 void RepeatedKeys::drop_set() {
-  if (!sets_.empty() && sets_.back().object == object_.begin) {
+  if (has_set()) {
     room_ += std::max(sets_.back().count, few) - few;
     sets_.pop_back();
   }

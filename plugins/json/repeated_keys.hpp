@@ -4,6 +4,7 @@
 #include "json/places.hpp"
 
 #include <array>
+#include <span>
 
 namespace assay::json {
 
@@ -54,8 +55,8 @@ public:
     keys_.emplace_back(hash, key.begin);
   }
 
-  // Takes the key that starts at this quote, which was parsed elsewhere.
-  void key_at(const char* quote) { key(quoted_at(quote)); }
+  // Takes the keys that start at these quotes, which were parsed elsewhere.
+  void keys_at(std::span<const char* const> quotes);
 
   // Forgets the objects that a failed parse left open.
   void abandon();
@@ -101,7 +102,9 @@ private:
   // Deals with a key that may be a repeat. False if it is new and belongs in the list.
   bool settle(const char* quote, uint64_t hash);
   void start_set();
-  void add_to_set(const char* quote);
+  bool has_set() const { return !sets_.empty() && sets_.back().object == object_.begin; }
+  uint64_t entry_for(const char* quote);
+  void add_to_set(uint64_t entry);
   size_t home(const std::vector<uint64_t>& slots, uint64_t entry) const;
   void grow(Set& set) const;
   void drop_set();

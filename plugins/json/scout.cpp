@@ -94,9 +94,7 @@ const char* Scout::visit(Comma comma) {
     const CheckedRun& run = runs_.back();
     if (run.first_comma == comma.at && run.in_object == comma.in_object &&
         comma.depth <= half_depth_) {
-      for (const char* quote : run.keys) {
-        keys_.key_at(quote);
-      }
+      keys_.keys_at(run.keys);
       keys_.repeats.merge(run.repeats);
       comma.at = run.last_comma;
     }

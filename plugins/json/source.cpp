@@ -8,10 +8,6 @@
 namespace assay::json {
 namespace {
 
-[[noreturn]] void fail_as_changed() {
-  throw std::runtime_error("the file changed while it was read");
-}
-
 // Valid JSON without the white space between its tokens, in `text` itself or in `scratch`.
 std::string_view compact(std::string_view text, std::string& scratch) {
   const auto next_stop = [&](const char* at) {
@@ -137,12 +133,17 @@ public:
   }
 
   std::vector<std::string> columns(uint32_t table) {
-    const auto& names = survey_of(table).columns.names();
+    Survey& survey = survey_of(table);
+    const auto& names = survey.columns.names();
+    // A table without columns may never be scanned, and must not pass for an empty one.
+    if (names.empty()) {
+      survey.refuse(call_);
+    }
     return {names.begin(), names.end()};
   }
 
   void scan(uint32_t index, std::span<const uint32_t> wanted, const assay_batch_sink& sink) {
-    const Survey& survey = survey_of(index);
+    Survey& survey = survey_of(index);
     const Table& table = tables_.found[index];
     if (survey.refuse(call_)) {
       return;
@@ -170,7 +171,7 @@ public:
   }
 
 private:
-  const Survey& survey_of(uint32_t table) {
+  Survey& survey_of(uint32_t table) {
     std::optional<Survey>& survey = surveys_.at(table);
     return survey ? *survey : survey.emplace(call_, tables_.found[table]);
   }

@@ -114,7 +114,10 @@ Survey::Survey(const sdk::Call& call, const Table& table)
   }
 }
 
-bool Survey::refuse(const sdk::Call& call) const {
+bool Survey::refuse(const sdk::Call& call) {
+  if (refused_) {
+    return true;
+  }
   if (fault_) {
     report_in_run(call, *fault_);
   } else if (too_wide_) {
@@ -130,6 +133,7 @@ bool Survey::refuse(const sdk::Call& call) const {
   } else {
     return false;
   }
+  refused_ = true;
   return true;
 }
 

@@ -11,8 +11,8 @@ namespace assay::json {
 struct Survey {
   Survey(const sdk::Call& call, const Table& table);
 
-  // Reports why the table cannot be read, if that is so.
-  bool refuse(const sdk::Call& call) const;
+  // Whether the table cannot be read. The first call reports why.
+  bool refuse(const sdk::Call& call);
   void warn(const sdk::Call& call) const;
 
   std::vector<assay_range> parts;
@@ -22,6 +22,7 @@ private:
   std::optional<Fault> fault_;
   bool has_rows_ = false;
   bool too_wide_ = false;
+  bool refused_ = false;
   Places strays_; // records that are not objects
   Places repeats_;
 };

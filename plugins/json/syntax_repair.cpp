@@ -36,10 +36,27 @@ const char* past_fence(const char* at, const char* end) {
                           is_alphanumeric);
 }
 
+// The first bracket that opens a fenced block, or `end`.
+const char* find_fenced_data(const char* at, const char* end) {
+  const std::string_view text(at, end);
+  for (size_t found = 0; (found = text.find(fence, found)) != npos; ++found) {
+    if (found == 0 || text[found - 1] == '\n') {
+      if (const char* inside = skip_space(past_fence(at + found, end), end);
+          opens_data(inside, end)) {
+        return inside;
+      }
+    }
+  }
+  return end;
+}
+
 // Where the value starts, or `end` if there is none.
 const char* find_value(const char* at, const char* end) {
   if (at == end || *at == '{' || *at == '[' || quote_size(at, end) != 0) {
     return at;
+  }
+  if (const char* fenced = find_fenced_data(at, end); fenced < end) {
+    return fenced;
   }
   for (const bool with_citations : {false, true}) {
     if (const char* data = find_data(at, end, with_citations); data < end) {
@@ -104,8 +121,9 @@ private:
     return gap.end;
   }
 
-  void remove_prose(std::string_view prose, Certainty at_best) {
-    if (prose.find("\":") != npos || prose.find("':") != npos) {
+  void remove_prose(std::string_view prose, bool is_fenced_off,
+                    Certainty at_best = Certainty::syntax) {
+    if (!is_fenced_off && (prose.find("\":") != npos || prose.find("':") != npos)) {
       throw BeyondRepair{prose.begin(), "found keys outside the value",
                          "look for a bracket that is missing, or that closes too early"};
     }
@@ -123,8 +141,9 @@ private:
     const size_t prose_size = is_fenced ? text.find_last_not_of('`', last) + 1 : text.size();
     if (const std::string_view prose = text.substr(0, prose_size); !prose.empty()) {
       // One word may be a key or a tag rather than prose.
-      remove_prose(prose, is_fenced || has_any(trim_end(prose), " ") ? Certainty::syntax
-                                                                     : Certainty::guess);
+      remove_prose(prose, is_fenced,
+                   is_fenced || has_any(trim_end(prose), " ") ? Certainty::syntax
+                                                              : Certainty::guess);
     }
     if (is_fenced) {
       editor_.remove(Certainty::syntax, text.substr(prose_size), "removed a code fence");
@@ -132,11 +151,11 @@ private:
   }
 
   void remove_after(std::string_view text, bool may_be_prose) {
-    if (text.starts_with(fence) || text.starts_with(';')) {
+    const bool is_fenced = text.starts_with(fence);
+    if (is_fenced || text.starts_with(';')) {
       const size_t size = std::min(text.find_first_not_of(text[0]), text.size());
       editor_.remove(Certainty::syntax, text.substr(0, size),
-                     text[0] == ';' ? "removed a semicolon" : "removed a code fence");
-      may_be_prose |= text[0] != ';';
+                     is_fenced ? "removed a code fence" : "removed a semicolon");
       text.remove_prefix(size);
     }
     const char* first = skip_space(text.begin(), text.end());
@@ -148,16 +167,18 @@ private:
       return;
     }
     const bool starts_value = opens_data(first, text.end()) || starts_scalar(first, text.end());
-    const char* second = starts_value ? first : find_data(first, text.end(), false);
+    const char* second = is_fenced      ? find_fenced_data(first, text.end())
+                         : starts_value ? first
+                                        : find_data(first, text.end(), false);
     if (second < text.end()) {
       throw BeyondRepair{second, "a second value follows the first",
                          "put the values in one array, or each on a line of a .jsonl file"};
     }
-    if (!may_be_prose) {
+    if (!is_fenced && !may_be_prose) {
       throw BeyondRepair{first, "the text goes on after its value",
                          "look for a bracket that is missing, or that closes too early"};
     }
-    remove_prose(text, Certainty::syntax);
+    remove_prose(text, is_fenced);
   }
 
   Editor editor_;

@@ -53,6 +53,11 @@ inline void finish_with(const sdk::Call& call, const char* begin, const char* en
   call.progress(offset_of(call, begin), offset_of(call, end));
 }
 
+// For text that a second look finds different.
+[[noreturn]] inline void fail_as_changed() {
+  throw std::runtime_error("the file changed while it was read");
+}
+
 // Sixteen bytes, and tests that give a bit for each.
 class Block {
 public:

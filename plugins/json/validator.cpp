@@ -62,7 +62,7 @@ bool report_line(const sdk::Call& call, const char* line) {
   const char* end = line_end(call, line, text_end(call));
   const auto fault = parse_line_run(call, {offset_of(call, line), offset_of(call, end)}, nobody);
   if (!fault) {
-    throw std::runtime_error("the file changed while it was read");
+    fail_as_changed();
   }
   return report_in_run(call, *fault);
 }

@@ -94,7 +94,10 @@ private:
     add(is_object ? "{" : "[", is_object ? "{" : "[");
     const size_t count = random_() % 4 + (depth == 0 ? 4 : 0);
     for (size_t index = 0; index < count; ++index) {
-      add(index == 0 ? "" : ",", index == 0 ? "" : pick({",", ",", "\n", " "}));
+      if (index > 0) {
+        // Python joins adjacent strings, so a comma between two of them would be a guess.
+        add(",", damaged.ends_with('\'') ? "," : pick({",", ",", "\n", " "}));
+      }
       gap();
       if (is_object) {
         if (chance(2)) {
@@ -123,7 +126,7 @@ BOOST_AUTO_TEST_CASE(certain_mends_are_syntax) {
          {{R"({"a": "src/**/x.c", "b": "O'Brien, ] NaN",})",
            R"({"a": "src/**/x.c", "b": "O'Brien, ] NaN"})"},
           {R"([{"k":"a","v":1,"k":"b","v":2},])", R"([{"k":"a","v":1,"k":"b","v":2}])"},
-          {R"({"a":1 "b":"x""c":[1 2 "y"{}]})", R"({"a":1, "b":"x","c":[1, 2, "y",{}]})"},
+          {R"({"a":1 "b":"x""c":[1 2 "y" {}{}]})", R"({"a":1, "b":"x","c":[1, 2, "y", {},{}]})"},
           {R"({u'a': 'it\'s "x"\xe9', b: “c”})", R"({"a": "it's \"x\"\u00e9", "b": "c"})"},
           {R"(['\U0001f600'])", R"(["\ud83d\ude00"])"},
           {"{\r\n  // why\r\n  \"a\": 1, # b\r\n}/**/", "{\r\n  \"a\": 1\r\n}"},
@@ -147,6 +150,7 @@ BOOST_AUTO_TEST_CASE(likely_mends_are_guesses) {
                    {"[undefined]", "[null]"},
                    {"[#fff,\n#000\n]", "[\"#fff\",\n\"#000\"\n]"},
                    {"[1,,2]", "[1,2]"},
+                   {"['a '\n'b']", "[\"a \",\n\"b\"]"},
                    {"[1 234]", "[1, 234]"},
                    {R"({"a":"say "hi", then go"})", R"({"a":"say \"hi\", then go"})"},
                    {"['O'Brien']", R"(["O'Brien"])"},
@@ -164,6 +168,7 @@ BOOST_AUTO_TEST_CASE(likely_mends_are_guesses) {
 BOOST_AUTO_TEST_CASE(what_drops_something_is_loss) {
   expect("loss", {{"[NaN,-Infinity]", "[null,null]"},
                   {R"({"a":1,"b)", R"({"a":1})"},
+                  {"For [\"x\"]:\n```json\n{}\n```\n1. \"a\": is gone", "{}\n"},
                   {"[1 /* 2, 3]", "[1] "},
                   {"See [1] for 3 more:\n{}", "{}"},
                   {"name: Ann Lee\ntags: [true]", "[true]"}});
