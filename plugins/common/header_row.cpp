@@ -1,5 +1,7 @@
 #include "common/header_row.hpp"
 
+#include <strings.h>
+
 #include <algorithm>
 #include <array>
 
@@ -191,8 +193,33 @@ bool repeats_a_name(const LeadingRow& row) {
          }) != row.cells.end();
 }
 
-// Whether some column turns from words to values right below this row.
-bool starts_values(Rows rows, size_t index) {
+// By its last word, as in "Order ID" or "billing_email".
+bool is_usual_name(std::string_view cell) {
+  constexpr std::array<std::string_view, 14> words{"id",       "name", "email", "mail",   "phone",
+                                                   "mobile",   "tel",  "date",  "amount", "price",
+                                                   "quantity", "qty",  "count", "number"};
+  const std::string_view last = cell.substr(cell.find_last_of(" _-") + 1);
+  return std::count(cell.begin(), cell.end(), ' ') < 2 &&
+         !equal_ignoring_case(cell.substr(0, 3), "no ") &&
+         std::any_of(words.begin(), words.end(),
+                     [&](std::string_view word) { return equal_ignoring_case(last, word); });
+}
+
+bool has_only_names(const LeadingRow& row) {
+  return std::all_of(row.cells.begin(), row.cells.end(),
+                     [](std::string_view cell) { return cell.empty() || looks_like_name(cell); });
+}
+
+// The columns that turn from words to values right below a row.
+struct Turns {
+  size_t count = 0;
+  bool under_usual_name = false;
+};
+
+Turns turns_below(Rows rows, size_t index) {
+  Turns turns;
+  const Rows above = rows.first(index + 1);
+  const Rows below = rows.subspan(index + 1);
   for (size_t column = 0; column < rows[index].cells.size(); ++column) {
     const auto is_name = [&](const LeadingRow& row) {
       return looks_like_name(cell_at(row, column));
@@ -200,14 +227,14 @@ bool starts_values(Rows rows, size_t index) {
     const auto is_value = [&](const LeadingRow& row) {
       return is_filled(cell_at(row, column)) && !is_name(row);
     };
-    const Rows above = rows.subspan(1, index);
-    const Rows below = rows.subspan(index + 1);
-    if (is_value(below.front()) && std::none_of(above.begin(), above.end(), is_value) &&
+    if (is_name(rows[index]) && is_value(below.front()) &&
+        std::none_of(above.begin(), above.end(), is_value) &&
         std::none_of(below.begin(), below.end(), is_name)) {
-      return true;
+      ++turns.count;
+      turns.under_usual_name = turns.under_usual_name || is_usual_name(rows[index].cells[column]);
     }
   }
-  return false;
+  return turns;
 }
 
 // Details as wide as the table, such as "Exported,2026-01-31", pass for its header. Taken as one,
@@ -215,18 +242,46 @@ bool starts_values(Rows rows, size_t index) {
 HeaderChoice doubt_first_row(Rows rows) {
   constexpr size_t most_details = 12;
   const LeadingRow& first = rows.front();
-  const bool labelled = first_text(first).ends_with(':') && first.cells.size() > 1 &&
-                        !first.cells.back().ends_with(':');
-  const bool odd = labelled || looks_like_data(first) || has_date(first) || repeats_a_name(first);
+  const bool labelled = first_text(first).ends_with(':') && !first.cells.back().ends_with(':');
+  const bool odd = looks_like_data(first) || has_date(first) || repeats_a_name(first);
   for (size_t index = 1; index <= most_details && index + 1 < rows.size(); ++index) {
     const LeadingRow& row = rows[index];
-    const bool apart = row.follows_blank && !rows[index + 1].follows_blank;
-    if ((odd || apart) && filled(row) >= std::max<size_t>(filled(first), 2) &&
-        count_kind(row, Kind::name) == filled(row) && starts_values(rows, index)) {
-      return labelled || (odd && apart) ? HeaderChoice{index} : HeaderChoice{0, index};
+    if (filled(row) < filled(first) || !has_only_names(row)) {
+      continue;
+    }
+    const LeadingRow& next = rows[index + 1];
+    const bool apart = row.follows_blank && !next.follows_blank;
+    const bool wider = row.cells.size() > first.cells.size() && filled(row) > filled(first) &&
+                       row.cells.size() == next.cells.size() && !lacks_only_first_name(first, row);
+    const Turns turns = turns_below(rows.subspan(1), index - 1);
+    const bool by_name = turns.under_usual_name &&
+                         std::none_of(first.cells.begin(), first.cells.end(), is_usual_name);
+    if (by_name || (turns.count > 0 && (labelled || wider || (odd && apart)))) {
+      return {index};
+    }
+    if ((turns.count > 0 && (odd || (apart && filled(row) > 1))) ||
+        (turns.count > 1 && !repeats_a_name(row)) ||
+        (apart && index == 1 && std::any_of(row.cells.begin(), row.cells.end(), is_usual_name))) {
+      return {0, index};
     }
   }
   return {};
+}
+
+// The header of a small table among what would be titles. Unlike a block of details, it has figures
+// in its first column or a column's usual name in a later one.
+std::optional<size_t> find_earlier_header(Rows titles) {
+  for (size_t index = 0; index + 1 < titles.size(); ++index) {
+    const LeadingRow& row = titles[index];
+    const std::string_view below = cell_at(titles[index + 1], 0);
+    if (filled(row) > 1 && is_filled(row.cells[0]) && has_only_names(row) &&
+        filled(titles[index + 1]) == filled(row) &&
+        (kind_of(below) == Kind::value ||
+         std::any_of(row.cells.begin() + 1, row.cells.end(), is_usual_name))) {
+      return index;
+    }
+  }
+  return std::nullopt;
 }
 
 HeaderChoice choose_below_comments(Rows rows, RowEnds ends) {
@@ -242,14 +297,13 @@ HeaderChoice choose_below_comments(Rows rows, RowEnds ends) {
   const Rows below = rows.subspan(index + 1);
   const auto wide_below = static_cast<size_t>(std::count_if(
       below.begin(), below.end(), [](const LeadingRow& row) { return row.cells.size() > 1; }));
-  const bool only_names = count_kind(header, Kind::name) == filled(header);
   if (filled(header) < 2 && below.empty()) {
     return {};
   }
   if (names_values(rows, index) && wide_below > 0) {
     return {index};
   }
-  if (!only_names || wide_below * 2 < below.size()) {
+  if (!has_only_names(header) || wide_below * 2 < below.size()) {
     return {};
   }
   if (header.follows_blank) {
@@ -269,6 +323,9 @@ HeaderChoice choose_header(std::span<const LeadingRow> rows, RowEnds ends) {
   }
   const size_t comments = skip_comments(rows);
   HeaderChoice choice = choose_below_comments(rows.subspan(comments), ends);
+  if (const auto earlier = find_earlier_header(rows.subspan(comments, choice.row))) {
+    choice = {*earlier};
+  }
   choice.row += comments;
   if (choice.rival) {
     *choice.rival += comments;
@@ -286,6 +343,20 @@ bool looks_like_first_data_row(std::span<const LeadingRow> rows) {
     }
   }
   return looks_like_data(rows[0]);
+}
+
+bool starts_another_table(std::span<const LeadingRow> rows) {
+  const Rows table = rows.subspan(!rows.empty() && filled(rows[0]) == 1 ? 1 : 0);
+  if (table.size() < 2 || filled(table[0]) < 2 || !has_only_names(table[0]) ||
+      repeats_a_name(table[0])) {
+    return false;
+  }
+  const Turns turns = turns_below(table, 0);
+  return turns.count > 1 || turns.under_usual_name;
+}
+
+bool equal_ignoring_case(std::string_view left, std::string_view right) {
+  return left.size() == right.size() && strncasecmp(left.data(), right.data(), left.size()) == 0;
 }
 
 bool looks_like_name(std::string_view cell) { return kind_of(cell) == Kind::name; }

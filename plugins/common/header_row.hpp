@@ -38,6 +38,12 @@ bool looks_like_data(const LeadingRow& row);
 // The same for a header above its rows, where a date over dates counts too.
 bool looks_like_first_data_row(std::span<const LeadingRow> rows);
 
+// Whether these rows, which follow a blank one, are a header over values, with or without a title.
+bool starts_another_table(std::span<const LeadingRow> rows);
+
+// Of ASCII letters only.
+bool equal_ignoring_case(std::string_view left, std::string_view right);
+
 // Whether a cell holds words, and not a number, a date or an address.
 bool looks_like_name(std::string_view cell);
 

@@ -1,7 +1,5 @@
 #include "common/totals_row.hpp"
 
-#include <strings.h>
-
 #include <algorithm>
 
 namespace assay::common {
@@ -10,10 +8,7 @@ namespace {
 bool is_label(std::string_view cell) {
   cell.remove_suffix(cell.ends_with(':') ? 1 : 0);
   return std::any_of(detail::total_labels.begin(), detail::total_labels.end(),
-                     [&](std::string_view label) {
-                       return cell.size() == label.size() &&
-                              strncasecmp(cell.data(), label.data(), label.size()) == 0;
-                     });
+                     [&](std::string_view label) { return equal_ignoring_case(cell, label); });
 }
 
 bool starts_or_ends_with_label(std::string_view cell) {

@@ -2,7 +2,7 @@
 
 #include "common/totals_row.hpp"
 #include "common/utf8.hpp"
-#include "csv/rows.hpp"
+#include "csv/second_table.hpp"
 
 #include <algorithm>
 #include <mutex>
@@ -24,24 +24,34 @@ public:
                                std::ssize(layout.names)) {}
 
   OddRows scan(assay_range piece) {
-    walker_.walk(piece, [this](const auto& row) {
-      if (is_data(row)) {
+    SecondTableWatch watch(bytes_, layout_, piece.begin);
+    walker_.walk(piece, [&](const auto& row) {
+      const bool blank = is_blank(row);
+      if (watch.has_met_one(row, blank)) {
+        return;
+      }
+      if (blank) {
+        count_blank(row);
+      } else if (is_data(row)) {
         add(row);
       }
     });
     batch_.flush();
+    if (const auto offset = watch.found()) {
+      odd_.second_tables.add(*offset);
+    }
     return odd_;
   }
 
 private:
-  template <typename Row> bool is_data(const Row& row) {
-    if (is_blank(row)) {
-      odd_.blank.add(row.begin);
-      if (row.width == layout_.width()) {
-        odd_.without_values.add(row.begin);
-      }
-      return false;
+  template <typename Row> void count_blank(const Row& row) {
+    odd_.blank.add(row.begin);
+    if (row.width == layout_.width()) {
+      odd_.without_values.add(row.begin);
     }
+  }
+
+  template <typename Row> bool is_data(const Row& row) {
     // In a row with too many fields, no cell is known to be in its column.
     if (row.width > layout_.width() || (row.width < layout_.width() && options_.whole_rows)) {
       return false;
@@ -62,7 +72,7 @@ private:
     for (size_t column = layout_.width(); column-- > 0;) {
       const std::string& name = layout_.names[column];
       const Cell cell = column < row.width ? row.cell(column) : Cell{0, 0, false};
-      if (column > 0 && cell.end - cell.begin < name.size()) {
+      if (column > 0 && !name.empty() && bytes_.data()[cell.begin] != name[0] && !cell.quoted) {
         return false;
       }
       std::string_view text = trimmed(walker_.text(row, cell, without_copy));
@@ -95,11 +105,16 @@ private:
     return common::is_labelled_total(candidate_);
   }
 
-  template <typename Row> void add(const Row& row) {
+  // By value, so that writing a cell cannot be taken to change the row.
+  template <typename Row> void add(Row row) {
     const auto keep = [this](std::string_view text) { return batch_.keep(text); };
-    for (size_t slot = 0; slot < columns_.size() && columns_[slot] < row.width; ++slot) {
-      const std::string_view text = walker_.text(row, row.cell(columns_[slot]), keep);
-      batch_.set(slot, text.empty() ? ASSAY_CELL_NULL : ASSAY_CELL_UNTYPED, text);
+    size_t slot = 0;
+    for (const uint32_t column : columns_) {
+      if (column >= row.width) {
+        break;
+      }
+      const std::string_view text = walker_.text(row, row.cell(column), keep);
+      batch_.set(slot++, text.empty() ? ASSAY_CELL_NULL : ASSAY_CELL_UNTYPED, text);
     }
     batch_.end_row(row.begin);
   }
@@ -127,14 +142,14 @@ OddRows scan_cells(const sdk::Call& call, const Layout& layout, const Survey& su
     call.progress(piece.begin, piece.end);
     const std::lock_guard lock(mutex);
     for (const auto kind : {&OddRows::blank, &OddRows::without_values, &OddRows::repeated_headers,
-                            &OddRows::totals}) {
+                            &OddRows::totals, &OddRows::second_tables}) {
       (all.*kind).add((odd.*kind).first, (odd.*kind).count);
     }
   };
   if (sink.in_order == 0) {
     call.parallel(survey.pieces.size(), scan_piece);
   } else {
-    for (size_t index = 0; index < survey.pieces.size(); ++index) {
+    for (size_t index = 0; index < survey.pieces.size() && all.second_tables.count == 0; ++index) {
       scan_piece(index, 0);
     }
   }

@@ -24,6 +24,7 @@ struct OddRows {
   Tally without_values; // blank, but as wide as the table: they might be rows of NULLs
   Tally repeated_headers;
   Tally totals;
+  Tally second_tables; // no rows are delivered from the first on, if they come in order
 };
 
 OddRows scan_cells(const sdk::Call& call, const Layout& layout, const Survey& survey,

@@ -12,7 +12,6 @@ namespace assay::csv {
 namespace {
 
 constexpr size_t most_note_lines = 40;
-constexpr size_t longest_note = 4096;
 
 uint64_t lines_before(std::string_view bytes, size_t end) {
   uint64_t lines = 0;
@@ -49,20 +48,6 @@ std::optional<char> declared_delimiter(std::string_view text) {
   const bool usable = mark != '"' && !is_line_end(mark) && static_cast<unsigned char>(mark) < 0x80;
   return usable && (end == std::string_view::npos || is_line_end(text[end])) ? std::optional(mark)
                                                                              : std::nullopt;
-}
-
-// The start of the line that ends at `end`, unless it is too long for a note.
-std::optional<size_t> previous_line(std::string_view bytes, size_t floor, size_t end) {
-  size_t offset = end;
-  if (is_line_end(bytes[end - 1])) {
-    offset -= bytes.substr(0, end).ends_with("\r\n") && end - floor > 1 ? 2 : 1;
-  }
-  while (offset > floor && !is_line_end(bytes[offset - 1])) {
-    if (end - --offset > longest_note) {
-      return std::nullopt;
-    }
-  }
-  return offset;
 }
 
 // A note reads like one and has no values beside it. Below a blank row it may have any width up to
@@ -115,10 +100,8 @@ void find_closing_total(std::string_view bytes, const Sample& sample, Layout& la
   Record record;
   size_t end = layout.data_end;
   for (size_t lines = 0; lines == 0 || record.is_blank(); ++lines) {
-    const auto begin = end > layout.data_begin && lines < most_note_lines
-                           ? previous_line(bytes, layout.data_begin, end)
-                           : std::nullopt;
-    if (!begin) {
+    const auto begin = previous_line(bytes, layout.data_begin, end);
+    if (!begin || lines == most_note_lines) {
       return;
     }
     end = *begin;
@@ -150,6 +133,7 @@ void take_header(std::string_view bytes, const Sample& sample, const Options& op
   const common::LeadingRow& header = sample.rows[sample.header];
   const Sample::Place& place = sample.places[sample.header];
   layout.header_begin = place.begin;
+  layout.header_is_given = options.header_line.has_value();
   layout.titles = {sample.places.front().begin, sample.header};
   layout.records_above = line_at(bytes, place.begin);
   if (options.header_line == 0) {

@@ -27,6 +27,7 @@ struct Layout {
   Margin titles;
   Margin notes;
   size_t closing_total = SIZE_MAX; // where the last row starts, if it looks like a total
+  bool header_is_given = false;    // by an option
   bool header_has_fault = false;
   bool quotes_may_be_text = false; // tab-separated, and the first rows hardly use quotes
 

@@ -1,8 +1,7 @@
 #include "csv/options.hpp"
 
+#include "common/header_row.hpp"
 #include "csv/tokenizer.hpp"
-
-#include <strings.h>
 
 namespace assay::csv {
 namespace {
@@ -47,8 +46,8 @@ Totals parse_totals(std::string_view value) {
 }
 
 bool has_extension(std::string_view path, std::string_view extension) {
-  return path.size() >= extension.size() && strncasecmp(&path[path.size() - extension.size()],
-                                                        extension.data(), extension.size()) == 0;
+  return path.size() >= extension.size() &&
+         common::equal_ignoring_case(path.substr(path.size() - extension.size()), extension);
 }
 
 } // namespace

@@ -56,17 +56,6 @@ HWY_INLINE uint64_t after(uint64_t bits, uint64_t& carry) {
 
 // Writes in fixed groups, past the last bit if need be: a loop over the bits would mispredict.
 HWY_INLINE void write_places(uint64_t bits, uint32_t base, uint32_t* places) {
-#if HWY_TARGET == HWY_AVX3
-  const hn::ScalableTag<uint32_t> tag;
-#pragma GCC unroll 4
-  for (uint32_t offset = 0; offset < block_size; offset += hn::Lanes(tag)) {
-    const auto part = static_cast<uint16_t>(bits >> offset);
-    const auto mask = hn::LoadMaskBits(tag, reinterpret_cast<const uint8_t*>(&part));
-    const auto all = hn::Add(hn::Set(tag, base), hn::Iota(tag, offset));
-    hn::StoreU(hn::Compress(all, mask), tag, places);
-    places += hwy::PopCount(part);
-  }
-#else
   do {
 #pragma GCC unroll 12
     for (size_t index = 0; index < 12; ++index) {
@@ -74,7 +63,6 @@ HWY_INLINE void write_places(uint64_t bits, uint32_t base, uint32_t* places) {
       bits &= bits - 1;
     }
   } while (bits != 0);
-#endif
 }
 
 template <bool WritesEnds> HWY_INLINE PlainRun scan_blocks(const PlainScan scan) {

@@ -1,6 +1,6 @@
 #include "csv/reader.hpp"
 
-#include "csv/rows.hpp"
+#include "csv/second_table.hpp"
 
 #include <algorithm>
 
@@ -10,13 +10,16 @@ namespace {
 constexpr size_t npos = std::string_view::npos;
 constexpr size_t stretch_size = size_t{1} << 20U;
 
-// Delivers the rows of the range that end before `damage`.
-void write_rows(const sdk::Call& call, const Layout& layout, assay_range range, size_t damage,
+// Delivers the rows of the range that end before `damage`. False after reporting an error.
+bool write_rows(const sdk::Call& call, const Layout& layout, assay_range range, size_t damage,
                 sdk::EventWriter& events) {
   RowWalker walker(call, layout);
+  SecondTableWatch watch(call.bytes(), layout, range.begin);
   const auto keep = [&](std::string_view text) { return sdk::view(events.keep(text)); };
   const auto write_row = [&](const auto& row) {
-    if (row.end >= damage || row.width != layout.width() || is_blank(row)) {
+    const bool blank = is_blank(row);
+    if (row.end >= damage || watch.has_met_one(row, blank) || blank ||
+        row.width != layout.width()) {
       return;
     }
     events.add({ASSAY_EVENT_OBJECT_BEGIN, 0, {}, {}, row.begin, row.begin, row.begin});
@@ -33,8 +36,13 @@ void write_rows(const sdk::Call& call, const Layout& layout, assay_range range, 
     // The events' keys live only as long as the layout.
     events.flush();
     call.progress(begin, end);
+    if (const auto offset = watch.found()) {
+      report_second_table(call, *offset, ASSAY_SEVERITY_ERROR);
+      return false;
+    }
     begin = end;
   }
+  return true;
 }
 
 } // namespace
@@ -49,7 +57,9 @@ void read(const sdk::Call& call, sdk::EventWriter& events) {
   const Fault* fault = found.faults.first_error();
   const size_t damage =
       std::min(fault != nullptr ? fault->offset : npos, found.bad_byte.value_or(npos));
-  write_rows(call, layout, {layout.data_begin, layout.data_end}, damage, events);
+  if (!write_rows(call, layout, {layout.data_begin, layout.data_end}, damage, events)) {
+    return;
+  }
   if (damage == found.bad_byte) {
     report_bad_byte(call, damage);
   } else if (fault != nullptr) {

@@ -1,6 +1,7 @@
 #include "csv/source.hpp"
 
 #include "csv/cells.hpp"
+#include "csv/second_table.hpp"
 
 #include <algorithm>
 #include <atomic>
@@ -17,6 +18,10 @@ void report_odd_rows(const sdk::Call& call, const OddRows& odd, Totals totals) {
       call.warning(finding);
     }
   };
+  if (odd.second_tables.count > 0) {
+    report_second_table(call, odd.second_tables.first, ASSAY_SEVERITY_UNCHECKED);
+    return;
+  }
   if (odd.blank.count > 0) {
     call.fact("empty_rows", odd.blank.count);
   }

@@ -19,6 +19,23 @@ size_t next_line(std::string_view bytes, size_t offset) {
   return offset + (bytes.substr(offset, 2) == "\r\n" ? 2 : 1);
 }
 
+std::optional<size_t> previous_line(std::string_view bytes, size_t floor, size_t end) {
+  constexpr size_t longest_line = size_t{1} << 17U;
+  if (end <= floor) {
+    return std::nullopt;
+  }
+  size_t offset = end;
+  if (is_line_end(bytes[end - 1])) {
+    offset -= bytes.substr(0, end).ends_with("\r\n") && end - floor > 1 ? 2 : 1;
+  }
+  while (offset > floor && !is_line_end(bytes[offset - 1])) {
+    if (end - --offset > longest_line) {
+      return std::nullopt;
+    }
+  }
+  return offset;
+}
+
 bool Record::is_blank() const {
   const auto is_empty = [&](const Cell& cell) { return cell.is_empty_in_row_of(width); };
   return !fault && cells.size() == width && std::all_of(cells.begin(), cells.end(), is_empty);

@@ -30,6 +30,9 @@ inline bool is_line_end(char byte) { return byte == '\n' || byte == '\r'; }
 // The start of the line after the one that `offset` is in.
 size_t next_line(std::string_view bytes, size_t offset);
 
+// The start of the line that ends at `end`, unless that is before `floor` or very far back.
+std::optional<size_t> previous_line(std::string_view bytes, size_t floor, size_t end);
+
 // With its quotes and without its padding.
 struct Cell {
   size_t begin;

@@ -109,6 +109,7 @@ BOOST_AUTO_TEST_CASE(a_file_as_people_save_it_gives_the_clean_table) {
       {"Stock list,\n,\nsku,qty\nA,3\nB,4\n", clean, "warning csv.title"},
       {"# made by hand\n# in March\nsku,qty\nA,3\nB,4\n", clean, "warning csv.title"},
       {"Store:,North\nDate:,today\nsku,qty\nA,3\nB,4\n", clean, "warning csv.title"},
+      {"Stock,Q1\nsku,qty\nA,3\nB,4\n", clean, "warning csv.title"},
       {"Exported,2026-01-31\n\nsku,qty\nA,3\nB,4\n", clean, "warning csv.title"},
       {"sku,qty\nA,3\nB,4\n\nSource: the count,\n", clean, "warning csv.footer"},
       {"```csv\nsku,qty\nA,3\nB,4\n```\n", clean, "warning csv.title, warning csv.footer"},
@@ -128,6 +129,8 @@ BOOST_AUTO_TEST_CASE(cells_come_as_written) {
       {"a,b\n\"x,\"\"y\"\"\r\n\",\" z \"\n5\" disk,\n", "a|b / x,\"y\"\r\n| z  / 5\" disk|~"},
       {"a,b\n\"say \\\"hi\\\"\",1\n", "a|b / say \"hi\"|1", "warning csv.quoting"},
       {"a,b\n\"C:\\\",1\n", "a|b / C:\\|1"},
+      {"k,x,y\nA,NaN,NaN\nB,1,2\n", "k|x|y / A|NaN|NaN / B|1|2"},
+      {"k,n\nA,1\n\nk,n\nB,2\n", "k|n / A|1 / B|2", "warning csv.repeated-header"},
       {"#,name\n1,x\n2,y\n", "#|name / 1|x / 2|y"},
       {",a,b\n0,x,y\n1,z,w\n", "|a|b / 0|x|y / 1|z|w"},
       {"area,2025,2026\nN,tbd,tbd\nS,1,2\n", "area|2025|2026 / N|tbd|tbd / S|1|2"},
@@ -139,7 +142,8 @@ BOOST_AUTO_TEST_CASE(cells_come_as_written) {
 BOOST_AUTO_TEST_CASE(each_doubt_is_named_and_an_option_settles_it) {
   const std::string totals = "sku,qty\nA,3\nSubtotal,3\nB,4\nTOTAL:,7\n";
   const std::string all = "sku|qty / A|3 / Subtotal|3 / B|4 / TOTAL:|7";
-  const std::string details = "Exported,2026-01-31\nid,email\n1,a@b.example\n";
+  const std::string details = "Exported,2026-01-31\nkey,contact\n1,a@b.example\n";
+  const std::string two = "k,n\nA,1\n,\nStaff,\nwho,email\nAnn,a@b.example\n";
   expect_tables({
       {totals, all, "warning csv.totals-row"},
       {totals, all, "", {"read.totals=keep"}},
@@ -151,11 +155,18 @@ BOOST_AUTO_TEST_CASE(each_doubt_is_named_and_an_option_settles_it) {
       {"2026-01-01,x\n2026-01-02,y\n", "2026-01-01|x / 2026-01-02|y", "warning csv.header-is-data"},
       {"1,x\n2,y\n", "column_1|column_2 / 1|x / 2|y", "", {"read.header_row=0"}},
       {details, "", "unchecked csv.header-doubt"},
-      {details, "id|email / 1|a@b.example", "", {"read.header_row=2"}},
+      {details, "key|contact / 1|a@b.example", "", {"read.header_row=2"}},
+      {two, "k|n / A|1", "unchecked csv.second-table"},
+      {"k,n\n5,1\n\nid,email\nu,a@b.example\n", "k|n / 5|1", "unchecked csv.second-table"},
+      {two, "who|email / Ann|a@b.example", "", {"read.header_row=5"}},
+      {"Sales, net\nk,x,y\nA,u,2\n", "k|x|y / A|u|2", "warning csv.title"},
+      {"Staff\nemail\na@b.example\n", "email / a@b.example", "warning csv.title"},
       {"a;b,c\nd;e,f\n", "a|b,c / d|e,f", "warning csv.delimiter-doubt"},
       {"a;b,c\nd;e,f\n", "a;b|c / d;e|f", "", {"read.delimiter=,"}},
       {"a,b\n\"x,y\n", "a|b / \"x|y", "", {"read.quote=none"}},
   });
+  BOOST_TEST(summary(probe_bytes("source", "t.csv", two, {"piece_bytes=1"})) ==
+             "unchecked csv.second-table");
   for (const std::string option :
        {"read.delimiter=;;", "read.quote=ab", "read.header_row=9", "read.totals=maybe"}) {
     BOOST_TEST(probe_bytes("source", "t.csv", "a,b\n1,2\n", {option}).has("failure"), option);
@@ -208,12 +219,14 @@ BOOST_AUTO_TEST_CASE(the_reader_labels_every_cell_or_reports_an_error) {
   BOOST_TEST(result["documents"].dump() ==
              R"([{"id":"1","email":"a\"@b.example"},{"id":"2","email":""}])");
   BOOST_TEST(result["scalars"].items().at(1).dump() == R"(["email","\"a\"\"@b.example\""])");
-  expect_verdicts("t.csv",
-                  {{"a short row", "id,email\n1,x\na@b.example\n", "error csv.field-count"},
-                   {"a long row", "id,email\n1,x\n2,,a@b.example\n", "error csv.field-count"},
-                   {"a doubtful header", "Staff\nname,email\nAnn,none\n", "error csv.header-doubt"},
-                   {"a doubled header", "who,who\nid,email\n1,x\n", "error csv.header-doubt"}},
-                  "read");
+  expect_verdicts(
+      "t.csv",
+      {{"a short row", "id,email\n1,x\na@b.example\n", "error csv.field-count"},
+       {"a long row", "id,email\n1,x\n2,,a@b.example\n", "error csv.field-count"},
+       {"a doubtful header", "Staff\nname,email\nAnn,none\n", "error csv.header-doubt"},
+       {"a doubled header", "who,who\nkey,email\n1,x\n", "error csv.header-doubt"},
+       {"two tables", "k,n\n5,1\n\nid,email\nu,a@b.example\n", "error csv.second-table"}},
+      "read");
   BOOST_TEST(probe_bytes("read", "t.csv", "a,b\n1,2\n3,\xFF\n5,6\n")["documents"].dump() ==
              R"([{"a":"1","b":"2"}])");
 }
