@@ -1,5 +1,7 @@
 #include "toml/faults.hpp"
 
+#include "common/pasted_text.hpp"
+
 #include <algorithm>
 #include <array>
 
@@ -28,6 +30,8 @@ constexpr sdk::Finding array{"toml.syntax", "an array lacks a comma, a value or 
                              "put one comma between values, and close the array"};
 constexpr sdk::Finding value{"toml.value", "a value is missing, or is text without quotes",
                              "quote text; write true and false in lower case"};
+constexpr sdk::Finding line_end{"toml.syntax", "a line ends in a carriage return alone",
+                                "save the file with LF or CRLF line ends"};
 constexpr sdk::Finding other{"toml.syntax", "the text here does not follow TOML 1.0",
                              "write one key = value or [table] to a line"};
 
@@ -37,13 +41,14 @@ struct Wording {
 };
 
 // The first clue that the reason holds decides.
-constexpr std::array<Wording, 20> wordings{
+constexpr std::array<Wording, 21> wordings{
     {{"cannot redefine", &repeat},
      {"cannot insert", &repeat},
      {"second between 0 and 59 (inclusive), saw 60", &beyond_library},
      {"exceeds length limit", &beyond_library},
      {"exceeds maximum precision", &beyond_library},
      {"value too long", &beyond_library},
+     {"after '\\r'", &line_end},
      {"end-of-file", &unfinished},
      {"escape sequence", &escape},
      {"unicode scalar", &escape},
@@ -67,6 +72,7 @@ void report_fault(const sdk::Call& call, std::string_view reason, uint64_t offse
   });
   sdk::Finding finding = wording == wordings.end() ? other : *wording->finding;
   finding.offset = offset;
+  common::name_paste_fault(call.bytes(), finding);
   call.report(finding.code == beyond_library.code ? ASSAY_SEVERITY_UNCHECKED : ASSAY_SEVERITY_ERROR,
               finding);
 }

@@ -26,12 +26,25 @@ std::optional<toml::table> parse(const sdk::Call& call) {
   if (!common::require_utf8(call)) {
     return std::nullopt;
   }
-  if (const size_t deep = find_too_deep(bytes, max_depth); deep != std::string_view::npos) {
+  const Nesting nesting = measure_nesting(bytes, max_depth);
+  if (nesting.too_deep_at != std::string_view::npos) {
     call.unchecked({.code = "toml.depth-limit",
                     .message = "dotted keys and brackets nest more than 250 deep",
                     .help = "flatten the data, or look for brackets that are never closed",
-                    .offset = deep});
+                    .offset = nesting.too_deep_at});
     return std::nullopt;
+  }
+  // For each dot, toml++ searches a list of the tables that earlier dots made.
+  if (nesting.key_dots > call.count_setting("max_key_dots")) {
+    call.unchecked({.code = "toml.key-limit",
+                    .message = "keys and headers have more dots than the limit",
+                    .help = "raise max_key_dots under [plugins.toml] in the policy"});
+    return std::nullopt;
+  }
+  if (bytes.empty()) {
+    call.warning({.code = "toml.empty",
+                  .message = "the file is empty",
+                  .help = "if it should hold something, restore it"});
   }
   try {
     return toml::parse(bytes);
@@ -153,13 +166,7 @@ private:
   uint64_t last_end_ = 0; // of the value last emitted
 };
 
-void validate(const sdk::Call& call) {
-  if (parse(call) && call.bytes().empty()) {
-    call.warning({.code = "toml.empty",
-                  .message = "the file is empty",
-                  .help = "if it should hold something, restore it"});
-  }
-}
+void validate(const sdk::Call& call) { parse(call); }
 
 void read(const sdk::Call& call, sdk::EventWriter& events) {
   if (const auto root = parse(call)) {
@@ -185,6 +192,10 @@ advice = "Correct the text at the place shown."
 [settings.max_bytes]
 default = 16777216
 description = "A larger file is left unchecked."
+
+[settings.max_key_dots]
+default = 200000
+description = "A file with more dots in its keys and headers is left unchecked."
 )");
 
 ASSAY_OFFERS(assay::sdk::validator<assay::toml_format::validate>("toml"),

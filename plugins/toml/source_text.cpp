@@ -51,7 +51,9 @@ size_t word_end(std::string_view bytes, size_t begin) {
   return std::min(bytes.find_first_of(" \t\r\n,]}#", begin), bytes.size());
 }
 
-size_t find_too_deep(std::string_view bytes, size_t limit) {
+Nesting measure_nesting(std::string_view bytes, size_t limit) {
+  Nesting nesting;
+  bool in_value = false;
   std::vector<size_t> open{0};
   size_t depth = 0;
   for (size_t at = 0; at < bytes.size(); ++at) {
@@ -65,6 +67,12 @@ size_t find_too_deep(std::string_view bytes, size_t limit) {
       break;
     case '.':
       ++depth;
+      nesting.key_dots += in_value ? 0 : 1;
+      break;
+    case '=':
+      // In an inline table, only now is it plain that the dots were a key's.
+      nesting.key_dots += in_value ? depth - open.back() : 0;
+      in_value = true;
       break;
     case '[':
     case '{':
@@ -77,15 +85,17 @@ size_t find_too_deep(std::string_view bytes, size_t limit) {
     case ',':
     case '\n':
       depth = open.back();
+      in_value = in_value && open.size() > 1;
       break;
     default:
       break;
     }
     if (depth > limit) {
-      return at;
+      nesting.too_deep_at = at;
+      break;
     }
   }
-  return std::string_view::npos;
+  return nesting;
 }
 
 } // namespace assay::toml_format

@@ -28,7 +28,12 @@ size_t string_end(std::string_view bytes, size_t begin);
 // The offset past the number, boolean, date or time that starts at `begin`.
 size_t word_end(std::string_view bytes, size_t begin);
 
-// Where dotted keys and brackets first nest deeper than `limit`, or npos.
-size_t find_too_deep(std::string_view bytes, size_t limit);
+struct Nesting {
+  size_t too_deep_at = std::string_view::npos;
+  uint64_t key_dots = 0;
+};
+
+// Finds where dotted keys and brackets first nest deeper than `limit`.
+Nesting measure_nesting(std::string_view bytes, size_t limit);
 
 } // namespace assay::toml_format

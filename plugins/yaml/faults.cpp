@@ -1,5 +1,7 @@
 #include "yaml/faults.hpp"
 
+#include "common/pasted_text.hpp"
+
 #include <algorithm>
 #include <array>
 
@@ -32,6 +34,8 @@ constexpr sdk::Finding reserved{"yaml.syntax", "a value starts with a character 
                                 "put the value in quotes"};
 constexpr sdk::Finding comment{"yaml.syntax", "a comment has no space before it",
                                "put a space before the #"};
+constexpr sdk::Finding directive{"yaml.syntax", "a directive follows a document that was not ended",
+                                 "put a line of three dots before it; YAML 1.1 did not need one"};
 constexpr sdk::Finding other{"yaml.syntax", "the text here does not follow YAML 1.2",
                              "check this line and the one before; quote values that hold symbols"};
 
@@ -41,8 +45,9 @@ struct Wording {
 };
 
 // The first clue that the reason holds decides.
-constexpr std::array<Wording, 21> wordings{{{"escape", &escape},
+constexpr std::array<Wording, 22> wordings{{{"escape", &escape},
                                             {"tab ", &tab},
+                                            {"before directive", &directive},
                                             {"invalid comment", &comment},
                                             {"wrongly indented block", &indentation},
                                             {"wrongly indented flow", &flow_indent},
@@ -65,10 +70,7 @@ constexpr std::array<Wording, 21> wordings{{{"escape", &escape},
 
 // Whether the line of the fault, or the next, has a tag of Helm, Go or Jinja templates.
 bool is_at_template_tag(std::string_view bytes, uint64_t offset) {
-  const std::string_view rest = bytes.substr(bytes.substr(0, offset).rfind('\n') + 1);
-  const size_t first_end = rest.find('\n');
-  const std::string_view lines =
-      rest.substr(0, first_end == npos ? npos : rest.find('\n', first_end + 1));
+  const std::string_view lines = common::lines_at(bytes, offset, 1);
   constexpr std::array tags{"{{-",        "{{ .",      "{{.",         "{{/*",
                             "{{ if ",     "{{ range ", "{{ include ", "{{ template ",
                             "{{ toYaml ", "{% ",       "{%-"};
@@ -89,6 +91,7 @@ Fault syntax_fault(std::string_view reason, std::string_view bytes, uint64_t off
   });
   Fault fault{ASSAY_SEVERITY_ERROR, wording == wordings.end() ? other : *wording->finding};
   fault.finding.offset = offset;
+  common::name_paste_fault(bytes, fault.finding);
   return fault;
 }
 

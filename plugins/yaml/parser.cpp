@@ -82,6 +82,15 @@ uint64_t find_block_header(std::string_view bytes, uint64_t from) {
 
 } // namespace
 
+bool require_text(const sdk::Call& call) {
+  if (call.bytes().empty()) {
+    call.warning({.code = "yaml.empty",
+                  .message = "the file is empty",
+                  .help = "if it should hold something, restore it"});
+  }
+  return common::require_utf8(call);
+}
+
 Parser::Parser(const sdk::Call& call, FlowIndent indent)
     : call_(call), bytes_(call.bytes()), max_depth_(call.count_setting("max_depth")),
       diagnostics_(silent_diagnostics(), fy_diag_unref), parser_(nullptr, fy_parser_destroy),

@@ -33,12 +33,15 @@ struct Event {
   }
 };
 
+// Checks the bytes, as libfyaml does not. Reports a finding before it returns false.
+bool require_text(const sdk::Call& call);
+
 // Most YAML programs let a line inside brackets or quotes start at any column.
 enum class FlowIndent : uint8_t { strict, free };
 
 class Parser {
 public:
-  // The input must be UTF-8.
+  // The input must have passed `require_text`.
   Parser(const sdk::Call& call, FlowIndent indent);
   Parser(const Parser&) = delete;
   Parser& operator=(const Parser&) = delete;

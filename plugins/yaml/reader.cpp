@@ -1,4 +1,3 @@
-#include "common/utf8.hpp"
 #include "yaml/document.hpp"
 #include "yaml/offers.hpp"
 
@@ -39,7 +38,7 @@ private:
     assay_event event{node.kind, flags, {}, {}, node.begin, node.end, node.begin};
     if (member.key != no_key) {
       event.key = sdk::text(name(member));
-      event.key_begin = nodes_[member.key].begin;
+      event.key_begin = nodes_[document_.target(member.key)].begin;
     }
     if (node.type == Type::scalar) {
       event.text = sdk::text(node.text);
@@ -146,7 +145,7 @@ private:
 } // namespace
 
 void read(const sdk::Call& call, sdk::EventWriter& events) {
-  if (!common::require_utf8(call)) {
+  if (!require_text(call)) {
     return;
   }
   Document document(call);

@@ -1,4 +1,3 @@
-#include "common/utf8.hpp"
 #include "yaml/core_schema.hpp"
 #include "yaml/offers.hpp"
 
@@ -117,13 +116,8 @@ private:
 } // namespace
 
 void validate(const sdk::Call& call) {
-  if (!common::require_utf8(call)) {
+  if (!require_text(call)) {
     return;
-  }
-  if (call.bytes().empty()) {
-    call.warning({.code = "yaml.empty",
-                  .message = "the file is empty",
-                  .help = "if it should hold something, restore it"});
   }
   const Checker strict(call, FlowIndent::strict);
   if (strict.fault() && strict.fault()->finding.code == flow_indent_code) {

@@ -1,6 +1,7 @@
 // YAML and TOML.
 #include "formats/probed.hpp"
 
+#include <array>
 #include <random>
 
 using namespace assay;
@@ -117,28 +118,34 @@ BOOST_AUTO_TEST_CASE(yaml_reader_says_what_it_cannot_deliver) {
 BOOST_AUTO_TEST_CASE(toml_verdicts) {
   const std::string dots = repeated("a.", 100000);
   expect_verdicts(
-      "a.toml", {
-                    {"empty", "", "warning toml.empty"},
-                    {"dots that nest nothing",
-                     "# " + dots + "\na = '" + dots + "'\nb = [" + repeated("1.5,", 999) + "]", ""},
-                    {"repeated key", "a = 1\na = 2", "error toml.duplicate-key"},
-                    {"repeated table", "[a]\n[a]", "error toml.duplicate-key"},
-                    {"bare text", "a = hello", "error toml.value"},
-                    {"Windows path", R"(a = "C:\data")", "error toml.escape"},
-                    {"open quote", "a = \"b\nc = 1", "error toml.string"},
-                    {"cut", "a = [1,", "error toml.truncated"},
-                    {"version", "a = 1.2.3", "error toml.number"},
-                    {"date", "a = 2023-02-29", "error toml.datetime"},
-                    {"no equals sign", "a: 1", "error toml.syntax"},
-                    {"Latin-1", "a = 'caf\xE9'", "error text.encoding"},
-                    {"leap second", "a = 23:59:60", "unchecked toml.unsupported"},
-                    {"long float", "a = 0." + repeated("1", 200), "unchecked toml.unsupported"},
-                    {"long key", dots + "a = 1", "unchecked toml.depth-limit"},
-                    {"long header", "x = '''a''''\n[" + dots + "a]", "unchecked toml.depth-limit"},
-                    {"keys in keys", repeated(repeated("a.", 200) + "a = {", 200),
-                     "unchecked toml.depth-limit"},
-                    {"large", "a = 1", "unchecked toml.size-limit", {"max_bytes=4"}},
-                });
+      "a.toml",
+      {
+          {"empty", "", "warning toml.empty"},
+          {"dots that nest nothing",
+           "# " + dots + "\na = '" + dots + "'\nb = [" + repeated("1.5,", 999) + "]", ""},
+          {"repeated key", "a = 1\na = 2", "error toml.duplicate-key"},
+          {"repeated table", "[a]\n[a]", "error toml.duplicate-key"},
+          {"bare text", "a = hello", "error toml.value"},
+          {"Windows path", R"(a = "C:\data")", "error toml.escape"},
+          {"open quote", "a = \"b\nc = 1", "error toml.string"},
+          {"cut", "a = [1,", "error toml.truncated"},
+          {"version", "a = 1.2.3", "error toml.number"},
+          {"date", "a = 2023-02-29", "error toml.datetime"},
+          {"no equals sign", "a: 1", "error toml.syntax"},
+          {"Latin-1", "a = 'caf\xE9'", "error text.encoding"},
+          {"leap second", "a = 23:59:60", "unchecked toml.unsupported"},
+          {"long float", "a = 0." + repeated("1", 200), "unchecked toml.unsupported"},
+          {"long key", dots + "a = 1", "unchecked toml.depth-limit"},
+          {"long header", "x = '''a''''\n[" + dots + "a]", "unchecked toml.depth-limit"},
+          {"keys in keys", repeated(repeated("a.", 200) + "a = {", 200),
+           "unchecked toml.depth-limit"},
+          {"dots at the limit", "[a.b]\nc.d = [1.5, {e.f = 1.5}]", "", {"max_key_dots=3"}},
+          {"dots past it",
+           "[a.b]\nc.d = [1.5, {e.f = 1.5}]",
+           "unchecked toml.key-limit",
+           {"max_key_dots=2"}},
+          {"large", "a = 1", "unchecked toml.size-limit", {"max_bytes=4"}},
+      });
   BOOST_TEST(place("a.toml", "# é\n'é' = [1, x]") == "2:11");
 }
 
@@ -151,6 +158,18 @@ BOOST_AUTO_TEST_CASE(toml_keeps_order_digits_and_spans) {
              R"("a":{"n":{"x":255,"y":"-inf"}}}])");
   BOOST_TEST(spans("a.toml", text) ==
              "<+1_0.10><'é'><\"\"\"\n\\\"\"\"\"\"><1979-05-27 07:32:00z><0xff><-inf>");
+}
+
+BOOST_AUTO_TEST_CASE(causes_that_are_hard_to_see_are_named) {
+  const std::array<std::string, 3> cases[] = {{"a.yaml", "```yaml\na: 1\n```\n", "code fence"},
+                                              {"a.toml", "```toml\na = 1\n```\n", "code fence"},
+                                              {"a.yaml", "a:\u00A01\nb: 2\n", "no-break space"},
+                                              {"a.toml", "a\u00A0= 1\n", "no-break space"},
+                                              {"a.toml", "a = 1\rb = 2\r", "carriage return"},
+                                              {"a.yaml", "a: 1\n%YAML 1.1\n---\n", "directive"}};
+  for (const auto& [name, text, cause] : cases) {
+    BOOST_TEST(mentions(probe_bytes("validate", name, text).dump(), cause), cause);
+  }
 }
 
 BOOST_AUTO_TEST_CASE(damage_never_crashes_and_findings_never_quote) {

@@ -175,6 +175,27 @@ BOOST_AUTO_TEST_CASE(a_browser_style_exclusive_log_is_locked) {
   BOOST_TEST(check(folder) == "unchecked sqlite.locked");
 }
 
+BOOST_AUTO_TEST_CASE(a_folder_that_cannot_be_written_is_no_obstacle) {
+  const Folder live;
+  const Writer writer(live.path("a.db"), logged);
+  for (const Arguments& names : {Arguments{"a.db"}, Arguments{"a.db", "a.db-wal"},
+                                 Arguments{"a.db", "a.db-shm", "a.db-wal"}}) {
+    const Folder folder;
+    copy_files(live, folder, names);
+    for (const std::string& name : names) {
+      chmod(folder.path(name).c_str(), 0444);
+    }
+    chmod(folder.path().c_str(), 0555);
+    const Json result =
+        run({built("bin/plugin_probe"), "validate", folder.path("a.db")}, {.unprivileged = true})
+            .json();
+    chmod(folder.path().c_str(), 0700);
+    BOOST_TEST(summary(result) == "");
+    BOOST_TEST(result["facts"]["integrity_messages"] == Json::array({"ok"}));
+    BOOST_TEST(folder.list() == names);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(odd_companions_are_not_opened) {
   const Folder folder;
   folder.write("a.db", database_of(logged));
