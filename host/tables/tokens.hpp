@@ -1,0 +1,31 @@
+// What stands in for masked values.
+#pragma once
+
+#include "tables/value.hpp"
+
+#include <memory>
+
+namespace assay {
+class JobContext;
+}
+
+namespace assay::tables {
+
+// For one thread.
+class ValueMasker {
+public:
+  explicit ValueMasker(const JobContext& context);
+  ~ValueMasker();
+
+  // In `token` mode "tok_" and 32 hex digits of the keyed HMAC-SHA-256 of the value's canonical
+  // text, so that equal values match across files and formats. Else `***`. Not for NULL.
+  std::string hide(const Value& value);
+  // JSON text with every value under a masked key hidden. Text that does not parse is hidden whole.
+  std::string hide_keys(std::string_view json);
+
+private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+} // namespace assay::tables
