@@ -59,6 +59,14 @@ std::string check(const Folder& folder) {
   const auto before = folder.list();
   probe({"database", folder.path("a.db"), "lock_wait_ms=0"});
   std::string findings = summary(probe({"validate", folder.path("a.db"), "lock_wait_ms=30"}));
+  // The real program reads in a sandbox, and must find the same.
+  const Folder elsewhere;
+  const std::string policy =
+      elsewhere.write("p.toml", "version = 1\n[plugins.sqlite]\nlock_wait_ms = 30\n");
+  const Outcome sandboxed = test::assay({"check", folder.path("a.db"), "--policy", policy});
+  BOOST_TEST((findings.empty() ? sandboxed.status == 0
+                               : mentions(sandboxed.out, findings.substr(findings.find(' ') + 1))),
+             findings << " against " << sandboxed.out << sandboxed.err);
   BOOST_TEST(folder.list() == before);
   return findings;
 }
