@@ -1,0 +1,34 @@
+// Where a sheet's table starts, and what its columns are called.
+#pragma once
+
+#include "xlsx/cells.hpp"
+
+namespace assay::xlsx {
+
+// One of a sheet's first rows. Only cells with more than white space are listed.
+struct SampleRow {
+  std::string_view text_at(uint32_t column) const;
+
+  uint32_t number;
+  std::vector<std::pair<uint32_t, std::string>> cells; // by rising column
+};
+
+// Rows `first` to `last` hold the names. There is more than one only where cells are merged.
+struct Header {
+  uint32_t first = 0;
+  uint32_t last = 0; // 0 if there is no header
+  // A later row that may as well be the header.
+  uint32_t rival = 0;
+  bool looks_like_data = false;
+};
+
+// `columns` are all that hold a value.
+Header find_header(std::span<const SampleRow> sample, std::span<const uint32_t> columns,
+                   std::span<const Area> merges);
+
+// A column with no name is called by its letters.
+std::vector<std::string> column_names(const Header& header, std::span<const SampleRow> sample,
+                                      std::span<const uint32_t> columns,
+                                      std::span<const Area> merges);
+
+} // namespace assay::xlsx

@@ -1,0 +1,41 @@
+// What a cell's number stands for, given its format.
+#pragma once
+
+#include <array>
+#include <charconv>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+namespace assay::xlsx {
+
+enum class Shown : uint8_t { number, date, time, date_and_time, duration };
+enum class Epoch : uint8_t { from_1900, from_1904 };
+
+Shown shown_by_built_in(uint32_t format_id);
+Shown shown_by_code(std::string_view format_code);
+
+// Nothing unless all of `text` is a number of this type.
+template <typename Number> std::optional<Number> parse(std::string_view text) {
+  Number value{};
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  return error == std::errc{} && end == text.end() ? std::optional(value) : std::nullopt;
+}
+
+// Whether `text` is in JSON's syntax and free of the noise digits of a printed double.
+bool is_plain_number(std::string_view text);
+
+using Spelling = std::array<char, 32>;
+
+// The shortest text that gives this finite double back.
+std::string_view spell_number(double value, Spelling& out);
+// A duration in days, as seconds to the millisecond.
+std::string_view spell_seconds(double days, Spelling& out);
+
+struct Moment {
+  std::string_view iso; // empty if the number is outside the calendar
+  bool is_false_leap_day = false;
+};
+Moment spell_moment(double serial, Shown shown, Epoch epoch, Spelling& out);
+
+} // namespace assay::xlsx

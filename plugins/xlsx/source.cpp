@@ -1,0 +1,198 @@
+#include "xlsx/source.hpp"
+
+#include "xlsx/values.hpp"
+
+#include <strings.h>
+
+#include <algorithm>
+
+namespace assay::xlsx {
+namespace {
+
+using Cells = std::span<const Cell>;
+
+bool is_total_word(std::string_view word) {
+  constexpr std::string_view words[] = {"total",  "totals", "subtotal", "sum",    "summe",
+                                        "gesamt", "totale", "totaal",   "totalt", "summa"};
+  return std::any_of(std::begin(words), std::end(words), [&](std::string_view known) {
+    return word.size() == known.size() && strncasecmp(word.data(), known.data(), word.size()) == 0;
+  });
+}
+
+// "Total" or "North total" anywhere, and "Total costs" in the last row.
+bool has_total_label(Cells cells, bool is_last) {
+  if (cells.size() < 2 || cells[0].kind != Kind::text) {
+    return false;
+  }
+  std::string_view label = trimmed(cells[0].text);
+  label.remove_suffix(label.ends_with(':') ? 1 : 0);
+  return (is_total_word(label.substr(label.rfind(' ') + 1)) ||
+          (is_last && is_total_word(label.substr(0, label.find(' '))))) &&
+         std::any_of(cells.begin(), cells.end(),
+                     [](const Cell& cell) { return cell.kind != Kind::text; });
+}
+
+// Turns blocks into batches of the columns asked for. Blocks may come on several threads at once.
+class Delivery {
+public:
+  Delivery(const Workbook& workbook, const Table& table, std::span<const uint32_t> columns,
+           const assay_batch_sink& sink)
+      : workbook_(workbook), table_(table), sink_(sink), width_(columns.size()),
+        slots_(table.columns.empty() ? 0 : table.columns.back() + 1, not_asked),
+        notes_(table.facts.notes) {
+    for (uint32_t slot = 0; slot < columns.size(); ++slot) {
+      slots_[table.columns.at(columns[slot])] = slot;
+    }
+  }
+
+  void deliver(const Block& block, uint64_t part) {
+    sdk::BatchWriter batch(sink_, width_, part, ASSAY_PLACES_ARE_ROWS);
+    Notes notes;
+    block.for_each_row(workbook_.strings(), [&](const Row& row, Cells cells) {
+      if (is_data(row, cells, notes)) {
+        add(row.number, cells, batch, notes);
+      }
+    });
+    batch.flush();
+    workbook_.package().call().heartbeat();
+    const std::lock_guard lock(mutex_);
+    notes_.add(notes);
+  }
+
+  const Notes& notes() const { return notes_; }
+
+private:
+  static constexpr uint32_t not_asked = UINT32_MAX;
+
+  bool repeats_header(Cells cells) const {
+    const auto& header = table_.header_cells;
+    return header.size() > 1 && !table_.header.looks_like_data &&
+           std::equal(cells.begin(), cells.end(), header.begin(), header.end(),
+                      [](const Cell& cell, const auto& name) {
+                        return cell.column == name.first && trimmed(cell.text) == name.second;
+                      });
+  }
+
+  bool is_data(const Row& row, Cells cells, Notes& notes) const {
+    const Address at{row.number, cells[0].column};
+    if (row.number >= table_.header.first && row.number <= table_.header.last) {
+      return false;
+    }
+    // With no header, the sheet is read as it stands.
+    const bool is_blank =
+        table_.header.last > 0 && std::all_of(cells.begin(), cells.end(), [](const Cell& cell) {
+          return cell.kind == Kind::text && trimmed(cell.text).empty();
+        });
+    if (is_blank) {
+      return false;
+    }
+    if (row.number < table_.header.first || row.number > table_.last_row) {
+      notes.add(row.number < table_.header.first ? Note::title : Note::footer, at);
+      return false;
+    }
+    if (repeats_header(cells)) {
+      notes.add(Note::repeated_header, at);
+      return false;
+    }
+    if (row.hidden) {
+      notes.add(Note::hidden_rows, at);
+    }
+    if (row.sums_above || has_total_label(cells, row.number == table_.last_row)) {
+      notes.add(Note::totals_row, at);
+    }
+    return true;
+  }
+
+  void add(uint32_t row, Cells cells, sdk::BatchWriter& batch, Notes& notes) const {
+    Spelling spelling;
+    for (const Cell& cell : cells) {
+      if (cell.kind == Kind::formula_zero && table_.facts.zeros_are_placeholders) {
+        notes.add(Note::unstored_formula, {row, cell.column});
+      } else if (const uint32_t slot = slots_[cell.column]; slot != not_asked) {
+        const Value value = value_of(cell, workbook_.epoch(), spelling);
+        batch.set(slot, value.kind,
+                  value.text.data() == spelling.data() ? batch.keep(value.text) : value.text);
+        if (value.note) {
+          notes.add(*value.note, {row, cell.column});
+        }
+      }
+    }
+    batch.end_row(row);
+  }
+
+  const Workbook& workbook_;
+  const Table& table_;
+  const assay_batch_sink& sink_;
+  size_t width_;
+  std::vector<uint32_t> slots_; // by the sheet's column
+  std::mutex mutex_;
+  Notes notes_;
+};
+
+} // namespace
+
+Source::Source(const sdk::Call& call)
+    : call_(call), workbook_(Workbook::open(call)), budget_(call.count_setting("max_kept_bytes")) {}
+
+std::vector<std::string> Source::tables() {
+  std::vector<std::string> names;
+  if (workbook_) {
+    for (const Sheet& sheet : workbook_->sheets()) {
+      names.push_back(sheet.name);
+    }
+  }
+  return names;
+}
+
+const Table* Source::surveyed(uint32_t index) {
+  if (!can_read_cells_) {
+    can_read_cells_ = workbook_ && workbook_->load_strings_and_styles(SharedStrings::Keep::texts);
+  }
+  const auto [known, is_new] = tables_.try_emplace(index);
+  if (is_new && *can_read_cells_) {
+    known->second = survey_table(*workbook_, workbook_->sheets().at(index), budget_);
+  }
+  return known->second ? &*known->second : nullptr;
+}
+
+std::vector<std::string> Source::columns(uint32_t index) {
+  const Table* table = surveyed(index);
+  return table == nullptr ? std::vector<std::string>() : table->names;
+}
+
+void Source::scan(uint32_t index, std::span<const uint32_t> columns, const assay_batch_sink& sink) {
+  const Table* table = surveyed(index);
+  if (table == nullptr) {
+    return;
+  }
+  const Sheet& sheet = workbook_->sheets()[index];
+  Delivery delivery(*workbook_, *table, columns, sink);
+  uint64_t next_part = 0;
+  if (!table->blocks) {
+    read_sheet(*workbook_, sheet, [&](Block&& block) { delivery.deliver(block, next_part++); });
+  } else if (sink.in_order == 0) {
+    call_.parallel(table->blocks->size(), [&](uint64_t part, uint32_t) {
+      delivery.deliver((*table->blocks)[part], part);
+    });
+  } else {
+    for (const Block& block : *table->blocks) {
+      delivery.deliver(block, next_part++);
+    }
+  }
+  call_.fact("header_row", table->header.last);
+  delivery.notes().report(call_, sheet.name, Notes::Reader::source);
+  if (sheet.hidden) {
+    call_.warning({.code = "xlsx.hidden-sheet",
+                   .message = "the sheet is hidden in Excel",
+                   .help = "check that it is meant to be used: it may be a draft or out of date",
+                   .member = sheet.name});
+  }
+  if (table->columns.empty()) {
+    call_.warning({.code = "xlsx.empty",
+                   .message = "the sheet has no header and no rows",
+                   .help = "the data may be on another sheet",
+                   .member = sheet.name});
+  }
+}
+
+} // namespace assay::xlsx
