@@ -11,7 +11,7 @@ namespace assay::csv {
 
 struct Sample {
   // Reads from `begin`, which is the header's line if the options name it.
-  Sample(std::string_view bytes, size_t begin, Dialect dialect, const Options& options);
+  Sample(std::string_view bytes, size_t begin, Dialect tried, const Options& options);
   Sample(Sample&&) = default;
   Sample& operator=(Sample&&) = default;
 
