@@ -26,7 +26,7 @@ public:
 
   void open(const char* bracket, bool is_object) {
     if (is_object) {
-      outer_.emplace_back(object_.begin, object_.full_at);
+      outer_.push_back(object_);
       object_ = {bracket, keys_.size() + few};
     }
   }
@@ -75,6 +75,8 @@ private:
     size_t full_at = 0;
   };
   struct Key {
+    Key(uint64_t quick = 0, const char* at = nullptr) : hash(quick), quote(at) {}
+
     uint64_t hash;
     const char* quote;
   };

@@ -138,6 +138,11 @@ bool Survey::refuse(const sdk::Call& call) {
 }
 
 void Survey::warn(const sdk::Call& call) const {
+  if (!has_rows_) {
+    call.warning({.code = "json.no-records",
+                  .message = "the table has no records, and so no columns",
+                  .help = "if it should have some, get the file again"});
+  }
   if (strays_.count() > 0) {
     call.warning({.code = "json.not-an-object",
                   .message = "a record that is not an object was left out",

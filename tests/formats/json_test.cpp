@@ -232,7 +232,7 @@ BOOST_AUTO_TEST_CASE(a_table_says_what_it_left_out_or_why_it_cannot_be_read) {
   BOOST_TEST(summary(odd) == "json.repeated-key@1:9 json.not-an-object@1:19");
   BOOST_TEST(odd["findings"].items()[1]["count"].count() == 2U);
 
-  const Case cases[] = {{"[]", ""},
+  const Case cases[] = {{"[]", "json.no-records@0:0"},
                         {"[1,2]", "json.no-table@0:0"},
                         {R"({"a":1})", "json.no-table@0:0"},
                         {R"([{"a":1},{"a":)", "json.truncated@1:15"},
