@@ -1,0 +1,49 @@
+// Reading a database's tables whole, with the masks applied. Worker side.
+#pragma once
+
+#include "workers/job.hpp"
+
+#include <functional>
+#include <span>
+
+namespace assay {
+
+// A cell as SQLite holds it. `bytes` lasts until the next row.
+struct SqlValue {
+  enum class Kind : uint8_t { null, integer, real, text, blob };
+
+  Kind kind = Kind::null;
+  int64_t integer = 0;
+  double real = 0;
+  std::string_view bytes{};
+};
+
+using SqlRowListener = std::function<void(std::span<const SqlValue>)>;
+
+class DatabaseReader {
+public:
+  struct Column {
+    std::string name;
+    std::string type; // as declared
+    bool masked = false;
+  };
+
+  // Throws Error that says whether the file is locked, damaged, encrypted or empty.
+  DatabaseReader(const JobContext& context, const std::string& path);
+  ~DatabaseReader();
+
+  // The user's tables and views.
+  std::vector<std::string> tables() const;
+  // `table` must be one of `tables()`. Both throw Error if it cannot or may not be read.
+  std::vector<Column> columns(const std::string& table);
+  // Yields every row, with all columns. In a masked column NULL stays NULL, and any other value is
+  // a text that is equal where the values are: a token or, in `refuse` mode, a stand-in that is
+  // good for counting and must not be shown. Masked keys inside JSON text are already hidden.
+  void scan(const std::string& table, const SqlRowListener& on_row);
+
+private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+} // namespace assay

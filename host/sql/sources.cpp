@@ -1,0 +1,218 @@
+#include "sql/sources.hpp"
+
+#include "base/paths.hpp"
+#include "base/text.hpp"
+#include "workers/host.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+namespace assay {
+namespace {
+
+constexpr size_t signature_bytes = 64;
+constexpr size_t names_listed = 30;
+
+bool holds_tables(const Offering& format) {
+  return format.offers("source") || format.offers("database");
+}
+
+const Offering* format_by_signature(const Catalog& catalog, const std::string& path) {
+  std::string start(signature_bytes, '\0');
+  start.resize(os::read_at(os::open_regular(path).descriptor, 0, start.data(), start.size()));
+  return catalog.identify(without_backup_suffix(path), start).format;
+}
+
+// An extension that other programs share still counts: an encrypted or empty database must be
+// listed, so that asking for it says what is wrong.
+const Offering* format_by_name(const Catalog& catalog, std::string_view path) {
+  const std::string extension = extension_of(path);
+  for (const Offering& format : catalog.formats()) {
+    if (contains(format.details["extensions"].strings(), extension) ||
+        (format.offers("database") &&
+         contains(format.details["shared_extensions"].strings(), extension))) {
+      return holds_tables(format) ? &format : nullptr;
+    }
+  }
+  return nullptr;
+}
+
+// For a file that the owner named, whatever its extension.
+const Offering* format_of_named_file(const Catalog& catalog, const std::string& path) {
+  const Offering* format = format_by_name(catalog, without_backup_suffix(path));
+  if (format == nullptr && path.starts_with('/')) {
+    format = format_by_signature(catalog, path);
+  }
+  return format != nullptr && holds_tables(*format) ? format : nullptr;
+}
+
+Source make_source(std::string_view relative, const std::string& path, const Offering& format) {
+  relative = without_backup_suffix(relative);
+  relative.remove_suffix(extension_of(relative).size());
+  return {composed(relative), path, format.name, format.offers("database")};
+}
+
+// SQL ignores letter case, so names must differ in more than that.
+void make_names_unique(std::vector<Source>& sources) {
+  std::map<std::string, std::set<std::string>> extensions;
+  for (const Source& source : sources) {
+    extensions[ascii_lower(source.name)].insert(extension_of(source.path));
+  }
+  std::set<std::string> taken;
+  std::vector<Source*> renamed;
+  for (Source& source : sources) {
+    const std::string extension = extension_of(source.path);
+    if (extensions[ascii_lower(source.name)].size() > 1 && !extension.empty()) {
+      source.name += '_' + extension.substr(1);
+      renamed.push_back(&source);
+    } else if (!taken.insert(ascii_lower(source.name)).second) {
+      renamed.push_back(&source);
+    }
+  }
+  for (Source* source : renamed) {
+    const std::string stem = source->name;
+    for (int number = 2; !taken.insert(ascii_lower(source->name)).second; ++number) {
+      source->name = fmt::format("{}_{}", stem, number);
+    }
+  }
+}
+
+class Collector {
+public:
+  Collector(const Host& host, const Control& control) : host_(host), control_(control) {}
+
+  void add_root(const Gate::Root& root) {
+    if (!host_.gate().may_read(root.path)) {
+      return;
+    }
+    if (!root.is_file) {
+      add_folder(root.path, "", host_.policy()["limits.max_depth"].integer());
+    } else if (os::status_of(root.path)) {
+      add(file_name(root.named), root.path, format_of_named_file(host_.catalog(), root.path));
+    }
+  }
+
+  std::vector<Source> sources;
+
+private:
+  void add(std::string_view relative, const std::string& path, const Offering* format) {
+    if (format != nullptr && paths_.insert(path).second) {
+      sources.push_back(make_source(relative, path, *format));
+    }
+  }
+
+  void add_folder(const std::string& folder, const std::string& prefix, int64_t depth_left) {
+    control_.check();
+    std::vector<os::DirectoryEntry> entries;
+    try {
+      entries = os::list_directory(folder);
+    } catch (const Error&) {
+      // One closed subfolder must not take the other sources with it.
+      if (prefix.empty()) {
+        throw;
+      }
+    }
+    for (const auto& [name, kind] : entries) {
+      const std::string path = join_path(folder, name);
+      // "~$" starts the lock file that an office program keeps beside an open workbook.
+      if (name.starts_with('.') || name.starts_with("~$") || host_.gate().hides_entry(path)) {
+        continue;
+      }
+      if (kind == os::FileKind::regular) {
+        add(prefix + name, path, format_of_entry(name));
+      } else if (kind == os::FileKind::directory && depth_left > 0) {
+        add_folder(path, prefix + name + '/', depth_left - 1);
+      }
+    }
+  }
+
+  const Offering* format_of_entry(const std::string& name) {
+    const auto [known, is_new] = formats_.try_emplace(extension_of(name));
+    if (is_new) {
+      known->second = format_by_name(host_.catalog(), name);
+    }
+    return known->second;
+  }
+
+  const Host& host_;
+  const Control& control_;
+  std::set<std::string> paths_;
+  std::map<std::string, const Offering*> formats_;
+};
+
+std::string choices(const std::vector<std::string>& names) {
+  if (names.empty()) {
+    return "the folders that grant `tables` hold no database, workbook, CSV or JSON file";
+  }
+  const size_t shown = std::min(names.size(), names_listed);
+  return fmt::format("the sources are: {}{}",
+                     join({names.begin(), names.begin() + static_cast<ptrdiff_t>(shown)}, ", "),
+                     shown < names.size() ? " and more (see list_sources)" : "");
+}
+
+} // namespace
+
+std::vector<Source> list_sources(const Host& host, const Control& control) {
+  Collector collector(host, control);
+  for (const Gate::Root& root : host.gate().roots()) {
+    if (root.grants(Access::tables)) {
+      collector.add_root(root);
+    }
+  }
+  make_names_unique(collector.sources);
+  std::ranges::sort(collector.sources, {}, &Source::name);
+  return std::move(collector.sources);
+}
+
+Source find_source(const Host& host, const std::vector<Source>& sources, const Json& name) {
+  const std::string wanted = ascii_lower(composed(trim(name.text())));
+  const auto is_named_file = [&](const Source& source) {
+    return std::ranges::any_of(host.gate().roots(), [&](const Gate::Root& root) {
+      return root.is_file && root.path == source.path;
+    });
+  };
+  std::vector<const Source*> found;
+  std::vector<std::string> names;
+  for (const Source& source : sources) {
+    names.push_back(source.name);
+    if (wanted.empty() ? sources.size() == 1 || is_named_file(source)
+                       : ascii_lower(source.name) == wanted) {
+      found.push_back(&source);
+    }
+  }
+  if (found.size() == 1) {
+    return *found.front();
+  }
+  if (wanted.empty()) {
+    fail("name a `source`; {}", choices(names));
+  }
+  const bool is_path = wanted.starts_with('/') || wanted.find('.') != std::string::npos;
+  fail("there is no source `{}`{}; {}{}", cut_to_bytes(name.text(), 200),
+       is_path ? " (a source is a name, without folder or extension)" : "", choices(names),
+       did_you_mean(name.text(), names));
+}
+
+Source find_source(const Host& host, const Control& control, const Json& name) {
+  return find_source(host, list_sources(host, control), name);
+}
+
+std::vector<Source> sources_of_files(const Host& host, const std::vector<std::string>& paths) {
+  std::vector<Source> sources;
+  for (const std::string& path : paths) {
+    if (std::ranges::find(sources, path, &Source::path) != sources.end()) {
+      continue;
+    }
+    const Offering* format = format_of_named_file(host.catalog(), path);
+    if (format == nullptr) {
+      fail("{}: no plugin reads tables from this kind of file; {}", path,
+           path.starts_with('/') ? "see assay plugins list"
+                                 : "name the format of standard input, as in --as csv");
+    }
+    sources.push_back(make_source(file_name(path), path, *format));
+  }
+  make_names_unique(sources);
+  return sources;
+}
+
+} // namespace assay
