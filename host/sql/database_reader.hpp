@@ -1,6 +1,7 @@
 // Reading a database's tables whole, with the masks applied. Worker side.
 #pragma once
 
+#include "tables/value.hpp"
 #include "workers/job.hpp"
 
 #include <functional>
@@ -8,17 +9,8 @@
 
 namespace assay {
 
-// A cell as SQLite holds it. `bytes` lasts until the next row.
-struct SqlValue {
-  enum class Kind : uint8_t { null, integer, real, text, blob };
-
-  Kind kind = Kind::null;
-  int64_t integer = 0;
-  double real = 0;
-  std::string_view bytes{};
-};
-
-using SqlRowListener = std::function<void(std::span<const SqlValue>)>;
+// The values last until the next row.
+using SqlRowListener = std::function<void(std::span<const tables::Value>)>;
 
 class DatabaseReader {
 public:
