@@ -38,6 +38,13 @@ public:
     }
   }
 
+  // Bytes that may hold fields, but whose keys the reader cannot tell.
+  void add_unkeyed(const Json& ranges) {
+    for (const Json& range : ranges.items()) {
+      keep({range["begin"].count(), range["end"].count()});
+    }
+  }
+
   std::vector<assay_range> merged() {
     std::sort(ranges_.begin(), ranges_.end(),
               [](const auto& left, const auto& right) { return left.begin < right.begin; });
@@ -123,6 +130,7 @@ std::optional<MaskedText> MaskedText::of(const JobContext& context, const Offeri
   if (call.findings().total(Severity::error) + call.findings().total(Severity::unchecked) > 0) {
     return std::nullopt;
   }
+  hidden.add_unkeyed(call.facts()["unkeyed"]);
   text.hidden_ = hidden.merged();
   return text;
 }

@@ -2,6 +2,8 @@
 
 #include "csv/second_table.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 namespace assay::csv {
@@ -45,6 +47,29 @@ bool write_rows(const sdk::Call& call, const Layout& layout, assay_range range, 
   return true;
 }
 
+// A title or note with several cells may be a row in disguise, so the host hides it when it masks.
+void report_unkeyed(const sdk::Call& call, const Layout& layout) {
+  const std::string_view bytes = call.bytes();
+  const std::string fillers{layout.dialect.delimiter, layout.dialect.quote, ' ', '\t'};
+  std::string ranges;
+  for (const assay_range margin :
+       {assay_range{0, layout.header_begin}, assay_range{layout.data_end, bytes.size()}}) {
+    assay_range hidden{npos, 0};
+    for (size_t begin = margin.begin; begin < margin.end; begin = next_line(bytes, begin)) {
+      const std::string_view line = bytes.substr(begin, bytes.find_first_of("\r\n", begin) - begin);
+      if (line.find_first_not_of(fillers, line.find(layout.dialect.delimiter)) != npos) {
+        hidden = {std::min(hidden.begin, begin), begin + line.size()};
+      }
+    }
+    if (hidden.end > 0) {
+      ranges += fmt::format(R"(,{{"begin":{},"end":{}}})", hidden.begin, hidden.end);
+    }
+  }
+  if (!ranges.empty()) {
+    call.json_fact("unkeyed", "[" + ranges.substr(1) + "]");
+  }
+}
+
 } // namespace
 
 void read(const sdk::Call& call, sdk::EventWriter& events) {
@@ -54,6 +79,7 @@ void read(const sdk::Call& call, sdk::EventWriter& events) {
     return;
   }
   const Survey found = survey(call, layout, piece_bytes(call));
+  report_unkeyed(call, layout);
   const Fault* fault = found.faults.first_error();
   const size_t damage =
       std::min(fault != nullptr ? fault->offset : npos, found.bad_byte.value_or(npos));

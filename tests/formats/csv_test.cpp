@@ -231,6 +231,18 @@ BOOST_AUTO_TEST_CASE(the_reader_labels_every_cell_or_reports_an_error) {
              R"([{"a":"1","b":"2"}])");
 }
 
+BOOST_AUTO_TEST_CASE(masked_excerpts_hide_rows_outside_the_table) {
+  const Folder folder;
+  const std::string path = folder.write(
+      "t.csv", "# 1,old@b.example,x\nid,email,n\n2,new@b.example,5\"\n\nAsk: 3,end@b.example\n");
+  BOOST_TEST(mentions(test::assay({"check", path}).out, "old@b.example"));
+  const std::string masked = test::assay({"check", path, "--mask", "email"}).out;
+  for (const std::string_view part : {"csv.title", "csv.footer", "2,***,5"}) {
+    BOOST_TEST(mentions(masked, part), masked);
+  }
+  BOOST_TEST(!mentions(masked, "b.example"), masked);
+}
+
 BOOST_AUTO_TEST_CASE(normalizing_changes_only_the_spelling) {
   BOOST_TEST(normalized("\xEF\xBB\xBF\"a\";\"b\"\r\n\"1,5\";\"x;y\"\r\n\" z\";5\"") ==
              "a;b\n1,5;\"x;y\"\n\" z\";\"5\"\"\"\n");
