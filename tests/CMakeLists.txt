@@ -3,7 +3,7 @@
 add_compile_options(-O0)
 add_custom_target(tests)
 
-add_library(test_support STATIC support/main.cpp support/support.cpp)
+add_library(test_support STATIC support/main.cpp support/session.cpp support/support.cpp)
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(test_support PUBLIC BOOST_TEST_DYN_LINK)
 target_link_libraries(test_support PUBLIC assay_host Boost::unit_test_framework)

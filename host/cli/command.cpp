@@ -8,6 +8,7 @@ namespace assay {
 void add_audit_commands(std::vector<Command>& commands);
 void add_server_commands(std::vector<Command>& commands);
 void add_admin_commands(std::vector<Command>& commands);
+void add_log_commands(std::vector<Command>& commands);
 
 const std::vector<Command>& all_commands() {
   static const std::vector<Command> table = [] {
@@ -15,6 +16,7 @@ const std::vector<Command>& all_commands() {
     add_audit_commands(commands);
     add_server_commands(commands);
     add_admin_commands(commands);
+    add_log_commands(commands);
     return commands;
   }();
   return table;

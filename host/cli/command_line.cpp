@@ -3,6 +3,8 @@
 #include "base/text.hpp"
 #include "cli/parser.hpp"
 #include "cli/start.hpp"
+#include "log/audit_log.hpp"
+#include "tools/logged_arguments.hpp"
 #include "version.hpp"
 
 namespace assay {
@@ -25,6 +27,35 @@ void list_commands(Terminal& terminal, std::string_view group) {
       "not everything was checked.");
 }
 
+// An organisation that places the audit log wants the owner's commands in it too.
+Exit run_logged(const Command& command, Invocation& invocation) {
+  Host& host = invocation.host;
+  if (host.serves_client() || host.policy()["audit.path"].text().empty()) {
+    return command.run(invocation);
+  }
+  std::vector<Argument> parameters;
+  for (const auto& list : {command.operands, all_flags(command)}) {
+    for (const Parameter& parameter : list) {
+      parameters.push_back({parameter.field, parameter.grants.empty()
+                                                 ? std::nullopt
+                                                 : std::optional(parameter.grants.front())});
+    }
+  }
+  const LoggedArguments logged(host.mask(), parameters, invocation.values);
+  AuditLog& log = host.state<AuditLog>();
+  AuditLog::Started started = log.start("assay " + command.name, logged.values);
+  Exit status{};
+  try {
+    status = command.run(invocation);
+  } catch (const Error& error) {
+    const Error fault = logged.loggable(error);
+    log.finish(std::move(started), {}, &fault);
+    throw;
+  }
+  log.finish(std::move(started), {}, nullptr);
+  return status;
+}
+
 Exit run(const Command& command, std::vector<std::string> words, Terminal& terminal) {
   Json values = parse_command(command, std::move(words));
   if (values.has("help")) {
@@ -37,7 +68,7 @@ Exit run(const Command& command, std::vector<std::string> words, Terminal& termi
   Control control([&](uint64_t done, uint64_t total) { terminal.show_progress(done, total); });
   Invocation invocation{
       *host, control, terminal, values, values["format"].text(), standard_input_name(values)};
-  return command.run(invocation);
+  return run_logged(command, invocation);
 }
 
 Exit dispatch(const std::vector<std::string>& words, Terminal& terminal) {

@@ -41,6 +41,7 @@ std::vector<PolicyFlag> all_policy_flags() {
        .description = "debug, info, warn or error",
        .key = "server.log_level",
        .letter = 'l'},
+      {.name = "", .variable = "DATABRIDGE_AUDIT_LOG", .description = "", .key = "audit.path"},
       {.name = "python", .variable = "", .description = "Ignored: Assay needs no Python of yours"},
   };
 }

@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "os/file.hpp"
 #include "os/system.hpp"
+#include "policy/state.hpp"
 
 #include <algorithm>
 
@@ -69,6 +70,8 @@ Gate::Gate(const Policy& policy) : audience_(policy.audience()) {
   }
 
   private_paths_.push_back(os::settled_path(os::state_directory()));
+  private_paths_.push_back(token_key_path(policy));
+  log_path_ = audit_log_path(policy);
   protected_paths_ = policy.loaded_files();
   protected_paths_.emplace_back("/etc/assay");
   for (const char* part : {"lib/assay", "share/assay", "bin/assay"}) {
@@ -171,7 +174,7 @@ bool Gate::hides_entry(std::string_view path) const {
     }
   }
   return audience_ == Audience::client &&
-         (any_holds(private_paths_, path) ||
+         (is_private(path) ||
           std::any_of(secrets_.begin(), secrets_.end(),
                       [&](const Glob& pattern) { return pattern.matches(original); }));
 }
@@ -187,7 +190,14 @@ bool Gate::hides(std::string_view path) const {
 
 bool Gate::is_protected(const std::string& path) const {
   return without_backup_suffix(path) != path || any_holds(protected_paths_, path) ||
-         any_holds(private_paths_, path);
+         is_private(path);
+}
+
+bool Gate::is_private(std::string_view path) const {
+  // The log has its head and its rotated files beside it.
+  const bool is_log = path.starts_with(log_path_) &&
+                      (path.size() == log_path_.size() || path[log_path_.size()] == '.');
+  return is_log || any_holds(private_paths_, path);
 }
 
 bool Gate::may_read(const std::string& path) const {

@@ -41,11 +41,13 @@ private:
   void require(const std::string& path, Access access, std::string_view asked) const;
   bool hides(std::string_view path) const;
   bool is_protected(const std::string& path) const;
+  bool is_private(std::string_view path) const;
   std::string roots_granting(Access access) const;
 
   Audience audience_;
   std::vector<Root> roots_;
   std::vector<Glob> secrets_;
+  std::string log_path_;
   std::vector<std::string> private_paths_;   // Assay's own state, which no client reads
   std::vector<std::string> protected_paths_; // what no tool writes
 };

@@ -1,6 +1,8 @@
 #include "tools/dispatch.hpp"
 
 #include "base/text.hpp"
+#include "log/audit_log.hpp"
+#include "tools/logged_arguments.hpp"
 #include "tools/table.hpp"
 #include "workers/host.hpp"
 
@@ -55,7 +57,7 @@ Json checked_arguments(const Host& host, const Tool& tool, const Json& given) {
   return arguments;
 }
 
-Reply run(Host& host, const Tool& tool, const Json& arguments, Control& control) {
+Reply run(Host& host, const Tool& tool, const Json& arguments, Control& control, Json& rows) {
   if (!is_offered(host, tool)) {
     refuse("{} is not available, as the policy grants no folder for it or its plugin is missing; "
            "the owner can grant one with --root, --workdir, --db or [[roots]] in the policy",
@@ -63,6 +65,9 @@ Reply run(Host& host, const Tool& tool, const Json& arguments, Control& control)
   }
   control.limit_time(host.policy()["limits.timeout_ms"].integer());
   Json result = tool.run({host, control, checked_arguments(host, tool, arguments)});
+  if (result["rows"].is_array()) {
+    rows = result["rows"].items().size();
+  }
   std::string text = tool.envelope->success(tool, std::move(result)).dump();
   // What has been written must be reported, whatever its size.
   if (const uint64_t budget = host.policy()["limits.result_bytes"].count();
@@ -83,16 +88,40 @@ Reply failure(const Tool& tool, const Error& error) {
       tool, Error(error.kind(), fmt::format("{}…", cut_to_bytes(message, longest_error))));
 }
 
+Reply run_logged(Host& host, const Tool& tool, const Json& arguments, Control& control) {
+  AuditLog& log = host.state<AuditLog>();
+  const LoggedArguments logged(host.mask(), tool.arguments, arguments);
+  AuditLog::Started started = log.start(tool.name, logged.values);
+  Json rows;
+  Reply reply;
+  std::optional<Error> fault;
+  try {
+    reply = run(host, tool, arguments, control, rows);
+  } catch (const Error& error) {
+    reply = failure(tool, error);
+    fault = logged.loggable(error);
+  } catch (const std::exception& error) {
+    fault = Error(Error::Kind::failed, fmt::format("internal error: {}", error.what()));
+    reply = failure(tool, *fault);
+  }
+  try {
+    log.finish(std::move(started), rows, fault ? &*fault : nullptr);
+  } catch (const Error&) {
+    // The client must learn of a write that happened. The log has the note of its start.
+    if (!tool.writes || fault) {
+      throw;
+    }
+  }
+  return reply;
+}
+
 } // namespace
 
 Reply answer(Host& host, const Tool& tool, const Json& arguments, Control& control) {
   try {
-    return run(host, tool, arguments, control);
+    return run_logged(host, tool, arguments, control);
   } catch (const Error& error) {
     return failure(tool, error);
-  } catch (const std::exception& error) {
-    return failure(tool,
-                   Error(Error::Kind::failed, fmt::format("internal error: {}", error.what())));
   }
 }
 

@@ -45,7 +45,8 @@ template <typename Body> std::pair<MessageKind, Message> attempt(Body&& body) {
 JobContext::JobContext(const os::Channel& channel, Message setup)
     : channel_(channel), policy_(Policy::from_json(setup.body["policy"])),
       catalog_(Catalog::from_json(setup.body["catalog"])), gate_(policy_), mask_(policy_),
-      settings_(policy_.plugin_settings()), max_findings_(policy_["limits.max_findings"].count()),
+      token_key_(std::move(setup.bytes)), settings_(policy_.plugin_settings()),
+      max_findings_(policy_["limits.max_findings"].count()),
       pulse_page_(setup.files.at(0), sizeof(Pulse), os::Mapping::Use::share_writes),
       standard_input_(setup.files.size() > 1 ? std::move(setup.files[1]) : os::Descriptor()) {}
 

@@ -1,6 +1,6 @@
 #include "workers/worker.hpp"
 
-#include "os/system.hpp"
+#include "policy/state.hpp"
 
 namespace assay {
 namespace {
@@ -13,7 +13,7 @@ constexpr int grace_ms = 50;
 
 Worker::Worker(const Policy& policy, const Catalog& catalog, const os::Descriptor& standard_input)
     : stall_ms_(policy["limits.stall_ms"].integer()) {
-  Message setup;
+  Message setup{.bytes = load_token_key(policy)};
   setup.body.set("policy", policy.to_json());
   setup.body.set("catalog", catalog.to_json());
   pulse_page_ = os::Mapping(setup.files.emplace_back(os::memory_file(sizeof(Pulse))), sizeof(Pulse),

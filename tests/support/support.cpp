@@ -111,8 +111,8 @@ std::string built(std::string_view relative_path) {
   return join_path(os::install_prefix(), relative_path);
 }
 
-Outcome run(const Arguments& command, const RunOptions& options) {
-  const Folder home;
+int start(const Arguments& command, const RunOptions& options, const Folder& home,
+          const std::vector<int>& streams) {
   fs::permissions(home.path(), fs::perms::all);
   Arguments environment = options.environment;
   environment.push_back("PATH=" + os::environment("PATH").value_or("/usr/bin:/bin"));
@@ -120,19 +120,10 @@ Outcome run(const Arguments& command, const RunOptions& options) {
   const auto argv = pointers_to(command);
   const auto envp = pointers_to(environment);
 
-  const os::Descriptor in = os::memory_file();
-  const os::Descriptor out = os::memory_file();
-  const os::Descriptor err = os::memory_file();
-  os::write_all(in.number(), options.input);
-  lseek(in.number(), 0, SEEK_SET);
-  // A parent and its workers share these, and must not write over each other.
-  fcntl(out.number(), F_SETFL, O_APPEND);
-  fcntl(err.number(), F_SETFL, O_APPEND);
-
   const pid_t child = fork();
   if (child == 0) {
-    const bool ready = dup2(in.number(), 0) == 0 && dup2(out.number(), 1) == 1 &&
-                       dup2(err.number(), 2) == 2 &&
+    const bool ready = dup2(streams[0], 0) == 0 && dup2(streams[1], 1) == 1 &&
+                       dup2(streams[2], 2) == 2 &&
                        (options.directory.empty() || chdir(options.directory.c_str()) == 0) &&
                        (!options.unprivileged || geteuid() != 0 ||
                         (setgroups(0, nullptr) == 0 && setgid(nobody) == 0 && setuid(nobody) == 0));
@@ -141,10 +132,28 @@ Outcome run(const Arguments& command, const RunOptions& options) {
     }
     _exit(127);
   }
+  return child;
+}
+
+int wait_for(int pid) {
   int status = 0;
-  waitpid(child, &status, 0);
-  return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), contents(out),
-          contents(err)};
+  waitpid(pid, &status, 0);
+  return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+Outcome run(const Arguments& command, const RunOptions& options) {
+  const Folder home;
+  const os::Descriptor in = os::memory_file();
+  const os::Descriptor out = os::memory_file();
+  const os::Descriptor err = os::memory_file();
+  os::write_all(in.number(), options.input);
+  lseek(in.number(), 0, SEEK_SET);
+  // A parent and its workers share these, and must not write over each other.
+  fcntl(out.number(), F_SETFL, O_APPEND);
+  fcntl(err.number(), F_SETFL, O_APPEND);
+  const int status =
+      wait_for(start(command, options, home, {in.number(), out.number(), err.number()}));
+  return {status, contents(out), contents(err)};
 }
 
 Outcome assay(Arguments arguments, const RunOptions& options) {

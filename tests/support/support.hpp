@@ -55,6 +55,12 @@ struct RunOptions {
 // A path in the build tree, such as "bin/assay".
 std::string built(std::string_view relative_path);
 
+// Starts a program with these three standard streams, and returns its process id.
+int start(const Arguments& command, const RunOptions& options, const Folder& home,
+          const std::vector<int>& streams);
+// Its exit status, or 128 and the signal that ended it.
+int wait_for(int pid);
+
 Outcome run(const Arguments& command, const RunOptions& options = {});
 Outcome assay(Arguments arguments, const RunOptions& options = {});
 // `assay call TOOL JSON FLAGS...`

@@ -1,0 +1,47 @@
+#include "policy/state.hpp"
+
+#include "base/error.hpp"
+#include "base/paths.hpp"
+#include "base/text.hpp"
+#include "os/system.hpp"
+#include "os/writing.hpp"
+
+namespace assay {
+namespace {
+
+constexpr size_t shortest_key = 16;
+constexpr size_t longest_key = 4096;
+
+std::string placed(const Policy& policy, std::string_view key, std::string_view usual_name) {
+  const std::string& named = policy[key].text();
+  return os::settled_path(named.empty() ? join_path(os::state_directory(), usual_name) : named);
+}
+
+} // namespace
+
+std::string audit_log_path(const Policy& policy) {
+  return placed(policy, "audit.path", "audit.jsonl");
+}
+
+std::string token_key_path(const Policy& policy) {
+  return placed(policy, "mask.key_file", "token.key");
+}
+
+std::string load_token_key(const Policy& policy) {
+  if (policy["mask.mode"].text() != "token") {
+    return "";
+  }
+  const std::string path = token_key_path(policy);
+  if (policy["mask.key_file"].text().empty() && !os::status_of(path)) {
+    os::write_file(path, to_hex(os::random_bytes(32)) + '\n', false, 0600);
+  }
+  // A final newline, which editors add and drop, must not change every token.
+  std::string key(trim(os::read_small_file(path, longest_key)));
+  if (key.size() < shortest_key) {
+    fail("{}: a token key needs at least {} bytes; make one with: openssl rand -hex 32", path,
+         shortest_key);
+  }
+  return key;
+}
+
+} // namespace assay
