@@ -70,6 +70,12 @@ std::optional<sdk::Finding> explain_other_content(std::string_view bytes, size_t
                         .message = "the file is an MPEG transport stream, not text",
                         .help = "check it with a video tool, such as ffprobe"};
   }
+  // ncurses ships one for the terminal called xterm.js.
+  if (bytes.starts_with("\x1A\x01") || bytes.starts_with("\x1E\x02")) {
+    return sdk::Finding{.code = "text.terminfo",
+                        .message = "the file is a compiled terminal description, not text",
+                        .help = "check it with infocmp"};
+  }
   if (is_script_with_payload(bytes, fault)) {
     return sdk::Finding{.code = "text.payload",
                         .message = "the script carries packed data from here on",

@@ -1,6 +1,8 @@
 #include "yaml/document.hpp"
 #include "yaml/offers.hpp"
 
+#include <algorithm>
+
 namespace assay::yaml {
 namespace {
 
@@ -83,11 +85,12 @@ private:
   size_t collect(size_t mapping, bool is_copy, std::vector<Member>& members) const {
     for (size_t key = mapping + 1; is_member(key); key = document_.after(key + 1)) {
       if (is_merge(key)) {
-        const std::vector<size_t> merged = sources(key + 1);
+        std::vector<size_t> merged = sources(key + 1);
+        std::reverse(merged.begin(), merged.end());
         const bool list_is_copy = is_copy || nodes_[key + 1].type == Type::alias;
-        for (auto source = merged.rbegin(); source != merged.rend(); ++source) {
-          const size_t original = document_.target(*source);
-          collect(original, list_is_copy || original != *source, members);
+        for (const size_t source : merged) {
+          const size_t original = document_.target(source);
+          collect(original, list_is_copy || original != source, members);
         }
       }
     }

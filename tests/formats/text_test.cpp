@@ -17,6 +17,7 @@ BOOST_AUTO_TEST_CASE(verdicts) {
                    {"lost block", repeated("line\n", 999) + "\0\0\0"s, "error text.nul"},
                    {"NUL in a literal", repeated("line\n", 99) + "'\0'"s, "warning text.nul"},
                    {"video", repeated("G" + std::string(187, '\xFF'), 3), "unchecked text.video"},
+                   {"terminfo", "\x1A\x01\x20\0"s, "unchecked text.terminfo"},
                    {"installer", "#!/bin/sh\nexit\n\x1F\x8B\x08\0"s, "unchecked text.payload"},
                    {"HTML", "<META CHARSET='ISO-8859-1'>caf\xE9 ", declared},
                    {"CSS", "@charset \"windows-1252\";\xE9 ", declared},
