@@ -120,11 +120,6 @@ std::vector<std::string> column_names(const Header& header, std::span<const Samp
       names[index].append(names[index].empty() || level.empty() ? "" : " ").append(level);
     }
   }
-  for (size_t index = 0; index < columns.size(); ++index) {
-    if (names[index].empty()) {
-      names[index] = column_letters(columns[index]);
-    }
-  }
   return names;
 }
 

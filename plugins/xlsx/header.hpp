@@ -26,7 +26,7 @@ struct Header {
 Header find_header(std::span<const SampleRow> sample, std::span<const uint32_t> columns,
                    std::span<const Area> merges);
 
-// A column with no name is called by its letters.
+// A name may be empty.
 std::vector<std::string> column_names(const Header& header, std::span<const SampleRow> sample,
                                       std::span<const uint32_t> columns,
                                       std::span<const Area> merges);

@@ -38,6 +38,8 @@ constexpr Wording wordings[] = {
      "this happens when tables are stacked; remove the repeats"},
     {"xlsx.header-is-data", "row {row} was taken as the header, although it looks like data",
      header_help},
+    {"xlsx.unnamed-column", "the header has no name in {cell}, so the column goes by its letter",
+     header_help},
     {"xlsx.merged-header", "the header has merged cells from {cell}, so each name joins its levels",
      "to take the names from one row, name it with the header_row option"},
     {"xlsx.merged-cells",

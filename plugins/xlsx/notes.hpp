@@ -16,6 +16,7 @@ enum class Note : uint8_t {
   footer,
   repeated_header,
   header_is_data,
+  unnamed_column,
   merged_header,
   merged_cells,
   hidden_rows,

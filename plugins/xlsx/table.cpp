@@ -106,6 +106,17 @@ private:
   uint32_t last_data_row_ = 0;
 };
 
+void name_the_unnamed(Table& table) {
+  for (size_t index = 0; index < table.columns.size(); ++index) {
+    if (table.names[index].empty()) {
+      table.names[index] = column_letters(table.columns[index]);
+      if (table.header.last > 0) {
+        table.facts.notes.add(Note::unnamed_column, {table.header.last, table.columns[index]});
+      }
+    }
+  }
+}
+
 void note_merges(Table& table) {
   const Header& header = table.header;
   for (const Area& merge : table.facts.merges) {
@@ -170,6 +181,7 @@ std::optional<Table> survey_table(const Workbook& workbook, const Sheet& sheet, 
   if (table.header.looks_like_data) {
     table.facts.notes.add(Note::header_is_data, {table.header.last, table.columns.front()});
   }
+  name_the_unnamed(table);
   note_merges(table);
   budget -= table.blocks ? memory : 0;
   return table;

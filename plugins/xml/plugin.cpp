@@ -5,14 +5,14 @@
 
 ASSAY_MANIFEST(R"(
 name = "xml"
-description = "Checks that XML is well formed, and reads it as a document"
+description = "Checks that XML is well formed and keeps its XSD, and reads it as a document"
 
 [formats.xml]
 extensions = [".xml", ".xsd", ".xsl", ".xslt", ".svg", ".rss", ".atom", ".gpx", ".kml", ".gml",
               ".tcx", ".xhtml", ".wsdl", ".rdf", ".opml", ".xlf", ".xliff", ".xbrl", ".graphml",
               ".rng", ".resx", ".xaml", ".csproj"]
 offers = ["validator", "reader"]
-proves = "The document is well-formed XML with declared namespaces; no DTD or schema was applied."
+proves = "The document is well-formed XML with declared namespaces; no DTD was applied."
 advice = "Correct the markup at the place given, or export the file again if it was cut short."
 
 [settings.allow_doctype]

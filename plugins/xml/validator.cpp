@@ -2,6 +2,8 @@
 
 #include "common/utf8.hpp"
 
+#include <algorithm>
+#include <tuple>
 #include <utility>
 
 namespace assay::xml {
@@ -29,6 +31,19 @@ size_t advance(const sdk::Call& call, size_t offset, uint64_t lines, uint64_t un
   return offset;
 }
 
+// Yields `lead`, and then the input from `begin`.
+NextPiece pieces(const sdk::Call& call, std::string_view lead, size_t begin) {
+  return [&call, lead, released = begin, next = begin]() mutable {
+    if (!lead.empty()) {
+      return std::exchange(lead, {});
+    }
+    call.progress(std::exchange(released, next), next);
+    const std::string_view piece = call.bytes().substr(next, piece_size);
+    next += piece.size();
+    return piece;
+  };
+}
+
 // The reference read the input from `begin`, after the open tags if there were any.
 void report(const sdk::Call& call, const Verdict& verdict, size_t begin, bool after_tags) {
   const Fault& fault = *verdict.fault;
@@ -53,6 +68,40 @@ void report(const sdk::Call& call, const Verdict& verdict, size_t begin, bool af
   call.report(fault.severity, finding);
 }
 
+void report_violations(const sdk::Call& call, std::vector<Fault> violations, bool is_utf8) {
+  std::stable_sort(violations.begin(), violations.end(), [](const Fault& left, const Fault& right) {
+    return std::tie(left.line, left.column) < std::tie(right.line, right.column);
+  });
+  size_t offset = common::bom_size(call.bytes());
+  uint64_t line = 1;
+  uint64_t column = 1;
+  for (const Fault& fault : violations) {
+    sdk::Finding finding{
+        .code = fault.code, .message = fault.message, .help = fault.help, .count = fault.count};
+    if (is_utf8) {
+      offset = advance(call, offset, fault.line - line,
+                       fault.column - (fault.line == line ? column : 1));
+      line = fault.line;
+      column = fault.column;
+      finding.offset = call.bytes().rfind('<', offset - 1);
+    } else {
+      finding.line = fault.line;
+      finding.column = fault.column;
+    }
+    call.error(finding);
+  }
+}
+
+Verdict judge_whole(const sdk::Call& call) {
+  Scanner scanner;
+  Handler no_events;
+  const size_t done = scan_all(call, call.bytes(), scanner, no_events);
+  if (scanner.accepts(call.bytes().substr(done))) {
+    return {.fault = std::nullopt, .root_tag = scanner.root_tag()};
+  }
+  return judge_rest(call, scanner, done);
+}
+
 } // namespace
 
 Verdict judge_rest(const sdk::Call& call, const Scanner& scanner, size_t done) {
@@ -64,19 +113,7 @@ Verdict judge_rest(const sdk::Call& call, const Scanner& scanner, size_t done) {
     tags += '>';
   }
   const size_t begin = resumes ? done : 0;
-  std::string_view lead = tags;
-  size_t released = begin;
-  size_t next = begin;
-  const auto next_piece = [&] {
-    if (!lead.empty()) {
-      return std::exchange(lead, {});
-    }
-    call.progress(std::exchange(released, next), next);
-    const std::string_view piece = call.bytes().substr(next, piece_size);
-    next += piece.size();
-    return piece;
-  };
-  Verdict verdict = judge(next_piece, call.bytes().size(),
+  Verdict verdict = judge(pieces(call, tags, begin), call.bytes().size(),
                           {call.flag_setting("allow_doctype"), call.flag_setting("namespaces")});
   if (verdict.fault) {
     report(call, verdict, begin, resumes);
@@ -85,13 +122,15 @@ Verdict judge_rest(const sdk::Call& call, const Scanner& scanner, size_t done) {
 }
 
 void validate(const sdk::Call& call) {
-  Scanner scanner;
-  Handler no_events;
-  const size_t done = scan_all(call, call.bytes(), scanner, no_events);
-  if (scanner.accepts(call.bytes().substr(done))) {
-    call.fact("root_tag", scanner.root_tag());
-  } else if (const Verdict verdict = judge_rest(call, scanner, done); !verdict.fault) {
+  const Verdict verdict = judge_whole(call);
+  if (!verdict.fault) {
     call.fact("root_tag", verdict.root_tag);
+  }
+  if (const auto xsd_path = call.setting("read.schema")) {
+    const NextPiece document = pieces(call, {}, 0);
+    report_violations(
+        call, find_violations(call, std::string(*xsd_path), verdict.fault ? nullptr : &document),
+        verdict.encoding == "UTF-8");
   }
 }
 

@@ -18,11 +18,20 @@ const Reference* load_reference() {
   return static_cast<const Reference*>(table);
 }
 
+const Reference& reference() {
+  static const Reference* const loaded = load_reference();
+  return *loaded;
+}
+
 } // namespace
 
 Verdict judge(const NextPiece& next_piece, uint64_t size, Rules rules) {
-  static const Reference* const reference = load_reference();
-  return reference->judge(next_piece, size, rules);
+  return reference().judge(next_piece, size, rules);
+}
+
+std::vector<Fault> find_violations(const sdk::Call& call, const std::string& xsd_path,
+                                   const NextPiece* document) {
+  return reference().find_violations(call, xsd_path, document);
 }
 
 } // namespace assay::xml

@@ -4,6 +4,7 @@
 #include <assay/plugin.hpp>
 
 #include <functional>
+#include <vector>
 
 namespace assay::xml {
 
@@ -20,6 +21,7 @@ struct Fault {
   std::string help{};
   uint64_t line = 0;
   uint64_t column = 0; // in UTF-16 code units
+  uint64_t count = 1;
 };
 
 constexpr std::string_view encoding_code = "xml.encoding";
@@ -38,10 +40,16 @@ using NextPiece = std::function<std::string_view()>;
 // `size` is the document's, and sets how far its entities may expand.
 Verdict judge(const NextPiece& next_piece, uint64_t size, Rules rules);
 
-// How `judge` finds the library that holds Xerces-C.
+// How a well-formed document breaks the XSD at this absolute path. A violation's place is just
+// past the start tag of its element. With no document, only loads the XSD. Throws if that fails.
+std::vector<Fault> find_violations(const sdk::Call& call, const std::string& xsd_path,
+                                   const NextPiece* document);
+
+// How these functions find the library that holds Xerces-C.
 constexpr const char* reference_id = "assay.xml.reference/1";
 struct Reference {
   decltype(&xml::judge) judge;
+  decltype(&xml::find_violations) find_violations;
 };
 
 } // namespace assay::xml

@@ -1,3 +1,5 @@
 assay_require(libdeflate libzip)
 target_link_libraries(formats.archives PRIVATE PkgConfig::libdeflate PkgConfig::libzip)
 target_link_libraries(formats.sqlite PRIVATE SQLite::SQLite3)
+target_link_libraries(formats.xml PRIVATE xml_core ${CMAKE_DL_LIBS})
+target_link_libraries(formats.xlsx PRIVATE PkgConfig::libzip)

@@ -51,4 +51,13 @@ inline std::string repeated(std::string_view piece, size_t count) {
   return text;
 }
 
+// Text in ISO 8859-1 as UTF-16, with a byte order mark.
+inline std::string utf16(std::string_view text) {
+  std::string bytes = "\xFF\xFE";
+  for (const char letter : text) {
+    bytes.append({letter, '\0'});
+  }
+  return bytes;
+}
+
 } // namespace assay::test

@@ -91,6 +91,9 @@ std::string message_pattern(unsigned code) {
 } // namespace
 
 std::string to_utf8(const XMLCh* text) {
+  if (text == nullptr) {
+    return {};
+  }
   const TranscodeToStr converted(text, "UTF-8");
   return {reinterpret_cast<const char*>(converted.str()), converted.length()};
 }

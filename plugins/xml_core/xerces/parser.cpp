@@ -1,15 +1,14 @@
 // Well-formedness by Xerces-C, with nothing external loaded and entity expansion bounded.
-#include "common/utf8.hpp"
-#include "xml_core/reference.hpp"
+#include "xml_core/xerces/parser.hpp"
+
 #include "xml_core/scanner.hpp"
 #include "xml_core/xerces/faults.hpp"
+#include "xml_core/xerces/feed.hpp"
 
 #include <xercesc/framework/MemBufInputSource.hpp>
 #include <xercesc/internal/XMLScanner.hpp>
 #include <xercesc/parsers/SAXParser.hpp>
 #include <xercesc/sax/HandlerBase.hpp>
-#include <xercesc/util/BinInputStream.hpp>
-#include <xercesc/util/OutOfMemoryException.hpp>
 #include <xercesc/validators/DTD/DTDAttDef.hpp>
 
 namespace assay::xml {
@@ -65,90 +64,11 @@ private:
   uint64_t characters_left_;
 };
 
-// The document's bytes. After the root, Xerces-C takes a NUL or half a character for the end of the
-// file, so those are watched for here.
-class Feed {
-public:
-  explicit Feed(const NextPiece& next_piece) : next_piece_(next_piece) {}
-
-  size_t read(char* out, size_t room) {
-    size_t size = 0;
-    while (size < room && !ended_) {
-      ended_ = piece_.empty() && (piece_ = next_piece_()).empty();
-      const size_t copied = piece_.copy(out + size, room - size);
-      piece_.remove_prefix(copied);
-      size += copied;
-    }
-    watch({out, size});
-    return size;
-  }
-
-  uint64_t position() const { return position_; }
-  bool has_utf8_mark() const { return common::bom_size(start_) > 0; }
-  // The encoding, if the first bytes show it to be one with units of 2 or 4 bytes.
-  std::optional<std::string> wide_encoding() const {
-    if (unit_ == 1) {
-      return std::nullopt;
-    }
-    const bool big_endian = start_[0] == 0 || start_[0] == '\xFE';
-    return std::string(unit_ == 2 ? "UTF-16" : "UTF-32") + (big_endian ? "BE" : "LE");
-  }
-  bool has_nul() const { return has_nul_; }
-  bool ends_inside_character() const {
-    return position_ % unit_ != 0 || (unit_ == 1 && static_cast<unsigned char>(last_) >= 0x80);
-  }
-
-private:
-  void watch(std::string_view bytes) {
-    if (position_ == 0) {
-      start_ = bytes.substr(0, 4);
-      const auto zeros = std::count(start_.begin(), start_.end(), '\0');
-      const bool marked = start_.find('\xFE') != std::string::npos;
-      unit_ = zeros + (marked ? 1 : 0) > 2 ? 4 : zeros > 0 || marked ? 2 : 1;
-    }
-    for (const char byte : bytes) {
-      zeros_ = byte == 0 ? zeros_ + 1 : 0;
-      ++position_;
-      has_nul_ |= zeros_ >= unit_ && position_ % unit_ == 0;
-      last_ = byte;
-    }
-  }
-
-  const NextPiece& next_piece_;
-  std::string_view piece_;
-  std::string start_;
-  uint64_t position_ = 0;
-  uint64_t unit_ = 1;
-  uint64_t zeros_ = 0;
-  char last_ = 0;
-  bool has_nul_ = false;
-  bool ended_ = false;
-};
-
-class Source final : public InputSource {
-public:
-  explicit Source(Feed& feed) : InputSource(u"input"), feed_(feed) {}
-  BinInputStream* makeStream() const override { return new Stream(feed_); }
-
-private:
-  struct Stream final : BinInputStream {
-    explicit Stream(Feed& bytes) : feed(bytes) {}
-    XMLFilePos curPos() const override { return feed.position(); }
-    XMLSize_t readBytes(XMLByte* out, XMLSize_t room) override {
-      return feed.read(reinterpret_cast<char*>(out), room);
-    }
-    const XMLCh* getContentType() const override { return nullptr; }
-
-    Feed& feed;
-  };
-
-  Feed& feed_;
-};
-
 class Parser final : public SAXParser {
 public:
-  Parser(Budget& budget, Rules rules, Verdict& verdict)
-      : SAXParser(nullptr, &budget), budget_(budget), rules_(rules), verdict_(verdict) {
+  Parser(const Feed& feed, Budget& budget, Rules rules, Verdict& verdict)
+      : SAXParser(nullptr, &budget), feed_(feed), budget_(budget), rules_(rules),
+        verdict_(verdict) {
     setValidationScheme(Val_Never);
     setDoNamespaces(rules.namespaces);
     setDoSchema(false);
@@ -160,21 +80,6 @@ public:
     setDTDHandler(&idle_);
     setEntityResolver(&idle_);
     setErrorHandler(&idle_);
-  }
-
-  void check(Feed& feed) {
-    parse(Source(feed));
-    if (feed.has_nul()) {
-      stop(fault_of_error(XMLErrs::InvalidCharacter));
-    }
-    if (feed.ends_inside_character() && !is_version_1_1_) {
-      stop(fault_of_exception(XMLExcepts::Trans_BadSrcSeq));
-    }
-    if (feed.has_utf8_mark() && verdict_.encoding != "UTF-8") {
-      Fault fault = fault_of_error(XMLErrs::ContradictoryEncoding);
-      fault.line = fault.column = 1;
-      throw Stop{fault};
-    }
   }
 
 private:
@@ -193,7 +98,7 @@ private:
         (type == ErrType_Warning && code != XMLErrs::ContradictoryEncoding)) {
       return;
     }
-    Fault fault = fault_of_error(code);
+    Fault fault = fault_of_error(feed_.position() == 0 ? unsigned{XMLErrs::EmptyMainEntity} : code);
     if (code == XMLErrs::UnknownPrefix && has_external_dtd_) {
       fault.severity = ASSAY_SEVERITY_UNCHECKED;
       fault.message += ", unless by the external DTD, which is never loaded";
@@ -208,6 +113,10 @@ private:
   }
 
   void XMLDecl(const XMLCh* version, const XMLCh* encoding, const XMLCh*, const XMLCh*) override {
+    const std::string number = to_utf8(version);
+    if (number.size() < 3 || number.find_first_not_of("0123456789", 2) != std::string::npos) {
+      stop(fault_of_error(XMLErrs::UnsupportedXMLVersion));
+    }
     is_version_1_1_ = XMLString::equals(version, XMLUni::fgVersion1_1);
     if (encoding != nullptr && *encoding != 0 &&
         XMLString::compareIString(encoding, u"UTF-8") != 0 &&
@@ -238,9 +147,12 @@ private:
     budget_.spend(entity.getValueLen());
   }
 
-  void startElement(const XMLElementDecl& element, unsigned uri_id, const XMLCh*,
+  void startElement(const XMLElementDecl& element, unsigned uri_id, const XMLCh* prefix,
                     const RefVectorOf<XMLAttr>& attributes, XMLSize_t count, bool is_empty,
                     bool is_root) override {
+    if (rules_.namespaces && XMLString::equals(prefix, XMLUni::fgXMLNSString)) {
+      stop(fault_of_error(XMLErrs::UnknownPrefix));
+    }
     if (is_root) {
       const std::string uri = rules_.namespaces ? to_utf8(getURIText(uri_id)) : "";
       verdict_.root_tag = uri.empty() ? to_utf8(element.getFullName())
@@ -261,7 +173,23 @@ private:
 
   void endElement(const XMLElementDecl&, unsigned, bool, const XMLCh*) override { --depth_; }
 
+  // The last moment at which the scanner has a place.
+  void endDocument() override {
+    if (feed_.has_nul()) {
+      stop(fault_of_error(XMLErrs::InvalidCharacter));
+    }
+    if (feed_.ends_inside_character() && !is_version_1_1_) {
+      stop(fault_of_exception(XMLExcepts::Trans_BadSrcSeq));
+    }
+    if (feed_.has_utf8_mark() && verdict_.encoding != "UTF-8") {
+      Fault fault = fault_of_error(XMLErrs::ContradictoryEncoding);
+      fault.line = fault.column = 1;
+      throw Stop{fault};
+    }
+  }
+
   HandlerBase idle_;
+  const Feed& feed_;
   Budget& budget_;
   Rules rules_;
   Verdict& verdict_;
@@ -270,27 +198,21 @@ private:
   bool is_version_1_1_ = false;
 };
 
+} // namespace
+
 Verdict judge_with_xerces(const NextPiece& next_piece, uint64_t size, Rules rules) {
-  [[maybe_unused]] static const bool ready = (XMLPlatformUtils::Initialize(), true);
   Verdict verdict;
   Budget budget(size);
   Feed feed(next_piece);
   try {
-    Parser(budget, rules, verdict).check(feed);
+    Parser(feed, budget, rules, verdict).parse(Source(feed));
   } catch (Stop& stop) {
     verdict.fault = std::move(stop.fault);
   } catch (const XMLException& error) {
     verdict.fault = fault_of_exception(error.getCode());
-  } catch (const OutOfMemoryException&) {
-    throw std::bad_alloc();
   }
   verdict.encoding = feed.wide_encoding().value_or(verdict.encoding);
   return verdict;
 }
 
-constexpr Reference reference{judge_with_xerces};
-
-} // namespace
 } // namespace assay::xml
-
-ASSAY_OFFERS(assay::sdk::Offer{assay::xml::reference_id, "", &assay::xml::reference})
