@@ -205,9 +205,9 @@ private:
     }
     const auto names = type_names(schema());
     node_->types = 0;
-    for (const Json& sample :
-         {Json(), Json(true), Json(0), Json(""), Json::array(), Json::object()}) {
-      node_->types |= contains(names, sample.type_name()) ? bit(sample.type()) : 0;
+    for (const Kind kind :
+         {Kind::null, Kind::boolean, Kind::number, Kind::string, Kind::array, Kind::object}) {
+      node_->types |= contains(names, kind_name(kind)) ? bit(kind) : 0;
     }
     if (contains(names, "integer") && !contains(names, "number")) {
       node_->integers = dialect().draft == Draft::v4 ? Integers::by_spelling : Integers::by_value;

@@ -25,9 +25,10 @@ struct Effort {
 
 [[noreturn]] void give_up(const Node& node, const Effort& effort) {
   if (effort.steps_left == 0) {
-    fail("the schema at {} is applied to the same values too many times to give an answer; look "
-         "for alternatives that repeat each other",
-         node.place);
+    throw BadSchema(fmt::format(
+        "the schema at {} is applied to the same values too many times to give an answer; look "
+        "for alternatives that repeat each other",
+        node.place));
   }
   fail("the instance is nested too deeply to check: at {}, more than {} schemas apply within each "
        "other",

@@ -1,6 +1,6 @@
 #include "schema/pattern.hpp"
 
-#include "base/error.hpp"
+#include "schema/schema.hpp"
 
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
@@ -77,9 +77,10 @@ bool Pattern::found_in(std::string_view text) const {
       code_.get(), units(text), text.size(), 0, PCRE2_NO_UTF_CHECK, matcher.data.get(),
       matcher.context.get());
   if (result < PCRE2_ERROR_NOMATCH) {
-    fail("the pattern at {} backtracks too much to give an answer ({}); rewrite it without nested "
-         "or overlapping repeats",
-         place_, error_text(result));
+    throw BadSchema(fmt::format(
+        "the pattern at {} backtracks too much to give an answer ({}); rewrite it without nested "
+        "or overlapping repeats",
+        place_, error_text(result)));
   }
   return result >= 0;
 }

@@ -249,7 +249,7 @@ Place Registry::resolve(const Place& from, std::string_view keyword) {
     auto neighbour = load_neighbour(uri, *from.resource, reference);
     if (!neighbour) {
       fail("{}/{} refers to {}, which was not found{}", from.name, keyword, uri,
-           file_path(uri) ? ""
+           file_path(uri) ? " inside the roots"
                           : "; Assay never uses the network, so keep a copy and map its address "
                             "to that folder with [[schemas]] in the policy");
     }

@@ -85,10 +85,21 @@ void refuse_loops(const std::deque<Node>& nodes) {
   }
 }
 
+bool asserts_nothing(const Node& node) {
+  return node.types == all_kinds && node.tested == 0 && node.constants.empty() &&
+         node.unevaluated_items == nullptr && node.unevaluated_properties == nullptr;
+}
+
 bool only_refers(const Node& node) {
-  return node.all_of.size() == 1 && node.types == all_kinds && node.tested == 0 &&
-         node.constants.empty() && node.unevaluated_items == nullptr &&
-         node.unevaluated_properties == nullptr && node.in_place().size() == 1;
+  return node.all_of.size() == 1 && asserts_nothing(node) && node.in_place().size() == 1;
+}
+
+// Such as a data file, another kind of schema, or definitions alone. `{}` and `true` are meant so.
+bool is_empty_by_mistake(const Node& root) {
+  const Json& source = *root.source;
+  return asserts_nothing(root) && !root.combines && !source.has("format") &&
+         std::ranges::any_of(source.members(),
+                             [](const Json::Member& member) { return member.key != "$schema"; });
 }
 
 void shorten_references(std::deque<Node>& nodes) {
@@ -116,6 +127,10 @@ Schema Schema::compile(Json document, const SchemaOptions& options) {
   parts->nodes = compile_nodes(registry, root, options.formats, parts->warnings);
   refuse_loops(parts->nodes);
   shorten_references(parts->nodes);
+  if (is_empty_by_mistake(parts->nodes.front())) {
+    parts->warnings.emplace_back("the schema has no keyword that tests anything, so every value "
+                                 "passes; check that it is a JSON Schema");
+  }
   parts->draft = root.resource->dialect.draft;
 
   parts->documents = registry.release_documents();

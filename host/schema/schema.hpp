@@ -1,6 +1,7 @@
 // A JSON Schema, compiled once and then shared by any number of threads.
 #pragma once
 
+#include "base/error.hpp"
 #include "base/json.hpp"
 
 #include <functional>
@@ -13,6 +14,12 @@ struct Node;
 
 // Picks the keys whose values are masked. An empty one picks none.
 using KeyTest = std::function<bool(std::string_view key)>;
+
+// There is no verdict, and the fault lies with the schema.
+class BadSchema : public Error {
+public:
+  explicit BadSchema(const std::string& message) : Error(Kind::failed, message) {}
+};
 
 struct SchemaOptions {
   bool formats = true;

@@ -4,6 +4,7 @@
 
 #include <xxhash.h>
 
+#include <array>
 #include <random>
 
 namespace assay::schema {
@@ -70,6 +71,11 @@ Fingerprint scalar_fingerprint(const Value& value) {
 }
 
 } // namespace
+
+std::string_view kind_name(Kind kind) {
+  constexpr std::array names{"null", "boolean", "number", "string", "array", "object"};
+  return names.at(static_cast<size_t>(kind));
+}
 
 std::vector<Value> flatten(const Json& json) {
   std::vector<Value> values;

@@ -10,6 +10,9 @@ namespace assay::schema {
 using Kind = Json::Type;
 struct Fold;
 
+// As `type` has it.
+std::string_view kind_name(Kind kind);
+
 struct Value {
   static constexpr uint8_t masked = 1;
   static constexpr uint8_t holds_masked = 2;

@@ -28,6 +28,12 @@ struct Violation {
   // The keyword that offered the alternative in which this violation lies.
   std::string_view choice{};
 
+  // Whether `name` is a key of the instance, rather than a name in the schema.
+  bool names_member() const {
+    return keyword == "additionalProperties" || keyword == "unevaluatedProperties" ||
+           keyword == "propertyNames";
+  }
+
   // As Ajv 8 has them.
   std::string schema_path() const;
   Json params() const;

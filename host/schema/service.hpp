@@ -1,0 +1,34 @@
+// The host's side of assay/schema.h.
+#pragma once
+
+#include "loader/plugin_call.hpp"
+#include "schema/schema.hpp"
+
+#include <assay/schema.h>
+
+namespace assay::schema {
+
+class Service {
+public:
+  // Lends `schema` to `call`, and must outlive the plugin's work. A schema that tests a member
+  // whose key `hides` picks makes `call.finish` throw MaskedValueTested.
+  Service(const Surroundings& surroundings, PluginCall& call, Schema schema, KeyTest hides = {});
+  Service(const Service&) = delete;
+  Service& operator=(const Service&) = delete;
+
+  // From now on, adds each change that the plugin describes to `changes`, values included, as
+  // {path, action, from?, to?, reason}.
+  void list_changes_in(Json::Array& changes) { changes_ = &changes; }
+
+private:
+  struct Functions;
+
+  const Surroundings& surroundings_;
+  PluginCall& call_;
+  Schema schema_;
+  KeyTest hides_;
+  Json::Array* changes_ = nullptr;
+  assay_schema_service table_;
+};
+
+} // namespace assay::schema
