@@ -4,6 +4,7 @@
 #include "base/parallel.hpp"
 #include "base/sha256.hpp"
 #include "loader/library.hpp"
+#include "schema/file_check.hpp"
 #include "workers/documents.hpp"
 
 #include <assay/validator.h>
@@ -63,7 +64,12 @@ void judge(const JobContext& context, const Input& input, const InspectOptions& 
   const auto [format, mismatch] = identify(context.catalog(), input);
   result.format = format != nullptr ? format->name : "unknown";
   Json details;
+  const Json& schema_path = options.arguments["schema_path"];
   if (format == nullptr || !format->offers("validator")) {
+    if (schema_path.is_string()) {
+      fail("its format is unknown, so no schema can be applied; give it the extension of what it "
+           "holds, or use --as for standard input");
+    }
     result.verdict = Verdict::unchecked;
     if (options.facts) {
       details.set("note", "No plugin can judge this format, so nothing is known of its structure.");
@@ -82,6 +88,11 @@ void judge(const JobContext& context, const Input& input, const InspectOptions& 
     }
     if (options.facts) {
       details = call.facts();
+    }
+    if (schema_path.is_string()) {
+      details.set("schema", schema::check_file(context, *format, call, reading, schema_path.text(),
+                                               options.arguments["formats"].is_true(),
+                                               schema::Author::caller));
     }
     conclude(context, *format, call, options, reading, result, details);
   }

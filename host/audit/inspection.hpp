@@ -13,7 +13,7 @@ struct InspectOptions {
   // Also keep the facts of files that have no findings.
   bool facts = false;
   bool excerpts = false;
-  // The caller's arguments, for the reading options among them.
+  // The caller's arguments, for the reading options, `schema_path` and `formats` among them.
   Json arguments{};
 
   Json to_json() const;

@@ -16,13 +16,14 @@ struct TypeWords {
 };
 
 TypeWords words_for(Field::Type type) {
-  constexpr std::array<TypeWords, 8> words{{{"string", "a string"},
+  constexpr std::array<TypeWords, 9> words{{{"string", "a string"},
                                             {"integer", "a whole number"},
                                             {"number", "a number"},
                                             {"boolean", "true or false"},
                                             {"array", "a list of strings"},
                                             {"array", "a list"},
                                             {"object", "an object"},
+                                            {"object", "a JSON Schema, which is an object"},
                                             {nullptr, "any value"}}};
   return words.at(static_cast<size_t>(type));
 }
@@ -44,6 +45,8 @@ bool has_type(const Json& value, Field::Type type) {
     return value.is_array();
   case Field::Type::object:
     return value.is_object();
+  case Field::Type::schema:
+    return value.is_object() || value.is_bool();
   case Field::Type::any:
     break;
   }

@@ -8,7 +8,17 @@ namespace assay {
 
 // The type and bounds of a named value: a tool's argument, a flag or a policy key.
 struct Field {
-  enum class Type : uint8_t { string, integer, number, boolean, strings, array, object, any };
+  enum class Type : uint8_t {
+    string,
+    integer,
+    number,
+    boolean,
+    strings,
+    array,
+    object,
+    schema,
+    any
+  };
 
   std::string name;
   Type type = Type::string;

@@ -44,8 +44,8 @@ void write_check(Terminal& terminal, const std::string& shown, const FileResult&
   }
   write_findings(terminal, shown, file.validation());
   if (file.verdict == Verdict::valid) {
-    terminal.line("{}: {} {}", printable(shown), terminal.paint("valid", Style::green),
-                  file.format);
+    terminal.line("{}: {} {}{}", printable(shown), terminal.paint("valid", Style::green),
+                  file.format, file.validation().has("schema") ? ", and matches the schema" : "");
   } else if (!file.has_findings) {
     terminal.line("{}: {}: {}", printable(shown), terminal.paint("unchecked", Style::yellow),
                   shown == "-" ? "name the format of standard input, as in --as json"
@@ -72,11 +72,13 @@ Scan named_files(const Invocation& invocation) {
 Exit check(Invocation& invocation) {
   const bool as_json = invocation.format == "json";
   Scan result = named_files(invocation);
+  Json arguments = reading_arguments(invocation.values);
+  if (const Json& schema = invocation["schema"]; schema.is_string()) {
+    arguments.set("schema_path", invocation.resolve(schema.text(), Access::files));
+    arguments.set("formats", !invocation["no_formats"].is_true());
+  }
   inspect_files(invocation.host, invocation.control, result.files,
-                {.hash = as_json,
-                 .facts = as_json,
-                 .excerpts = true,
-                 .arguments = reading_arguments(invocation.values)});
+                {.hash = as_json, .facts = as_json, .excerpts = true, .arguments = arguments});
 
   Terminal& terminal = invocation.terminal;
   const std::vector<std::string> typed = invocation["files"].strings();
@@ -111,18 +113,26 @@ void add_audit_commands(std::vector<Command>& commands) {
                       .operands = {folders_operand()},
                       .flags = with_flags(with_flags({}, scan_limits()), reading_options()),
                       .run = scan});
-  commands.push_back({.name = "check",
-                      .summary = "Check files, and show each finding as file:line:column",
-                      .examples = "  assay check orders.csv config.yaml\n"
-                                  "  assay check export.csv --encoding windows-1252\n"
-                                  "  gunzip -c events.json.gz | assay check - --as json",
-                      .operands = {{{.name = "files",
-                                     .type = Field::Type::strings,
-                                     .description = "Files, or - for standard input",
-                                     .required = true},
-                                    {Access::files}}},
-                      .flags = with_flags({}, reading_options()),
-                      .run = check});
+  commands.push_back(
+      {.name = "check",
+       .summary = "Check files, and show each finding as file:line:column",
+       .examples = "  assay check orders.csv config.yaml\n"
+                   "  assay check events.jsonl --schema event.schema.json\n"
+                   "  assay check export.csv --encoding windows-1252\n"
+                   "  gunzip -c events.json.gz | assay check - --as json",
+       .operands = {{{.name = "files",
+                      .type = Field::Type::strings,
+                      .description = "Files, or - for standard input",
+                      .required = true},
+                     {Access::files}}},
+       .flags =
+           with_flags({{{.name = "schema", .description = "A JSON Schema file to check against"},
+                        {Access::files}},
+                       {{.name = "no_formats",
+                         .type = Field::Type::boolean,
+                         .description = "Do not assert the schema's `format`"}}},
+                      reading_options()),
+       .run = check});
 }
 
 } // namespace assay

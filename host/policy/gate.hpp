@@ -28,6 +28,8 @@ public:
   // exists. A refusal says nothing of what lies outside the roots. Throws Error.
   std::string resolve(std::string_view asked, Access access) const;
 
+  // Whether the policy hides this path, or a folder above it.
+  bool hides(std::string_view path) const;
   // Whether the policy hides this entry of a folder that it does not hide.
   bool hides_entry(std::string_view path) const;
   // Whether this real path may be read with some kind of access.
@@ -39,7 +41,7 @@ public:
 private:
   std::string inside_roots(const std::string& path, std::string_view asked) const;
   void require(const std::string& path, Access access, std::string_view asked) const;
-  bool hides(std::string_view path) const;
+
   bool is_protected(const std::string& path) const;
   bool is_private(std::string_view path) const;
   std::string roots_granting(Access access) const;

@@ -1,6 +1,7 @@
 // The tools that judge one file.
 #include "audit/batches.hpp"
 #include "tools/audit.hpp"
+#include "tools/json_tools.hpp"
 #include "workers/host.hpp"
 
 namespace assay {
@@ -100,10 +101,15 @@ Tool file_tool(std::string name, std::string description, Json (*run)(const Call
 } // namespace
 
 void add_file_tools(std::vector<Tool>& tools) {
-  tools.push_back(file_tool("inspect_file",
-                            "Size, SHA-256, format and verdict of one file, with each finding's "
-                            "place. The first choice for one file; for a folder use scan_data.",
-                            inspect_tool, with_reading_options({})));
+  tools.push_back(file_tool(
+      "inspect_file",
+      "Size, SHA-256, format and verdict of one file, with each finding's "
+      "place. The first choice for one file; for a folder use scan_data.",
+      inspect_tool,
+      with_reading_options(
+          {{{.name = "schema_path", .description = "A JSON Schema file to check it against"},
+            Access::files},
+           formats_argument()})));
   tools.push_back(file_tool("detect_corruption",
                             "Only the verdict of inspect_file: whether one file keeps its format's "
                             "rules. `valid` is null if that could not be judged.",

@@ -7,12 +7,14 @@ namespace assay {
 // Each family of tools has a file in this folder.
 void add_folder_tools(std::vector<Tool>& tools);
 void add_file_tools(std::vector<Tool>& tools);
+void add_json_tools(std::vector<Tool>& tools);
 
 const std::vector<Tool>& all_tools() {
   static const std::vector<Tool> table = [] {
     std::vector<Tool> tools;
     add_folder_tools(tools);
     add_file_tools(tools);
+    add_json_tools(tools);
     return tools;
   }();
   return table;

@@ -11,6 +11,9 @@ intptr_t anchor() { return reinterpret_cast<intptr_t>(&run_worker); }
 
 void enter_sandbox(const JobContext& context) {
   std::vector<std::string> folders = context.gate().readable_folders();
+  for (const Json& mapping : context.policy()["schemas"].items()) {
+    folders.push_back(mapping["folder"].text());
+  }
   for (const Plugin& plugin : context.catalog().plugins()) {
     if (std::string folder = parent_path(plugin.path);
         folders.empty() || folders.back() != folder) {

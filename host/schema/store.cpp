@@ -1,0 +1,163 @@
+#include "schema/store.hpp"
+
+#include "base/paths.hpp"
+#include "schema/characters.hpp"
+#include "schema/stream.hpp"
+#include "schema/uri.hpp"
+#include "workers/documents.hpp"
+
+#include <algorithm>
+
+namespace assay::schema {
+namespace {
+
+constexpr size_t max_kept = 32;
+constexpr uint64_t max_file_bytes = uint64_t{64} << 20U;
+
+using FileStates = std::vector<std::pair<std::string, std::optional<os::FileStatus>>>;
+
+// Reads the documents of one schema, and notes every file that it looked at.
+class Loader {
+public:
+  explicit Loader(const JobContext& context) : context_(context) {}
+
+  Json read(const std::string& path) {
+    files.emplace_back(path, os::status_of(path));
+    const Input input = context_.open(path);
+    if (input.bytes().size() > max_file_bytes) {
+      fail("{}: a schema file may have at most {} bytes", path, max_file_bytes);
+    }
+    const Offering* format = identify(context_.catalog(), input).format;
+    const Json no_options;
+    Reading reading(context_,
+                    format != nullptr && format->offers("reader") ? *format
+                                                                  : json_format(context_.catalog()),
+                    input, no_options);
+    return read_document(reading);
+  }
+
+  std::optional<Json> load(const std::string& uri) {
+    const std::optional<std::string> mapped = mapped_path(uri);
+    const std::optional<std::string> path = mapped ? mapped : path_in_roots(uri);
+    if (!path) {
+      return std::nullopt;
+    }
+    if (!os::status_of(*path)) {
+      files.emplace_back(*path, std::nullopt);
+      return std::nullopt;
+    }
+    return read(mapped ? *path : context_.gate().resolve(*path, Access::files));
+  }
+
+  FileStates files;
+
+private:
+  // By the longest prefix in the policy's [[schemas]].
+  std::optional<std::string> mapped_path(std::string_view uri) const {
+    std::optional<std::string> found;
+    size_t longest = 0;
+    for (const Json& entry : context_.policy()["schemas"].items()) {
+      const std::string& prefix = entry["prefix"].text();
+
+      if (std::string_view rest = uri; prefix.size() >= longest && take(rest, prefix)) {
+        const std::string folder = os::real_path(entry["folder"].text());
+        const std::string path = normal_path(folder, "./" + percent_decoded(rest));
+        if (path_below(folder, path) && is_usable(path) && !context_.gate().hides(path)) {
+          found = path;
+          longest = prefix.size();
+        }
+      }
+    }
+    return found;
+  }
+
+  std::optional<std::string> path_in_roots(std::string_view uri) const {
+    const auto named = file_path(uri);
+    const std::string path = named ? normal_path("/", *named) : "";
+    return named && is_usable(path) && context_.may_read(path) ? std::optional(path) : std::nullopt;
+  }
+
+  static bool is_usable(std::string_view path) { return path.find('\0') == std::string::npos; }
+
+  const JobContext& context_;
+};
+
+struct Kept {
+  std::string key;
+  FileStates files;
+  Schema schema;
+};
+
+// A worker has one policy for life, so `key` need not tell policies apart.
+Schema kept_or_compiled(const JobContext& context, std::string key, SchemaOptions options,
+                        const std::function<Json(Loader&)>& first_document) {
+  static std::mutex mutex;
+  static std::list<Kept> kept; // the last used first
+  const std::lock_guard lock(mutex);
+  key.append(
+      {options.formats ? 'f' : '-', options.hides ? 'm' : '-', options.is_inline ? 'i' : '-'});
+  if (const auto known = std::ranges::find(kept, key, &Kept::key); known != kept.end()) {
+    if (std::ranges::all_of(known->files, [](const auto& file) {
+          return os::status_of(file.first) == file.second;
+        })) {
+      kept.splice(kept.begin(), kept, known);
+      return known->schema;
+    }
+    kept.erase(known);
+  }
+
+  Loader loader(context);
+  options.load = [&](const std::string& uri) { return loader.load(uri); };
+  try {
+    Schema schema = Schema::compile(first_document(loader), options);
+    kept.push_front({std::move(key), std::move(loader.files), std::move(schema)});
+  } catch (const PluginFailure&) {
+    throw;
+  } catch (const Error& error) {
+    if (error.kind() == Error::Kind::cancelled) {
+      throw;
+    }
+    throw BadSchema(error.what());
+  }
+  kept.resize(std::min(kept.size(), max_kept));
+  return kept.front().schema;
+}
+
+} // namespace
+
+KeyTest masked_keys(const JobContext& context, Author author) {
+  if (author == Author::policy || context.mask().empty()) {
+    return {};
+  }
+  return [&mask = context.mask()](std::string_view key) { return mask.hides(key); };
+}
+
+Schema file_schema(const JobContext& context, const std::string& path, bool formats,
+                   Author author) {
+  try {
+    return kept_or_compiled(context, path,
+                            {.formats = formats,
+                             .uri = path.starts_with('/') ? file_uri(path) : "",
+                             .hides = masked_keys(context, author)},
+                            [&](Loader& loader) { return loader.read(path); });
+  } catch (const BadSchema& error) {
+    const bool named = std::string_view(error.what()).starts_with(path);
+    throw BadSchema(
+        fmt::format("cannot use the schema {}{}", named ? "" : path + ": ", error.what()));
+  }
+}
+
+Schema inline_schema(const JobContext& context, const std::string& json, bool formats) {
+  const auto& roots = context.gate().roots();
+  const auto first = std::ranges::find_if(
+      roots, [](const Gate::Root& root) { return root.grants(Access::files); });
+  return kept_or_compiled(
+      context, json,
+      {.formats = formats,
+       .uri = first != roots.end() ? file_uri(first->path + (first->is_file ? "" : "/")) : "",
+       .is_inline = true,
+       .hides = masked_keys(context, Author::caller)},
+      [&](Loader&) { return Json::parse_bytes(json); });
+}
+
+} // namespace assay::schema

@@ -1,0 +1,24 @@
+// Where a job gets its schema: compiled under the policy, and kept until a file of it changes.
+#pragma once
+
+#include "schema/schema.hpp"
+
+namespace assay {
+class JobContext;
+}
+
+namespace assay::schema {
+
+// Whose schema it is. A caller's may not test a masked value; the policy's may.
+enum class Author : bool { caller, policy };
+
+// Empty if no key is masked for this author.
+KeyTest masked_keys(const JobContext& context, Author author);
+
+// Both throw BadSchema. `path` is one that the host has resolved; the file may be in any format
+// with a reader. The relative references of an inline schema start at the first root.
+Schema file_schema(const JobContext& context, const std::string& path, bool formats,
+                   Author author = Author::caller);
+Schema inline_schema(const JobContext& context, const std::string& json, bool formats);
+
+} // namespace assay::schema
