@@ -59,17 +59,22 @@ Json FileResult::scan_entry() const {
 }
 
 bool FileResult::needs_attention() const {
-  return has_findings || verdict == Verdict::error || verdict == Verdict::skipped;
+  return has_findings || verdict == Verdict::error || verdict == Verdict::skipped ||
+         (contract != Contract::none && contract != Contract::kept);
 }
 
 int FileResult::rank() const {
   constexpr int verdicts = static_cast<int>(Verdict::valid) + 1;
-  return static_cast<int>(verdict) + (needs_attention() ? 0 : verdicts);
+  Verdict gravest = verdict;
+  if (contract == Contract::broken || contract == Contract::unchecked) {
+    gravest = std::min(verdict, fails() ? Verdict::invalid : Verdict::unchecked);
+  }
+  return static_cast<int>(gravest) + (needs_attention() ? 0 : verdicts);
 }
 
 Json FileResult::pack() const {
   return Json::array({size, modified_ns, static_cast<int>(verdict), has_findings, sha256, format,
-                      reason, validation_text});
+                      reason, validation_text, static_cast<int>(contract)});
 }
 
 void FileResult::unpack(const Json& packed) {
@@ -82,6 +87,7 @@ void FileResult::unpack(const Json& packed) {
   format = parts.at(5).text();
   reason = parts.at(6).text();
   validation_text = parts.at(7).text();
+  contract = static_cast<Contract>(parts.at(8).count());
 }
 
 } // namespace assay

@@ -8,6 +8,9 @@ namespace assay {
 enum class Verdict : uint8_t { error, invalid, unchecked, skipped, valid };
 std::string_view verdict_name(Verdict verdict);
 
+// The verdict of the rules and schemas that bind a file, apart from that on its structure.
+enum class Contract : uint8_t { none, broken, unchecked, warned, kept };
+
 // An error's message without the "path: " that it may start with.
 std::string without_subject(std::string_view message, std::string_view path);
 
@@ -24,6 +27,9 @@ struct FileResult {
   std::string reason{};
   // The validation object as JSON text. Empty for a file with no findings, unless facts were asked.
   std::string validation_text{};
+  // Unless `none`, the validation object has `contract`: {valid, finding_counts, findings}. There
+  // `valid` is null if unchecked, and a finding's `rule` is the policy file and line behind it.
+  Contract contract = Contract::none;
 
   // Gives it the verdict `error`.
   void blame(std::string_view message);
@@ -36,6 +42,8 @@ struct FileResult {
   // Lower for the files that need attention sooner.
   int rank() const;
   bool needs_attention() const;
+  // Whether its structure or its contract is broken.
+  bool fails() const { return verdict == Verdict::invalid || contract == Contract::broken; }
 
   // For sending from a worker, without the path.
   Json pack() const;

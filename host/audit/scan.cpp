@@ -12,6 +12,16 @@ uint64_t Scan::count(Verdict verdict) const {
                        [&](const FileResult& file) { return file.verdict == verdict; });
 }
 
+uint64_t Scan::count(Contract contract) const {
+  return std::count_if(files.begin(), files.end(),
+                       [&](const FileResult& file) { return file.contract == contract; });
+}
+
+uint64_t Scan::unmet_rules() const {
+  return std::count_if(findings.items().begin(), findings.items().end(),
+                       [](const Json& finding) { return finding["severity"].text() == "error"; });
+}
+
 Json Scan::summary() const {
   uint64_t observed = 0;
   uint64_t hashed = 0;
@@ -37,6 +47,10 @@ Json Scan::summary() const {
        {"valid_with_warnings", warned},
        {"invalid", count(Verdict::invalid)},
        {"unchecked", count(Verdict::unchecked)},
+       {"contracts", Json::object({{"valid", count(Contract::kept) + count(Contract::warned)},
+                                   {"invalid", count(Contract::broken)},
+                                   {"unchecked", count(Contract::unchecked)},
+                                   {"unmet_rules", unmet_rules()}})},
        {"skipped", skipped},
        {"skipped_by", skipped_by},
        {"errors", count(Verdict::error) + coverage.problems.size()},
@@ -65,7 +79,10 @@ Json Scan::errors(size_t limit) const {
 }
 
 Json Scan::heading(const std::string& root) const {
-  return Json::object({{"root", root}, {"engine_version", assay_version}, {"summary", summary()}});
+  return Json::object({{"root", root},
+                       {"engine_version", assay_version},
+                       {"summary", summary()},
+                       {"findings", findings}});
 }
 
 Scan scan_files(Host& host, Control& control, Walk walk, const InspectOptions& options) {

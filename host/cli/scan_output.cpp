@@ -111,12 +111,13 @@ void write_coverage(Terminal& terminal, const Coverage& coverage) {
 }
 
 Exit exit_for(const Scan& scan) {
-  if (scan.count(Verdict::invalid) > 0) {
+  if (scan.count(Verdict::invalid) + scan.count(Contract::broken) + scan.unmet_rules() > 0) {
     return Exit::findings;
   }
   const bool left_unjudged =
       std::any_of(scan.files.begin(), scan.files.end(), [](const FileResult& file) {
-        return file.verdict != Verdict::valid && file.needs_attention();
+        return file.contract == Contract::unchecked ||
+               (file.verdict != Verdict::valid && file.needs_attention());
       });
   const bool is_whole = scan.coverage.truncation_reasons.empty() && !left_unjudged;
   return is_whole && scan.count(Verdict::valid) > 0 ? Exit::clean : Exit::incomplete;
