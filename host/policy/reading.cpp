@@ -13,7 +13,7 @@ const std::vector<Field>& reading_options() {
        .type = Field::Type::integer,
        .description = "From 1; 0 for none",
        .minimum = 0},
-      {.name = "totals", .description = "keep or skip a CSV's totals rows"},
+      {.name = "totals", .description = "keep or skip totals rows"},
   };
   return options;
 }

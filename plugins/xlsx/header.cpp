@@ -1,7 +1,5 @@
 #include "xlsx/header.hpp"
 
-#include "common/header_row.hpp"
-
 #include <algorithm>
 
 namespace assay::xlsx {
@@ -55,27 +53,11 @@ std::string_view text_at(std::span<const SampleRow> sample, Address cell) {
 
 } // namespace
 
-std::string_view SampleRow::text_at(uint32_t column) const {
-  const auto cell = std::partition_point(cells.begin(), cells.end(),
-                                         [&](const auto& known) { return known.first < column; });
-  return cell != cells.end() && cell->first == column ? cell->second : std::string_view();
-}
-
-Header find_header(std::span<const SampleRow> sample, std::span<const uint32_t> columns,
-                   Merges merges) {
+Header find_header(std::span<const SampleRow> sample, Merges merges) {
   if (sample.empty()) {
     return {};
   }
-  std::vector<common::LeadingRow> rows;
-  for (const SampleRow& row : sample) {
-    const bool follows_blank = !rows.empty() && row.number > sample[rows.size() - 1].number + 1;
-    rows.push_back({{}, follows_blank});
-    for (const uint32_t column : columns) {
-      if (column <= row.cells.back().first) {
-        rows.back().cells.push_back(row.text_at(column));
-      }
-    }
-  }
+  const std::vector<common::LeadingRow> rows = as_grid(sample);
   common::HeaderChoice choice = common::choose_header(rows, common::RowEnds::open);
   if (choice.rival && is_banner(sample[choice.row], merges)) {
     choice = {*choice.rival};
@@ -100,7 +82,7 @@ Header find_header(std::span<const SampleRow> sample, std::span<const uint32_t> 
   }
   const bool is_doubtful = choice.rival && *choice.rival > last;
   return {sample[first].number, sample[last].number, is_doubtful ? sample[*choice.rival].number : 0,
-          common::looks_like_data(rows[last])};
+          common::looks_like_first_data_row(std::span(rows).subspan(last))};
 }
 
 std::vector<std::string> column_names(const Header& header, std::span<const SampleRow> sample,

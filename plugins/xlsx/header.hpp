@@ -1,17 +1,9 @@
 // Where a sheet's table starts, and what its columns are called.
 #pragma once
 
-#include "xlsx/cells.hpp"
+#include "xlsx/sample.hpp"
 
 namespace assay::xlsx {
-
-// One of a sheet's first rows. Only cells with more than white space are listed.
-struct SampleRow {
-  std::string_view text_at(uint32_t column) const;
-
-  uint32_t number;
-  std::vector<std::pair<uint32_t, std::string>> cells; // by rising column
-};
 
 // Rows `first` to `last` hold the names. There is more than one only where cells are merged.
 struct Header {
@@ -22,9 +14,7 @@ struct Header {
   bool looks_like_data = false;
 };
 
-// `columns` are all that hold a value.
-Header find_header(std::span<const SampleRow> sample, std::span<const uint32_t> columns,
-                   std::span<const Area> merges);
+Header find_header(std::span<const SampleRow> sample, std::span<const Area> merges);
 
 // A name may be empty.
 std::vector<std::string> column_names(const Header& header, std::span<const SampleRow> sample,

@@ -46,13 +46,16 @@ char letter_of(const xml::Name& name) {
 
 // Whether a formula such as SUM(B2:B9) adds up cells over its own.
 bool sums_above(std::string_view formula, Address cell) {
-  if (formula.starts_with("SUBTOTAL(")) {
-    return true;
-  }
-  if (!formula.starts_with("SUM(") || !formula.ends_with(')')) {
+  const bool is_subtotal = formula.starts_with("SUBTOTAL(");
+  if (!(is_subtotal || formula.starts_with("SUM(")) || !formula.ends_with(')')) {
     return false;
   }
-  std::string range(formula.substr(4, formula.size() - 5));
+  formula.remove_suffix(1);
+  std::string range(formula.substr(formula.find(is_subtotal ? ',' : '(') + 1));
+  // The totals row of an Excel table names its column, as in SUBTOTAL(109,Sales[Amount]).
+  if (is_subtotal && range.ends_with(']')) {
+    return range.find_first_of("#@:") == std::string::npos;
+  }
   std::erase(range, '$');
   const auto area = parse_area(range);
   return area && area->last.row < cell.row && area->holds({area->last.row, cell.column});

@@ -1,8 +1,7 @@
 #include "xlsx/source.hpp"
 
+#include "common/totals_row.hpp"
 #include "xlsx/values.hpp"
-
-#include <strings.h>
 
 #include <algorithm>
 
@@ -11,25 +10,32 @@ namespace {
 
 using Cells = std::span<const Cell>;
 
-bool is_total_word(std::string_view word) {
-  constexpr std::string_view words[] = {"total",  "totals", "subtotal", "sum",    "summe",
-                                        "gesamt", "totale", "totaal",   "totalt", "summa"};
-  return std::any_of(std::begin(words), std::end(words), [&](std::string_view known) {
-    return word.size() == known.size() && strncasecmp(word.data(), known.data(), word.size()) == 0;
-  });
+// What becomes of a row that looks like a total.
+struct TotalsRule {
+  bool keeps = true;
+  std::optional<Note> note = Note::total_kept;
+};
+
+TotalsRule totals_rule(const sdk::Call& call) {
+  const auto option = call.setting("read.totals");
+  if (!option) {
+    return {};
+  }
+  if (option != "keep" && option != "skip") {
+    throw std::invalid_argument("the totals option must be keep or skip");
+  }
+  return option == "keep" ? TotalsRule{true, std::nullopt} : TotalsRule{false, Note::total_skipped};
 }
 
-// "Total" or "North total" anywhere, and "Total costs" in the last row.
-bool has_total_label(Cells cells, bool is_last) {
-  if (cells.size() < 2 || cells[0].kind != Kind::text) {
+bool has_total_label(const Row& row, Cells cells, Epoch epoch) {
+  const auto may_be_label = [](const Cell& cell) {
+    return cell.kind == Kind::text && common::may_start_with_total_label(trimmed(cell.text));
+  };
+  if (cells.size() < 2 || !(may_be_label(cells[0]) || may_be_label(cells[1]))) {
     return false;
   }
-  std::string_view label = trimmed(cells[0].text);
-  label.remove_suffix(label.ends_with(':') ? 1 : 0);
-  return (is_total_word(label.substr(label.rfind(' ') + 1)) ||
-          (is_last && is_total_word(label.substr(0, label.find(' '))))) &&
-         std::any_of(cells.begin(), cells.end(),
-                     [](const Cell& cell) { return cell.kind != Kind::text; });
+  const SampleRow sampled = sample_of(row, cells, epoch);
+  return common::is_labelled_total(as_grid({&sampled, 1}).front());
 }
 
 // Turns blocks into batches of the columns asked for. Blocks may come on several threads at once.
@@ -94,11 +100,17 @@ private:
       notes.add(Note::repeated_header, at);
       return false;
     }
+    if (row.sums_above || row.number == table_.closing_total ||
+        has_total_label(row, cells, workbook_.epoch())) {
+      if (totals_.note) {
+        notes.add(*totals_.note, at);
+      }
+      if (!totals_.keeps) {
+        return false;
+      }
+    }
     if (row.hidden) {
       notes.add(Note::hidden_rows, at);
-    }
-    if (row.sums_above || has_total_label(cells, row.number == table_.last_row)) {
-      notes.add(Note::totals_row, at);
     }
     return true;
   }
@@ -124,6 +136,7 @@ private:
   const Table& table_;
   const assay_batch_sink& sink_;
   size_t width_;
+  TotalsRule totals_ = totals_rule(workbook_.package().call());
   std::vector<uint32_t> slots_; // by the sheet's column
   std::mutex mutex_;
   Notes notes_;
@@ -144,9 +157,28 @@ std::vector<std::string> Source::tables() {
   return names;
 }
 
+Source::~Source() {
+  std::erase_if(tables_,
+                [&](const auto& known) { return !known.second || scanned_.contains(known.first); });
+  if (!tables_.empty() && workbook_->strings().memory() <= budget_) {
+    hand_over({key_, std::move(workbook_->lookups()), std::move(tables_), budget_});
+  }
+}
+
+bool Source::prepare() {
+  key_ = key_of(call_);
+  if (auto earlier = take_over(key_)) {
+    workbook_->lookups() = std::move(earlier->lookups);
+    tables_ = std::move(earlier->tables);
+    budget_ = earlier->budget;
+    return true;
+  }
+  return workbook_->load_lookups(SharedStrings::Keep::texts);
+}
+
 const Table* Source::surveyed(uint32_t index) {
   if (!can_read_cells_) {
-    can_read_cells_ = workbook_ && workbook_->load_strings_and_styles(SharedStrings::Keep::texts);
+    can_read_cells_ = workbook_ && prepare();
   }
   const auto [known, is_new] = tables_.try_emplace(index);
   if (is_new && *can_read_cells_) {
@@ -166,6 +198,7 @@ void Source::scan(uint32_t index, std::span<const uint32_t> columns, const assay
     return;
   }
   const Sheet& sheet = workbook_->sheets()[index];
+  scanned_.insert(index);
   Delivery delivery(*workbook_, *table, columns, sink);
   uint64_t next_part = 0;
   if (!table->blocks) {

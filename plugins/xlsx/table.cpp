@@ -1,7 +1,6 @@
 #include "xlsx/table.hpp"
 
-#include "common/header_row.hpp"
-#include "xlsx/values.hpp"
+#include "common/totals_row.hpp"
 
 #include <fmt/core.h>
 
@@ -10,34 +9,79 @@
 namespace assay::xlsx {
 namespace {
 
+// Notices a header that follows a blank row, under which cells would have the wrong names.
+class HeaderWatch {
+public:
+  // Whether `add` wants the row.
+  bool wants(std::span<const Cell> cells, bool follows_blank) {
+    if (follows_blank) {
+      judge();
+    }
+    return !run_.empty() || (follows_blank && cells[0].kind == Kind::text &&
+                             found_.size() <= common::header_sample_rows);
+  }
+
+  void add(SampleRow row) {
+    constexpr size_t rows_to_judge_by = 4;
+    run_.push_back(std::move(row));
+    if (run_.size() == rows_to_judge_by) {
+      judge();
+    }
+  }
+
+  // The row of the first that is not the table's own header or a copy of it, or 0.
+  uint32_t first_other(const Table& table) {
+    judge();
+    const auto other = std::find_if(found_.begin(), found_.end(), [&](const SampleRow& row) {
+      return row.number > table.header.last && row.cells != table.header_cells;
+    });
+    return other == found_.end() ? 0 : other->number;
+  }
+
+private:
+  void judge() {
+    if (run_.size() > 1 && common::starts_another_table(as_grid(run_))) {
+      SampleRow& header = run_[run_[0].cells.size() == 1 ? 1 : 0];
+      if (found_.empty() || found_.back().cells != header.cells) {
+        found_.push_back(std::move(header));
+      }
+    }
+    run_.clear();
+  }
+
+  std::vector<SampleRow> run_;
+  std::vector<SampleRow> found_;
+};
+
 // Watches the rows go by, and keeps only what the table's shape depends on.
 class Survey {
 public:
-  Survey(Epoch epoch, std::optional<uint64_t> header_row)
-      : epoch_(epoch), header_row_(header_row) {}
+  Survey(const Workbook& workbook, std::optional<uint64_t> header_row)
+      : workbook_(workbook), header_row_(header_row) {}
 
-  void add(const Row& row, std::span<const Cell> cells) {
-    if (header_row_ ? row.number <= *header_row_ : sample_.size() < common::header_sample_rows) {
-      add_to_sample(row, cells);
-    }
-    if (last_rows_.size() <= cells.back().column) {
-      last_rows_.resize(cells.back().column + 1);
-    }
-    for (const Cell& cell : cells) {
-      last_rows_[cell.column] = row.number;
-    }
-    const bool is_note = cells.size() == 1 && cells[0].kind == Kind::text &&
-                         (last_row_ > last_data_row_ || row.number > last_row_ + 1) &&
-                         common::looks_like_note(cells[0].text);
-    last_data_row_ = is_note ? last_data_row_ : row.number;
-    last_row_ = row.number;
+  void add(const Block& block) {
+    size_t left = block.rows.size();
+    block.for_each_row(workbook_.strings(), [&](const Row& row, std::span<const Cell> cells) {
+      const auto sampled = [&] { return sample_of(row, cells, workbook_.epoch()); };
+      if (header_row_ ? row.number <= *header_row_ : sample_.size() < common::header_sample_rows) {
+        slide(sample_, sampled(), common::header_sample_rows);
+      }
+      if (--left < tail_rows) {
+        slide(tail_, sampled(), tail_rows);
+      }
+      const bool follows_blank = row.number > last_row_ + 1;
+      if (!header_row_ && headers_.wants(cells, follows_blank)) {
+        headers_.add(sampled());
+      }
+      measure(row.number, cells, follows_blank);
+    });
   }
 
   // False if the row that was named as the header is blank.
-  bool shape(Table& table) const {
+  bool shape(Table& table) {
     const std::vector<Area>& merges = table.facts.merges;
     if (!header_row_) {
-      table.header = find_header(sample_, columns_from(1), merges_near_top(merges));
+      table.header = find_header(sample_, merges_near_top(merges));
     } else if (*header_row_ > 0 && last_row_ > 0) {
       if (sample_.empty() || sample_.back().number != *header_row_) {
         return false;
@@ -53,28 +97,41 @@ public:
     }
     const bool has_footer = table.header_cells.size() > 1 && last_data_row_ > table.header.last;
     table.last_row = has_footer ? last_data_row_ : last_row_;
+    table.second_table = headers_.first_other(table);
+    std::erase_if(tail_, [&](const SampleRow& row) {
+      return row.number <= table.header.last || row.number > table.last_row;
+    });
+    if (const auto rows = as_grid(tail_, table.columns);
+        !rows.empty() && common::is_closing_total(rows.back(), {rows.begin(), rows.end() - 1})) {
+      table.closing_total = tail_.back().number;
+    }
     return true;
   }
 
 private:
-  void add_to_sample(const Row& row, std::span<const Cell> cells) {
-    SampleRow sampled{row.number, {}};
-    Spelling spelling;
+  static constexpr size_t tail_rows = 12;
+
+  static void slide(std::vector<SampleRow>& window, SampleRow row, size_t size) {
+    if (!row.cells.empty()) {
+      window.push_back(std::move(row));
+    }
+    if (window.size() > size) {
+      window.erase(window.begin());
+    }
+  }
+
+  void measure(uint32_t row, std::span<const Cell> cells, bool follows_blank) {
+    if (last_rows_.size() <= cells.back().column) {
+      last_rows_.resize(cells.back().column + 1);
+    }
     for (const Cell& cell : cells) {
-      // A formula with no value still shows that its row holds data.
-      const std::string_view text =
-          cell.kind == Kind::unstored ? "0" : trimmed(value_of(cell, epoch_, spelling).text);
-      if (!text.empty()) {
-        sampled.cells.emplace_back(cell.column, text);
-      }
+      last_rows_[cell.column] = row;
     }
-    if (sampled.cells.empty()) {
-      return;
-    }
-    if (sample_.size() == common::header_sample_rows) {
-      sample_.erase(sample_.begin());
-    }
-    sample_.push_back(std::move(sampled));
+    const bool is_note = cells.size() == 1 && cells[0].kind == Kind::text &&
+                         (last_row_ > last_data_row_ || follows_blank) &&
+                         common::looks_like_note(cells[0].text);
+    last_data_row_ = is_note ? last_data_row_ : row;
+    last_row_ = row;
   }
 
   std::vector<uint32_t> columns_from(uint32_t row) const {
@@ -98,9 +155,11 @@ private:
     return near;
   }
 
-  Epoch epoch_;
+  const Workbook& workbook_;
   std::optional<uint64_t> header_row_;
   std::vector<SampleRow> sample_;
+  std::vector<SampleRow> tail_;
+  HeaderWatch headers_;
   std::vector<uint32_t> last_rows_; // by column: the last row that has a value in it
   uint32_t last_row_ = 0;
   uint32_t last_data_row_ = 0;
@@ -136,14 +195,12 @@ std::optional<Table> survey_table(const Workbook& workbook, const Sheet& sheet, 
   constexpr std::string_view option = "read.header_row";
   const auto header_row =
       call.setting(option) ? std::optional(call.count_setting(option)) : std::nullopt;
-  Survey survey(workbook.epoch(), header_row);
+  Survey survey(workbook, header_row);
   Table table;
   table.blocks.emplace();
   uint64_t memory = 0;
   auto facts = read_sheet(workbook, sheet, [&](Block&& block) {
-    block.for_each_row(workbook.strings(), [&](const Row& row, std::span<const Cell> cells) {
-      survey.add(row, cells);
-    });
+    survey.add(block);
     memory += block.memory();
     if (memory <= budget) {
       table.blocks->push_back(std::move(block));
@@ -175,6 +232,17 @@ std::optional<Table> survey_table(const Workbook& workbook, const Sheet& sheet, 
                                 header.last, header.rival),
          .help = fmt::format("set the header_row option to {} or {}", header.last, header.rival),
          .line = header.last,
+         .member = sheet.name});
+    return std::nullopt;
+  }
+  if (table.second_table > 0) {
+    call.unchecked(
+        {.code = "xlsx.second-table",
+         .message = fmt::format("another table, with a header of its own, seems to start in row {}",
+                                table.second_table),
+         .help = "put each table on a sheet of its own; to read on from one header to the end of "
+                 "the sheet, name its row with the header_row option",
+         .line = table.second_table,
          .member = sheet.name});
     return std::nullopt;
   }

@@ -14,6 +14,8 @@ struct Table {
   std::vector<std::string> names;
   std::vector<std::pair<uint32_t, std::string>> header_cells; // of the header's last row
   uint32_t last_row = 0;                                      // below it are only notes
+  uint32_t closing_total = 0; // the last row, if it looks like a total
+  uint32_t second_table = 0;  // the row where another seems to start
   // All the rows, unless they did not fit.
   std::optional<std::vector<Block>> blocks;
 };

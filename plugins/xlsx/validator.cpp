@@ -17,7 +17,7 @@ void validate(const sdk::Call& call) {
     package.report_damage("the archive lacks this part, without which Excel opens no workbook",
                           types);
   }
-  const bool can_read_cells = workbook->load_strings_and_styles(SharedStrings::Keep::count_only);
+  const bool can_read_cells = workbook->load_lookups(SharedStrings::Keep::count_only);
   std::set<const Part*> done(workbook->parts_read().begin(), workbook->parts_read().end());
   for (const Sheet& sheet : workbook->sheets()) {
     const Part* part = package.find(sheet.part_name);

@@ -88,7 +88,7 @@ void report_violations(const sdk::Call& call, std::vector<Fault> violations, boo
       finding.line = fault.line;
       finding.column = fault.column;
     }
-    call.error(finding);
+    call.report(fault.severity, finding);
   }
 }
 

@@ -15,6 +15,8 @@ struct Rules {
 
 // Holds nothing of the input but its place.
 struct Fault {
+  bool operator==(const Fault&) const = default;
+
   uint32_t severity = ASSAY_SEVERITY_ERROR;
   std::string code{};
   std::string message{};

@@ -130,6 +130,8 @@ BOOST_AUTO_TEST_CASE(titles_blanks_and_notes_give_the_clean_table) {
   BOOST_TEST(read_grid("People\nname|email\nAl|al at home") == " [header-doubt@1]");
   BOOST_TEST(read_grid("People\nname|town\nAl|Ely", merges({"A1:B1"})) ==
              "name|town\nAl|Ely [title@1]");
+  BOOST_TEST(read_grid("sku|qty\n" + repeated("a|3\n", 70) +
+                       "\nemail|age\na@b.example|30\nc@d.example|40") == " [second-table@73]");
   BOOST_TEST(read_grid("") == " [empty@0]");
 }
 
@@ -138,6 +140,11 @@ BOOST_AUTO_TEST_CASE(totals_and_hidden_rows_and_sheets_are_included_and_noted) {
   BOOST_TEST(read_grid("k|n\na|1\n|<c><f>SUM(B$2:B2)</f><v>1</v></c>") ==
              "k|n\na|1\n|1 [totals-row@3]");
   BOOST_TEST(read_grid("k|n\n1|<c><f>SUM(A2:A2)</f><v>1</v></c>") == "k|n\n1|1");
+  BOOST_TEST(read_grid("k|n\na|1\nTotal|1\nb|2", "", {"read.totals=skip"}) ==
+             "k|n\na|1\nb|2 [totals-row@3]");
+  BOOST_TEST(read_grid("k|n\na|1\nTotal|1", "", {"read.totals=keep"}) == "k|n\na|1\nTotal|1");
+  BOOST_TEST(read_grid("k|n\na|1\nb|2\n|3") == "k|n\na|1\nb|2\n|3 [totals-row@4]");
+  BOOST_TEST(read_grid("k|n\na|<c><f>SUBTOTAL(3,A$2:A2)</f><v>1</v></c>") == "k|n\na|1");
   Book book(sheet_data("k\n1"));
   book.replace(Book::sheet_part, "</row><row>", "</row><row hidden='1'>");
   book.replace("xl/workbook.xml", "visible", "veryHidden");

@@ -209,6 +209,15 @@ BOOST_FIXTURE_TEST_CASE(a_document_cannot_choose_its_own_schema, Contract) {
              "error schema.unknown-element");
 }
 
+BOOST_FIXTURE_TEST_CASE(a_length_that_only_emoji_exceed_is_not_called_an_error, Contract) {
+  xsd = folder.write(
+      "short.xsd",
+      schema("<xs:element name='a'><xs:simpleType><xs:restriction base='xs:string'><xs:maxLength "
+             "value='2'/></xs:restriction></xs:simpleType></xs:element>"));
+  BOOST_TEST(summary(check("<a>😀😀</a>")) == "unchecked schema.length");
+  BOOST_TEST(summary(check("<a>😀😀😀</a>")) == "error schema.length");
+}
+
 BOOST_FIXTURE_TEST_CASE(an_unusable_xsd_is_a_failure_that_points_into_it, Contract) {
   const std::pair<std::string, std::string> cases[] = {
       {schema("<xs:element name='a'>"), "bad.xsd:2:"},

@@ -256,15 +256,20 @@ private:
   }
 
   void add(Fault violation, const Element& element) {
+    violation.line = element.line;
+    violation.column = element.column;
+    // Xerces-C makes some complaints twice.
+    if (!violations_.empty() && violations_.back() == violation) {
+      return;
+    }
     if (violations_.size() >= most_placed) {
-      const auto [rest, is_new] = rest_by_code_.try_emplace(violation.code, violations_.size());
+      const auto [rest, is_new] =
+          rest_by_kind_.try_emplace({violation.severity, violation.code}, violations_.size());
       if (!is_new) {
         ++violations_[rest->second].count;
         return;
       }
     }
-    violation.line = element.line;
-    violation.column = element.column;
     violations_.push_back(std::move(violation));
   }
 
@@ -280,7 +285,7 @@ private:
   size_t muted_from_ = SIZE_MAX; // a depth
   std::vector<Complaint> pending_;
   std::vector<Fault> violations_;
-  std::map<std::string, size_t> rest_by_code_;
+  std::map<std::pair<uint32_t, std::string>, size_t> rest_by_kind_;
 };
 
 } // namespace
