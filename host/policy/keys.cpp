@@ -42,6 +42,7 @@ std::vector<PolicyKey> describe() {
       bounded("limits.max_files", 1),
       bounded("limits.max_findings", 1),
       bounded("limits.worker_memory_mb", 64, 1 << 30),
+      bounded("limits.table_memory_mb", 1, 1 << 30),
       bounded("limits.stall_ms", 100),
       {{.name = "server.log_level", .choices = {"debug", "info", "warn", "error"}}},
   };

@@ -14,6 +14,8 @@ const std::vector<Field>& reading_options() {
        .description = "From 1; 0 for none",
        .minimum = 0},
       {.name = "totals", .description = "keep or skip totals rows"},
+      {.name = "decimal_mark", .choices = {".", ","}},
+      {.name = "date_order", .choices = {"dmy", "mdy", "ymd"}},
   };
   return options;
 }

@@ -13,6 +13,8 @@ class Host;
 
 namespace assay::tables {
 
+class Shelf;
+
 struct TableFile {
   std::string path; // as the Gate resolved it, or the name of standard input
   Json arguments{}; // the caller's, of which the reading options count; the policy's are added
@@ -27,7 +29,8 @@ struct ColumnName {
 struct TableOutline {
   std::string name; // a sheet's name, else the file's stem
   std::vector<ColumnName> columns{};
-  std::string error{}; // why this table cannot be read, though others in the file may be
+  std::string error{};   // why this table cannot be read, though others in the file may be
+  std::string version{}; // of the file
 };
 
 struct TableRequest {
@@ -41,6 +44,8 @@ struct TableRequest {
   // Only for the policy's own rules, whose results must show no value.
   bool unmasked = false;
   uint64_t row_limit = UINT64_MAX; // later rows are left out
+  // The outline's. If the file has changed since, the indexes mean nothing and the load fails.
+  std::string version{};
 };
 
 // Holds its memory even once the cache has let go of it.
@@ -73,8 +78,6 @@ public:
   LoadedTable load(const TableRequest& request, Control& control);
 
 private:
-  class Shelf;
-
   Host& host_;
   std::unique_ptr<Shelf> shelf_;
 };

@@ -11,6 +11,11 @@
 
 namespace assay::tables {
 
+// The bytes that each row's code takes.
+constexpr size_t code_width(uint64_t entry_count) {
+  return entry_count <= 1U << 8U ? 1 : entry_count <= 1U << 16U ? 2 : 4;
+}
+
 // A list of distinct values, the entries, and for each row the code of its entry. Two rows have the
 // same code exactly if they have the same value. Code 0 is NULL, whether or not a row has it; the
 // others are numbered as they first appear.
@@ -50,10 +55,10 @@ public:
 
   // Calls `use` with a span of every row's code: of uint8_t, uint16_t or uint32_t.
   template <typename Use> decltype(auto) with_codes(Use&& use) const {
-    if (entry_count_ <= 1U << 8U) {
+    if (code_width(entry_count_) == 1) {
       return use(std::span(static_cast<const uint8_t*>(codes_), rows_));
     }
-    if (entry_count_ <= 1U << 16U) {
+    if (code_width(entry_count_) == 2) {
       return use(std::span(static_cast<const uint16_t*>(codes_), rows_));
     }
     return use(std::span(static_cast<const uint32_t*>(codes_), rows_));

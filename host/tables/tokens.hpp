@@ -7,7 +7,8 @@
 
 namespace assay {
 class JobContext;
-}
+class Json;
+} // namespace assay
 
 namespace assay::tables {
 
@@ -25,6 +26,10 @@ public:
 
 private:
   struct State;
+
+  // Whether it met a masked key.
+  bool hide_within(Json& json);
+
   std::unique_ptr<State> state_;
 };
 

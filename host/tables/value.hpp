@@ -26,6 +26,9 @@ struct Value {
   double number() const { return kind == Kind::integer ? static_cast<double>(integer) : real; }
 };
 
+// Whether an int64_t can hold this number exactly.
+bool is_whole(double number);
+
 // Text as it is; a number in its shortest exact digits, so that 42 and 42.0 are both "42".
 std::string canonical_text(const Value& value);
 
@@ -40,5 +43,6 @@ enum class ColumnType : uint8_t {
   text,
 };
 std::string_view type_name(ColumnType type);
+ColumnType type_named(std::string_view name);
 
 } // namespace assay::tables

@@ -1,0 +1,136 @@
+#include "base/text.hpp"
+#include "cli/command.hpp"
+#include "policy/reading.hpp"
+#include "tables/receipt.hpp"
+#include "tools/profiles.hpp"
+
+#include <array>
+#include <cmath>
+
+namespace assay {
+namespace {
+
+constexpr size_t widest_value = 20;
+
+std::string figure(const Json& value) {
+  if (value.is_number() && !value.is_integer()) {
+    const double number = value.real();
+    return std::abs(number) >= 1e4 && std::abs(number) < 1e15 ? fmt::format("{:.2f}", number)
+                                                              : fmt::format("{:.6g}", number);
+  }
+  if (!value.is_string()) {
+    return value.is_null() ? "" : value.dump();
+  }
+  const std::string& text = value.text();
+  return text.size() <= widest_value ? text
+                                     : std::string(cut_to_bytes(text, widest_value - 1)) + "…";
+}
+
+// An empty bin is blank, so that a gap differs from a rare value.
+std::string sparkline(const Json::Array& counts) {
+  constexpr std::array bars{" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+  uint64_t highest = 1;
+  for (const Json& count : counts) {
+    highest = std::max(highest, count.count());
+  }
+  std::string line;
+  for (const Json& count : counts) {
+    line += bars[(count.count() * (bars.size() - 1) + highest - 1) / highest];
+  }
+  return line;
+}
+
+Grid::Cell shape(const Json& column) {
+  if (column["masked"].is_true()) {
+    return {"masked", Style::faint};
+  }
+  if (column.has("histogram")) {
+    return {sparkline(column["histogram"]["counts"].items()), Style::green};
+  }
+  constexpr size_t most_shown = 3;
+  std::vector<std::string> values;
+  for (const Json& top : column["top_values"].items()) {
+    if (values.size() < most_shown && top["count"].count() > 1) {
+      values.push_back(
+          fmt::format("{} ({})", figure(top["value"]), with_commas(top["count"].count())));
+    }
+  }
+  return {join(values, ", ")};
+}
+
+void write_profile(Terminal& terminal, const Json& profile) {
+  const Json::Array& columns = profile["columns"].items();
+  terminal.line("{}: {}, {}", terminal.paint(printable(profile["table"].text()), Style::bold),
+                counted(profile["row_count"].count(), "row"), counted(columns.size(), "column"));
+  if (columns.empty()) {
+    return;
+  }
+  const auto right = [](std::string text, Style style = Style::plain) {
+    return Grid::Cell{std::move(text), style, true};
+  };
+  Grid grid;
+  std::vector<Grid::Cell> heading{{"column", Style::faint}, {"type", Style::faint}};
+  for (const char* title : {"nulls", "distinct", "min", "median", "mean", "max"}) {
+    heading.push_back(right(title, Style::faint));
+  }
+  heading.push_back({"histogram or top values", Style::faint});
+  grid.add(std::move(heading));
+  for (const Json& column : columns) {
+    const uint64_t nulls = column["null_count"].count();
+    grid.add({{column["name"].text()},
+              {column["type"].text()},
+              right(with_commas(nulls), nulls > 0 ? Style::yellow : Style::plain),
+              right(with_commas(column["distinct"].count())),
+              right(figure(column["min"])),
+              right(figure(column["quantiles"]["p50"])),
+              right(figure(column["mean"])),
+              right(figure(column["max"])),
+              shape(column)});
+  }
+  grid.write(terminal);
+}
+
+Exit profile(Invocation& invocation) {
+  const Source source = sources_of_files(
+      invocation.host, {invocation.resolve(invocation["file"].text(), Access::tables)})[0];
+  const Json::Array profiles = profile_tables(invocation.host, invocation.control, source,
+                                              invocation["table"], invocation.values);
+  Terminal& terminal = invocation.terminal;
+  if (invocation.format == "json") {
+    terminal.write_json(profiles.size() == 1 ? profiles[0] : Json::object({{"tables", profiles}}));
+  } else if (profiles.empty()) {
+    terminal.line("{}: no tables", printable(source.name));
+  }
+  Exit exit = Exit::clean;
+  for (const Json& profile : profiles) {
+    if (profile.has("error")) {
+      terminal.complain(profile["error"].text());
+      exit = Exit::failure;
+    } else if (invocation.format == "text") {
+      terminal.write(&profile == profiles.data() ? "" : "\n");
+      write_profile(terminal, profile);
+    }
+    for (const std::string& line : tables::warning_lines(profile["reading"])) {
+      terminal.complain("warning: " + line);
+    }
+  }
+  return exit;
+}
+
+} // namespace
+
+void add_profile_commands(std::vector<Command>& commands) {
+  commands.push_back(
+      {.name = "profile",
+       .summary = "Show each column's type, nulls, distinct count, range and shape",
+       .examples = "  assay profile orders.csv\n  assay profile budget.xlsx --table Budget",
+       .operands = {{{.name = "file",
+                      .description = "A file that holds tables, or - for standard input",
+                      .required = true},
+                     {Access::tables}}},
+       .flags = with_flags({{{.name = "table", .description = "One table or sheet; else all"}}},
+                           reading_options()),
+       .run = profile});
+}
+
+} // namespace assay

@@ -1,0 +1,312 @@
+#include "tables/encoder.hpp"
+
+#include "base/parallel.hpp"
+#include "os/pages.hpp"
+#include "schema/decimal.hpp"
+#include "tables/table.hpp"
+#include "tables/tokens.hpp"
+#include "workers/job.hpp"
+
+#include <array>
+
+namespace assay::tables {
+namespace {
+
+constexpr size_t steps_between_beats = size_t{1} << 16U;
+
+// A column's entries, as Column reads them.
+class Entries {
+public:
+  Entries(Workspace& workspace, bool may_repeat)
+      : kinds_(workspace, 1), words_(workspace, 1), text_(workspace) {
+    if (may_repeat) {
+      known_.emplace(workspace);
+    }
+  }
+
+  void expect(size_t count, size_t text_size) {
+    kinds_.reserve(count);
+    words_.reserve(count);
+    text_.reserve(text_size);
+  }
+
+  uint32_t add(const Value& value) {
+    uint32_t code = value.is_null() ? 0 : size();
+    if (known_) {
+      const assay_cell cell = typed_cell(value);
+      known_->intern({&cell, 1}, &code);
+    }
+    if (code == size()) {
+      append(value);
+    }
+    return code;
+  }
+
+  uint32_t size() const { return kinds_.size(); }
+
+  void write(BlockWriter& block, Json& layout) const {
+    layout.set("entry_count", size());
+    layout.set("kinds_held", kinds_held_);
+    layout.set("kinds_at", block.append(kinds_.bytes()));
+    layout.set("words_at", block.append(words_.bytes()));
+    layout.set("text_at", block.append(text_.bytes()));
+  }
+
+private:
+  void append(const Value& value) {
+    kinds_.push(value.kind);
+    kinds_held_ |= 1U << static_cast<uint32_t>(value.kind);
+    if (value.is_number()) {
+      words_.push(value.kind == Value::Kind::integer ? static_cast<uint64_t>(value.integer)
+                                                     : std::bit_cast<uint64_t>(value.real));
+      return;
+    }
+    words_.push(text_.size());
+    const auto size = static_cast<uint32_t>(value.text.size());
+    text_.append({reinterpret_cast<const char*>(&size), sizeof size});
+    text_.append(value.text);
+  }
+
+  std::optional<Interner> known_;
+  Buffer<Value::Kind> kinds_;
+  Buffer<uint64_t> words_;
+  Buffer<char> text_;
+  uint32_t kinds_held_ = 1;
+};
+
+// The work is done on distinct cells; rows are passed only to count them and to write their codes.
+class ColumnEncoder {
+public:
+  ColumnEncoder(const JobContext& context, Workspace& workspace, const Gatherer& table,
+                GatheredColumn column, const ColumnPlan& plan)
+      : context_(context), workspace_(workspace), table_(table), column_(std::move(column)),
+        plan_(plan), counts_(workspace, column_.cells.size()), firsts_(workspace),
+        codes_(workspace, column_.cells.size()),
+        refuses_(plan.masked && !context.mask().makes_tokens()) {}
+
+  Json encode(const EncodingOptions& options, BlockWriter& block) {
+    count_rows();
+    ColumnSurvey survey(options.typing);
+    bool has_documents = false;
+    for_each_cell([&](const assay_cell& cell, const First& first) {
+      survey.add(cell, counts_[first.code]);
+      has_documents = has_documents || cell.kind == ASSAY_CELL_JSON;
+    });
+    typing_ = survey.conclude();
+    masks_keys_ = has_documents && options.masks_keys && !plan_.masked;
+
+    Entries entries = make_entries();
+    Json layout = describe(entries.size() - 1);
+    if (refuses_) {
+      entries = Entries(workspace_, false);
+      std::fill(codes_.begin(), codes_.end(), entries.add(Value::of(Mask::placeholder)));
+    }
+    entries.write(block, layout);
+    const size_t width = code_width(entries.size());
+    layout.set("codes_at", width == 1   ? write_codes<uint8_t>(block)
+                           : width == 2 ? write_codes<uint16_t>(block)
+                                        : write_codes<uint32_t>(block));
+    return layout;
+  }
+
+private:
+  struct First {
+    uint32_t code; // of a gathered cell
+    uint32_t arrival;
+  };
+  struct Tally {
+    uint64_t count = 0;
+    uint64_t place = 0;
+  };
+
+  void count_rows() {
+    firsts_.reserve(counts_.size());
+    const uint32_t* codes = column_.codes.begin();
+    uint32_t* counts = counts_.begin();
+    for (const Run& run : table_.runs()) {
+      for (uint32_t arrival = run.first; arrival < run.first + run.size; ++arrival) {
+        if (const uint32_t code = codes[arrival]; counts[code]++ == 0 && code != 0) {
+          firsts_.push({code, arrival});
+        }
+      }
+      context_.progress();
+    }
+    null_count_ = counts[0];
+  }
+
+  // In the order of the rows, which makes the result the same however threads interleaved.
+  template <typename Visit> void for_each_cell(Visit&& visit) const {
+    for (size_t index = 0; index < firsts_.size(); ++index) {
+      visit(column_.cells.cell(firsts_[index].code), firsts_[index]);
+      if (index % steps_between_beats == 0) {
+        context_.progress();
+      }
+    }
+  }
+
+  Entries make_entries() {
+    const bool makes_tokens = plan_.masked && !refuses_ && !plan_.is_hidden_already;
+    std::optional<ValueMasker> masker;
+    if (makes_tokens || masks_keys_) {
+      masker.emplace(context_);
+    }
+    Entries entries(workspace_, !typing_.keeps_distinct || masks_keys_);
+    entries.expect(counts_.size(),
+                   typing_.type == ColumnType::text
+                       ? column_.cells.text_size() + sizeof(uint32_t) * counts_.size()
+                       : 0);
+    std::string spelling;
+    for_each_cell([&](const assay_cell& cell, const First& first) {
+      auto [value, remark] = typing_.read(cell, spelling);
+      if (remark != Remark::none) {
+        note(remark, first, spelling);
+      }
+      if (value.is_null()) {
+        null_count_ += counts_[first.code];
+      } else if (makes_tokens) {
+        value = Value::of(spelling = masker->hide(value));
+      } else if (masks_keys_ && cell.kind == ASSAY_CELL_JSON) {
+        value = Value::of(spelling = masker->hide_keys(value.text));
+      }
+      codes_[first.code] = entries.add(value);
+    });
+    return entries;
+  }
+
+  void note(Remark remark, const First& first, const std::string& spelling) {
+    Tally& tally = tallies_[static_cast<size_t>(remark)];
+    if (tally.count == 0) {
+      tally.place = table_.place(first.arrival);
+    }
+    tally.count += counts_[first.code];
+    if (remark == Remark::rounded) {
+      using schema::Decimal;
+      const bool is_first = least_rounded_.empty();
+      if (is_first || Decimal(spelling) < Decimal(least_rounded_)) {
+        least_rounded_ = spelling;
+      }
+      if (is_first || Decimal(spelling) > Decimal(greatest_rounded_)) {
+        greatest_rounded_ = spelling;
+      }
+    }
+  }
+
+  Json describe(uint64_t distinct_count) const {
+    Json layout = Json::object({{"index", plan_.index},
+                                {"name", plan_.name},
+                                {"type", type_name(plan_.masked ? ColumnType::text : typing_.type)},
+                                {"masked", plan_.masked},
+                                {"rows", table_.rows()},
+                                {"null_count", null_count_},
+                                {"distinct_count", distinct_count}});
+    if (plan_.masked) {
+      return layout;
+    }
+    if (const std::string description = typing_.description(); !description.empty()) {
+      layout.set("read_as", description);
+    }
+    if (!least_rounded_.empty()) {
+      layout.set("rounded_range", Json::array({least_rounded_, greatest_rounded_}));
+    }
+    for (size_t remark = 0; remark < remark_count; ++remark) {
+      if (const Tally& tally = tallies_[remark]; tally.count > 0) {
+        layout.slot("warnings")
+            .push(typing_.explain(static_cast<Remark>(remark)))
+            .update(Json::object(
+                {{"count", tally.count}, {"column", plan_.name}, {"place", tally.place}}));
+      }
+    }
+    return layout;
+  }
+
+  template <typename Code> uint64_t write_codes(BlockWriter& block) const {
+    const uint64_t start = block.reserve(table_.rows() * sizeof(Code));
+    uint64_t offset = start;
+    Buffer<Code> chunk(workspace_);
+    size_t filled = 0;
+    const auto flush = [&] {
+      const std::string_view bytes = chunk.bytes().substr(0, filled * sizeof(Code));
+      block.write(offset, bytes);
+      offset += bytes.size();
+      filled = 0;
+      context_.progress();
+    };
+    for (const Run& run : table_.runs()) {
+      chunk.grow_to(filled + run.size);
+      const uint32_t* gathered = column_.codes.begin() + run.first;
+      std::transform(gathered, gathered + run.size, chunk.begin() + filled,
+                     [codes = codes_.begin()](uint32_t code) { return codes[code]; });
+      if ((filled += run.size) >= steps_between_beats) {
+        flush();
+      }
+    }
+    flush();
+    return start;
+  }
+
+  const JobContext& context_;
+  Workspace& workspace_;
+  const Gatherer& table_;
+  GatheredColumn column_;
+  const ColumnPlan& plan_;
+  Buffer<uint32_t> counts_; // by gathered code
+  Buffer<First> firsts_;
+  Buffer<uint32_t> codes_; // by gathered code
+  bool refuses_;
+  bool masks_keys_ = false;
+  Typing typing_;
+  uint64_t null_count_ = 0;
+  std::array<Tally, remark_count> tallies_{};
+  std::string least_rounded_;
+  std::string greatest_rounded_;
+};
+
+} // namespace
+
+BlockWriter::BlockWriter(const Policy& policy, uint64_t expected_size,
+                         const os::Descriptor* scratch)
+    : spilled_(expected_size > memory_budget(policy)) {
+  if (spilled_ && scratch == nullptr) {
+    fail_without_scratch_file();
+  }
+  file_ = spilled_ ? scratch->duplicate() : os::memory_file();
+}
+
+uint64_t BlockWriter::reserve(uint64_t size) {
+  constexpr uint64_t alignment = 64;
+  return size_.fetch_add((size + alignment - 1) / alignment * alignment);
+}
+
+uint64_t BlockWriter::append(std::string_view bytes) {
+  const uint64_t offset = reserve(bytes.size());
+  write(offset, bytes);
+  return offset;
+}
+
+void BlockWriter::write(uint64_t offset, std::string_view bytes) const {
+  os::write_at(file_, offset, bytes);
+}
+
+os::Descriptor BlockWriter::finish() {
+  if (!spilled_) {
+    os::seal(file_);
+  }
+  return std::move(file_);
+}
+
+Json encode_columns(const JobContext& context, Workspace& workspace, Gatherer& gathered,
+                    const std::vector<ColumnPlan>& plans, const EncodingOptions& options,
+                    BlockWriter& block) {
+  Json::Array layouts(plans.size());
+  parallel_for(
+      plans.size(),
+      [&](uint64_t slot, uint32_t) {
+        layouts[slot] =
+            ColumnEncoder(context, workspace, gathered, gathered.take(slot), plans[slot])
+                .encode(options, block);
+      },
+      lanes_for(gathered.rows() * plans.size()));
+  return layouts;
+}
+
+} // namespace assay::tables

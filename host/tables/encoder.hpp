@@ -1,0 +1,51 @@
+// The second half of a load: gathered cells are typed, masked and written as a Column.
+#pragma once
+
+#include "tables/gatherer.hpp"
+#include "tables/typing.hpp"
+
+namespace assay {
+class JobContext;
+}
+
+namespace assay::tables {
+
+// The file that a load's columns go to. Any thread may use it.
+class BlockWriter {
+public:
+  // In memory if `expected_size` is within the budget, else in `scratch`, which may be null.
+  BlockWriter(const Policy& policy, uint64_t expected_size, const os::Descriptor* scratch);
+
+  // Both return the offset.
+  uint64_t reserve(uint64_t size);
+  uint64_t append(std::string_view bytes);
+  void write(uint64_t offset, std::string_view bytes) const;
+
+  bool is_spilled() const { return spilled_; }
+  uint64_t size() const { return size_; }
+  os::Descriptor finish();
+
+private:
+  bool spilled_;
+  os::Descriptor file_;
+  std::atomic<uint64_t> size_ = 0;
+};
+
+struct ColumnPlan {
+  uint32_t index; // in the file
+  std::string name;
+  bool masked = false;
+  bool is_hidden_already = false; // as a database's values are
+};
+
+struct EncodingOptions {
+  TypingOptions typing{};
+  bool masks_keys = false; // inside JSON cells
+};
+
+// Returns each column's layout, with `warnings` whose `place` is as the source gave it.
+Json encode_columns(const JobContext& context, Workspace& workspace, Gatherer& gathered,
+                    const std::vector<ColumnPlan>& plans, const EncodingOptions& options,
+                    BlockWriter& block);
+
+} // namespace assay::tables

@@ -1,0 +1,64 @@
+// The first half of a load: a source's batches become one code for each cell.
+#pragma once
+
+#include "tables/interner.hpp"
+
+#include <deque>
+#include <mutex>
+
+namespace assay::tables {
+
+// Rows that arrived together, counted in the order of arrival.
+struct Run {
+  uint64_t part;
+  uint32_t first;
+  uint32_t size;
+};
+
+struct GatheredColumn {
+  explicit GatheredColumn(Workspace& workspace) : cells(workspace), codes(workspace) {}
+
+  Interner cells;
+  Buffer<uint32_t> codes; // in the order of arrival
+};
+
+class Gatherer {
+public:
+  Gatherer(Workspace& workspace, size_t column_count);
+
+  // Any number of threads at once.
+  void add(const assay_batch& batch);
+  // Puts the runs in the table's order, and drops the rows after the first `row_limit`.
+  void finish(uint64_t row_limit);
+
+  uint64_t rows() const { return rows_; }
+  bool is_truncated() const { return rows_ < places_.size(); }
+  const std::vector<Run>& runs() const { return runs_; }
+  // Hands the column over.
+  GatheredColumn take(size_t slot) { return std::move(columns_[slot].gathered); }
+  // About how many bytes the typed columns will need.
+  uint64_t expected_size() const;
+
+  uint64_t place(uint32_t arrival) const { return places_[arrival]; }
+  bool places_are_offsets() const { return place_kind_ == ASSAY_PLACES_ARE_OFFSETS; }
+
+private:
+  struct alignas(64) Guarded {
+    explicit Guarded(Workspace& workspace) : gathered(workspace) {}
+
+    std::mutex mutex;
+    GatheredColumn gathered;
+  };
+
+  uint32_t add_run(const assay_batch& batch);
+
+  std::deque<Guarded> columns_;
+  uint64_t rows_ = 0;
+
+  std::mutex mutex_; // guards what follows
+  std::vector<Run> runs_;
+  Buffer<uint64_t> places_;
+  uint32_t place_kind_ = ASSAY_PLACES_ARE_ROWS;
+};
+
+} // namespace assay::tables

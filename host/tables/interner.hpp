@@ -1,0 +1,47 @@
+#pragma once
+
+#include "tables/cell.hpp"
+#include "tables/workspace.hpp"
+
+namespace assay::tables {
+
+// Gives each distinct cell a code, from 1 in the order of arrival. NULL is 0. For one thread at a
+// time.
+class Interner {
+public:
+  explicit Interner(Workspace& workspace);
+
+  void intern(std::span<const assay_cell> cells, uint32_t* codes);
+  // Frees what only `intern` needs.
+  void close() { slots_.release(); }
+
+  uint32_t size() const { return kinds_.size(); } // with NULL
+  uint64_t text_size() const { return text_.size(); }
+  assay_cell cell(uint32_t code) const {
+    return {text_.begin() + starts_[code], static_cast<uint32_t>(starts_[code + 1] - starts_[code]),
+            kinds_[code]};
+  }
+
+private:
+  // A short cell is wholly in `word` and `rest`, so finding it touches one cache line. Of a long
+  // one they hold a hash.
+  struct Slot {
+    uint64_t word;
+    uint32_t rest;
+    uint32_t code; // 0 if the slot is free
+  };
+
+  static Slot key_of(const assay_cell& cell);
+  size_t home_of(const Slot& key) const;
+  uint32_t find_or_add(const Slot& key, size_t home, const assay_cell& cell);
+  void make_room(size_t more);
+
+  Workspace* workspace_;
+  Buffer<Slot> slots_;
+  uint32_t shift_ = 64;
+  Buffer<uint8_t> kinds_;
+  Buffer<uint64_t> starts_;
+  Buffer<char> text_;
+};
+
+} // namespace assay::tables

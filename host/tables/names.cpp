@@ -1,0 +1,137 @@
+#include "tables/names.hpp"
+
+#include "base/text.hpp"
+#include "policy/reading.hpp"
+
+#include <unordered_map>
+#include <unordered_set>
+
+namespace assay::tables {
+namespace {
+
+using Names = std::vector<std::string>;
+
+std::vector<ColumnName> made_unique(const Names& written, const Mask& mask) {
+  std::unordered_set<std::string> reserved;
+  for (const std::string& name : written) {
+    reserved.insert(ascii_lower(trim(name)));
+  }
+  std::unordered_map<std::string, size_t> uses;
+  std::vector<ColumnName> columns;
+  for (const std::string& padded : written) {
+    const std::string given(trim(padded));
+    const std::string base = given.empty() ? fmt::format("column_{}", columns.size() + 1) : given;
+    std::string name = base;
+    size_t& number = uses[ascii_lower(base)];
+    // A name that the file has is never taken by one that is made up.
+    if (given.empty() ? !reserved.insert(ascii_lower(base)).second : ++number > 1) {
+      number = std::max<size_t>(number, 2) - 1;
+      do {
+        name = fmt::format("{}_{}", base, ++number);
+      } while (!reserved.insert(ascii_lower(name)).second);
+    }
+    columns.push_back({name, mask.hides(base) || (name != base && mask.hides(name))});
+  }
+  return columns;
+}
+
+bool has_masked(const Names& names, const Mask& mask) {
+  return std::any_of(names.begin(), names.end(),
+                     [&](const std::string& name) { return mask.hides(name); });
+}
+
+std::optional<Names> names_if_readable(const JobContext& context, const std::string& path,
+                                       const Json& reading, uint32_t table) {
+  try {
+    return OpenFile(context, path, reading).column_names(table);
+  } catch (const PluginFailure&) {
+    throw;
+  } catch (const Error& error) {
+    if (error.kind() != Error::Kind::failed) {
+      throw;
+    }
+    return std::nullopt;
+  }
+}
+
+// The names as the owner's own options give them. Where those do not read the file, a masked name
+// counts if any likely option shows it.
+Names owners_names(const JobContext& context, const OpenFile& file, const Json& owners,
+                   uint32_t table) {
+  constexpr int last_likely_header = 10;
+  const std::string& path = file.input().name();
+  if (auto names = names_if_readable(context, path, owners, table)) {
+    return std::move(*names);
+  }
+  Json::Array encodings{file.reading()["encoding"]};
+  if (encodings[0] != owners["encoding"]) {
+    encodings.insert(encodings.end(), {owners["encoding"], "iso-8859-1", "utf-16"});
+  }
+  for (const Json& encoding : encodings) {
+    Json trial = owners;
+    trial.set("encoding", encoding);
+    auto names = names_if_readable(context, path, trial, table);
+    const bool has_header = names.has_value();
+    for (int row = 1; !has_header && row <= last_likely_header; ++row) {
+      trial.set("header_row", row);
+      if (names = names_if_readable(context, path, trial, table);
+          names && has_masked(*names, context.mask())) {
+        break;
+      }
+    }
+    if (names && has_masked(*names, context.mask())) {
+      return std::move(*names);
+    }
+  }
+  return {};
+}
+
+// Another header, separator, quote or encoding could show a masked column under another name.
+void keep_masks(const JobContext& context, const OpenFile& file, uint32_t table,
+                const Names& written, std::vector<ColumnName>& columns) {
+  const Json owners = ReadingRules(context.policy(), {}).for_file(file.input().name());
+  const auto differs = [&](const char* option) { return file.reading()[option] != owners[option]; };
+  const bool moves_cells = differs("delimiter") || differs("encoding");
+  if (!moves_cells && !differs("header_row") && !differs("quote")) {
+    return;
+  }
+  const Names usual = owners_names(context, file, owners, table);
+  const bool cells_stay = usual.size() == written.size() &&
+                          (!differs("quote") || file.reading()["quote"].text() == "\"");
+  const bool only_lacks_header = !moves_cells && file.reading()["header_row"] == Json(0);
+  for (size_t index = 0; index < usual.size(); ++index) {
+    if (!context.mask().hides(usual[index])) {
+      continue;
+    }
+    if (!cells_stay || (!only_lacks_header && written[index] != usual[index])) {
+      refuse("{}: these reading options could show a masked column under another name; leave them "
+             "out, or have the owner set them in a [[files]] rule of the policy. {}",
+             file.input().name(), context.mask().explain(usual[index]));
+    }
+    columns[index].masked = true;
+  }
+}
+
+} // namespace
+
+std::vector<ColumnName> name_columns(const JobContext& context, OpenFile& file, uint32_t table) {
+  const Names& written = file.column_names(table);
+  std::vector<ColumnName> columns = made_unique(written, context.mask());
+  if (!context.mask().empty()) {
+    keep_masks(context, file, table, written, columns);
+  }
+  return columns;
+}
+
+Names repeated_names(const Names& written) {
+  std::unordered_map<std::string_view, size_t> uses;
+  Names repeated;
+  for (const std::string& name : written) {
+    if (!trim(name).empty() && ++uses[trim(name)] == 2) {
+      repeated.emplace_back(trim(name));
+    }
+  }
+  return repeated;
+}
+
+} // namespace assay::tables

@@ -1,0 +1,222 @@
+#include "tables/numbers.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+
+namespace assay::tables {
+namespace {
+
+constexpr size_t exact_digits = 15;
+
+using Words = std::initializer_list<std::string_view>;
+const Words spaces{" ", "\u00A0", "\u202F", "\u2009"};
+const Words minus_signs{"-", "\u2212"};
+const Words group_marks{",", ".", " ", "'", "\u00A0", "\u202F", "\u2009", "\u2019"};
+const Words units{"%",  "US$", "R$", "$",   "€",   "£",   "¥",   "₹",   "₩",   "₽", "₺",
+                  "zł", "Kč",  "kr", "USD", "EUR", "GBP", "CHF", "JPY", "CAD", "AUD"};
+
+// Both remove the first of `words` that stands at their end of `text`, and return it.
+std::string_view take_front(std::string_view& text, Words words) {
+  for (const std::string_view word : words) {
+    if (text.starts_with(word)) {
+      text.remove_prefix(word.size());
+      return word;
+    }
+  }
+  return {};
+}
+
+std::string_view take_back(std::string_view& text, Words words) {
+  for (const std::string_view word : words) {
+    if (text.ends_with(word)) {
+      text.remove_suffix(word.size());
+      return word;
+    }
+  }
+  return {};
+}
+
+std::string_view take_digits(std::string_view& text) {
+  const std::string_view digits =
+      text.substr(0, std::find_if_not(text.begin(), text.end(), is_digit) - text.begin());
+  text.remove_prefix(digits.size());
+  return digits;
+}
+
+void strip_spaces(std::string_view& text) {
+  while (!take_front(text, spaces).empty() || !take_back(text, spaces).empty()) {
+  }
+}
+
+// Leaves the digits and their marks in `text`.
+void take_sign_and_unit(std::string_view& text, Numeral& numeral, bool& has_plus) {
+  const auto take_unit = [&] {
+    strip_spaces(text);
+    if (numeral.unit.empty()) {
+      numeral.unit = take_back(text, units);
+    }
+    // "EUR100" is as likely a code as a price.
+    if (numeral.unit.empty() && !(text.size() > 3 && text[2] >= 'A' && text[3] != ' ')) {
+      numeral.unit = text.starts_with('%') ? "" : take_front(text, units);
+    }
+    strip_spaces(text);
+  };
+  take_unit();
+  if (text.size() > 2 && text.starts_with('(') && text.ends_with(')')) {
+    text = text.substr(1, text.size() - 2);
+    numeral.digits = "-";
+  } else if (!take_front(text, minus_signs).empty() ||
+             (text.find_first_of(".,") != text.npos && !take_back(text, minus_signs).empty())) {
+    numeral.digits = "-";
+  } else {
+    has_plus = !take_front(text, {"+"}).empty();
+  }
+  take_unit();
+}
+
+// Groups of three after the first, or as in India of two before the last.
+bool take_groups(std::string_view& text, char decimal_mark, std::string& whole) {
+  std::string_view after = text;
+  const std::string_view mark = take_front(after, group_marks);
+  if (mark.empty() || mark[0] == decimal_mark) {
+    return true;
+  }
+  const size_t first_size = whole.size();
+  size_t pairs = 0;
+  size_t triples = 0;
+  while (!take_front(text, {mark}).empty()) {
+    const std::string_view group = take_digits(text);
+    if (group.size() == 3) {
+      ++triples;
+    } else if (group.size() == 2 && triples == 0 && mark == ",") {
+      ++pairs;
+    } else {
+      return false;
+    }
+    whole += group;
+  }
+  return first_size > 0 && whole[0] != '0' &&
+         (pairs == 0 ? first_size <= 3 : first_size <= 2 && triples == 1);
+}
+
+bool take_exponent(std::string_view& text, std::string& digits) {
+  if (take_front(text, {"e", "E"}).empty()) {
+    return false;
+  }
+  digits += 'e';
+  digits += take_front(text, {"-", "+"});
+  digits += take_digits(text);
+  return true;
+}
+
+template <typename Result> bool parse(const std::string& digits, Result& result) {
+  const char* end = digits.data() + digits.size();
+  const auto [stop, error] = std::from_chars(digits.data(), end, result);
+  return error == std::errc() && stop == end;
+}
+
+std::string significant_digits(std::string_view number) {
+  std::string digits;
+  for (const char letter : number.substr(0, number.find('e'))) {
+    if (is_digit(letter) && (letter != '0' || !digits.empty())) {
+      digits += letter;
+    }
+  }
+  return digits.substr(0, digits.find_last_not_of('0') + 1);
+}
+
+// Programs print doubles to 17 digits or more; such text loses nothing.
+bool prints_as(double real, std::string_view number) {
+  const std::string digits = significant_digits(number);
+  return digits.size() <= exact_digits ||
+         (digits.size() < 800 &&
+          (significant_digits(fmt::format("{:.{}e}", real, digits.size() - 1)) == digits ||
+           significant_digits(fmt::format("{}", real)) == digits));
+}
+
+} // namespace
+
+double PlainNumber::real() const {
+  // Both are exact as doubles, so the quotient is correctly rounded.
+  static constexpr std::array<double, exact_digits + 1> powers{
+      1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+  return static_cast<double>(digits) / powers[decimals];
+}
+
+std::optional<PlainNumber> plain_number(std::string_view text) {
+  const bool is_negative = text.starts_with('-');
+  text.remove_prefix(is_negative ? 1 : 0);
+  if (text.empty() || text.size() > exact_digits || !is_digit(text[0]) ||
+      (text[0] == '0' && (text.size() > 1 ? text[1] != '.' : is_negative))) {
+    return std::nullopt;
+  }
+  PlainNumber number{0, 0};
+  for (size_t index = 0; index < text.size(); ++index) {
+    if (is_digit(text[index])) {
+      number.digits = number.digits * 10 + (text[index] - '0');
+    } else if (text[index] == '.' && number.decimals == 0 && index + 1 < text.size()) {
+      number.decimals = text.size() - index - 1;
+    } else {
+      return std::nullopt;
+    }
+  }
+  number.digits = is_negative ? -number.digits : number.digits;
+  return number;
+}
+
+std::optional<Numeral> read_numeral(std::string_view text, char decimal_mark) {
+  Numeral numeral;
+  bool has_plus = false;
+  take_sign_and_unit(text, numeral, has_plus);
+  std::string whole(take_digits(text));
+  const size_t ungrouped_size = whole.size();
+  if (!take_groups(text, decimal_mark, whole)) {
+    return std::nullopt;
+  }
+  numeral.is_grouped = whole.size() > ungrouped_size;
+  const size_t zeros = std::min(whole.find_first_not_of('0'), whole.size());
+  numeral.digits += zeros == whole.size() ? "0" : whole.substr(zeros);
+
+  std::string_view fraction;
+  if (text.starts_with(decimal_mark)) {
+    text.remove_prefix(1);
+    fraction = take_digits(text);
+    numeral.digits += fraction.empty() ? "" : "." + std::string(fraction);
+    numeral.is_integer = false;
+  }
+  const bool has_zero_lead = zeros > 0 && whole.size() > 1;
+  if (take_exponent(text, numeral.digits)) {
+    if (has_zero_lead) {
+      return std::nullopt; // a code such as 00E12
+    }
+    numeral.is_integer = false;
+  }
+  if (!text.empty() || (whole.empty() && fraction.empty())) {
+    return std::nullopt;
+  }
+  if (int64_t integer = 0; numeral.is_integer) {
+    constexpr size_t shortest_phone_number = 8;
+    numeral.is_identifier = has_zero_lead || !parse(numeral.digits, integer) ||
+                            (has_plus && whole.size() >= shortest_phone_number);
+    return numeral;
+  }
+  double real = 0;
+  return parse(numeral.digits, real) ? std::optional(std::move(numeral)) : std::nullopt;
+}
+
+Number number_of(const Numeral& numeral, bool as_real) {
+  if (int64_t integer = 0; numeral.is_integer && parse(numeral.digits, integer)) {
+    constexpr int64_t exact = int64_t{1} << 53U;
+    return {as_real && integer >= -exact && integer <= exact
+                ? Value::of(static_cast<double>(integer))
+                : Value::of(integer)};
+  }
+  double real = 0;
+  parse(numeral.digits, real);
+  return {Value::of(real == 0 ? 0.0 : real), !prints_as(real, numeral.digits)};
+}
+
+} // namespace assay::tables

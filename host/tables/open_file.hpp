@@ -1,0 +1,51 @@
+// A file opened with its format's source plugin. Worker side.
+#pragma once
+
+#include "tables/cache.hpp"
+#include "workers/job.hpp"
+
+#include <assay/source.h>
+
+#include <functional>
+#include <map>
+
+namespace assay::tables {
+
+// What the plugin finds to be damage is thrown as Error, after which the object is of no use.
+class OpenFile {
+public:
+  OpenFile(const JobContext& context, const std::string& path, Json reading);
+  OpenFile(const OpenFile&) = delete;
+  OpenFile& operator=(const OpenFile&) = delete;
+
+  const std::vector<std::string>& tables() const { return tables_; }
+  // As written: some may be empty or repeated.
+  const std::vector<std::string>& column_names(uint32_t table);
+  // `accept` runs on several threads at once.
+  void scan(uint32_t table, const std::vector<uint32_t>& columns,
+            const std::function<void(const assay_batch&)>& accept);
+
+  const Input& input() const { return input_; }
+  const Json& reading() const { return reading_; }
+  bool is_text() const { return format_.details["text"].is_true(); }
+  const Json& facts() const { return call_.facts(); }
+  // The plugin's, one for each code, as a receipt has them.
+  Json warnings();
+  // For the offsets in batches.
+  LineCounter line_counter() const { return LineCounter(call_.input()); }
+
+private:
+  void finish(assay_status status);
+  template <typename Ask> std::vector<std::string> names(Ask&& ask);
+
+  Input input_;
+  Json reading_;
+  const Offering& format_;
+  const assay_source& source_;
+  PluginCall call_;
+  std::unique_ptr<void, void (*)(void*)> handle_;
+  std::vector<std::string> tables_;
+  std::map<uint32_t, std::vector<std::string>> column_names_;
+};
+
+} // namespace assay::tables

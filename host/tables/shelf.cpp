@@ -1,0 +1,93 @@
+#include "tables/shelf.hpp"
+
+#include "base/control.hpp"
+#include "base/error.hpp"
+#include "os/system.hpp"
+
+#include <algorithm>
+
+namespace assay::tables {
+namespace {
+
+// Each block is an open file, of which a process may have only so many.
+constexpr size_t most_blocks = 256;
+constexpr size_t most_items = 512;
+
+bool is_stale(const Item& item) {
+  try {
+    return current_version(item.path).identity != item.version;
+  } catch (const Error&) {
+    return true;
+  }
+}
+
+} // namespace
+
+FileVersion current_version(const std::string& path) {
+  if (!path.starts_with('/')) {
+    return {"standard input"};
+  }
+  const os::FileStatus status = os::status_of(path).value_or(os::FileStatus{});
+  // File times move in ticks: of milliseconds, or on some disks of two seconds.
+  constexpr int64_t second = 1'000'000'000;
+  const int64_t tick = status.modified_ns % (second / 100) == 0 ? 2 * second : second / 50;
+  const int64_t age = os::now_ns() - status.changed_ns;
+  return {status.identity(), std::abs(age) > tick};
+}
+
+Shelf::Loan::Loan(Shelf& shelf, const std::string& key, const std::string& path,
+                  const FileVersion& version, const Control& control)
+    : shelf_(shelf), keeps_(version.is_settled) {
+  std::unique_lock lock(shelf.mutex_);
+  while (shelf.lent_.contains(key)) {
+    shelf.returned_.wait_for(lock, std::chrono::milliseconds(20));
+    control.check();
+  }
+  const auto found = std::find_if(shelf.items_.begin(), shelf.items_.end(), [&](const Item& item) {
+    return item.key == key && item.version == version.identity;
+  });
+  if (found != shelf.items_.end()) {
+    held_.splice(held_.end(), shelf.items_, found);
+  } else {
+    held_.push_back({key, path, version.identity});
+    shelf.items_.remove_if([&](const Item& item) { return item.key == key || is_stale(item); });
+  }
+  shelf.lent_.insert(key);
+}
+
+Shelf::Loan::~Loan() {
+  const std::lock_guard lock(shelf_.mutex_);
+  shelf_.lent_.erase(item().key);
+  if (keeps_) {
+    shelf_.items_.splice(shelf_.items_.begin(), held_);
+    shelf_.drop_least_recent();
+  }
+  shelf_.returned_.notify_all();
+}
+
+// What has spilled to disk is outside the budget, but only the two latest such tables stay: enough
+// for a join.
+void Shelf::drop_least_recent() {
+  constexpr size_t most_spilled = 2;
+  uint64_t size = 0;
+  size_t blocks = 0;
+  size_t spilled = 0;
+  size_t items = 0;
+  items_.remove_if([&](const Item& item) {
+    uint64_t own_size = 0;
+    bool has_spilled = false;
+    for (const Block& block : item.blocks) {
+      own_size += block.is_spilled ? 0 : block.size;
+      has_spilled = has_spilled || block.is_spilled;
+    }
+    if (size + own_size > budget_ || blocks + item.blocks.size() > most_blocks ||
+        (has_spilled && ++spilled > most_spilled) || ++items > most_items) {
+      return true;
+    }
+    size += own_size;
+    blocks += item.blocks.size();
+    return false;
+  });
+}
+
+} // namespace assay::tables

@@ -1,0 +1,280 @@
+#include "tables/statistics.hpp"
+
+#include "base/text.hpp"
+#include "schema/decimal.hpp"
+#include "tables/dates.hpp"
+#include "tables/distribution.hpp"
+#include "tables/numbers.hpp"
+
+#include <cmath>
+
+namespace assay::tables {
+namespace {
+
+constexpr size_t top_count = 5;
+constexpr size_t longest_value = 120;
+
+// The counts of profile_dataset, which go by what a value looks like.
+class Aggregates {
+public:
+  void add(const Value& value, uint64_t count, ColumnType type) {
+    if (!value.is_number()) {
+      add_text(trim(value.text), count);
+    } else if (type == ColumnType::boolean) {
+      booleans_ += count;
+    } else {
+      const bool whole = value.kind == Value::Kind::integer || std::trunc(value.real) == value.real;
+      (whole ? integers_ : numbers_) += count;
+    }
+  }
+
+  void widen_range(const std::string& digits) {
+    schema::Decimal exact(digits);
+    if (!least_ || exact < least_->first) {
+      least_ = {exact, digits};
+    }
+    if (!greatest_ || exact > greatest_->first) {
+      greatest_ = {std::move(exact), digits};
+    }
+  }
+
+  void add_strings(uint64_t count) { strings_ += count; }
+
+  Json to_json(uint64_t nulls) const {
+    return Json::object({{"type_counts", Json::object({{"integer", integers_},
+                                                       {"number", numbers_},
+                                                       {"boolean", booleans_},
+                                                       {"string", strings_},
+                                                       {"null", nulls}})},
+                         {"numeric_min", least_ ? Json(least_->second) : Json()},
+                         {"numeric_max", greatest_ ? Json(greatest_->second) : Json()}});
+  }
+
+private:
+  using Bound = std::optional<std::pair<schema::Decimal, std::string>>;
+
+  void add_text(std::string_view text, uint64_t count) {
+    const bool may_be_number = !text.empty() && is_digit(text.back()) &&
+                               text.find_first_not_of("0123456789.-+eE") == std::string_view::npos;
+    const auto numeral = may_be_number ? read_numeral(text, '.') : std::nullopt;
+    // 00420 is a code, and 20 digits are a number.
+    if (numeral && !numeral->is_grouped && !(numeral->is_identifier && text != numeral->digits)) {
+      (schema::is_whole_number(numeral->digits) ? integers_ : numbers_) += count;
+      widen_range(numeral->digits);
+      return;
+    }
+    const std::string word = text.size() <= 5 ? ascii_lower(text) : "";
+    (word == "true" || word == "false" || word == "yes" || word == "no" ? booleans_ : strings_) +=
+        count;
+  }
+
+  uint64_t integers_ = 0;
+  uint64_t numbers_ = 0;
+  uint64_t booleans_ = 0;
+  uint64_t strings_ = 0;
+  Bound least_;
+  Bound greatest_;
+};
+
+bool is_less(const Value& left, const Value& right) {
+  if (!left.is_number()) {
+    return left.text < right.text;
+  }
+  const auto wide = [](const Value& value) {
+    return value.kind == Value::Kind::integer ? static_cast<long double>(value.integer)
+                                              : static_cast<long double>(value.real);
+  };
+  return left.kind == right.kind ? (left.kind == Value::Kind::integer ? left.integer < right.integer
+                                                                      : left.real < right.real)
+                                 : wide(left) < wide(right);
+}
+
+class ColumnProfiler {
+public:
+  ColumnProfiler(const Column& column, Workspace& workspace, const StatisticsOptions& options)
+      : column_(column), options_(options), counts_(workspace, column.entry_count()),
+        distribution_(workspace),
+        is_dated_(column.type() == ColumnType::date || column.type() == ColumnType::datetime),
+        is_numeric_(column.holds(Value::Kind::integer) || column.holds(Value::Kind::real)) {
+    column.with_codes([counts = counts_.begin()](auto codes) {
+      for (const auto code : codes) {
+        ++counts[code];
+      }
+    });
+  }
+
+  Json statistics() {
+    distribution_.expect(is_numeric_ || is_dated_ ? column_.entry_count() : 0);
+    for (uint32_t code = 1; code < column_.entry_count(); ++code) {
+      rank(code);
+      measure(column_.entry(code), counts_[code]);
+    }
+    Json result = Json::object({{"min", shown(least_)}, {"max", shown(greatest_)}});
+    if (is_numeric_) {
+      result.set("mean", distribution_.mean());
+    }
+    for (const uint32_t code : top_) {
+      result.slot("top_values")
+          .push(Json::object({{"value", shown(column_.entry(code))}, {"count", counts_[code]}}));
+    }
+    if (const uint64_t odd = column_.rows() - column_.null_count() - distribution_.total();
+        odd > 0 && (is_numeric_ || is_dated_)) {
+      result.set("odd_count", odd);
+    }
+    if (distribution_.total() > 0 && column_.type() != ColumnType::boolean) {
+      add_shape(result);
+    }
+    return result;
+  }
+
+  Json aggregates(const Json& rounded_range) {
+    Aggregates aggregates;
+    for (uint32_t code = 1; code < column_.entry_count(); ++code) {
+      const Value value = column_.entry(code);
+      aggregates.add(value, counts_[code], column_.type());
+      if (value.is_number() && column_.type() != ColumnType::boolean) {
+        widen(value);
+      }
+    }
+    // Where an end was rounded, the digits of the file stand for it.
+    const std::vector<std::string> exact = rounded_range.strings();
+    for (const Value& end : {least_, greatest_}) {
+      const auto stands_for = [&](const std::string& digits) {
+        return schema::nearest_double(digits) == end.number();
+      };
+      if (!end.is_null() && std::none_of(exact.begin(), exact.end(), stands_for)) {
+        aggregates.widen_range(canonical_text(end));
+      }
+    }
+    for (const std::string& digits : exact) {
+      aggregates.widen_range(digits);
+    }
+    return aggregates.to_json(column_.null_count());
+  }
+
+private:
+  // Of two equally frequent values, the earlier wins.
+  void rank(uint32_t code) {
+    if (top_.size() == top_count && counts_[code] <= counts_[top_.back()]) {
+      return;
+    }
+    top_.insert(std::find_if(top_.begin(), top_.end(),
+                             [&](uint32_t other) { return counts_[other] < counts_[code]; }),
+                code);
+    top_.resize(std::min(top_.size(), top_count));
+  }
+
+  void widen(const Value& value) {
+    if (least_.is_null() || is_less(value, least_)) {
+      least_ = value;
+    }
+    if (greatest_.is_null() || is_less(greatest_, value)) {
+      greatest_ = value;
+    }
+  }
+
+  // Odd cells take no part.
+  void measure(const Value& value, uint32_t count) {
+    if (value.is_number()) {
+      distribution_.add(value.number(), count);
+      widen(value);
+    } else if (is_dated_) {
+      const auto date = WrittenDate::read(value.text);
+      if (const auto day = date && date->is_iso() ? date->day({}) : std::nullopt) {
+        distribution_.add(day->serial(), count);
+        widen(value);
+      }
+    } else if (!is_numeric_ && value.kind == Value::Kind::text) {
+      widen(value);
+    }
+  }
+
+  void add_shape(Json& result) {
+    const auto spelled = [&](double point) {
+      return is_dated_ ? Json(Day::from_serial(static_cast<int>(std::floor(point))).iso_text())
+                       : real(point);
+    };
+    const bool is_discrete = is_dated_ || !column_.holds(Value::Kind::real);
+    if (const auto histogram = distribution_.histogram(is_discrete)) {
+      Json& shape = result.set("histogram", Json::object({{"from", spelled(histogram->from)},
+                                                          {"bin_width", histogram->bin_width}}));
+      shape.set("counts", Json::Array(histogram->counts.begin(), histogram->counts.end()));
+    }
+    for (const int percent : {25, 50, 75}) {
+      result.slot("quantiles")
+          .set("p" + std::to_string(percent), spelled(distribution_.quantile(percent / 100.0)));
+    }
+  }
+
+  static Json real(double number) {
+    return std::isinf(number) ? Json(number > 0 ? "Infinity" : "-Infinity") : Json(number);
+  }
+
+  Json shown(const Value& value) const {
+    constexpr int64_t exact = int64_t{1} << 53U;
+    switch (value.kind) {
+    case Value::Kind::null:
+      return {};
+    case Value::Kind::integer:
+      if (column_.type() == ColumnType::boolean) {
+        return value.integer != 0;
+      }
+      return options_.quotes_large_integers && (value.integer > exact || value.integer < -exact)
+                 ? Json(canonical_text(value))
+                 : Json(value.integer);
+    case Value::Kind::real:
+      return real(value.real);
+    case Value::Kind::blob:
+      return Json::object({{"blob_bytes", value.text.size()}});
+    default:
+      return value.text.size() <= longest_value
+                 ? std::string(value.text)
+                 : std::string(cut_to_bytes(value.text, longest_value)) + "…";
+    }
+  }
+
+  const Column& column_;
+  const StatisticsOptions& options_;
+  Buffer<uint32_t> counts_;
+  Distribution distribution_;
+  bool is_dated_;
+  bool is_numeric_;
+  std::vector<uint32_t> top_;
+  Value least_;
+  Value greatest_;
+};
+
+Json masked_aggregates(const Column& column) {
+  Aggregates aggregates;
+  aggregates.add_strings(column.rows() - column.null_count());
+  return aggregates.to_json(column.null_count());
+}
+
+} // namespace
+
+Json column_statistics(const Column& column, const Json& layout, Workspace& workspace,
+                       const StatisticsOptions& options) {
+  const double share = static_cast<double>(column.null_count()) /
+                       static_cast<double>(std::max<uint64_t>(column.rows(), 1));
+  Json result = Json::object({{"name", column.name()},
+                              {"type", type_name(column.type())},
+                              {"masked", column.is_masked()},
+                              {"null_count", column.null_count()},
+                              {"null_pct", std::round(share * 1e6) / 1e4},
+                              {"distinct", column.distinct_count()}});
+  if (options.aggregates_only) {
+    result.update(
+        column.is_masked()
+            ? masked_aggregates(column)
+            : ColumnProfiler(column, workspace, options).aggregates(layout["rounded_range"]));
+    return result;
+  }
+  result.update(
+      Json::object({{"min", {}}, {"max", {}}, {"mean", {}}, {"top_values", Json::array()}}));
+  if (!column.is_masked()) {
+    result.update(ColumnProfiler(column, workspace, options).statistics());
+  }
+  return result;
+}
+
+} // namespace assay::tables

@@ -1,0 +1,230 @@
+#include "base/text.hpp"
+#include "tables/typing.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+namespace assay::tables {
+namespace {
+
+constexpr uint32_t bit_of(Value::Kind kind) {
+  return 1U << (first_typed_kind + static_cast<uint32_t>(kind));
+}
+
+// 192.168.100.200 has its dots where thousands marks would be.
+bool looks_like_address(std::string_view text) {
+  if (std::count(text.begin(), text.end(), '.') != 3) {
+    return false;
+  }
+  const std::vector<std::string> groups = split(text, '.');
+  return std::all_of(groups.begin(), groups.end(), [](const std::string& group) {
+    return group.size() < 3 || (group.size() == 3 && group <= "255");
+  });
+}
+
+bool is_most(uint64_t some, uint64_t all) { return some > 0 && some * 2 >= all; }
+
+} // namespace
+
+void ColumnSurvey::add(const assay_cell& cell, uint64_t count) {
+  cells_ += count;
+  kinds_ |= 1U << cell.kind;
+  if (options_.as_written || cell.kind >= ASSAY_CELL_JSON) {
+    return;
+  }
+  const std::string_view text = text_of(cell);
+  if (may_have_figures(text) && cell.kind != ASSAY_CELL_ERROR &&
+      (add_number(cell, count) || add_date(trim(text), count))) {
+    return;
+  }
+  if (cell.kind == ASSAY_CELL_ERROR || is_missing_marker(text)) {
+    markers_ += count;
+  } else if (boolean_of(cell)) {
+    booleans_ += count;
+  }
+}
+
+void ColumnSurvey::note_width(size_t width) {
+  widths_differ_ = widths_differ_ || (number_width_ != 0 && number_width_ != width);
+  number_width_ = width;
+}
+
+bool ColumnSurvey::add_number(const assay_cell& cell, uint64_t count) {
+  const std::string_view text = text_of(cell);
+  const bool is_stored_number = cell.kind == ASSAY_CELL_NUMBER;
+  const bool stays_text = cell.kind == ASSAY_CELL_TEXT && options_.decimal_mark == 0;
+  if (const auto plain = plain_number(text);
+      plain && !stays_text && (plain->decimals != 3 || is_stored_number)) {
+    const uint64_t fractions = plain->decimals > 0 ? count : 0;
+    plain_integers_ += count - fractions;
+    with_point_.all += fractions;
+    with_point_.fractions += fractions;
+    with_point_.only_so += is_stored_number ? 0 : fractions;
+    with_comma_.all += is_stored_number ? fractions : 0;
+    with_comma_.fractions += is_stored_number ? fractions : 0;
+    note_width(text.size());
+    return true;
+  }
+  const auto point = read_numeral(text, '.');
+  const auto comma = is_stored_number ? point : read_numeral(text, ',');
+  if (!point && !comma) {
+    return false;
+  }
+  note_width(text.size());
+  if (stays_text) {
+    numbers_as_text_ += count;
+    widths_differ_ = widths_differ_ || !std::all_of(text.begin(), text.end(), is_digit);
+    return true;
+  }
+  const auto tally = [&](Numbers& numbers, const Numeral& numeral, bool fits_other_mark) {
+    numbers.all += count;
+    numbers.only_so += fits_other_mark ? 0 : count;
+    numbers.fractions += numeral.is_integer ? 0 : count;
+    numbers.identifiers += numeral.is_identifier ? count : 0;
+    numbers.dressed += numeral.is_grouped || !numeral.unit.empty() ? count : 0;
+    numbers.addresses += numeral.is_grouped && looks_like_address(text) ? count : 0;
+    if (!numeral.unit.empty()) {
+      numbers.units[numeral.unit] += count;
+    }
+  };
+  if (point) {
+    tally(with_point_, *point, comma.has_value());
+  }
+  if (comma) {
+    tally(with_comma_, *comma, point.has_value());
+  }
+  if (point && comma && point->digits != comma->digits) {
+    (point->is_integer ? two_way_commas_ : two_way_points_) += count;
+  }
+  return true;
+}
+
+bool ColumnSurvey::add_date(std::string_view text, uint64_t count) {
+  const auto date = WrittenDate::read(text);
+  if (!date) {
+    return false;
+  }
+  if (date->needs_order() && options_.date_order == DateOrder::unknown) {
+    const auto dmy = date->day(DateOrder::dmy);
+    const auto mdy = date->day(DateOrder::mdy);
+    if (!dmy && !mdy) {
+      return false;
+    }
+    if (dmy != mdy) {
+      (!mdy ? dates_.only_dmy : !dmy ? dates_.only_mdy : dates_.either) += count;
+      dates_.either_without_dots = dates_.either_without_dots || (dmy && mdy && !date->has_dots());
+    }
+  } else if (!date->day(options_.date_order)) {
+    return false;
+  }
+  dates_.all += count;
+  dates_.short_years += date->has_short_year() ? count : 0;
+  dates_.all_iso = dates_.all_iso && date->is_iso();
+  if (date->has_time()) {
+    dates_.with_time += count;
+    const char before = std::exchange(dates_.time_separator, date->time_separator());
+    dates_.all_iso = dates_.all_iso && (before == 0 || before == date->time_separator());
+  }
+  return true;
+}
+
+void ColumnSurvey::choose_mark(Typing& typing) const {
+  if (options_.decimal_mark != 0) {
+    typing.decimal_mark = options_.decimal_mark;
+    return;
+  }
+  // Semicolons part the cells where the comma is the decimal mark.
+  const bool expects_comma = options_.delimiter == ';';
+  const uint64_t points = with_point_.only_so;
+  const uint64_t commas = with_comma_.only_so;
+  const bool is_comma =
+      points != commas ? commas > points : expects_comma && two_way_commas_ > two_way_points_;
+  typing.decimal_mark = is_comma ? ',' : '.';
+
+  // 1.234 is beyond doubt unless something hints at thousands marks.
+  const bool doubts_points =
+      is_comma || expects_comma || (options_.delimiter != ',' && plain_integers_ > 0);
+  const uint64_t open = two_way_commas_ + (doubts_points ? two_way_points_ : 0);
+  // A slip of the hand must not settle a whole column in silence.
+  constexpr uint64_t most_settled_by_one = 50;
+  typing.doubts_mark = open > 0 && (std::min(points, commas) > 0 ||
+                                    std::max(points, commas) * most_settled_by_one < open);
+}
+
+bool ColumnSurvey::conclude_numbers(Typing& typing, uint64_t filled) const {
+  choose_mark(typing);
+  const Numbers& numbers = typing.decimal_mark == '.' ? with_point_ : with_comma_;
+  const uint64_t count = plain_integers_ + numbers.all;
+  const bool are_codes = numbers.identifiers > 0 && numbers.fractions + numbers.dressed == 0;
+  const bool are_addresses = numbers.addresses > 0 && numbers.addresses == count;
+  if (are_codes || are_addresses || !is_most(count, filled)) {
+    // Digits of one width sort as text just as they do as numbers.
+    typing.remarks_numbers = !are_addresses && (count + numbers_as_text_) * 5 >= filled &&
+                             (widths_differ_ || numbers.fractions + numbers.dressed > 0);
+    return false;
+  }
+  typing.type = numbers.fractions > 0 ? ColumnType::real : ColumnType::integer;
+  const auto commonest = std::max_element(
+      numbers.units.begin(), numbers.units.end(),
+      [](const auto& left, const auto& right) { return left.second < right.second; });
+  // A few percentages among bare numbers are on another scale.
+  if (commonest != numbers.units.end() &&
+      (commonest->first != "%" || is_most(commonest->second, count))) {
+    typing.unit = commonest->first;
+  }
+  typing.keeps_distinct = typing.keeps_distinct && numbers.all == 0;
+  return true;
+}
+
+bool ColumnSurvey::conclude_dates(Typing& typing, uint64_t filled) const {
+  // Among other codes, 10-11-12 is a code too.
+  if (!is_most(dates_.all, filled) ||
+      (dates_.short_years == dates_.all && dates_.all * 10 < filled * 9)) {
+    return false;
+  }
+  typing.date_order = options_.date_order;
+  if (typing.date_order == DateOrder::unknown && dates_.only_mdy == 0) {
+    // No country puts the month first between dots.
+    if (dates_.only_dmy > 0 || (dates_.either > 0 && !dates_.either_without_dots)) {
+      typing.date_order = DateOrder::dmy;
+    }
+  } else if (typing.date_order == DateOrder::unknown && dates_.only_dmy == 0) {
+    typing.date_order = DateOrder::mdy;
+  }
+  typing.doubts_order = typing.date_order == DateOrder::unknown && dates_.either > 0;
+  if (typing.doubts_order && is_most(dates_.either, dates_.all)) {
+    return false;
+  }
+  typing.type = dates_.with_time > 0 ? ColumnType::datetime : ColumnType::date;
+  typing.respells_dates = !dates_.all_iso;
+  typing.keeps_distinct = false;
+  return true;
+}
+
+ColumnType ColumnSurvey::type_of_typed_values() const {
+  if (kinds_ == bit_of(Value::Kind::integer)) {
+    return ColumnType::integer;
+  }
+  const uint32_t numbers = bit_of(Value::Kind::integer) | bit_of(Value::Kind::real);
+  return (kinds_ & ~numbers) == 0 ? ColumnType::real : ColumnType::text;
+}
+
+Typing ColumnSurvey::conclude() const {
+  Typing typing{.reads_text_as_numbers = options_.decimal_mark != 0,
+                .keeps_distinct = std::has_single_bit(kinds_)};
+  const uint64_t filled = cells_ - markers_;
+  if (cells_ == 0) {
+    typing.type = ColumnType::empty;
+  } else if (kinds_ >= 1U << first_typed_kind) {
+    typing.type = type_of_typed_values();
+    typing.keeps_distinct = typing.keeps_distinct || (kinds_ & bit_of(Value::Kind::real)) == 0;
+  } else if (!conclude_numbers(typing, filled) && !conclude_dates(typing, filled) &&
+             is_most(booleans_, filled)) {
+    typing.type = ColumnType::boolean;
+    typing.keeps_distinct = false;
+  }
+  return typing;
+}
+
+} // namespace assay::tables

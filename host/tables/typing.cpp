@@ -1,0 +1,222 @@
+#include "tables/typing.hpp"
+
+#include "base/text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+namespace assay::tables {
+namespace {
+
+using Result = Typing::Result;
+
+std::optional<Result> as_number(const Typing& typing, const assay_cell& cell,
+                                std::string& spelling) {
+  const bool is_stored_number = cell.kind == ASSAY_CELL_NUMBER;
+  if (!is_stored_number && cell.kind != ASSAY_CELL_UNTYPED &&
+      !(cell.kind == ASSAY_CELL_TEXT && typing.reads_text_as_numbers)) {
+    return std::nullopt;
+  }
+  const std::string_view text = text_of(cell);
+  const char mark = is_stored_number ? '.' : typing.decimal_mark;
+  const bool as_real = typing.type == ColumnType::real;
+  const bool may_doubt = typing.doubts_mark && !is_stored_number;
+  if (const auto plain = plain_number(text);
+      plain && (plain->decimals == 0 || (mark == '.' && !may_doubt))) {
+    return Result{as_real ? Value::of(plain->real()) : Value::of(plain->digits)};
+  }
+  const auto numeral = read_numeral(text, mark);
+  if (!numeral || numeral->is_identifier ||
+      (!numeral->unit.empty() && numeral->unit != typing.unit)) {
+    return std::nullopt;
+  }
+  const auto [value, is_rounded] = number_of(*numeral, as_real);
+  if (is_rounded) {
+    spelling = numeral->digits;
+    return Result{value, Remark::rounded};
+  }
+  if (const auto other = may_doubt ? read_numeral(text, mark == '.' ? ',' : '.') : std::nullopt;
+      other && other->digits != numeral->digits) {
+    return Result{value, Remark::doubtful_mark};
+  }
+  return Result{value, numeral->unit.empty() ? Remark::none : Remark::unit};
+}
+
+bool reads_two_ways(const WrittenDate& date) {
+  const auto dmy = date.day(DateOrder::dmy);
+  const auto mdy = date.day(DateOrder::mdy);
+  return dmy && mdy && dmy != mdy;
+}
+
+std::optional<Result> as_date(const Typing& typing, std::string_view text, std::string& spelling) {
+  const auto date = WrittenDate::read(trim(text));
+  if (!date) {
+    return std::nullopt;
+  }
+  auto day = date->day(typing.date_order);
+  if (!day && typing.date_order == DateOrder::unknown) {
+    if (reads_two_ways(*date)) {
+      return Result{Value::of(text), Remark::doubtful_order};
+    }
+    day = date->day(DateOrder::dmy) ? date->day(DateOrder::dmy) : date->day(DateOrder::mdy);
+  }
+  if (!day) {
+    return std::nullopt;
+  }
+  if (!typing.respells_dates) {
+    return Result{Value::of(trim(text))};
+  }
+  spelling = date->iso_text(*day);
+  return Result{Value::of(spelling), date->has_short_year() ? Remark::short_year : Remark::none};
+}
+
+Remark remark_on_text(const Typing& typing, const assay_cell& cell) {
+  const std::string_view text = text_of(cell);
+  if (cell.kind == ASSAY_CELL_ERROR) {
+    return Remark::error_cell;
+  }
+  if (const auto date = typing.doubts_order ? WrittenDate::read(trim(text)) : std::nullopt;
+      date && reads_two_ways(*date)) {
+    return Remark::doubtful_order;
+  }
+  const bool is_number = typing.remarks_numbers && may_have_figures(text) &&
+                         (plain_number(text) || read_numeral(text, '.') || read_numeral(text, ','));
+  return is_number ? Remark::number_as_text : Remark::none;
+}
+
+Json warning(std::string_view code, std::string_view message, std::string_view help) {
+  return Json::object({{"code", code}, {"message", message}, {"help", help}});
+}
+
+} // namespace
+
+bool is_missing_marker(std::string_view text) {
+  static constexpr std::array<std::string_view, 20> markers{
+      "",     "n/a", "na", "n.a.", "#n/a", "<na>", "null", "(null)", "\\n",  "nil",
+      "none", "nan", "-",  "--",   "–",    "—",    "?",    ".",      "k.a.", "missing"};
+  constexpr size_t longest_with_padding = 10;
+  return text.size() <= longest_with_padding &&
+         std::find(markers.begin(), markers.end(), ascii_lower(trim(text))) != markers.end();
+}
+
+std::optional<bool> boolean_of(const assay_cell& cell) {
+  if ((cell.size != 4 && cell.size != 5) ||
+      (cell.kind != ASSAY_CELL_UNTYPED && cell.kind != ASSAY_CELL_BOOLEAN)) {
+    return std::nullopt;
+  }
+  const std::string word = ascii_lower(text_of(cell));
+  return word == "true" || word == "false" ? std::optional(word == "true") : std::nullopt;
+}
+
+bool may_have_figures(std::string_view text) {
+  // Only a unit, a zone or padding comes after the last digit.
+  constexpr size_t longest_ending = 8;
+  return std::any_of(text.rbegin(), text.rbegin() + std::min(text.size(), longest_ending),
+                     is_digit);
+}
+
+TypingOptions TypingOptions::from(const Json& reading, const Json& facts) {
+  const std::string& order = reading["date_order"].text();
+  return {.decimal_mark = reading["decimal_mark"].text()[0],
+          .date_order = order == "dmy"   ? DateOrder::dmy
+                        : order == "mdy" ? DateOrder::mdy
+                        : order == "ymd" ? DateOrder::ymd
+                                         : DateOrder::unknown,
+          .delimiter = facts["delimiter"].text()[0]};
+}
+
+Result Typing::read(const assay_cell& cell, std::string& spelling) const {
+  if (cell.kind >= first_typed_kind) {
+    const Value value = typed_value(cell);
+    const bool is_integer =
+        !keeps_distinct && value.kind == Value::Kind::real && is_whole(value.real);
+    return {is_integer ? Value::of(static_cast<int64_t>(value.real)) : value};
+  }
+  const std::string_view text = text_of(cell);
+  std::optional<Result> result;
+  switch (type) {
+  case ColumnType::integer:
+  case ColumnType::real:
+    result = as_number(*this, cell, spelling);
+    break;
+  case ColumnType::date:
+  case ColumnType::datetime:
+    result = as_date(*this, text, spelling);
+    break;
+  case ColumnType::boolean:
+    if (const auto truth = boolean_of(cell)) {
+      result = Result{Value::of(int64_t{*truth ? 1 : 0})};
+    }
+    break;
+  default:
+    return {Value::of(text), remark_on_text(*this, cell)};
+  }
+  if (result) {
+    return *result;
+  }
+  if (is_missing_marker(text)) {
+    return {{}, Remark::missing_marker};
+  }
+  return {Value::of(text), cell.kind == ASSAY_CELL_ERROR ? Remark::error_cell : Remark::odd_cell};
+}
+
+std::string Typing::description() const {
+  if (type == ColumnType::integer || type == ColumnType::real) {
+    return decimal_mark == ',' ? "decimal comma" : "";
+  }
+  if (!respells_dates) {
+    return "";
+  }
+  return date_order == DateOrder::dmy   ? "day first"
+         : date_order == DateOrder::mdy ? "month first"
+                                        : "dates made ISO";
+}
+
+Json Typing::explain(Remark remark) const {
+  const std::string_view mark = decimal_mark == ',' ? "comma" : "point";
+  switch (remark) {
+  case Remark::missing_marker:
+    return warning("table.missing-marker", "a marker such as n/a was read as NULL",
+                   "sums and means leave it out");
+  case Remark::error_cell:
+    return warning("table.error-cell", "a spreadsheet error was kept as text",
+                   "mend the formula; in SQL, leave it out with typeof(x) <> 'text'");
+  case Remark::doubtful_mark:
+    return warning(
+        "table.doubtful-decimal-mark",
+        fmt::format("a number whose mark could be a decimal or a thousands mark was read "
+                    "as having a decimal {}",
+                    mark),
+        "set the decimal_mark option to . or ,");
+  case Remark::doubtful_order:
+    return warning("table.doubtful-date-order",
+                   "a date whose day and month could be either way round was kept as written",
+                   "set the date_order option to dmy or mdy");
+  case Remark::short_year:
+    return warning(
+        "table.short-year", "a year of two digits was put between 1969 and 2068",
+        "export years in full; if the year comes first, set the date_order option to ymd");
+  case Remark::rounded:
+    return warning("table.rounded",
+                   "a number has more digits than a real can hold, and was rounded",
+                   "rely on its first 15 digits only");
+  case Remark::unit:
+    return warning("table.unit", fmt::format("a number was read without its {}", unit),
+                   "its size is as written, with nothing scaled or converted");
+  case Remark::number_as_text:
+    return warning(
+        "table.number-as-text", "a number is in a column of text, so it sorts and compares as text",
+        "CAST it in SQL; where a file stores numbers as text, set the decimal_mark option");
+  default:
+    return warning("table.odd-cell",
+                   fmt::format("a cell that is not of the column's type, {}, was kept as text",
+                               type_name(type)),
+                   type == ColumnType::date || type == ColumnType::datetime
+                       ? "mend the cell; in SQL, leave it out with date(x) IS NOT NULL"
+                       : "mend the cell; in SQL, leave it out with typeof(x) <> 'text'");
+  }
+}
+
+} // namespace assay::tables

@@ -1,0 +1,80 @@
+#include "tables/workspace.hpp"
+
+#include "base/error.hpp"
+#include "base/parallel.hpp"
+#include "os/memory.hpp"
+#include "os/pages.hpp"
+#include "policy/policy.hpp"
+
+#include <cstdlib>
+
+namespace assay::tables {
+namespace {
+
+constexpr size_t smallest_mapped = size_t{64} << 10U;
+constexpr size_t huge_page = size_t{2} << 20U;
+
+} // namespace
+
+uint64_t memory_budget(const Policy& policy) {
+  return policy["limits.table_memory_mb"].count() << 20U;
+}
+
+uint32_t lanes_for(uint64_t cells) { return cells < 20000 ? 1 : core_count(); }
+
+void offer_scratch_file(std::vector<os::Descriptor>& files) {
+  try {
+    files.push_back(os::scratch_file());
+  } catch (const Error&) {
+    // Most jobs never need it, and the others say so.
+  }
+}
+
+const os::Descriptor* scratch_file(const std::vector<os::Descriptor>& files, size_t position) {
+  return position < files.size() ? &files[position] : nullptr;
+}
+
+void fail_without_scratch_file() {
+  fail("the table is larger than limits.table_memory_mb, and the temporary folder takes no scratch "
+       "file; raise that limit, or point TMPDIR at a folder that can be written");
+}
+
+Workspace::Workspace(const Policy& policy, const os::Descriptor* scratch)
+    : budget_(std::min(memory_budget(policy), policy["limits.worker_memory_mb"].count() << 19U)),
+      scratch_(scratch) {}
+
+Workspace::Block Workspace::take(size_t size) {
+  if (size < smallest_mapped) {
+    void* data = std::calloc(size, 1);
+    if (data == nullptr) {
+      throw std::bad_alloc();
+    }
+    return {static_cast<char*>(data), size};
+  }
+  const size_t step = size > huge_page / 2 ? huge_page : smallest_mapped;
+  size = (size + step - 1) / step * step;
+  if ((in_memory_ += size) <= budget_) {
+    return {os::private_pages(size), size};
+  }
+  in_memory_ -= size;
+  if (scratch_ == nullptr) {
+    fail_without_scratch_file();
+  }
+  const uint64_t offset = scratch_end_.fetch_add(size);
+  return {os::file_pages(*scratch_, offset, size), size, offset};
+}
+
+void Workspace::give_back(const Block& block) {
+  if (block.size < smallest_mapped) {
+    std::free(block.data);
+    return;
+  }
+  os::free_pages(block.data, block.size);
+  if (block.offset) {
+    os::discard_range(*scratch_, *block.offset, block.size);
+  } else {
+    in_memory_ -= block.size;
+  }
+}
+
+} // namespace assay::tables

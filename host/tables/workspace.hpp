@@ -1,0 +1,102 @@
+// Working memory with a budget: what does not fit goes to a scratch file, which the system pages.
+#pragma once
+
+#include "os/file.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <cstring>
+#include <span>
+
+namespace assay {
+class Policy;
+}
+
+namespace assay::tables {
+
+// The bytes that loaded tables may hold, and that one job may work in.
+uint64_t memory_budget(const Policy& policy);
+
+// The threads that pay for their start on this many cells.
+uint32_t lanes_for(uint64_t cells);
+
+// For the host: adds a scratch file for a job, unless the temporary folder takes none.
+void offer_scratch_file(std::vector<os::Descriptor>& files);
+// The one at this position among a job's files, or null.
+const os::Descriptor* scratch_file(const std::vector<os::Descriptor>& files, size_t position);
+// For a job that needs a scratch file and got none.
+[[noreturn]] void fail_without_scratch_file();
+
+// Any thread may use it.
+class Workspace {
+public:
+  struct Block {
+    char* data = nullptr;
+    size_t size = 0;
+    std::optional<uint64_t> offset{}; // in the scratch file
+  };
+
+  // `scratch` may be null.
+  Workspace(const Policy& policy, const os::Descriptor* scratch);
+
+  // At least `size` zeroed bytes.
+  Block take(size_t size);
+  void give_back(const Block& block);
+
+private:
+  uint64_t budget_;
+  const os::Descriptor* scratch_;
+  std::atomic<uint64_t> in_memory_ = 0;
+  std::atomic<uint64_t> scratch_end_ = 0;
+};
+
+// A growing array of plain values. New items are zero.
+template <typename Item> class Buffer {
+public:
+  explicit Buffer(Workspace& workspace, size_t size = 0) : workspace_(&workspace) { grow_to(size); }
+  Buffer(Buffer&& other) noexcept : workspace_(other.workspace_) { *this = std::move(other); }
+  Buffer& operator=(Buffer&& other) noexcept {
+    std::swap(block_, other.block_);
+    std::swap(size_, other.size_);
+    return *this;
+  }
+  ~Buffer() { workspace_->give_back(block_); }
+
+  size_t size() const { return size_; }
+  Item* begin() const { return reinterpret_cast<Item*>(block_.data); }
+  Item* end() const { return begin() + size_; }
+  Item& operator[](size_t index) const { return begin()[index]; }
+  std::string_view bytes() const { return {block_.data, size_ * sizeof(Item)}; }
+
+  void reserve(size_t size) {
+    if (size * sizeof(Item) > block_.size) {
+      move_to(std::max(size * sizeof(Item), 2 * block_.size));
+    }
+  }
+  void grow_to(size_t size) {
+    reserve(size);
+    size_ = std::max(size_, size);
+  }
+  void push(const Item& item) {
+    reserve(size_ + 1);
+    begin()[size_++] = item;
+  }
+  void append(std::span<const Item> items) {
+    grow_to(size_ + items.size());
+    std::copy(items.begin(), items.end(), end() - items.size());
+  }
+  void release() { *this = Buffer(*workspace_); }
+
+private:
+  [[gnu::noinline]] void move_to(size_t bytes) {
+    const Workspace::Block larger = workspace_->take(bytes);
+    std::copy_n(block_.data, size_ * sizeof(Item), larger.data);
+    workspace_->give_back(std::exchange(block_, larger));
+  }
+
+  Workspace* workspace_;
+  Workspace::Block block_;
+  size_t size_ = 0;
+};
+
+} // namespace assay::tables

@@ -1,0 +1,122 @@
+#include "tools/profiles.hpp"
+
+#include "base/text.hpp"
+#include "sql/database_reader.hpp"
+#include "tables/profile.hpp"
+#include "tables/workspace.hpp"
+#include "workers/host.hpp"
+
+namespace assay {
+namespace {
+
+Message database_tables_job(JobContext& context, Message request) {
+  return {DatabaseReader(context, request.body.text()).tables()};
+}
+
+Message database_profile_job(JobContext& context, Message request) {
+  DatabaseReader reader(context, request.body["path"].text());
+  const std::string& table = request.body["table"].text();
+  const std::vector<DatabaseReader::Column> columns = reader.columns(table);
+  std::vector<tables::ColumnName> names;
+  for (const auto& column : columns) {
+    names.push_back({column.name, column.masked});
+  }
+  Json profile = Json::object({{"table", table}});
+  profile.update(tables::profile_rows(context, request.files, names,
+                                      [&](const auto& sink) { reader.scan(table, sink); }));
+  for (size_t index = 0; index < columns.size(); ++index) {
+    profile.slot("columns").items()[index].set("declared_type", columns[index].type);
+  }
+  profile.set("reading", Json::array({Json::object({{"table", table},
+                                                    {"rows", profile["row_count"]},
+                                                    {"warnings", Json::array()}})}));
+  return {std::move(profile)};
+}
+
+class Profiler {
+public:
+  Profiler(Host& host, Control& control, const Source& source, const Json& arguments)
+      : host_(host), control_(control), source_(source), file_{source.path, arguments} {
+    if (source.is_database) {
+      names_ = host.workers().run(database_tables_job, {source.path}, control).body.strings();
+      return;
+    }
+    outline_ = host.state<tables::TableCache>().outline(file_, control);
+    for (const tables::TableOutline& table : outline_) {
+      names_.push_back(table.name);
+    }
+  }
+
+  const std::vector<std::string>& names() const { return names_; }
+
+  size_t find(const Json& table) const {
+    const std::string& wanted = table.text();
+    auto found = std::find(names_.begin(), names_.end(), wanted);
+    if (found == names_.end()) {
+      found = std::find_if(names_.begin(), names_.end(),
+                           [&](const std::string& name) { return folded(name) == folded(wanted); });
+    }
+    if (found != names_.end()) {
+      return found - names_.begin();
+    }
+    if (names_.size() == 1 && (table.is_null() || wanted == source_.name)) {
+      return 0;
+    }
+    const std::string choices = names_.empty() ? "none" : join(names_, ", ");
+    if (table.is_null()) {
+      fail("name a table of {}; it has: {}", source_.name, choices);
+    }
+    fail("{} has no table `{}`; it has: {}{}", source_.name, wanted, choices,
+         did_you_mean(wanted, names_));
+  }
+
+  Json profile(size_t index) const {
+    if (source_.is_database) {
+      Message request{Json::object({{"path", source_.path}, {"table", names_[index]}})};
+      tables::offer_scratch_file(request.files);
+      tables::offer_scratch_file(request.files);
+      return host_.workers().run(database_profile_job, std::move(request), control_).body;
+    }
+    const tables::TableRequest request{
+        .file = file_, .table = static_cast<uint32_t>(index), .version = outline_[index].version};
+    return tables::profile(host_, control_,
+                           host_.state<tables::TableCache>().load(request, control_));
+  }
+
+private:
+  Host& host_;
+  Control& control_;
+  const Source& source_;
+  tables::TableFile file_;
+  std::vector<tables::TableOutline> outline_;
+  std::vector<std::string> names_;
+};
+
+} // namespace
+
+Json::Array profile_tables(Host& host, Control& control, const Source& source, const Json& table,
+                           const Json& arguments) {
+  const Profiler profiler(host, control, source, arguments);
+  if (!table.is_null() || profiler.names().size() == 1) {
+    return {profiler.profile(profiler.find(table))};
+  }
+  Json::Array profiles;
+  for (size_t index = 0; index < profiler.names().size(); ++index) {
+    try {
+      profiles.push_back(profiler.profile(index));
+    } catch (const Error& error) {
+      control.check();
+      profiles.push_back(
+          Json::object({{"table", profiler.names()[index]}, {"error", error.what()}}));
+    }
+  }
+  return profiles;
+}
+
+Json profile_table(Host& host, Control& control, const Source& source, const Json& table,
+                   const Json& arguments) {
+  const Profiler profiler(host, control, source, arguments);
+  return profiler.profile(profiler.find(table));
+}
+
+} // namespace assay
