@@ -18,14 +18,4 @@ std::string column_letters(uint32_t column) {
   return letters;
 }
 
-std::string_view trimmed(std::string_view text) {
-  while (!text.empty() && xml::is_space(text.front())) {
-    text.remove_prefix(1);
-  }
-  while (!text.empty() && xml::is_space(text.back())) {
-    text.remove_suffix(1);
-  }
-  return text;
-}
-
 } // namespace assay::xlsx

@@ -124,6 +124,14 @@ struct Block {
   std::string texts;
 };
 
-std::string_view trimmed(std::string_view text);
+inline std::string_view trimmed(std::string_view text) {
+  while (!text.empty() && xml::is_space(text.front())) {
+    text.remove_prefix(1);
+  }
+  while (!text.empty() && xml::is_space(text.back())) {
+    text.remove_suffix(1);
+  }
+  return text;
+}
 
 } // namespace assay::xlsx

@@ -10,7 +10,7 @@ namespace {
 
 constexpr int64_t day_in_ms = 86'400'000;
 
-bool is_digit(char byte) { return byte >= '0' && byte <= '9'; }
+constexpr auto is_digit = [](char byte) { return byte >= '0' && byte <= '9'; };
 
 // The first section of a format in lower case, without literals, colours, locales and conditions.
 // An elapsed time, such as [h], leaves its bracket.

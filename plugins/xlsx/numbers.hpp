@@ -22,6 +22,19 @@ template <typename Number> std::optional<Number> parse(std::string_view text) {
   return error == std::errc{} && end == text.end() ? std::optional(value) : std::nullopt;
 }
 
+// Faster than `parse`, for the small numbers that every cell has.
+inline uint32_t parse_index(std::string_view text, uint32_t otherwise) {
+  constexpr size_t longest = 9;
+  uint32_t value = 0;
+  for (const char byte : text) {
+    if (byte < '0' || byte > '9') {
+      return otherwise;
+    }
+    value = value * 10 + (byte - '0');
+  }
+  return text.empty() || text.size() > longest ? otherwise : value;
+}
+
 // Whether `text` is in JSON's syntax and free of the noise digits of a printed double.
 bool is_plain_number(std::string_view text);
 

@@ -1,5 +1,7 @@
 #include "xlsx/sheet.hpp"
 
+#include "xlsx/plain_cell.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <utility>
@@ -93,6 +95,21 @@ public:
     }
   }
 
+  const char* take_element(const char* begin, const char* limit, size_t depth) {
+    PlainCell cell;
+    const char* after = depth == row_depth && in_row_ ? cell.read(begin, limit) : nullptr;
+    if (after != nullptr) {
+      begin_cell();
+      at_ = parse_address(cell.address);
+      type_ = type_of(cell.type);
+      style_ = parse_index(cell.style, 0);
+      has_value_ = cell.has_value;
+      block_.texts += cell.value;
+      end_cell();
+    }
+    return after;
+  }
+
   bool is_worksheet() const { return is_worksheet_; }
 
   SheetFacts finish() {
@@ -106,6 +123,7 @@ private:
 
   void start_other(const xml::Tag& tag);
   void start_row(const xml::Tag& tag);
+  void begin_cell();
   void start_cell(const xml::Tag& tag);
   void end_cell();
   Kind settle_value(uint32_t& shared_index);
@@ -183,7 +201,7 @@ void Events::start_row(const xml::Tag& tag) {
   row_ = {.number = at_.row + 1};
   for (const auto& [name, raw] : tag.attributes) {
     if (name.whole() == "r") {
-      row_.number = parse<uint32_t>(raw).value_or(0);
+      row_.number = parse_index(raw, 0);
     } else if (name.whole() == "hidden") {
       row_.hidden = is_true(raw);
     }
@@ -191,10 +209,17 @@ void Events::start_row(const xml::Tag& tag) {
   at_ = {row_.number, 0};
 }
 
-inline void Events::start_cell(const xml::Tag& tag) {
+inline void Events::begin_cell() {
   ++at_.column;
   type_ = Type::number;
   style_ = 0;
+  text_begin_ = block_.texts.size();
+  in_cell_ = true;
+  has_value_ = has_inline_ = has_formula_ = false;
+}
+
+inline void Events::start_cell(const xml::Tag& tag) {
+  begin_cell();
   for (const auto& [name, raw] : tag.attributes) {
     const char letter = name.has_prefix() ? '\0' : letter_of(name);
     if (letter == 'r') {
@@ -202,12 +227,9 @@ inline void Events::start_cell(const xml::Tag& tag) {
     } else if (letter == 't') {
       type_ = type_of(raw);
     } else if (letter == 's') {
-      style_ = parse<uint32_t>(raw).value_or(0);
+      style_ = parse_index(raw, 0);
     }
   }
-  text_begin_ = block_.texts.size();
-  in_cell_ = true;
-  has_value_ = has_inline_ = has_formula_ = false;
 }
 
 Kind Events::settle_number(std::string_view number) {
@@ -242,7 +264,7 @@ inline Kind Events::settle_value(uint32_t& shared_index) {
   case Type::number:
     return settle_number(value());
   case Type::shared:
-    shared_index = parse<uint32_t>(trimmed(value())).value_or(UINT32_MAX);
+    shared_index = parse_index(trimmed(value()), UINT32_MAX);
     block_.texts.resize(text_begin_);
     if (shared_index >= workbook_.strings().count()) {
       facts_.notes.add(Note::bad_string_index, at_);

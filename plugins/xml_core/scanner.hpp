@@ -44,6 +44,11 @@ struct Handler {
   // `at` is where the element's content ends.
   void end(size_t /*depth*/, const char* /*at*/) {}
   void text(std::string_view /*raw*/, Written /*written*/) {}
+  // A handler may read a whole element itself, where it is sure that it is well formed, and return
+  // its end. `depth` is its parent's.
+  const char* take_element(const char* /*begin*/, const char* /*end*/, size_t /*depth*/) {
+    return nullptr;
+  }
 };
 
 // A copy of a scanner goes on from the same place in the document.
@@ -280,7 +285,8 @@ template <typename Events> size_t Scanner::scan(std::string_view bytes, Events& 
     } else if (next[1] == '/') {
       after = end_tag(next, events);
     } else if (next[1] != '!' && next[1] != '?') {
-      after = start_tag(next, end, events);
+      after = events.take_element(next, end, depth_);
+      after = after != nullptr ? after : start_tag(next, end, events);
     } else if ((after = skip_other_markup({next, end})) != nullptr && next[2] == '[') {
       events.text({next + cdata_start.size(), after - 3}, Written::cdata);
     }

@@ -1,5 +1,8 @@
 #include "formats/xlsx_support.hpp"
 
+#include <algorithm>
+#include <random>
+
 using namespace assay;
 using namespace assay::test;
 using namespace std::string_literals;
@@ -178,6 +181,32 @@ BOOST_AUTO_TEST_CASE(a_large_sheet_reads_the_same_kept_or_parsed_twice) {
   const Book book(sheet_data(grid));
   BOOST_TEST((shown(book.read()) == grid));
   BOOST_TEST((shown(book.read({"max_kept_bytes=1000"})) == grid));
+}
+
+// Single quotes keep a cell off the fast path.
+BOOST_AUTO_TEST_CASE(cells_read_the_same_on_and_off_the_fast_path) {
+  const std::vector<std::string> styles{"", " s=\"1\"", " s=\"4\"", " s=\"\"", " s=\"1234567\""};
+  const std::vector<std::string> types{"", "", " t=\"n\"", " t=\"b\"", " t=\"str\"", " t=\"x\""};
+  const std::vector<std::string> values{"0", "1",   "-2.5",  "1E-3", "007",
+                                        "",  "1,5", "&#49;", " 1",   std::string(40, '1')};
+  std::mt19937 random(3);
+  const auto any = [&](const std::vector<std::string>& some) {
+    return some[random() % some.size()];
+  };
+  std::string data = "<sheetData>";
+  for (size_t row = 1; row <= 500; ++row) {
+    data += fmt::format(R"(<row><c r="A{}" t="s"><v>{}</v></c>)", row, row % 3);
+    for (const char column : {'B', 'D', 'E'}) {
+      const std::string start =
+          fmt::format("<c r=\"{}{}\"{}", column, row, any(styles)) + any(types);
+      data += start + (random() % 9 == 0 ? "/>" : "><v>" + any(values) + "</v></c>");
+    }
+    data += "<c><v>1</v></c></row>";
+  }
+  const Json fast = Book(data + "</sheetData>").read({"read.header_row=0"});
+  std::replace(data.begin(), data.end(), '"', '\'');
+  BOOST_TEST(table_of(fast)["rows"].items().size() == 500U);
+  BOOST_TEST((fast == Book(data + "</sheetData>").read({"read.header_row=0"})));
 }
 
 BOOST_AUTO_TEST_CASE(damage_is_named_by_validator_and_source_alike) {
