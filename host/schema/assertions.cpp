@@ -1,6 +1,7 @@
 #include "schema/assertions.hpp"
 
 #include "base/text.hpp"
+#include "policy/mask.hpp"
 #include "schema/evaluator.hpp"
 
 #include <algorithm>
@@ -24,6 +25,10 @@ std::vector<uint64_t> equal_scalars(const Value& array) {
 }
 
 } // namespace
+
+void MaskedValueTested::explain(const Mask& mask) const {
+  refuse("Refused: {}. {}", what(), mask.explain(field_));
+}
 
 void refuse_masked(const Node& node, const Value& value) {
   const Value* at = &value;

@@ -20,7 +20,7 @@ constexpr std::array event_kinds{Kind::null,   Kind::boolean, Kind::boolean,
 Collector::Collector(const Evaluator& evaluator, const FoldPlan& plan, std::string_view input,
                      const KeyTest& hides)
     : evaluator_(evaluator), input_(input), hides_(hides), values_(1) {
-  open_.push_back({0, never, &foldings_.emplace_back(Folding{plan, Fold(plan), 0, 1})});
+  open_.push_back({0, never, &foldings_.emplace_back(Folding{Fold(plan), plan, 0, 1})});
 }
 
 [[gnu::always_inline]] inline const char* Collector::lasting(assay_text text) {
@@ -44,8 +44,7 @@ bool Collector::is_hidden(std::string_view key) {
 
 [[gnu::always_inline]] inline void Collector::complete(size_t at) {
   const Open& parent = open_.back();
-  if (parent.folding != nullptr) {
-    fold(*parent.folding, at);
+  if (parent.folding != nullptr && fold(*parent.folding, at)) {
     return;
   }
   Value& container = values_[parent.at];
@@ -76,7 +75,9 @@ bool Collector::is_hidden(std::string_view key) {
   }
   if (value.is_container()) {
     value.fold = nullptr;
-    open_.push_back({at, value.kind == Kind::array ? at + values_before_folding : never});
+    Open& open = open_.emplace_back();
+    open.at = at;
+    open.fold_from = at + values_before_folding;
     return;
   }
   if (value.kind >= Kind::number) {
@@ -110,28 +111,39 @@ void Collector::start_folding() {
     containers.push_back(&values_[open_[depth].at]);
   }
   const FoldPlan& outermost = foldings_.front().plan;
-  const auto plan =
+  auto plan =
       outermost.unique == nullptr ? plan_fold(outermost.item_schemas, containers) : std::nullopt;
   Open& open = open_.back();
-  Value& array = values_[open.at];
-  if (plan && array.size < plan->head) {
+  Value& container = values_[open.at];
+  if (plan && container.size < plan->head) {
     open.fold_from = values_.size() + values_before_folding;
     return;
   }
   open.fold_from = never;
-  // A masked array that a schema looks into stays whole, so that the refusal can name it.
-  if (plan && ((array.flags & Value::masked) == 0 ||
+  // A masked container that a schema looks into stays whole, so that the refusal can name it.
+  if (plan && ((container.flags & Value::masked) == 0 ||
                (plan->item_schemas.empty() && plan->unique == nullptr))) {
-    open.folding =
-        &foldings_.emplace_back(Folding{*plan, Fold(*plan), texts_.size(), foldings_.size() + 1});
-    array.fold = &open.folding->fold;
+    open.folding = &foldings_.emplace_back(
+        Folding{Fold(*plan), std::move(*plan), texts_.size(), foldings_.size() + 1});
+    container.fold = &open.folding->fold;
   }
 }
 
-void Collector::fold(Folding& folding, size_t at) {
+bool Collector::fold(Folding& folding, size_t at) {
   const Value& item = values_[at];
+  if (folding.plan.of_members && folding.plan.named.find(item.key()) != nullptr) {
+    folding.text_count = texts_.size();
+    folding.folding_count = foldings_.size();
+    return false;
+  }
   Fold& fold = folding.fold;
   for (Fold::Tally& tally : fold.tallies) {
+    if (folding.plan.of_members) {
+      tally.failures +=
+          evaluator_.judge_member(*tally.schema, values_[open_.back().at], item, tally.account) ? 0
+                                                                                                : 1;
+      continue;
+    }
     if (evaluator_.accepts(*tally.schema, item)) {
       continue;
     }
@@ -156,6 +168,7 @@ void Collector::fold(Folding& folding, size_t at) {
   while (foldings_.size() > folding.folding_count) {
     foldings_.pop_back();
   }
+  return true;
 }
 
 } // namespace assay::schema

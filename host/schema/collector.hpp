@@ -10,7 +10,7 @@
 namespace assay::schema {
 
 // Builds values from a reader's events and judges each top-level one as it ends, as an item of one
-// Fold. Long arrays within are folded too, so memory follows the size of a record.
+// Fold. Long containers within are folded too, so memory follows the size of a record.
 class Collector {
 public:
   // Text within `input` is borrowed. Members whose key `hides` picks are marked as masked.
@@ -24,8 +24,8 @@ public:
 
 private:
   struct Folding {
-    FoldPlan plan;
     Fold fold;
+    FoldPlan plan;
     // What to keep when an item is dropped.
     size_t text_count;
     size_t folding_count;
@@ -39,7 +39,8 @@ private:
   void add(const assay_event& event);
   void complete(size_t at);
   void start_folding();
-  void fold(Folding& folding, size_t at);
+  // Returns whether the value at `at` was judged and dropped.
+  bool fold(Folding& folding, size_t at);
   const char* lasting(assay_text text);
   bool is_hidden(std::string_view key);
 

@@ -11,7 +11,7 @@ namespace assay::schema {
 namespace {
 
 constexpr size_t max_nodes = 200'000;
-constexpr size_t max_warnings = 10;
+
 constexpr size_t max_divisor_digits = 100;
 
 // The outermost schema for each dynamic anchor.
@@ -56,11 +56,7 @@ private:
   const Json& schema() const { return *place_.json; }
   const Dialect& dialect() const { return place_.resource->dialect; }
 
-  void warn(std::string warning) {
-    if (warnings_.size() < max_warnings && !contains(warnings_, warning)) {
-      warnings_.push_back(std::move(warning));
-    }
-  }
+  void warn(std::string warning) { add_warning(warnings_, std::move(warning)); }
 
   // The keyword's value, if the schema has it and its draft knows it.
   const Json* find(std::string_view keyword) {
@@ -313,9 +309,7 @@ private:
     }
     node_->additional_properties = subschema("additionalProperties");
     node_->property_names = subschema("propertyNames");
-    tests(Kind::object, node_->properties.size() > 0 || !node_->pattern_properties.empty() ||
-                            node_->additional_properties != nullptr ||
-                            node_->property_names != nullptr);
+    tests(Kind::object, node_->properties.size() > 0 || node_->tests_every_member());
   }
 
   void items() {

@@ -16,10 +16,11 @@ constexpr uint32_t max_depth = 4000;
 
 struct Effort {
   // More steps than this mean that the same schema meets the same value over and over.
-  Effort(size_t node_count, const Value& value)
-      : steps_left(10'000'000 + 16 * node_count * value.extent) {}
+  Effort(size_t node_count, const Value& value, Backtracking& shared)
+      : steps_left(10'000'000 + 16 * node_count * value.extent), backtracking(shared) {}
 
   uint64_t steps_left;
+  Backtracking& backtracking;
   uint32_t depth = 0;
 };
 
@@ -86,7 +87,33 @@ public:
     return check(schema, value, seen);
   }
 
+  // The keywords that apply to a member whatever its name. `matched` says, before and after,
+  // whether some schema has taken it.
+  [[gnu::noinline]] bool unnamed_rules(const Node& node, const Value& value, const Value& member,
+                                       bool& matched) {
+    if (node.property_names != nullptr && !member_name(node, value, member)) {
+      return false;
+    }
+    for (const PatternProperty& entry : node.pattern_properties) {
+      if (entry.pattern.found_in(member.key(), effort_.backtracking)) {
+        matched = true;
+        if (!check_child(*entry.schema, value, member, 0)) {
+          return false;
+        }
+      }
+    }
+    const Node* additional = matched ? nullptr : node.additional_properties;
+    matched = matched || additional != nullptr;
+    return additional == nullptr ||
+           other_member(node, value, *additional, "additionalProperties", member);
+  }
+
 private:
+  bool folded(const Value& container, const Node& schema) {
+    const Fold::Tally& tally = container.fold->tally(schema);
+    return tally.failures == 0 || (explains && (ledger_->add(container, tally), true));
+  }
+
   // Takes over what the schema evaluated only if it passes.
   bool passes(const Node& schema, const Value& value, Seen* seen) {
     Seen own;
@@ -155,7 +182,8 @@ private:
         return false;
       }
     }
-    return (!node.pattern || node.pattern->found_in(value.text()) || VIOLATED("pattern")) &&
+    return (!node.pattern || node.pattern->found_in(value.text(), effort_.backtracking) ||
+            VIOLATED("pattern")) &&
            format(node, value);
   }
 
@@ -183,7 +211,7 @@ private:
       item.offset = value.fold->first_offset;
       return VIOLATED(keyword, {.numbers = {index}, .at = &item});
     }
-    return explains && (ledger_->add(value, value.fold->tally(schema)), true);
+    return folded(value, schema);
   }
 
   bool contains(const Node& node, const Value& value, Seen* seen) {
@@ -238,25 +266,20 @@ private:
                         : check_child(schema, value, member, 0);
   }
 
-  [[gnu::noinline]] bool property_names(const Node& node, const Value& value) {
-    for (const Value& member : value) {
-      Value name{};
-      name.kind = Kind::string;
-      name.text_data = member.key_data;
-      name.size = member.key_size;
-      name.extent = 1;
-      name.offset = member.offset - member.key_distance;
-      if (passes(*node.property_names, name, nullptr)) {
-        continue;
-      }
-      if (explains && !ledger_->closest_only()) {
-        apply(*node.property_names, name, nullptr);
-      }
-      if (!VIOLATED("propertyNames", {.name = member.key(), .at_key = &member})) {
-        return false;
-      }
+  [[gnu::noinline]] bool member_name(const Node& node, const Value& value, const Value& member) {
+    Value name{};
+    name.kind = Kind::string;
+    name.text_data = member.key_data;
+    name.size = member.key_size;
+    name.extent = 1;
+    name.offset = member.offset - member.key_distance;
+    if (passes(*node.property_names, name, nullptr)) {
+      return true;
     }
-    return true;
+    if (explains && !ledger_->closest_only()) {
+      apply(*node.property_names, name, nullptr);
+    }
+    return VIOLATED("propertyNames", {.name = member.key(), .at_key = &member});
   }
 
   [[gnu::noinline]] bool presence(const Node& node, const Value& value) {
@@ -284,7 +307,7 @@ private:
         }
       }
     }
-    return node.property_names == nullptr || property_names(node, value);
+    return true;
   }
 
   [[gnu::noinline]] bool object(const Node& node, const Value& value, Seen* seen) {
@@ -302,24 +325,18 @@ private:
           return false;
         }
       }
-      for (const PatternProperty& entry : node.pattern_properties) {
-        if (entry.pattern.found_in(member.key())) {
-          matched = true;
-          if (!check_child(*entry.schema, value, member, 0)) {
-            return false;
-          }
-        }
-      }
-      const Node* additional = matched ? nullptr : node.additional_properties;
-      if (additional && !other_member(node, value, *additional, "additionalProperties", member)) {
+      const bool needs_more =
+          !matched || !node.pattern_properties.empty() || node.property_names != nullptr;
+      if (needs_more && !unnamed_rules(node, value, member, matched)) {
         return false;
       }
-      if (seen != nullptr && (matched || additional != nullptr)) {
+      if (seen != nullptr && matched) {
         seen->mark(index);
       }
       ++index;
     }
-    return explains || required_bits == node.required_bits;
+    return (explains || required_bits == node.required_bits) &&
+           (value.fold == nullptr || !node.tests_every_member() || folded(value, node));
   }
 
   [[gnu::noinline]] bool alternatives(const Node& node, const Value& value, Seen* seen,
@@ -412,14 +429,27 @@ private:
 } // namespace
 
 bool Evaluator::accepts(const Node& node, const Value& value) const {
-  Effort effort(node_count_, value);
+  Effort effort(node_count_, value, backtracking_);
   return Walk<false>(effort, nullptr).apply(node, value, nullptr);
 }
 
 void Evaluator::explain(const Node& node, const Value& value, Account& account) const {
-  Effort effort(node_count_, value);
+  Effort effort(node_count_, value, backtracking_);
   Ledger ledger(account, options_);
   Walk<true>(effort, &ledger).apply(node, value, nullptr);
+}
+
+bool Evaluator::judge_member(const Node& node, const Value& object, const Value& member,
+                             Account& account) const {
+  Effort effort(node_count_, member, backtracking_);
+  bool matched = false;
+  if (Walk<false>(effort, nullptr).unnamed_rules(node, object, member, matched)) {
+    return true;
+  }
+  matched = false;
+  Ledger ledger(account, options_);
+  Walk<true>(effort, &ledger).unnamed_rules(node, object, member, matched);
+  return false;
 }
 
 Account Evaluator::account(const Node& node, const Value& value) const {

@@ -4,6 +4,10 @@
 #include "schema/fold.hpp"
 #include "schema/schema.hpp"
 
+namespace assay {
+class Mask;
+}
+
 namespace assay::schema {
 
 // Thrown instead of a verdict that would depend on a value marked as masked.
@@ -12,7 +16,8 @@ public:
   MaskedValueTested(std::string_view field, std::string_view place)
       : Error(Kind::refused, fmt::format("the schema at {} tests the value of `{}`", place, field)),
         field_(field) {}
-  const std::string& field() const { return field_; }
+  // Throws the same refusal, with how the owner can lift `mask`.
+  [[noreturn]] void explain(const Mask& mask) const;
 
 private:
   std::string field_;
@@ -27,7 +32,8 @@ struct AccountOptions {
   bool closest_only = false;
 };
 
-// Judges values, on one thread. Throws Error where no verdict can be reached.
+// Judges the values of one job, on any number of threads. Throws Error where no verdict can be
+// reached.
 class Evaluator {
 public:
   Evaluator(const Schema& schema, AccountOptions options)
@@ -39,11 +45,16 @@ public:
   void explain(const Node& node, const Value& value, Account& account) const;
   Account account(const Node& node, const Value& value) const;
 
+  // Whether a member that `node` does not name passes its keywords; if not, adds why to `account`.
+  bool judge_member(const Node& node, const Value& object, const Value& member,
+                    Account& account) const;
+
   size_t limit() const { return options_.limit; }
 
 private:
   size_t node_count_;
   AccountOptions options_;
+  mutable Backtracking backtracking_;
 };
 
 } // namespace assay::schema

@@ -66,7 +66,7 @@ Judgement judge_documents(const JobContext& context, Reading& reading, const Sch
     }
     return judgement;
   } catch (const MaskedValueTested& tested) {
-    refuse("Refused: {}. {}", tested.what(), context.mask().explain(tested.field()));
+    tested.explain(context.mask());
   }
 }
 

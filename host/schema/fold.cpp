@@ -1,5 +1,7 @@
 #include "schema/fold.hpp"
 
+#include "schema/assertions.hpp"
+
 #include <algorithm>
 #include <set>
 
@@ -39,7 +41,31 @@ bool has(const Nodes& nodes, const Node* node) {
   return std::find(nodes.begin(), nodes.end(), node) != nodes.end();
 }
 
-std::optional<FoldPlan> plan_for(const Nodes& schemas) {
+std::optional<FoldPlan> plan_for_members(const Nodes& schemas, const Value& object) {
+  FoldPlan plan{.of_members = true};
+  const uint64_t count = distinct_key_count(object);
+  for (const Node* node : schemas) {
+    // A count is settled only if the members that stay are enough already.
+    if (node->unevaluated_properties != nullptr || node->property_count.most != UINT64_MAX ||
+        node->property_count.least > count) {
+      return std::nullopt;
+    }
+    if (node->tests_every_member()) {
+      plan.item_schemas.push_back(node);
+    }
+    node->properties.for_each_name([&](std::string_view name) { plan.named[name] = true; });
+    for (const Dependency& dependency : node->dependencies) {
+      plan.named[dependency.property] = true;
+      for (size_t at = 0; dependency.names != nullptr && at < dependency.names->items().size();
+           ++at) {
+        plan.named[dependency.names->items()[at].text()] = true;
+      }
+    }
+  }
+  return plan;
+}
+
+std::optional<FoldPlan> plan_for_items(const Nodes& schemas) {
   FoldPlan plan;
   bool marks_items = false;
   bool needs_marks = false;
@@ -78,7 +104,8 @@ std::optional<FoldPlan> plan_fold(const Nodes& schemas,
       }
     }
     if (last) {
-      return plan_for(applied);
+      return container.kind == Kind::object ? plan_for_members(applied, container)
+                                            : plan_for_items(applied);
     }
     applied = with_in_place(for_child(applied, container, *containers[at + 1]));
   }

@@ -37,12 +37,13 @@ Violation* Ledger::add(const Node& node, const Value& value, std::string_view ke
                                                 .numbers = std::move(detail.numbers)});
 }
 
-void Ledger::add(const Value& array, const Fold::Tally& tally) {
+void Ledger::add(const Value& container, const Fold::Tally& tally) {
   account_->total += tally.account.total;
   for (const Violation& violation : tally.account.kept) {
     if (has_room()) {
-      account_->kept.emplace_back(violation).path =
-          fmt::format("{}/{}{}", pointer(), array.size + violation.item, violation.path);
+      const std::string step =
+          container.kind == Kind::array ? fmt::format("/{}", container.size + violation.item) : "";
+      account_->kept.emplace_back(violation).path = pointer() + step + violation.path;
     }
   }
 }

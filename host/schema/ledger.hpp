@@ -28,8 +28,8 @@ public:
   // Returns the violation if it is kept.
   Violation* add(const Node& node, const Value& value, std::string_view keyword,
                  Detail detail = {});
-  // Adds what was found in the folded items of `array`.
-  void add(const Value& array, const Fold::Tally& tally);
+  // Adds what was found in the folded children of `container`.
+  void add(const Value& container, const Fold::Tally& tally);
 
   // Reports that `value` matches none of `alternatives`. `walk` explains one of them to this
   // ledger.

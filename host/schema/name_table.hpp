@@ -12,12 +12,20 @@ template <typename Item> class NameTable {
 public:
   size_t size() const { return size_; }
 
-  const Item* find(std::string_view name) const {
+  [[gnu::always_inline]] const Item* find(std::string_view name) const {
     if (size_ == 0) {
       return nullptr;
     }
     const Slot& slot = slots_[position(Key(name))];
     return slot.used ? &slot.item : nullptr;
+  }
+
+  template <typename Visit> void for_each_name(Visit visit) const {
+    for (const Slot& slot : slots_) {
+      if (slot.used) {
+        visit(slot.key.name);
+      }
+    }
   }
 
   // Adds the name if it is new.
@@ -44,7 +52,7 @@ private:
   // Up to 16 bytes, `head` and `tail` hold the whole name.
   struct Key {
     Key() = default;
-    explicit Key(std::string_view text) : name(text) {
+    [[gnu::always_inline]] explicit Key(std::string_view text) : name(text) {
       if (text.size() >= 8) {
         head = load<uint64_t>(text.data());
         tail = load<uint64_t>(text.end() - 8);
@@ -83,7 +91,7 @@ private:
     bool used = false;
   };
 
-  size_t position(const Key& key) const {
+  [[gnu::always_inline]] size_t position(const Key& key) const {
     size_t at = key.hash() & last_;
     while (slots_[at].used && !(slots_[at].key == key)) {
       at = (at + 1) & last_;

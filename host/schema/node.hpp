@@ -122,6 +122,10 @@ struct Node {
                                            : is_written_as_integer(value.text()));
   }
 
+  bool tests_every_member() const {
+    return additional_properties != nullptr || property_names != nullptr ||
+           !pattern_properties.empty();
+  }
   // Every schema that this one may apply to the same value.
   Nodes in_place() const;
   // The schemas that `properties`, `patternProperties` and `additionalProperties` give a member.

@@ -10,7 +10,10 @@
 namespace assay::schema {
 namespace {
 
-constexpr uint32_t match_steps = 20'000'000;
+// A match may take this many steps for free. Those of a job that need more share an allowance.
+constexpr uint64_t free_steps = 50'000;
+constexpr uint64_t free_steps_per_byte = 100;
+constexpr uint64_t shared_steps = 400'000'000;
 constexpr size_t match_memory = size_t{64} << 20U;
 
 template <typename Object> using Owned = std::unique_ptr<Object, void (*)(Object*)>;
@@ -21,15 +24,23 @@ struct Matcher {
     if (!data || !context) {
       throw std::bad_alloc();
     }
-    pcre2_set_match_limit(context.get(), match_steps);
+
     pcre2_set_heap_limit(context.get(), match_memory >> 10U);
+  }
+
+  // A large stack counts against the memory cap, so a thread gets one only when it needs it.
+  bool enlarge_stack() {
+    if (stack) {
+      return false;
+    }
+    stack.reset(pcre2_jit_stack_create(32768, match_memory, nullptr));
     pcre2_jit_stack_assign(context.get(), nullptr, stack.get());
+    return stack != nullptr;
   }
 
   Owned<pcre2_match_data> data{pcre2_match_data_create(1, nullptr), pcre2_match_data_free};
   Owned<pcre2_match_context> context{pcre2_match_context_create(nullptr), pcre2_match_context_free};
-  Owned<pcre2_jit_stack> stack{pcre2_jit_stack_create(32768, match_memory, nullptr),
-                               pcre2_jit_stack_free};
+  Owned<pcre2_jit_stack> stack{nullptr, pcre2_jit_stack_free};
 };
 
 PCRE2_SPTR units(std::string_view text) {
@@ -70,19 +81,34 @@ Pattern::Pattern(std::string_view source, std::string place) : place_(std::move(
   native_ = pcre2_jit_compile(code_.get(), PCRE2_JIT_COMPLETE) == 0;
 }
 
-bool Pattern::found_in(std::string_view text) const {
-  thread_local const Matcher matcher;
-  // Readers deliver UTF-8, but for lone surrogates, which are characters to ECMA-262 too.
-  const int result = (native_ ? pcre2_jit_match : pcre2_match)(
-      code_.get(), units(text), text.size(), 0, PCRE2_NO_UTF_CHECK, matcher.data.get(),
-      matcher.context.get());
-  if (result < PCRE2_ERROR_NOMATCH) {
-    throw BadSchema(fmt::format(
-        "the pattern at {} backtracks too much to give an answer ({}); rewrite it without nested "
-        "or overlapping repeats",
-        place_, error_text(result)));
+bool Pattern::found_in(std::string_view text, Backtracking& spent) const {
+  thread_local Matcher matcher;
+  uint64_t steps = free_steps + free_steps_per_byte * text.size();
+  int result = 0;
+  do {
+    pcre2_set_match_limit(matcher.context.get(),
+                          static_cast<uint32_t>(std::min(steps, shared_steps)));
+    // Readers deliver UTF-8, but for lone surrogates, which are characters to ECMA-262 too.
+    result = (native_ ? pcre2_jit_match : pcre2_match)(code_.get(), units(text), text.size(), 0,
+                                                       PCRE2_NO_UTF_CHECK, matcher.data.get(),
+                                                       matcher.context.get());
+  } while ((result == PCRE2_ERROR_MATCHLIMIT && (spent += steps *= 4) < shared_steps) ||
+           (result == PCRE2_ERROR_JIT_STACKLIMIT && matcher.enlarge_stack()));
+  if (result >= PCRE2_ERROR_NOMATCH) {
+    return result >= 0;
   }
-  return result >= 0;
+  throw BadSchema(result == PCRE2_ERROR_MATCHLIMIT
+                      ? fmt::format("the pattern at {} backtracks too much to give an answer; "
+                                    "rewrite it without nested or overlapping repeats",
+                                    place_)
+                      : fmt::format("the pattern at {} cannot be run on a text of {} bytes ({}); "
+                                    "repeat a character class in place of a group",
+                                    place_, text.size(), error_text(result)));
+}
+
+bool Pattern::found_in(std::string_view text) const {
+  Backtracking spent = 0;
+  return found_in(text, spent);
 }
 
 bool is_regex(std::string_view source) {

@@ -6,11 +6,13 @@
 #include "schema/uri.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace assay::schema {
 namespace {
 
 constexpr size_t max_documents = 10000;
+constexpr size_t max_warnings = 10;
 constexpr int max_meta_schema_chain = 8;
 
 // Keywords that hold a schema or a list of them, and those that hold schemas by name.
@@ -37,13 +39,27 @@ template <typename List> bool is_among(const List& keywords, std::string_view ke
   return std::find(std::begin(keywords), std::end(keywords), keyword) != std::end(keywords);
 }
 
-const Json* child_named(const Json& parent, const std::string& key) {
-  if (!parent.is_array()) {
-    return parent.find(key);
+// The last of a repeated key counts, as it does in other validators.
+void drop_repeated_keys(Json& json, const std::string& name, std::vector<std::string>& warnings) {
+  for (size_t at = 0; at < json.items().size(); ++at) {
+    drop_repeated_keys(json.items()[at], fmt::format("{}/{}", name, at), warnings);
   }
-  const Json index = Json::number(key);
-  const bool plain = index.is_integer() && std::to_string(index.count()) == key;
-  return plain && index.count() < parent.items().size() ? &parent.items()[index.count()] : nullptr;
+  Json::Object& members = json.members();
+  NameTable<bool> later;
+  std::vector<size_t> repeated;
+  for (size_t at = members.size(); at-- > 0;) {
+    auto& [key, value] = members[at];
+    if (std::exchange(later[key], true)) {
+      repeated.push_back(at);
+      add_warning(warnings,
+                  name + pointer_step(key) + " is written more than once; only the last counts");
+    } else if (value.is_array() || value.is_object()) {
+      drop_repeated_keys(value, name + pointer_step(key), warnings);
+    }
+  }
+  for (const size_t at : repeated) {
+    members.erase(members.begin() + static_cast<ptrdiff_t>(at));
+  }
 }
 
 void add_anchor(std::map<std::string, Place>& anchors, const std::string& name,
@@ -56,6 +72,26 @@ void add_anchor(std::map<std::string, Place>& anchors, const std::string& name,
 
 } // namespace
 
+void add_warning(std::vector<std::string>& warnings, std::string warning) {
+  if (warnings.size() < max_warnings && !contains(warnings, warning)) {
+    warnings.push_back(std::move(warning));
+  }
+}
+
+const Json* Registry::child_named(const Json& parent, const std::string& key) {
+  if (!parent.is_array()) {
+    const auto [entry, is_new] = members_.try_emplace(&parent);
+    for (size_t at = 0; is_new && at < parent.members().size(); ++at) {
+      entry->second[parent.members()[at].key] = &parent.members()[at].value;
+    }
+    const Json* const* member = entry->second.find(key);
+    return member != nullptr ? *member : nullptr;
+  }
+  const Json index = Json::number(key);
+  const bool plain = index.is_integer() && std::to_string(index.count()) == key;
+  return plain && index.count() < parent.items().size() ? &parent.items()[index.count()] : nullptr;
+}
+
 Place Registry::add_first(Json document) {
   const bool trusted = draft_named(options_.uri).has_value();
   return add(std::move(document), options_.uri, {}, trusted).root;
@@ -67,6 +103,10 @@ const Resource& Registry::add(Json document, const std::string& uri, const Diale
     fail("the schema refers to more than {} documents", with_commas(max_documents));
   }
   const std::string name = (documents_.empty() ? "" : uri) + '#';
+  // What is masked in a file must not come back in a warning.
+  std::vector<std::string> withheld;
+  const bool has_masked = masked_key_in({.name = name}, document) != nullptr;
+  drop_repeated_keys(document, name, has_masked ? withheld : warnings_);
   const Json& root = documents_.emplace_back(std::move(document));
   Resource& resource =
       resources_.emplace_back(Resource{uri, uri, dialect_of(root, name, inherited)});

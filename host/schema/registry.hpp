@@ -2,6 +2,7 @@
 #pragma once
 
 #include "schema/drafts.hpp"
+#include "schema/name_table.hpp"
 #include "schema/schema.hpp"
 
 #include <deque>
@@ -28,12 +29,16 @@ struct Resource {
   std::map<std::string, Place> dynamic_anchors{};
 };
 
+// Keeps the first few, each once.
+void add_warning(std::vector<std::string>& warnings, std::string warning);
+
 class Registry {
 public:
   // Throws Error if `schema` is not one in this dialect.
   using Vetter = std::function<void(const Place& schema, const Dialect& dialect)>;
 
-  Registry(const SchemaOptions& options, Vetter vet) : options_(options), vet_(std::move(vet)) {}
+  Registry(const SchemaOptions& options, Vetter vet, std::vector<std::string>& warnings)
+      : options_(options), vet_(std::move(vet)), warnings_(warnings) {}
 
   Place add_first(Json document);
   // `keyword` of the schema at `from` holds the reference. Loads documents as needed.
@@ -57,16 +62,19 @@ private:
                      int depth = 0);
   void index(const Json& schema, Resource& outer, const std::string& name);
   Resource& identify(const Json& schema, Resource& outer, const std::string& name);
+  const Json* child_named(const Json& parent, const std::string& key);
   bool is_guarded(const Place& place) const;
   std::optional<Place> follow(const Resource& resource, std::string_view pointer);
 
   const SchemaOptions& options_;
   Vetter vet_;
+  std::vector<std::string>& warnings_;
 
   std::deque<Json> documents_;
   std::deque<Resource> resources_;
   std::map<std::string, const Resource*> by_uri_;
   std::map<const Json*, const Resource*> subschemas_;
+  std::map<const Json*, NameTable<const Json*>> members_; // of objects that references pass
 };
 
 } // namespace assay::schema

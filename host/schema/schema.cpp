@@ -120,10 +120,12 @@ struct Schema::Parts {
 };
 
 Schema Schema::compile(Json document, const SchemaOptions& options) {
-  Registry registry(
-      options, [&](const Place& place, const Dialect& dialect) { vet(place, dialect, options); });
-  const Place root = registry.add_first(std::move(document));
   auto parts = std::make_shared<Parts>();
+  Registry registry(
+      options, [&](const Place& place, const Dialect& dialect) { vet(place, dialect, options); },
+      parts->warnings);
+  const Place root = registry.add_first(std::move(document));
+
   parts->nodes = compile_nodes(registry, root, options.formats, parts->warnings);
   refuse_loops(parts->nodes);
   shorten_references(parts->nodes);

@@ -95,8 +95,7 @@ struct Service::Functions {
                          std::string_view json, size_t limit) {
     const Input input = Input::from_bytes(json, self.call_.input().name());
     const Json no_options;
-    Reading reading(self.surroundings_, json_format(self.surroundings_.catalog()), input,
-                    no_options);
+    Reading reading(self.context_, json_format(self.context_.catalog()), input, no_options);
     Account account = judge(reading, {self.schema_, {limit, true}}, node, self.hides_).account;
     reading.require_intact();
     if (account.total > 0 && self.hides_ && self.hides_(key)) {
@@ -109,8 +108,12 @@ struct Service::Functions {
                             assay_text json, const assay_schema_fault_sink* sink, uint64_t* count) {
     Account found;
     assay_status status = of(state).call_.shield([&] {
-      found = account(of(state), node_of(schema), sdk::view(key), sdk::view(json),
-                      sink != nullptr ? faults_delivered : 0);
+      try {
+        found = account(of(state), node_of(schema), sdk::view(key), sdk::view(json),
+                        sink != nullptr ? faults_delivered : 0);
+      } catch (const MaskedValueTested& tested) {
+        tested.explain(of(state).context_.mask());
+      }
     });
     *count = found.total;
     for (auto at = found.kept.begin(); at != found.kept.end() && status == ASSAY_OK; ++at) {
@@ -150,8 +153,8 @@ struct Service::Functions {
   }
 };
 
-Service::Service(const Surroundings& surroundings, PluginCall& call, Schema schema, KeyTest hides)
-    : surroundings_(surroundings), call_(call), schema_(std::move(schema)),
+Service::Service(const JobContext& context, PluginCall& call, Schema schema, KeyTest hides)
+    : context_(context), call_(call), schema_(std::move(schema)),
       hides_(std::move(hides)), table_{sizeof table_,
                                        this,
                                        handle_of(&schema_.root()),

@@ -1,8 +1,8 @@
 // The host's side of assay/schema.h.
 #pragma once
 
-#include "loader/plugin_call.hpp"
 #include "schema/schema.hpp"
+#include "workers/job.hpp"
 
 #include <assay/schema.h>
 
@@ -11,8 +11,8 @@ namespace assay::schema {
 class Service {
 public:
   // Lends `schema` to `call`, and must outlive the plugin's work. A schema that tests a member
-  // whose key `hides` picks makes `call.finish` throw MaskedValueTested.
-  Service(const Surroundings& surroundings, PluginCall& call, Schema schema, KeyTest hides = {});
+  // whose key `hides` picks makes `call.finish` throw a refusal.
+  Service(const JobContext& context, PluginCall& call, Schema schema, KeyTest hides = {});
   Service(const Service&) = delete;
   Service& operator=(const Service&) = delete;
 
@@ -23,7 +23,7 @@ public:
 private:
   struct Functions;
 
-  const Surroundings& surroundings_;
+  const JobContext& context_;
   PluginCall& call_;
   Schema schema_;
   KeyTest hides_;

@@ -31,8 +31,10 @@ Fold fold_ranges(Reading& reading, const std::vector<assay_range>& ranges,
   uint64_t next = 0;
   const auto fold_range = [&](uint64_t index, uint32_t /*lane*/) {
     Collector collector(evaluator, plan, reading.call().input().bytes(), hides);
-    sdk::proceed_if_ok(reading.read(ranges.empty() ? nullptr : &ranges[index],
-                                    [&](auto events) { collector.accept(events); }));
+    sdk::proceed_if_ok(reading.read(ranges.empty() ? nullptr : &ranges[index], [&](auto events) {
+      collector.accept(events);
+      reading.show_life();
+    }));
     if (!collector.is_whole() && !reading.is_damaged()) {
       fail("{}: the reader stopped inside a value", reading.call().input().name());
     }

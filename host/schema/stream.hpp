@@ -26,6 +26,9 @@ public:
   // Throws Error with the place of the damage, if there is any.
   void require_intact();
 
+  // Keeps a slow schema from counting as a hung reader.
+  void show_life() { call_.abi()->progress(call_.abi(), 0, 0); }
+
   // None if the input is small or cannot be split.
   std::vector<assay_range> split();
   // Reads the whole input, or one range. Ranges may be read on several threads at once, so these

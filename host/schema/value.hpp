@@ -20,7 +20,7 @@ struct Value {
   const char* key_data;
   union {
     const char* text_data;
-    const Fold* fold; // of an array: what is known of the items after those that follow it here
+    const Fold* fold; // of a container: what is known of the children that were dropped
   };
   uint64_t offset;
   uint32_t key_size;

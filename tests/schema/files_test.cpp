@@ -3,6 +3,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 using namespace assay;
 using namespace assay::test;
 
@@ -193,6 +195,41 @@ BOOST_AUTO_TEST_CASE(long_arrays_get_the_verdict_of_whole_ones) {
   BOOST_TEST(
       outcome.out.starts_with("a.json:25001:10: error[schema.type]: /25000/name: must be string"),
       outcome.out);
+}
+
+BOOST_AUTO_TEST_CASE(long_objects_get_the_errors_of_whole_ones) {
+  std::string text = "{";
+  for (int index = 0; index < 6000; ++index) {
+    text += fmt::format(R"("k\t{}": {{"name": "a"}}, {})", index,
+                        index == 5000 ? R"("l\u0061te": ["a\n"], "odd": {"name": 1}, )" : "");
+  }
+  text += R"("last": {"name": "z"}})";
+  Server server({"--root", folder.path()});
+  for (const std::string& schema : std::vector<std::string>{
+           fmt::format(R"({{"additionalProperties": {}}})", person),
+           fmt::format(R"({{"patternProperties": {{"^k": {}}}, "additionalProperties": false}})",
+                       person),
+           R"({"required": ["late", "last"], "properties": {"late": {"const": ["a\n"]}}})",
+           R"({"dependencies": {"odd": ["last", "gone"]}, "minProperties": 10})",
+           R"({"propertyNames": {"pattern": "^[kl]"}, "additionalProperties": true})",
+           R"({"not": {"additionalProperties": {"type": "object"}}})", R"({"maxProperties": 6002})",
+           R"({"minProperties": 6003})"}) {
+    const Json whole = server.call(
+        "validate_json",
+        Json::object({{"schema", Json::parse(schema)}, {"instance", Json::parse(text)}}))["data"];
+    const Json folded = inspect(server, text, schema)["result"]["validation"];
+    BOOST_TEST_CONTEXT(schema) {
+      BOOST_TEST_REQUIRE(whole["valid"].is_bool());
+      BOOST_TEST(folded["valid"] == whole["valid"]);
+      for (const Json& finding : folded["findings"].items()) {
+        const auto is_same = [&](const Json& error) {
+          return finding["message"].text().starts_with(error["path"].text() + ": " +
+                                                       error["message"].text());
+        };
+        BOOST_TEST(std::ranges::any_of(whole["errors"].items(), is_same), finding);
+      }
+    }
+  }
 }
 
 BOOST_AUTO_TEST_CASE(every_fault_is_counted_and_the_first_are_kept) {

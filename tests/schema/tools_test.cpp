@@ -60,6 +60,8 @@ BOOST_AUTO_TEST_CASE(verdicts_are_exact) {
   BOOST_TEST(!is_valid(R"({"maximum": 9007199254740992})", "9007199254740993"));
   BOOST_TEST(!is_valid(R"({"format": "date-time"})", R"("soon")"));
   BOOST_TEST(is_valid(R"({"type": "string", "nullable": true})", "null"));
+  BOOST_TEST(is_valid(R"({"type": "null", "type": "array"})", "[]"));
+  BOOST_TEST(is_valid(R"({"pattern": "^([a-z]{4})*$"})", Json(std::string(1000000, 'a')).dump()));
   BOOST_TEST(is_valid(R"({"enum": [10, 2]})", "1.0e1"));
   BOOST_TEST(!is_valid(R"({"properties": {"email": {"format": "email"}}})", R"({"email": "x"})"));
 }
@@ -87,12 +89,15 @@ BOOST_AUTO_TEST_CASE(a_bad_schema_is_pointed_into) {
     BOOST_TEST(error["details"]["schemaError"].is_true(), schema);
     BOOST_TEST(mentions(error["message"].text(), part), error);
   }
+  const Json slow(Json::Array(20000, Json(std::string(20, 'a') + '!')));
+  BOOST_TEST(mentions(validate(R"({"items": {"pattern": "^(a+)+$"}})", slow.dump()).dump(),
+                      "#/items/pattern backtracks"));
   BOOST_TEST(validate("[]", "1")["error"]["details"]["received"].text() == "array");
 }
 
 BOOST_AUTO_TEST_CASE(keywords_without_effect_are_named) {
   for (const char* schema : {R"({"type": "array", "prefixItems": [false]})", R"({"fields": []})",
-                             R"({"format": "colour"})"}) {
+                             R"({"format": "colour"})", R"({"type": "null", "type": "array"})"}) {
     BOOST_TEST(validate(schema, "[1]")["meta"]["warnings"].items().size() == 1, schema);
   }
 }
