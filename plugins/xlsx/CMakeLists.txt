@@ -1,2 +1,1 @@
-assay_require(libxxhash)
-assay_bundled_plugin(plugin_archive xml_core PkgConfig::libxxhash)
+assay_bundled_plugin(plugin_archive xml_core)

@@ -84,9 +84,8 @@ private:
     if (row.number >= table_.header.first && row.number <= table_.header.last) {
       return false;
     }
-    // With no header, the sheet is read as it stands.
     const bool is_blank =
-        table_.header.last > 0 && std::all_of(cells.begin(), cells.end(), [](const Cell& cell) {
+        drops_padding_ && std::all_of(cells.begin(), cells.end(), [](const Cell& cell) {
           return cell.kind == Kind::text && trimmed(cell.text).empty();
         });
     if (is_blank) {
@@ -121,7 +120,11 @@ private:
       if (cell.kind == Kind::formula_zero && table_.facts.zeros_are_placeholders) {
         notes.add(Note::unstored_formula, {row, cell.column});
       } else if (const uint32_t slot = slots_[cell.column]; slot != not_asked) {
-        const Value value = value_of(cell, workbook_.epoch(), spelling);
+        Value value = value_of(cell, workbook_.epoch(), spelling);
+        if (cell.kind == Kind::text && drops_padding_) {
+          value.text = trimmed(value.text);
+          value.kind = value.text.empty() ? ASSAY_CELL_NULL : value.kind;
+        }
         batch.set(slot, value.kind,
                   value.text.data() == spelling.data() ? batch.keep(value.text) : value.text);
         if (value.note) {
@@ -136,6 +139,8 @@ private:
   const Table& table_;
   const assay_batch_sink& sink_;
   size_t width_;
+  // With no header, the sheet is read as it stands.
+  bool drops_padding_ = table_.header.last > 0;
   TotalsRule totals_ = totals_rule(workbook_.package().call());
   std::vector<uint32_t> slots_; // by the sheet's column
   std::mutex mutex_;
@@ -157,28 +162,9 @@ std::vector<std::string> Source::tables() {
   return names;
 }
 
-Source::~Source() {
-  std::erase_if(tables_,
-                [&](const auto& known) { return !known.second || scanned_.contains(known.first); });
-  if (!tables_.empty() && workbook_->strings().memory() <= budget_) {
-    hand_over({key_, std::move(workbook_->lookups()), std::move(tables_), budget_});
-  }
-}
-
-bool Source::prepare() {
-  key_ = key_of(call_);
-  if (auto earlier = take_over(key_)) {
-    workbook_->lookups() = std::move(earlier->lookups);
-    tables_ = std::move(earlier->tables);
-    budget_ = earlier->budget;
-    return true;
-  }
-  return workbook_->load_lookups(SharedStrings::Keep::texts);
-}
-
 const Table* Source::surveyed(uint32_t index) {
   if (!can_read_cells_) {
-    can_read_cells_ = workbook_ && prepare();
+    can_read_cells_ = workbook_ && workbook_->load_lookups(SharedStrings::Keep::texts);
   }
   const auto [known, is_new] = tables_.try_emplace(index);
   if (is_new && *can_read_cells_) {
@@ -198,7 +184,6 @@ void Source::scan(uint32_t index, std::span<const uint32_t> columns, const assay
     return;
   }
   const Sheet& sheet = workbook_->sheets()[index];
-  scanned_.insert(index);
   Delivery delivery(*workbook_, *table, columns, sink);
   uint64_t next_part = 0;
   if (!table->blocks) {

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "xlsx/handover.hpp"
+#include "xlsx/table.hpp"
 
 #include <assay/source.hpp>
 
-#include <set>
+#include <map>
 
 namespace assay::xlsx {
 
@@ -12,16 +12,12 @@ namespace assay::xlsx {
 class Source {
 public:
   explicit Source(const sdk::Call& call);
-  Source(const Source&) = delete;
-  Source& operator=(const Source&) = delete;
-  ~Source();
 
   std::vector<std::string> tables();
   std::vector<std::string> columns(uint32_t index);
   void scan(uint32_t index, std::span<const uint32_t> columns, const assay_batch_sink& sink);
 
 private:
-  bool prepare();
   // Null after a finding.
   const Table* surveyed(uint32_t index);
 
@@ -29,9 +25,7 @@ private:
   std::optional<Workbook> workbook_;
   std::optional<bool> can_read_cells_;
   uint64_t budget_;
-  ReadingKey key_{};
-  Tables tables_;
-  std::set<uint32_t> scanned_;
+  std::map<uint32_t, std::optional<Table>> tables_;
 };
 
 } // namespace assay::xlsx

@@ -33,7 +33,6 @@ public:
   bool read(const Package& package, const Part& part, Keep keep);
 
   size_t count() const { return count_; }
-  size_t memory() const { return texts_.capacity() + bounds_.capacity() * sizeof(size_t); }
   bool is_known_empty(size_t index) const { return has_empty_ && (*this)[index].empty(); }
   std::string_view operator[](size_t index) const {
     return {texts_.data() + bounds_[index], texts_.data() + bounds_[index + 1]};

@@ -92,7 +92,7 @@ bool Workbook::load_lookups(SharedStrings::Keep keep) {
   const Part* strings = related("sharedStrings");
   const Part* styles = related("styles");
   parts_read_.insert(parts_read_.end(), {strings, styles});
-  const bool has_strings = strings == nullptr || lookups_.strings.read(package_, *strings, keep);
+  const bool has_strings = strings == nullptr || strings_.read(package_, *strings, keep);
   return (styles == nullptr || read_styles(*styles)) && has_strings;
 }
 
@@ -113,7 +113,7 @@ bool Workbook::read_styles(const Part& part) {
   });
   for (const uint32_t id : format_ids) {
     const auto found = custom.find(id);
-    lookups_.styles.push_back(found == custom.end() ? shown_by_built_in(id) : found->second);
+    styles_.push_back(found == custom.end() ? shown_by_built_in(id) : found->second);
   }
   return whole;
 }

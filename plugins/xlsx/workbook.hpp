@@ -12,19 +12,12 @@ struct Sheet {
   bool hidden = false;
 };
 
-// What cells refer to by number.
-struct Lookups {
-  SharedStrings strings;
-  std::vector<Shown> styles;
-};
-
 // Each function that returns false or nothing has reported a finding.
 class Workbook {
 public:
   static std::optional<Workbook> open(const sdk::Call& call);
-  // Listing the sheets does not need them, but reading cells does.
+  // The shared strings and styles, which only reading cells needs.
   bool load_lookups(SharedStrings::Keep keep);
-  Lookups& lookups() { return lookups_; }
 
   const Package& package() const { return package_; }
   // Those that hold cells, and so not charts.
@@ -32,9 +25,9 @@ public:
   Epoch epoch() const { return epoch_; }
   // The writer asked for all formulas to be calculated on opening, as it could not do so itself.
   bool awaits_calculation() const { return awaits_calculation_; }
-  const SharedStrings& strings() const { return lookups_.strings; }
+  const SharedStrings& strings() const { return strings_; }
   // By a cell's style number.
-  const std::vector<Shown>& styles() const { return lookups_.styles; }
+  const std::vector<Shown>& styles() const { return styles_; }
   // The parts that `open` and `load_lookups` have read.
   const std::vector<const Part*>& parts_read() const { return parts_read_; }
 
@@ -50,7 +43,8 @@ private:
   std::vector<Sheet> sheets_;
   Epoch epoch_ = Epoch::from_1900;
   bool awaits_calculation_ = false;
-  Lookups lookups_;
+  SharedStrings strings_;
+  std::vector<Shown> styles_;
   std::vector<const Part*> parts_read_;
 };
 

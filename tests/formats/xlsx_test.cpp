@@ -122,7 +122,7 @@ BOOST_AUTO_TEST_CASE(merged_headers_join_their_levels) {
 }
 
 BOOST_AUTO_TEST_CASE(titles_blanks_and_notes_give_the_clean_table) {
-  BOOST_TEST(read_grid("\n|Stock list\n\n| sku |qty\n|a|3\n\n| | \n|b|4\n\n|Source: our count") ==
+  BOOST_TEST(read_grid("\n|Stock list\n\n| sku |qty\n|a |3\n\n| | \n|b|4\n\n|Source: our count") ==
              "sku|qty\na|3\nb|4 [title@2] [footer@10]");
   BOOST_TEST(read_grid("sku|qty\na|3\nsku|qty\nb|4") == "sku|qty\na|3\nb|4 [repeated-header@3]");
   BOOST_TEST(read_grid("1|2\n3|4") == "1|2\n3|4 [header-is-data@1]");
