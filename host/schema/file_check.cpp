@@ -99,7 +99,11 @@ Json check_file(const JobContext& context, const Offering& format, PluginCall& v
 
   const Account& account = judgement.account;
   for (const Violation& violation : account.kept) {
-    findings.add(finding_for(violation, context.mask()));
+    Finding finding = finding_for(violation, context.mask());
+    if (documents.has_records() && violation.path.empty() && violation.keyword == "type") {
+      finding.help += "; the schema applies to each record, not to the whole file";
+    }
+    findings.add(std::move(finding));
   }
   // With no place, this comes after as many findings as are ever kept, and is only counted.
   if (account.total > account.kept.size()) {

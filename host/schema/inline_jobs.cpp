@@ -177,6 +177,7 @@ Json repair(const JobContext& context, const Schema& schema, const Json& instanc
   TextRepair shape(context, "json_schema", *parsable);
   Service service(context, shape.call(), schema);
   service.list_changes_in(changes);
+  service.ask_for_optional_defaults();
   const auto mended = shape.run();
   if (!mended) {
     return parse_failure(findings_of(shape.call()));

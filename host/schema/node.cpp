@@ -18,7 +18,8 @@ public:
     if (visits_++ > max_visits) {
       return 0;
     }
-    int total = value.kind == Kind::object ? members_score(node, value) : 0;
+    const bool has_keys = value.kind == Kind::object && (value.flags & Value::masked) == 0;
+    int total = has_keys ? members_score(node, value) : 0;
     for (const Node* part : node.all_of) {
       total = std::max(total + score(*part, value), wrong_type);
     }

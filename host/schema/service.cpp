@@ -158,6 +158,7 @@ Service::Service(const JobContext& context, PluginCall& call, Schema schema, Key
       hides_(std::move(hides)), table_{sizeof table_,
                                        this,
                                        handle_of(&schema_.root()),
+                                       0,
                                        Functions::check,
                                        Functions::look_up,
                                        Functions::describe_change} {

@@ -20,6 +20,8 @@ public:
   // {path, action, from?, to?, reason}.
   void list_changes_in(Json::Array& changes) { changes_ = &changes; }
 
+  void ask_for_optional_defaults() { table_.wants_optional_defaults = 1; }
+
 private:
   struct Functions;
 

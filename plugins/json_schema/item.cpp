@@ -190,7 +190,9 @@ std::optional<Item> coerced(const Item& item, std::string_view type) {
   result.fate = Item::Fate::coerced;
   result.replacement = item.source.starts_with('"') ? from_string(inside(item.source), type)
                                                     : from_word(item.source, type);
-  result.guessed = item.source == "\"\"" || type == "null";
+  // The meaning is certain only where nothing but quotes comes or goes.
+  result.guessed =
+      type == "null" || (item.source != '"' + result.replacement + '"' && type != "string");
   return result.replacement.empty() ? std::nullopt : std::optional(std::move(result));
 }
 

@@ -190,7 +190,8 @@ void Mender::coerce(Item& item, const Schemas& schemas) {
       best = std::move(candidate);
       break;
     }
-    if (!best && !candidate->guessed) {
+    // A quoted number that is out of range is still better told as such.
+    if (!best && !candidate->guessed && item.source.starts_with('"')) {
       best = std::move(candidate);
     }
   }
@@ -347,6 +348,9 @@ bool Mender::mend_document(Item& document) {
     changes = document.change_count();
   }
   const uint64_t faults = count_faults(root, document);
+  if (!service_.wants_optional_defaults()) {
+    return faults == 0;
+  }
   Item filled = document;
   add_optional_defaults(filled, root);
   if (filled.change_count() > document.change_count() && count_faults(root, filled) <= faults) {

@@ -62,6 +62,9 @@ typedef struct assay_schema_service {
   uint32_t size;
   void* state;
   const assay_subschema* root;
+  /* Nonzero if the caller wants defaults for optional properties too, in objects that are mended.
+   */
+  uint32_t wants_optional_defaults;
 
   /* Sets `*count` to the number of faults in the JSON text `json`; under anyOf and oneOf, those of
    * the closest alternative. `sink`, unless NULL, gets the first thousand. `key` is the name under

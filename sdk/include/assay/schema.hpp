@@ -29,6 +29,7 @@ public:
   }
 
   Subschema root() const { return table_->root; }
+  bool wants_optional_defaults() const { return table_->wants_optional_defaults != 0; }
 
   uint64_t count_faults(Subschema schema, std::string_view key, std::string_view json) const {
     uint64_t count = 0;
