@@ -15,16 +15,6 @@ namespace {
 // From this size on, a second thread for the hash pays for its start.
 constexpr size_t hashed_apart = size_t{4} << 20U;
 
-std::string summary_of(const Finding& finding) {
-  std::string place = finding.member.empty() ? "" : finding.member + ": ";
-  if (finding.line > 0) {
-    place += fmt::format("line {}, column {}: ", finding.line, finding.column);
-  } else if (finding.page > 0) {
-    place += fmt::format("page {}: ", finding.page);
-  }
-  return place + finding.message;
-}
-
 // Sets the verdict, and adds the findings to `details`.
 void conclude(const JobContext& context, const Offering& format, PluginCall& call,
               const InspectOptions& options, const Json& reading, FileResult& result,
@@ -37,7 +27,7 @@ void conclude(const JobContext& context, const Offering& format, PluginCall& cal
   }
   if (const Finding& first = findings.front(); first.severity != Severity::warning) {
     result.verdict = first.severity == Severity::error ? Verdict::invalid : Verdict::unchecked;
-    details.set("error", summary_of(first));
+    details.set("error", first.summary());
     if (first.line > 0) {
       details.set("line", first.line);
       details.set("column", first.column);

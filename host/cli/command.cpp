@@ -6,6 +6,8 @@ namespace assay {
 
 // Each family of commands has a file in this folder.
 void add_audit_commands(std::vector<Command>& commands);
+void add_compare_commands(std::vector<Command>& commands);
+void add_repair_commands(std::vector<Command>& commands);
 void add_server_commands(std::vector<Command>& commands);
 void add_admin_commands(std::vector<Command>& commands);
 void add_log_commands(std::vector<Command>& commands);
@@ -14,6 +16,8 @@ const std::vector<Command>& all_commands() {
   static const std::vector<Command> table = [] {
     std::vector<Command> commands;
     add_audit_commands(commands);
+    add_compare_commands(commands);
+    add_repair_commands(commands);
     add_server_commands(commands);
     add_admin_commands(commands);
     add_log_commands(commands);

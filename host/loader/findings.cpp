@@ -3,6 +3,8 @@
 #include "base/text.hpp"
 #include "loader/input.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <tuple>
@@ -22,6 +24,16 @@ bool comes_first(const Finding& left, const Finding& right) { return rank(left) 
 std::string_view severity_name(Severity severity) {
   constexpr std::array names{"error", "unchecked", "warning"};
   return names.at(static_cast<size_t>(severity));
+}
+
+std::string Finding::summary() const {
+  std::string place = member.empty() ? "" : member + ": ";
+  if (line > 0) {
+    place += fmt::format("line {}, column {}: ", line, column);
+  } else if (page > 0) {
+    place += fmt::format("page {}: ", page);
+  }
+  return place + message;
 }
 
 Json Finding::to_json() const {

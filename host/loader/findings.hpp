@@ -27,6 +27,8 @@ struct Finding {
   uint64_t page = 0;
   uint64_t count = 1;
 
+  // The message, after its place.
+  std::string summary() const;
   Json to_json() const;
 };
 
@@ -42,6 +44,8 @@ public:
   // All that were reported, kept or not.
   uint64_t total(Severity severity) const;
   uint64_t total(std::string_view code) const;
+  // Whether any is graver than a warning.
+  bool has_faults() const { return total(Severity::error) + total(Severity::unchecked) > 0; }
 
   // The kept findings, gravest first and then by place, with line and column worked out.
   std::vector<Finding> located(const Input& input) const;

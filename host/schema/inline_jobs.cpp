@@ -1,13 +1,13 @@
 #include "schema/inline_jobs.hpp"
 
 #include "base/text.hpp"
+#include "loader/edits.hpp"
 #include "loader/library.hpp"
 #include "schema/service.hpp"
 #include "schema/store.hpp"
 #include "schema/stream.hpp"
 
 #include <assay/plugin.hpp>
-#include <assay/repair.h>
 #include <assay/validator.h>
 
 namespace assay::schema {
@@ -74,21 +74,13 @@ public:
 
   // Nothing if the text is beyond repair; the call's findings say why.
   std::optional<std::string> run() {
-    const assay_edit_sink sink{sizeof sink, this,
-                               [](void* state, const assay_edit* edits, uint64_t count) {
-                                 auto& self = *static_cast<TextRepair*>(state);
-                                 return self.call_.shield([&] {
-                                   for (const assay_edit& edit : std::span(edits, count)) {
-                                     self.apply(edit);
-                                   }
-                                 });
-                               }};
-    call_.finish(load_table<assay_repair>(context_.catalog(), strategy_, ASSAY_REPAIR_ID)
-                     .propose(call_.abi(), &sink));
-    if (call_.findings().total(Severity::error) + call_.findings().total(Severity::unchecked) > 0) {
+    std::string text;
+    if (!apply_edits(
+            context_.catalog(), strategy_, call_, [&](std::string_view piece) { text += piece; },
+            [&](const assay_edit& edit) { note_edit(edit); })) {
       return std::nullopt;
     }
-    return std::move(text_.append(input_.bytes().substr(done_)));
+    return text;
   }
 
   // The first few of all edits, and of those whose meaning is not certain.
@@ -119,13 +111,7 @@ private:
     return *strategy;
   }
 
-  void apply(const assay_edit& edit) {
-    if (edit.begin < done_ || edit.end < edit.begin || edit.end > input_.bytes().size()) {
-      throw PluginFailure(fmt::format("the {} repair gave edits out of order", strategy_.name));
-    }
-    text_.append(input_.bytes().substr(done_, edit.begin - done_))
-        .append(sdk::view(edit.replacement));
-    done_ = edit.end;
+  void note_edit(const assay_edit& edit) {
     lines_.advance_to(edit.begin);
     std::string note = placed(lines_.line(), lines_.column(), sdk::view(edit.reason));
     if (edit.kind != ASSAY_EDIT_SYNTAX) {
@@ -140,8 +126,6 @@ private:
   Input input_;
   LineCounter lines_;
   PluginCall call_;
-  std::string text_;
-  uint64_t done_ = 0;
 };
 
 Json parse_failure(const std::vector<std::string>& reasons) {

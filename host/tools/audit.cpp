@@ -31,6 +31,13 @@ std::vector<Field> scan_limits() {
       {.name = "max_total_bytes", .type = integer, .description = "Bytes to read", .minimum = 1}};
 }
 
+Field accept_field() {
+  return {.name = "accept",
+          .type = Field::Type::strings,
+          .description = "Also write edits of these kinds",
+          .choices = {"guess", "loss"}};
+}
+
 std::string checked_sha256(const Json& given) {
   std::string hash = ascii_lower(trim(given.text()));
   if (hash.size() != 64 || hash.find_first_not_of("0123456789abcdef") != std::string::npos) {

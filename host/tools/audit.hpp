@@ -11,6 +11,8 @@ extern const Envelope audit_envelope;
 Argument path_argument(std::string name, std::string description, Access access);
 // max_files, max_depth and max_total_bytes.
 std::vector<Field> scan_limits();
+// The kinds of edit, beyond syntax, that a repair may write.
+Field accept_field();
 // 64 hex digits in lower case. Throws Error for anything else.
 std::string checked_sha256(const Json& given);
 

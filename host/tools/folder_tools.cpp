@@ -1,10 +1,12 @@
 // The tools that audit a folder.
-#include "audit/scan.hpp"
+#include "audit/duplicates.hpp"
 #include "base/digest.hpp"
 #include "os/system.hpp"
 #include "tools/audit.hpp"
 #include "tools/page.hpp"
 #include "workers/host.hpp"
+
+#include <array>
 
 namespace assay {
 namespace {
@@ -54,6 +56,16 @@ Json brief_entry(const FileResult& file) {
   return entry;
 }
 
+// They get at most a quarter of the room. The summary counts them all.
+void add_errors(const Call& call, const Scan& scan, Json& result) {
+  Json errors = scan.errors(listed_errors);
+  const size_t room = bytes_left(call.host, result) / 4;
+  while (errors.dump().size() > room && !errors.items().empty()) {
+    errors.items().pop_back();
+  }
+  result.set("errors", std::move(errors));
+}
+
 Json scan_with(const Call& call, Json additions) {
   Walk walk = walk_of(call);
   const std::string walked = walk.digest();
@@ -64,12 +76,7 @@ Json scan_with(const Call& call, Json additions) {
   const std::string digest = Digest().add(walked).add(result["summary"].dump()).hex();
   result.update(std::move(additions));
 
-  Json errors = scan->errors(listed_errors);
-  // The same files head `files`, so they get at most a quarter of the room here.
-  while (errors.dump().size() > bytes_left(call.host, result) / 4 && !errors.items().empty()) {
-    errors.items().pop_back();
-  }
-  result.set("errors", std::move(errors));
+  add_errors(call, *scan, result);
   add_page(call,
            {"files", scan->files.size(), digest,
             [&](size_t index) { return brief_entry(scan->files[index]); }},
@@ -87,6 +94,50 @@ Json generate_report(const Call& call) {
                            "A hash records the bytes as they are now; only a trusted earlier hash "
                            "shows that they are unchanged. `valid` is about structure, not values, "
                            "and unchecked files were not judged."}}));
+}
+
+// {group, first path, count}. A group too large for one page comes in several parts.
+std::vector<std::array<size_t, 3>> parts_of(const std::vector<DuplicateGroup>& groups,
+                                            size_t room) {
+  std::vector<std::array<size_t, 3>> parts;
+  for (size_t index = 0; index < groups.size(); ++index) {
+    size_t position = 0;
+    size_t used = room;
+    for (const std::vector<std::string>& paths : groups[index].copies) {
+      for (const std::string& path : paths) {
+        const size_t size = Json(path).dump().size() + 1;
+        const size_t link_size =
+            &path == &paths.front() ? 0 : size + Json(paths.front()).dump().size();
+        if (used + size + link_size > room) {
+          parts.push_back({index, position, 0});
+          used = 0;
+        }
+        used += size + link_size;
+        ++parts.back()[2];
+        ++position;
+      }
+    }
+  }
+  return parts;
+}
+
+Json find_duplicates_tool(const Call& call) {
+  Walk walk = walk_of(call);
+  const std::string walked = walk.digest();
+  const auto found = call.host.state<LastResult<Duplicates>>().get(
+      call, walked, [&] { return find_duplicates(call.control, std::move(walk)); });
+  Json result = found->heading(call["path"].text());
+  const std::string digest = Digest().add(walked).add(result.dump()).hex();
+  add_errors(call, found->scan, result);
+  const auto parts = parts_of(found->groups, bytes_left(call.host, result) * 3 / 4);
+  add_page(call,
+           {"groups", parts.size(), digest,
+            [&](size_t index) {
+              const auto [group, first, count] = parts[index];
+              return found->groups[group].to_json(first, count);
+            }},
+           result);
+  return result;
 }
 
 Tool folder_tool(std::string name, std::string description, Json (*run)(const Call&)) {
@@ -111,6 +162,10 @@ void add_folder_tools(std::vector<Tool>& tools) {
                               "scan_data with a time stamp and a note on what it proves, for a "
                               "record to keep. It writes no file.",
                               generate_report));
+  tools.push_back(folder_tool("find_duplicates",
+                              "Groups of files in a folder with the same bytes, telling hard links "
+                              "from copies. Judges no file.",
+                              find_duplicates_tool));
 }
 
 } // namespace assay

@@ -8,6 +8,8 @@ namespace assay {
 void add_folder_tools(std::vector<Tool>& tools);
 void add_file_tools(std::vector<Tool>& tools);
 void add_json_tools(std::vector<Tool>& tools);
+void add_compare_tools(std::vector<Tool>& tools);
+void add_repair_tools(std::vector<Tool>& tools);
 
 const std::vector<Tool>& all_tools() {
   static const std::vector<Tool> table = [] {
@@ -15,6 +17,8 @@ const std::vector<Tool>& all_tools() {
     add_folder_tools(tools);
     add_file_tools(tools);
     add_json_tools(tools);
+    add_compare_tools(tools);
+    add_repair_tools(tools);
     return tools;
   }();
   return table;

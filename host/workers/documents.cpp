@@ -127,7 +127,7 @@ std::optional<MaskedText> MaskedText::of(const JobContext& context, const Offeri
       hidden.add(event);
     }
   });
-  if (call.findings().total(Severity::error) + call.findings().total(Severity::unchecked) > 0) {
+  if (call.findings().has_faults()) {
     return std::nullopt;
   }
   hidden.add_unkeyed(call.facts()["unkeyed"]);

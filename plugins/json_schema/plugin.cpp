@@ -13,6 +13,7 @@ description = "Mends JSON by a JSON Schema"
 [repairs.json_schema]
 description = "Drops barred properties, coerces values without loss and fills in defaults."
 formats = ["json"]
+needs_schema = true
 text = true
 )");
 

@@ -1,0 +1,252 @@
+#include "audit/duplicates.hpp"
+
+#include "base/control.hpp"
+#include "base/digest.hpp"
+#include "base/error.hpp"
+#include "base/parallel.hpp"
+#include "base/sha256.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <span>
+#include <tuple>
+
+namespace assay {
+namespace {
+
+constexpr size_t head_size = 4096;
+constexpr size_t block_size = size_t{256} << 10U;
+
+// One file on the disk, under one name or several.
+struct Copy {
+  os::FileStatus status;
+  std::vector<FileResult*> names;
+  uint64_t head_hash = 0;
+  std::string sha256{};
+  bool is_lost = false;
+
+  auto key() const { return std::tie(status.size, head_hash, sha256); }
+};
+
+// Calls `each` with every run of neighbours that `same` holds together.
+template <typename Item, typename Same, typename Each>
+void for_each_run(std::vector<Item>& items, Same same, Each each) {
+  for (size_t begin = 0, end = 0; begin < items.size(); begin = end) {
+    while (end < items.size() && same(items[begin], items[end])) {
+      ++end;
+    }
+    each(std::span(&items[begin], end - begin));
+  }
+}
+
+bool have_same_key(const Copy& left, const Copy& right) { return left.key() == right.key(); }
+
+// Drops the copies that nothing known so far matches.
+void keep_matching(std::vector<Copy>& copies) {
+  std::erase_if(copies, [](const Copy& copy) { return copy.is_lost; });
+  std::stable_sort(copies.begin(), copies.end(),
+                   [](const Copy& left, const Copy& right) { return left.key() > right.key(); });
+  for_each_run(copies, have_same_key, [](std::span<Copy> run) {
+    run.front().is_lost = run.size() == 1 && run.front().names.size() == 1;
+  });
+  std::erase_if(copies, [](const Copy& copy) { return copy.is_lost; });
+}
+
+// Only files that share their size are worth a Copy.
+std::vector<Copy> copies_of(const std::vector<os::FileStatus>& statuses,
+                            std::vector<FileResult>& files) {
+  std::vector<size_t> order;
+  for (size_t index = 0; index < files.size(); ++index) {
+    if (files[index].verdict == Verdict::unchecked) {
+      order.push_back(index);
+    }
+  }
+  const auto place = [&](size_t index) {
+    return std::tuple(statuses[index].size, statuses[index].device, statuses[index].inode, index);
+  };
+  std::sort(order.begin(), order.end(),
+            [&](size_t left, size_t right) { return place(left) < place(right); });
+  std::vector<Copy> copies;
+  for_each_run(
+      order, [&](size_t left, size_t right) { return files[left].size == files[right].size; },
+      [&](std::span<size_t> run) {
+        for (const size_t index : run.size() > 1 ? run : std::span<size_t>()) {
+          if (copies.empty() || copies.back().status != statuses[index]) {
+            copies.push_back({statuses[index], {}});
+          }
+          copies.back().names.push_back(&files[index]);
+        }
+      });
+  return copies;
+}
+
+class Reader {
+public:
+  explicit Reader(Control& control) : control_(control), buffers_(core_count()) {}
+
+  // Hashes the start of each copy, or the whole.
+  void read(std::vector<Copy>& copies, bool whole) {
+    for (const Copy& copy : copies) {
+      control_.expect(whole ? copy.status.size : 0);
+    }
+    parallel_for(copies.size(), [&](uint64_t index, uint32_t lane) {
+      Copy& copy = copies[index];
+      try {
+        control_.check();
+        buffers_[lane].resize(block_size);
+        hash(copy, whole, buffers_[lane]);
+      } catch (const Error& error) {
+        lose(copy, error);
+      }
+    });
+  }
+
+private:
+  void hash(Copy& copy, bool whole, std::string& buffer) const {
+    const std::string& path = copy.names.front()->path;
+    const os::OpenFile file = os::open_regular(path);
+    const auto block_at = [&](uint64_t offset, size_t size) {
+      return std::string_view(buffer.data(),
+                              os::read_at(file.descriptor, offset, buffer.data(),
+                                          std::min(size, copy.status.size - offset)));
+    };
+    if (whole) {
+      Sha256 hash;
+      for (uint64_t offset = 0; offset < copy.status.size; offset += block_size) {
+        control_.check();
+        const std::string_view block = block_at(offset, block_size);
+        hash.add(block);
+        control_.advance(block.size());
+      }
+      copy.sha256 = hash.hex();
+    } else {
+      copy.head_hash = quick_hash(block_at(0, head_size));
+    }
+    if ((whole ? os::status_of(file.descriptor) : file.status) != copy.status) {
+      fail("the file changed while it was read; try again when nothing is writing to it");
+    }
+  }
+
+  static void lose(Copy& copy, const Error& error) {
+    if (error.kind() == Error::Kind::cancelled) {
+      throw Error(error);
+    }
+    copy.is_lost = true;
+    for (FileResult* name : copy.names) {
+      if (error.kind() == Error::Kind::timeout) {
+        name->verdict = Verdict::skipped;
+      } else {
+        name->blame(error.what());
+      }
+    }
+  }
+
+  Control& control_;
+  std::vector<std::string> buffers_;
+};
+
+DuplicateGroup group_of(std::span<Copy> run) {
+  DuplicateGroup group{run.front().sha256, run.front().status.size, {}};
+  for (const Copy& copy : run) {
+    std::vector<std::string>& paths = group.copies.emplace_back();
+    for (const FileResult* name : copy.names) {
+      paths.push_back(name->path);
+    }
+  }
+  std::sort(group.copies.begin(), group.copies.end());
+  return group;
+}
+
+} // namespace
+
+size_t DuplicateGroup::path_count() const {
+  return std::accumulate(copies.begin(), copies.end(), size_t{0},
+                         [](size_t sum, const auto& paths) { return sum + paths.size(); });
+}
+
+Json DuplicateGroup::to_json(size_t first, size_t limit) const {
+  Json json = Json::object({{"sha256", sha256},
+                            {"count", path_count()},
+                            {"copies", copies.size()},
+                            {"size_bytes", size},
+                            {"paths", Json::array()}});
+  Json links = Json::object();
+  size_t position = 0;
+  for (const std::vector<std::string>& paths : copies) {
+    for (const std::string& path : paths) {
+      if (position >= first && position - first < limit) {
+        json.slot("paths").push(path);
+        if (&path != &paths.front()) {
+          links.members().push_back({path, paths.front()});
+        }
+      }
+      ++position;
+    }
+  }
+  if (!links.members().empty()) {
+    json.set("hard_links", std::move(links));
+  }
+  if (json["paths"].items().size() < position) {
+    json.set("first_path", first);
+  }
+  return json;
+}
+
+Json Duplicates::heading(const std::string& root) const {
+  uint64_t paths = 0;
+  uint64_t reclaimable = 0;
+  for (const DuplicateGroup& group : groups) {
+    paths += group.path_count();
+    reclaimable += group.reclaimable_bytes();
+  }
+  const Json summary = scan.summary();
+  return Json::object({{"root", root},
+                       {"duplicate_groups", groups.size()},
+                       {"duplicate_files", paths},
+                       {"reclaimable_bytes", reclaimable},
+                       {"scan_truncated", summary["truncated"]},
+                       {"scan_summary", summary}});
+}
+
+Duplicates find_duplicates(Control& control, Walk walk) {
+  Duplicates found{{}, {{}, std::move(walk.coverage)}};
+  std::vector<FileResult>& files = found.scan.files;
+  std::vector<os::FileStatus> statuses;
+  files.reserve(walk.files.size());
+  for (Walk::File& listed : walk.files) {
+    statuses.push_back(listed.status);
+    FileResult& file = files.emplace_back(FileResult{std::move(listed.path), listed.status.size});
+    if (listed.skipped != nullptr) {
+      file.reason = listed.skipped;
+    } else if (listed.status.kind == os::FileKind::regular) {
+      file.verdict = Verdict::unchecked;
+    } else if (!control.should_stop()) {
+      file.blame("it was removed or replaced, or its folder cannot be entered");
+    }
+  }
+
+  std::vector<Copy> copies = copies_of(statuses, files);
+  Reader reader(control);
+  reader.read(copies, false);
+  keep_matching(copies);
+  reader.read(copies, true);
+  for (const Copy& copy : copies) {
+    copy.names.front()->sha256 = copy.sha256;
+  }
+  keep_matching(copies);
+
+  for_each_run(copies, have_same_key,
+               [&](std::span<Copy> run) { found.groups.push_back(group_of(run)); });
+  std::sort(found.groups.begin(), found.groups.end(), [](const auto& left, const auto& right) {
+    return std::pair(right.path_count(), std::string_view(left.sha256)) <
+           std::pair(left.path_count(), std::string_view(right.sha256));
+  });
+  if (std::any_of(files.begin(), files.end(), [](const FileResult& file) {
+        return file.verdict == Verdict::skipped && file.reason.empty();
+      })) {
+    found.scan.coverage.truncate("deadline");
+  }
+  return found;
+}
+
+} // namespace assay

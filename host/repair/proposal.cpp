@@ -1,0 +1,195 @@
+#include "repair/proposal.hpp"
+
+#include "audit/inspection.hpp"
+#include "base/parallel.hpp"
+#include "base/sha256.hpp"
+#include "base/text.hpp"
+#include "loader/edits.hpp"
+#include "os/writing.hpp"
+#include "policy/reading.hpp"
+#include "repair/edit_list.hpp"
+#include "schema/service.hpp"
+#include "schema/store.hpp"
+#include "workers/host.hpp"
+
+#include <assay/plugin.hpp>
+
+namespace assay {
+namespace {
+
+constexpr size_t block_size = size_t{1} << 20U;
+
+bool mends(const Offering& strategy, const Offering& format) {
+  return contains(strategy.details["formats"].strings(), format.name);
+}
+
+// With none named: the one that takes a schema if there is one, a lossless one for a valid file,
+// and otherwise one that mends.
+const Offering& choose_strategy(const JobContext& context, const Offering& format,
+                                const Input& input, const Json& arguments, const Json& reading) {
+  const std::string& named = arguments["strategy"].text();
+  const bool has_schema = arguments.has("schema_path");
+  const bool is_valid =
+      named.empty() && inspect(context, input, {.hash = false}, reading).verdict == Verdict::valid;
+  std::vector<std::string> names;
+  const Offering* chosen = nullptr;
+  for (const Offering& strategy : context.catalog().repairs()) {
+    if (!mends(strategy, format)) {
+      continue;
+    }
+    names.push_back(strategy.name);
+    const bool suits = strategy.details["needs_schema"].is_true() == has_schema &&
+                       (chosen == nullptr || strategy.details["lossless"].is_true() == is_valid);
+    if (named.empty() ? suits : strategy.name == named) {
+      chosen = &strategy;
+    }
+  }
+  if (chosen == nullptr) {
+    fail("{}: {} repair applies to {} files{}{}", input.name(), named.empty() ? "no" : "no such",
+         format.name, names.empty() ? "" : "; the strategies are ", join(names, ", "));
+  }
+  if (chosen->details["needs_schema"].is_true() != has_schema) {
+    fail("the {} repair {}", chosen->name,
+         has_schema ? "takes no schema; leave it out"
+                    : "needs a schema (--schema, or schema_path)");
+  }
+  return *chosen;
+}
+
+// Gathers small pieces into blocks.
+class Spool {
+public:
+  explicit Spool(const os::Descriptor& file) : file_(file) {}
+
+  uint64_t size() const { return written_ + block_.size(); }
+  void add(std::string_view piece) {
+    if (block_.size() + piece.size() > block_size) {
+      flush();
+    }
+    if (piece.size() > block_size) {
+      write(piece);
+    } else {
+      block_ += piece;
+    }
+  }
+  void flush() {
+    write(block_);
+    block_.clear();
+  }
+
+private:
+  void write(std::string_view bytes) {
+    os::write_at(file_, written_, bytes, "the repaired text, in the temporary folder");
+    written_ += bytes.size();
+  }
+
+  const os::Descriptor& file_;
+  uint64_t written_ = 0;
+  std::string block_;
+};
+
+EditList write_repaired(const JobContext& context, const Offering& strategy, const Input& input,
+                        const Json& arguments, const Json& reading, const os::Descriptor& output) {
+  PluginCall call(context, strategy, input, reading);
+  std::optional<schema::Service> service;
+  if (arguments.has("schema_path")) {
+    service.emplace(context, call,
+                    schema::file_schema(context, arguments["schema_path"].text(), true),
+                    schema::masked_keys(context, schema::Author::caller));
+  }
+  Spool spool(output);
+  EditList edits(context.max_findings());
+  if (!apply_edits(
+          context.catalog(), strategy, call, [&](std::string_view piece) { spool.add(piece); },
+          [&](const assay_edit& edit) { edits.add(edit, spool.size()); })) {
+    const Finding first = call.findings().located(input).front();
+    refuse("{}: {} cannot mend it: {}{}{}", input.name(), strategy.name, first.summary(),
+           first.help.empty() ? "" : "; ", first.help);
+  }
+  spool.flush();
+  return edits;
+}
+
+// A hash of all that the format's reader finds in the input, apart from where.
+std::string meaning_of(const JobContext& context, const Offering& format, const Input& input,
+                       const Json& reading) {
+  PluginCall call(context, format, input, reading);
+  Sha256 hash;
+  std::string batch;
+  read_events(context.catalog(), format, call, [&](std::span<const assay_event> events) {
+    batch.clear();
+    for (const assay_event& event : events) {
+      // 0xFF is in no UTF-8 text.
+      (batch += static_cast<char>(event.kind)) += sdk::view(event.key);
+      ((batch += '\xFF') += sdk::view(event.text)) += '\xFF';
+    }
+    hash.add(batch);
+  });
+  return call.findings().has_faults() ? "" : hash.hex();
+}
+
+void require_same_meaning(const JobContext& context, const Offering& format,
+                          const Offering& strategy, std::array<const Input*, 2> inputs,
+                          const Json& reading) {
+  std::array<std::string, 2> meanings;
+  parallel_for(2, [&](uint64_t side, uint32_t) {
+    meanings.at(side) = meaning_of(context, format, *inputs.at(side), reading);
+  });
+  if (meanings[0].empty() || meanings[0] != meanings[1]) {
+    refuse("{}: after {} its values would not read back the same, so it is left as it is",
+           inputs[0]->name(), strategy.name);
+  }
+}
+
+Message propose_job(JobContext& context, Message request) {
+  const Json& arguments = request.body["arguments"];
+  const Input input = context.open(request.body["path"].text());
+  Json reading = ReadingRules(context.policy(), arguments).for_file(input.name());
+  if (reading.has("encoding") && ascii_lower(reading["encoding"].text()) != "utf-8") {
+    refuse("{}: repairs work on UTF-8, and this file is read as {}; convert it first, with iconv",
+           input.name(), reading["encoding"].text());
+  }
+  const Offering* format = identify(context.catalog(), input).format;
+  if (format == nullptr) {
+    fail("{}: its format is unknown, so no repair applies; give it the extension of what it holds",
+         input.name());
+  }
+  const Offering& strategy = choose_strategy(context, *format, input, arguments, reading);
+  const EditList edits =
+      write_repaired(context, strategy, input, arguments, reading, request.files.at(0));
+
+  const Input repaired = Input::from_descriptor(std::move(request.files.at(0)), input.name());
+  const FileResult result = inspect(context, repaired, {.facts = true}, reading);
+  if (result.verdict != Verdict::valid) {
+    refuse("{}: after {} it would still not be valid ({}), so it is left as it is", input.name(),
+           strategy.name, result.validation()["error"].text());
+  }
+  const std::string original_sha256 = sha256_of(context, input);
+  const bool changed = result.sha256 != original_sha256;
+  if (changed && strategy.details["lossless"].is_true()) {
+    require_same_meaning(context, *format, strategy, {&input, &repaired}, reading);
+  }
+  Message reply{Json::object({{"path", input.name()},
+                              {"strategy", strategy.name},
+                              {"changed", changed},
+                              {"original_sha256", original_sha256},
+                              {"final_sha256", result.sha256},
+                              {"validation", result.validation()},
+                              {"edit_counts", edits.counts()},
+                              {"edits", edits.shown(context, *format, reading, input, repaired)}})};
+  input.require_unchanged();
+  return reply;
+}
+
+} // namespace
+
+Proposal propose_repair(Host& host, Control& control, const std::string& path,
+                        const Json& arguments) {
+  Proposal proposal{{}, os::scratch_file()};
+  Message request{Json::object({{"path", path}, {"arguments", arguments}})};
+  request.files.push_back(proposal.repaired.duplicate());
+  proposal.summary = host.workers().run(propose_job, std::move(request), control).body;
+  return proposal;
+}
+
+} // namespace assay
