@@ -31,6 +31,10 @@ Mapping::Mapping(const Descriptor& file, size_t size, Use use) {
     munmap(region, size + page_size());
     fail_on("mapping a file");
   }
+  if (use == Use::share_writes) {
+    // A fork runs code that must not be able to write to other processes' memory.
+    madvise(region, size, MADV_DONTFORK);
+  }
   data_ = static_cast<char*>(region);
   size_ = size;
 }

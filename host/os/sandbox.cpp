@@ -4,9 +4,11 @@
 #include "os/file.hpp"
 
 #include <fcntl.h>
+#include <linux/futex.h>
 #include <linux/landlock.h>
 #include <sched.h>
 #include <seccomp.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -14,6 +16,7 @@
 
 #include <array>
 #include <cerrno>
+#include <csignal>
 #include <memory>
 
 namespace assay::os {
@@ -46,6 +49,11 @@ constexpr std::array harmless_calls{
     SCMP_SYS(clock_nanosleep), SCMP_SYS(nanosleep), SCMP_SYS(getrandom), SCMP_SYS(getpid),
     SCMP_SYS(gettid), SCMP_SYS(getuid), SCMP_SYS(geteuid), SCMP_SYS(getgid), SCMP_SYS(getegid),
     SCMP_SYS(sysinfo), SCMP_SYS(uname)};
+
+constexpr std::array fork_calls{
+    SCMP_SYS(brk),           SCMP_SYS(munmap),       SCMP_SYS(mremap), SCMP_SYS(close),
+    SCMP_SYS(clock_gettime), SCMP_SYS(gettimeofday), SCMP_SYS(time),   SCMP_SYS(getrandom),
+    SCMP_SYS(getpid),        SCMP_SYS(exit_group)};
 
 void require(bool done, std::string_view step) {
   if (!done) {
@@ -82,31 +90,61 @@ void confine_files(const std::vector<std::string>& readable_folders) {
   require(syscall(SYS_landlock_restrict_self, ruleset.number(), 0) == 0, "Landlock");
 }
 
-void confine_calls(bool has_landlock) {
-  const std::unique_ptr<void, decltype(&seccomp_release)> filter(
-      seccomp_init(SCMP_ACT_ERRNO(EACCES)), seccomp_release);
-  const auto add = [&](uint32_t action, int call, std::initializer_list<scmp_arg_cmp> tests) {
-    errno = -seccomp_rule_add_array(filter.get(), action, call, tests.size(), tests.begin());
+// The calls that a process may make. Any other fails.
+class CallRules {
+public:
+  void add(uint32_t action, int call, std::initializer_list<scmp_arg_cmp> tests) {
+    errno = -seccomp_rule_add_array(filter_.get(), action, call, tests.size(), tests.begin());
     require(errno == 0, "seccomp");
-  };
+  }
+  void allow(int call, std::initializer_list<scmp_arg_cmp> tests = {}) {
+    add(SCMP_ACT_ALLOW, call, tests);
+  }
+  void enforce() {
+    // That is set already, and a fork may not ask again.
+    seccomp_attr_set(filter_.get(), SCMP_FLTATR_CTL_NNP, 0);
+    errno = -seccomp_load(filter_.get());
+    require(errno == 0, "seccomp");
+  }
+
+private:
+  std::unique_ptr<void, decltype(&seccomp_release)> filter_{seccomp_init(SCMP_ACT_ERRNO(EACCES)),
+                                                            seccomp_release};
+};
+
+void allow_forking(CallRules& rules) {
+  rules.allow(SCMP_SYS(clone), {{0, SCMP_CMP_EQ, CLONE_PIDFD | SIGCHLD, 0}});
+  // With these a fork confines itself further.
+  rules.allow(SCMP_SYS(prctl), {{0, SCMP_CMP_EQ, PR_SET_PDEATHSIG, 0}});
+  rules.allow(SCMP_SYS(getppid));
+  rules.allow(SCMP_SYS(seccomp));
+  for (const uint64_t resource : {RLIMIT_DATA, RLIMIT_CPU}) {
+    rules.allow(SCMP_SYS(prlimit64), {{0, SCMP_CMP_EQ, 0, 0}, {1, SCMP_CMP_EQ, resource, 0}});
+  }
+}
+
+void confine_calls(bool has_landlock, bool may_fork) {
+  CallRules rules;
+  if (may_fork) {
+    allow_forking(rules);
+  }
   for (const int call : harmless_calls) {
-    add(SCMP_ACT_ALLOW, call, {});
+    rules.allow(call);
   }
   constexpr uint64_t writing = O_ACCMODE | O_CREAT | O_TRUNC;
-  add(SCMP_ACT_ALLOW, SCMP_SYS(open), {{1, SCMP_CMP_MASKED_EQ, writing, O_RDONLY}});
-  add(SCMP_ACT_ALLOW, SCMP_SYS(openat), {{2, SCMP_CMP_MASKED_EQ, writing, O_RDONLY}});
+  rules.allow(SCMP_SYS(open), {{1, SCMP_CMP_MASKED_EQ, writing, O_RDONLY}});
+  rules.allow(SCMP_SYS(openat), {{2, SCMP_CMP_MASKED_EQ, writing, O_RDONLY}});
   // These two keep their flags where seccomp cannot see them. Callers fall back on ENOSYS.
-  add(has_landlock ? SCMP_ACT_ALLOW : SCMP_ACT_ERRNO(ENOSYS), SCMP_SYS(openat2), {});
-  add(SCMP_ACT_ERRNO(ENOSYS), SCMP_SYS(clone3), {});
-  add(SCMP_ACT_ALLOW, SCMP_SYS(clone), {{0, SCMP_CMP_MASKED_EQ, CLONE_THREAD, CLONE_THREAD}});
-  add(SCMP_ACT_ALLOW, SCMP_SYS(tgkill), {{0, SCMP_CMP_EQ, static_cast<uint64_t>(getpid()), 0}});
-  add(SCMP_ACT_ALLOW, SCMP_SYS(prlimit64), {{2, SCMP_CMP_EQ, 0, 0}}); // reading limits only
+  rules.add(has_landlock ? SCMP_ACT_ALLOW : SCMP_ACT_ERRNO(ENOSYS), SCMP_SYS(openat2), {});
+  rules.add(SCMP_ACT_ERRNO(ENOSYS), SCMP_SYS(clone3), {});
+  rules.allow(SCMP_SYS(clone), {{0, SCMP_CMP_MASKED_EQ, CLONE_THREAD, CLONE_THREAD}});
+  rules.allow(SCMP_SYS(tgkill), {{0, SCMP_CMP_EQ, static_cast<uint64_t>(getpid()), 0}});
+  rules.allow(SCMP_SYS(prlimit64), {{2, SCMP_CMP_EQ, 0, 0}}); // reading limits only
   for (const uint64_t command :
        {F_GETFD, F_SETFD, F_GETFL, F_DUPFD_CLOEXEC, F_GETLK, F_SETLK, F_ADD_SEALS, F_GET_SEALS}) {
-    add(SCMP_ACT_ALLOW, SCMP_SYS(fcntl), {{1, SCMP_CMP_EQ, command, 0}});
+    rules.allow(SCMP_SYS(fcntl), {{1, SCMP_CMP_EQ, command, 0}});
   }
-  errno = -seccomp_load(filter.get());
-  require(errno == 0, "seccomp");
+  rules.enforce();
 }
 
 void limit(int resource, uint64_t amount) {
@@ -125,7 +163,8 @@ int landlock_version() {
   return version < 0 ? 0 : static_cast<int>(version);
 }
 
-void enter_sandbox(const std::vector<std::string>& readable_folders, uint64_t memory_bytes) {
+void enter_sandbox(const std::vector<std::string>& readable_folders, uint64_t memory_bytes,
+                   bool may_fork) {
   // RLIMIT_DATA leaves out mapped input. A core dump would put that input on disk.
   limit(RLIMIT_DATA, memory_bytes);
   limit(RLIMIT_CORE, 0);
@@ -134,7 +173,23 @@ void enter_sandbox(const std::vector<std::string>& readable_folders, uint64_t me
   if (has_landlock) {
     confine_files(readable_folders);
   }
-  confine_calls(has_landlock);
+  confine_calls(has_landlock, may_fork);
+}
+
+void enter_fork_sandbox(int answer, uint64_t memory_bytes, uint64_t cpu_seconds) {
+  limit(RLIMIT_DATA, memory_bytes);
+  limit(RLIMIT_CPU, cpu_seconds);
+  CallRules rules;
+  for (const int call : fork_calls) {
+    rules.allow(call);
+  }
+  rules.allow(SCMP_SYS(sendmsg), {{0, SCMP_CMP_EQ, static_cast<uint64_t>(answer), 0}});
+  // Other kinds of mapping would not count against the limit.
+  constexpr uint64_t kind = ~uint64_t{MAP_FIXED | MAP_NORESERVE};
+  rules.allow(SCMP_SYS(mmap), {{3, SCMP_CMP_MASKED_EQ, kind, MAP_PRIVATE | MAP_ANONYMOUS}});
+  // It cannot wait, so its processor time is all of its time.
+  rules.allow(SCMP_SYS(futex), {{1, SCMP_CMP_EQ, FUTEX_WAKE_PRIVATE, 0}});
+  rules.enforce();
 }
 
 } // namespace assay::os

@@ -1,6 +1,7 @@
 #include "workers/job.hpp"
 
 #include "base/paths.hpp"
+#include "os/forking.hpp"
 #include "os/process.hpp"
 #include "os/sandbox.hpp"
 
@@ -9,10 +10,15 @@ namespace {
 
 intptr_t anchor() { return reinterpret_cast<intptr_t>(&run_worker); }
 
-void enter_sandbox(const JobContext& context) {
-  std::vector<std::string> folders = context.gate().readable_folders();
-  for (const Json& mapping : context.policy()["schemas"].items()) {
-    folders.push_back(mapping["folder"].text());
+void enter_sandbox(const JobContext& context, bool forks) {
+  std::vector<std::string> folders;
+  if (forks) {
+    os::prepare_to_fork();
+  } else {
+    folders = context.gate().readable_folders();
+    for (const Json& mapping : context.policy()["schemas"].items()) {
+      folders.push_back(mapping["folder"].text());
+    }
   }
   for (const Plugin& plugin : context.catalog().plugins()) {
     if (std::string folder = parent_path(plugin.path);
@@ -20,7 +26,7 @@ void enter_sandbox(const JobContext& context) {
       folders.push_back(std::move(folder));
     }
   }
-  os::enter_sandbox(folders, context.policy()["limits.worker_memory_mb"].count() << 20U);
+  os::enter_sandbox(folders, context.policy()["limits.worker_memory_mb"].count() << 20U, forks);
 }
 
 Message describe(const Error& error) {
@@ -91,13 +97,14 @@ int run_worker() {
   if (!setup) {
     return 1;
   }
+  const bool forks = setup->second.body["forks"].is_true();
   JobContext context(channel, std::move(setup->second));
   bool confined = false;
   while (auto request = receive_message(channel)) {
     const auto [kind, reply] = attempt([&] {
       // Here, so that a sandbox that cannot be set up is the answer to the job.
       if (!confined) {
-        enter_sandbox(context);
+        enter_sandbox(context, forks);
         confined = true;
       }
       Message& message = request->second;

@@ -11,8 +11,6 @@ struct Header {
   uint64_t bytes_size;
 };
 
-constexpr uint64_t max_part_size = uint64_t{1} << 32U;
-
 } // namespace
 
 bool send_message(const os::Channel& channel, MessageKind kind, const Message& message) {
@@ -23,7 +21,8 @@ bool send_message(const os::Channel& channel, MessageKind kind, const Message& m
          channel.send(message.bytes);
 }
 
-std::optional<std::pair<MessageKind, Message>> receive_message(const os::Channel& channel) {
+std::optional<std::pair<MessageKind, Message>> receive_message(const os::Channel& channel,
+                                                               uint64_t max_part_size) {
   Header header{};
   Message message;
   if (!channel.receive(reinterpret_cast<char*>(&header), sizeof header, message.files) ||

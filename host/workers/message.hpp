@@ -25,7 +25,8 @@ enum class MessageKind : uint64_t {
 
 // Both fail if the other end has gone or, for `receive`, makes no sense.
 bool send_message(const os::Channel& channel, MessageKind kind, const Message& message);
-std::optional<std::pair<MessageKind, Message>> receive_message(const os::Channel& channel);
+std::optional<std::pair<MessageKind, Message>>
+receive_message(const os::Channel& channel, uint64_t max_part_size = uint64_t{1} << 32U);
 
 // A page of memory that the host and one worker share, so that progress costs no message.
 struct Pulse {

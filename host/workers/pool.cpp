@@ -33,8 +33,8 @@ Message WorkerPool::run(Job job, Message request, Control& control, const PartLi
   return loan.worker->run(job, std::move(request), control, on_part);
 }
 
-std::unique_ptr<Worker> WorkerPool::start_worker() const {
-  return std::make_unique<Worker>(policy_, catalog_, standard_input_);
+std::unique_ptr<Worker> WorkerPool::start_worker(WorkerRole role) const {
+  return std::make_unique<Worker>(policy_, catalog_, standard_input_, role);
 }
 
 std::string WorkerPool::generation() const {

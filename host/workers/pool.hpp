@@ -16,7 +16,7 @@ public:
   Message run(Job job, Message request, Control& control, const PartListener& on_part = {});
 
   // A worker outside the pool, for a caller that keeps state in it.
-  std::unique_ptr<Worker> start_worker() const;
+  std::unique_ptr<Worker> start_worker(WorkerRole role = WorkerRole::reading) const;
   // Differs once a root has been replaced by another folder, which older workers cannot read.
   std::string generation() const;
 

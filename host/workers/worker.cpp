@@ -11,14 +11,17 @@ constexpr int grace_ms = 50;
 
 } // namespace
 
-Worker::Worker(const Policy& policy, const Catalog& catalog, const os::Descriptor& standard_input)
+Worker::Worker(const Policy& policy, const Catalog& catalog, const os::Descriptor& standard_input,
+               WorkerRole role)
     : stall_ms_(policy["limits.stall_ms"].integer()) {
-  Message setup{.bytes = load_token_key(policy)};
+  const bool forks = role == WorkerRole::forking;
+  Message setup{.bytes = forks ? "" : load_token_key(policy)};
+  setup.body.set("forks", forks);
   setup.body.set("policy", policy.to_json());
   setup.body.set("catalog", catalog.to_json());
   pulse_page_ = os::Mapping(setup.files.emplace_back(os::memory_file(sizeof(Pulse))), sizeof(Pulse),
                             os::Mapping::Use::share_writes);
-  if (standard_input) {
+  if (standard_input && !forks) {
     setup.files.push_back(standard_input.duplicate());
   }
   process_.channel().limit_waiting(stall_ms_);

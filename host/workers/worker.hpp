@@ -21,10 +21,16 @@ private:
 
 using PartListener = std::function<void(Message part)>;
 
+enum class WorkerRole : uint8_t {
+  reading, // reads the roots, and cannot fork
+  forking, // may call os::fork_confined, and has no roots, standard input or token key
+};
+
 class Worker {
 public:
   // `standard_input` may be closed.
-  Worker(const Policy& policy, const Catalog& catalog, const os::Descriptor& standard_input);
+  Worker(const Policy& policy, const Catalog& catalog, const os::Descriptor& standard_input,
+         WorkerRole role);
 
   // Runs one job to its end. Throws what the job threw, WorkerFailure, or what `control` or
   // `on_part` throws; a job that does not heed a stop is killed.
