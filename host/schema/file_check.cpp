@@ -4,7 +4,7 @@
 #include "schema/advice.hpp"
 #include "schema/stream.hpp"
 #include "schema/uri.hpp"
-#include "workers/job.hpp"
+#include "workers/documents.hpp"
 
 namespace assay::schema {
 namespace {
@@ -74,6 +74,10 @@ Judgement judge_documents(const JobContext& context, Reading& reading, const Sch
 
 Json check_file(const JobContext& context, const Offering& format, PluginCall& validated,
                 Json reading, const std::string& schema_path, bool formats, Author author) {
+  if (may_evade_mask(context, validated.input(), reading)) {
+    refuse("Refused: with these reading options a schema could test a masked value under another "
+           "name; leave them out, or have the owner set them in a [[files]] rule of the policy");
+  }
   const Schema schema = file_schema(context, schema_path, formats, author);
   Json facts = Json::object({{"path", schema_path}, {"draft", schema.draft()}, {"documents", 0}});
   Findings& findings = validated.findings();

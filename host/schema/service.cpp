@@ -96,10 +96,18 @@ struct Service::Functions {
     const Input input = Input::from_bytes(json, self.call_.input().name());
     const Json no_options;
     Reading reading(self.context_, json_format(self.context_.catalog()), input, no_options);
-    Account account = judge(reading, {self.schema_, {limit, true}}, node, self.hides_).account;
+    const bool is_masked = self.hides_ && self.hides_(key);
+    const KeyTest hides = is_masked ? [](std::string_view) { return true; } : self.hides_;
+    Account account;
+    try {
+      account = judge(reading, {self.schema_, {limit, true}}, node, hides).account;
+    } catch (const MaskedValueTested& tested) {
+      (is_masked ? MaskedValueTested(key, node.place) : tested).explain(self.context_.mask());
+    }
     reading.require_intact();
-    if (account.total > 0 && self.hides_ && self.hides_(key)) {
-      throw MaskedValueTested(key, node.place);
+    // Whether it can be coerced would tell something of a masked value.
+    if (is_masked && account.total > 0) {
+      MaskedValueTested(key, node.place).explain(self.context_.mask());
     }
     return account;
   }
@@ -108,12 +116,8 @@ struct Service::Functions {
                             assay_text json, const assay_schema_fault_sink* sink, uint64_t* count) {
     Account found;
     assay_status status = of(state).call_.shield([&] {
-      try {
-        found = account(of(state), node_of(schema), sdk::view(key), sdk::view(json),
-                        sink != nullptr ? faults_delivered : 0);
-      } catch (const MaskedValueTested& tested) {
-        tested.explain(of(state).context_.mask());
-      }
+      found = account(of(state), node_of(schema), sdk::view(key), sdk::view(json),
+                      sink != nullptr ? faults_delivered : 0);
     });
     *count = found.total;
     for (auto at = found.kept.begin(); at != found.kept.end() && status == ASSAY_OK; ++at) {

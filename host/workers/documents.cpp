@@ -2,10 +2,12 @@
 
 #include "base/digest.hpp"
 #include "loader/library.hpp"
+#include "policy/reading.hpp"
 
 #include <assay/plugin.hpp>
 
 #include <algorithm>
+#include <array>
 
 namespace assay {
 namespace {
@@ -97,6 +99,15 @@ void read_events(const Catalog& catalog, const Offering& format, PluginCall& cal
   call.finish(load_table<assay_reader>(catalog, format, ASSAY_READER_ID).read(call.abi(), &sink));
 }
 
+bool may_evade_mask(const JobContext& context, const Input& input, const Json& reading) {
+  if (context.mask().empty() || context.policy().audience() != Audience::client) {
+    return false;
+  }
+  const Json owners = ReadingRules(context.policy(), {}).for_file(input.name());
+  return std::ranges::any_of(std::array{"delimiter", "quote", "header_row"},
+                             [&](const char* option) { return reading[option] != owners[option]; });
+}
+
 bool MaskedKeys::hides(std::string_view key) {
   if (mask_.empty()) {
     return false;
@@ -116,7 +127,7 @@ std::optional<MaskedText> MaskedText::of(const JobContext& context, const Offeri
   if (context.mask().empty() || (format != nullptr && format->details["free_text"].is_true())) {
     return text;
   }
-  if (format == nullptr || !format->offers("reader")) {
+  if (format == nullptr || !format->offers("reader") || may_evade_mask(context, input, reading)) {
     return std::nullopt;
   }
   reading.erase("encoding");

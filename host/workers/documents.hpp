@@ -17,6 +17,10 @@ Identity identify(const Catalog& catalog, const Input& input);
 void read_events(const Catalog& catalog, const Offering& format, PluginCall& call,
                  const std::function<void(std::span<const assay_event>)>& accept);
 
+// Whether a client's own reading options could put a masked value under another key, or make it
+// one.
+bool may_evade_mask(const JobContext& context, const Input& input, const Json& reading);
+
 // `Mask::hides` with a memory, for keys that repeat. For one thread.
 class MaskedKeys {
 public:

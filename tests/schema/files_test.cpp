@@ -149,6 +149,30 @@ BOOST_AUTO_TEST_CASE(a_caller_cannot_test_a_masked_value) {
           .status == 1);
 }
 
+BOOST_AUTO_TEST_CASE(reading_options_do_not_lift_a_mask) {
+  folder.write("t.csv", "id,email\n1,ann@a.example\n2,bo@a.example\"\n");
+  folder.write("schema.json", R"({"additionalProperties": false})");
+  Server server({"--root", folder.path()});
+  for (const int row : {0, 2}) {
+    Json arguments = Json::object({{"path", "t.csv"}, {"header_row", row}});
+    const Json plain = server.call("inspect_file", arguments);
+    BOOST_TEST(plain["result"]["validation"]["findings"].items().at(0).has("excerpt_withheld"));
+    arguments.set("schema_path", "schema.json");
+    BOOST_TEST(mentions(server.call("inspect_file", arguments).text(), "Refused"));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_masked_value_is_not_coerced) {
+  folder.write("schema.json", R"({"properties": {"phone": {"type": "number"}}})");
+  Server server({"--root", folder.path()});
+  for (const char* text : {R"({"phone": "555"})", R"({"phone": "none"})"}) {
+    folder.write("a.json", text);
+    const Json reply = server.call(
+        "preview_repair", Json::object({{"path", "a.json"}, {"schema_path", "schema.json"}}));
+    BOOST_TEST(mentions(reply.text(), "`phone` is masked"), reply);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_data_file_is_no_source_of_defaults) {
   folder.write("config.json", R"({"default": {"email": "ann@a.example"}})");
   Server server({"--root", folder.path()});
@@ -252,6 +276,19 @@ BOOST_AUTO_TEST_CASE(deep_nesting_gets_a_verdict_or_a_reason) {
   constexpr std::string_view schema = R"({"items": {"$ref": "#"}, "minItems": 1})";
   BOOST_TEST(check("a.json", nested(3000), schema).status == 1);
   BOOST_TEST(mentions(check("a.json", nested(9000), schema).err, "nested too deeply"));
+}
+
+BOOST_AUTO_TEST_CASE(a_repaired_file_keeps_its_layout) {
+  folder.write("schema.json",
+               R"({"required": ["role"], "additionalProperties": false, "properties": {
+      "age": {"type": "integer"}, "role": {"default": "user"}, "optional": {"default": 1}}})");
+  const std::string path = folder.write(
+      "a.json", "\xEF\xBB\xBF{\r\n\t\"x\": 1,\r\n\t\"age\" : \"4\",\r\n\t\"y\": [2]\r\n}\r\n");
+  const Outcome outcome = test::assay({"repair", "a.json", "--schema", "schema.json", "--write",
+                                       "--accept", "guess", "--accept", "loss"},
+                                      {.directory = folder.path()});
+  BOOST_TEST(read_file(path) == "\xEF\xBB\xBF{\r\n\t\"age\" : 4,\r\n\t\"role\": \"user\"\r\n}\r\n",
+             outcome.err);
 }
 
 BOOST_AUTO_TEST_SUITE_END()
