@@ -101,7 +101,7 @@ std::unique_ptr<Host> start_host(const Command& command, const Json& values) {
 
   std::vector<std::string> folders = layers.entry("plugin_dirs").value.strings();
   folders.insert(folders.begin(), Catalog::bundled_folder());
-  Catalog catalog = Catalog::discover(folders);
+  Catalog catalog = Catalog::discover(folders, layers.entry("plugin_pins").value);
   Policy policy = layers.finish(audience_of(command, values), catalog.default_settings());
   return std::make_unique<Host>(std::move(policy), std::move(catalog),
                                 dashes > 0 ? spool_standard_input() : os::Descriptor());

@@ -4,19 +4,21 @@
 #include "base/paths.hpp"
 #include "base/text.hpp"
 #include "base/toml_document.hpp"
-#include "os/file.hpp"
-#include "os/library_section.hpp"
+#include "loader/library.hpp"
+#include "os/library_file.hpp"
 #include "os/system.hpp"
 
 #include <assay/plugin.h>
+
+#include <algorithm>
 
 namespace assay {
 namespace {
 
 constexpr size_t longest_signature = 32;
 
-Plugin read_plugin(const std::string& path) {
-  const auto section = os::library_section(path, ASSAY_MANIFEST_SECTION);
+Json read_manifest(const os::Descriptor& file, const std::string& path) {
+  const auto section = os::library_section(file, ASSAY_MANIFEST_SECTION);
   if (!section) {
     refuse("{}: not an Assay plugin, as it has no manifest; move it out of the plugin folder",
            path);
@@ -27,11 +29,18 @@ Plugin read_plugin(const std::string& path) {
            "this Assay's SDK",
            path, manifest["abi"].dump(), ASSAY_ABI_VERSION);
   }
-  std::string name = manifest["name"].text();
-  if (name.empty()) {
+  if (manifest["name"].text().empty()) {
     refuse("{}: its manifest has no `name`; add one", path);
   }
-  return {std::move(name), path, std::move(manifest)};
+  return manifest;
+}
+
+void require_guarded(const std::string& path) {
+  if (const auto opening = os::opening_for_others(path)) {
+    refuse("{}: any user could have put code here, as {} is world-writable; run `chmod o-w` on "
+           "that, or move the plugin",
+           path, *opening == path ? "the file" : *opening);
+  }
 }
 
 [[noreturn]] void refuse_duplicate(const Plugin& second, std::string_view kind,
@@ -41,6 +50,26 @@ Plugin read_plugin(const std::string& path) {
 }
 
 } // namespace
+
+Plugin read_plugin(const std::string& path, const Json& pins) {
+  const std::string real = os::real_path(path);
+  require_guarded(path);
+  if (real != path) {
+    require_guarded(real);
+  }
+  Json manifest = read_manifest(os::open_regular(real).descriptor, real);
+  Plugin plugin{manifest["name"].text(), real, std::move(manifest)};
+  // Every pin must hold, so that a later layer cannot loosen an earlier one.
+  for (const Json& pin : pins.items()) {
+    if (pin["name"].text() == plugin.name) {
+      plugin.sha256 = ascii_lower(pin["sha256"].text());
+      if (read_manifest(pinned_copy(plugin), real) != plugin.manifest) {
+        refuse("{}: it changed while it was read; try again", real);
+      }
+    }
+  }
+  return plugin;
+}
 
 bool Offering::offers(std::string_view interface_name) const {
   for (const Json& offered : details["offers"].items()) {
@@ -64,7 +93,7 @@ std::string Catalog::bundled_folder() {
   return join_path(os::install_prefix(), "lib/assay/plugins");
 }
 
-Catalog Catalog::discover(const std::vector<std::string>& folders) {
+Catalog Catalog::discover(const std::vector<std::string>& folders, const Json& pins) {
   Catalog catalog;
   std::vector<std::string> seen;
   for (const std::string& named : folders) {
@@ -73,11 +102,19 @@ Catalog Catalog::discover(const std::vector<std::string>& folders) {
       continue;
     }
     seen.push_back(folder);
-    for (const auto& [name, kind] : os::list_directory(folder)) {
-      if (name.ends_with(".so")) {
-        const std::string path = join_path(folder, name);
-        catalog.add(read_plugin(kind == os::FileKind::link ? os::real_path(path) : path));
+    for (const os::DirectoryEntry& entry : os::list_directory(folder)) {
+      if (entry.name.ends_with(".so")) {
+        catalog.add(read_plugin(join_path(folder, entry.name), pins));
       }
+    }
+  }
+  // Otherwise a library under another name could take a pinned one's place.
+  for (const Json& pin : pins.items()) {
+    if (std::none_of(catalog.plugins_.begin(), catalog.plugins_.end(),
+                     [&](const Plugin& known) { return known.name == pin["name"].text(); })) {
+      refuse("{}: the plugin `{}` is pinned here, and is not in {}; add its folder, or remove the "
+             "pin",
+             pin["origin"].text(), pin["name"].text(), join(seen, " or "));
     }
   }
   return catalog;
@@ -86,15 +123,16 @@ Catalog Catalog::discover(const std::vector<std::string>& folders) {
 Json Catalog::to_json() const {
   Json json = Json::object();
   for (const Plugin& known : plugins_) {
-    json.set(known.path, known.manifest);
+    json.set(known.path, Json::object({{"manifest", known.manifest}, {"sha256", known.sha256}}));
   }
   return json;
 }
 
 Catalog Catalog::from_json(const Json& json) {
   Catalog catalog;
-  for (const auto& [path, manifest] : json.members()) {
-    catalog.add({manifest["name"].text(), path, manifest});
+  for (const auto& [path, known] : json.members()) {
+    const Json& manifest = known["manifest"];
+    catalog.add({manifest["name"].text(), path, manifest, known["sha256"].text()});
   }
   return catalog;
 }

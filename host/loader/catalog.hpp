@@ -9,7 +9,12 @@ struct Plugin {
   std::string name;
   std::string path;
   Json manifest;
+  std::string sha256{}; // if the policy pins it
 };
+
+// Runs none of its code. `pins` is the policy's `plugin_pins`. Throws Error for a file that is no
+// plugin, has a wrong ABI version, is open to every user or breaks its pin.
+Plugin read_plugin(const std::string& path, const Json& pins);
 
 // A format, repair or filter that a plugin declares.
 struct Offering {
@@ -30,10 +35,12 @@ struct Identity {
 // Everything that the plugins offer. Making one runs none of their code.
 class Catalog {
 public:
-  // Reads every `.so` in these folders. Throws Error for a file that is no plugin, a wrong ABI
-  // version or a name that is taken.
-  static Catalog discover(const std::vector<std::string>& folders);
+  // Reads and adds every `.so` in these folders. Throws Error if a pinned plugin is not among them.
+  static Catalog discover(const std::vector<std::string>& folders, const Json& pins = {});
   static std::string bundled_folder();
+
+  // Throws Error if one of its names is taken.
+  void add(Plugin plugin);
 
   // For sending to a worker.
   Json to_json() const;
@@ -58,7 +65,6 @@ private:
     bool shared; // other programs use this extension for other things
   };
 
-  void add(Plugin plugin);
   void add_format(const Plugin& plugin, const Json::Member& format);
   const Claim* extension_claim(std::string_view path) const;
 

@@ -1,8 +1,16 @@
 #pragma once
 
 #include "loader/catalog.hpp"
+#include "os/file.hpp"
 
 namespace assay {
+
+// A copy of a pinned plugin's file that nobody can change. Throws Error unless it has the pin's
+// hash.
+os::Descriptor pinned_copy(const Plugin& plugin);
+
+// What the plugin's entry point answers, which may be null. Otherwise as `load_table`.
+const void* find_table(const Plugin& plugin, const char* interface_id, const std::string& name);
 
 // Loads the plugin if need be, and returns one of its function tables, which stays valid for the
 // life of the process. Only workers call this. Throws Error.
