@@ -20,6 +20,7 @@ include(cmake/Dependencies.cmake)
 add_subdirectory(sdk)
 add_subdirectory(plugins)
 add_subdirectory(host)
+add_subdirectory(packaging)
 
 enable_testing()
 add_subdirectory(tests EXCLUDE_FROM_ALL)

@@ -1,5 +1,17 @@
 add_library(assay_sdk INTERFACE)
 add_library(Assay::sdk ALIAS assay_sdk)
-target_include_directories(assay_sdk INTERFACE include)
+set_target_properties(assay_sdk PROPERTIES EXPORT_NAME sdk)
+target_include_directories(assay_sdk INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 
 include(AssayPlugin.cmake)
+
+# A plugin written for an earlier release builds with any later one of the same major version.
+include(CMakePackageConfigHelpers)
+write_basic_package_version_file(AssayConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+
+install(TARGETS assay_sdk EXPORT AssayTargets INCLUDES DESTINATION include)
+install(EXPORT AssayTargets NAMESPACE Assay:: DESTINATION lib/cmake/Assay)
+install(FILES AssayConfig.cmake ${CMAKE_CURRENT_BINARY_DIR}/AssayConfigVersion.cmake
+  AssayPlugin.cmake exports.map DESTINATION lib/cmake/Assay)
+install(DIRECTORY include/assay DESTINATION include)
+install(DIRECTORY examples DESTINATION share/assay/sdk)
