@@ -127,7 +127,7 @@ private:
   void start_cell(const xml::Tag& tag);
   void end_cell();
   Kind settle_value(uint32_t& shared_index);
-  Kind settle_number(std::string_view value);
+  Kind settle_number(std::string_view number);
   void begin_row();
 
   std::string_view value() const { return std::string_view(block_.texts).substr(text_begin_); }
