@@ -21,14 +21,17 @@ Message inspect_job(JobContext& context, Message request) {
   const ReadingRules reading(context.policy(), options.arguments);
   Json results = Json::array();
   for (const Json& path : request.body["paths"].items()) {
-    context.begin_item(results.items().size());
     try {
+      context.begin_item(results.items().size());
       const Input input = context.open(path.text());
       results.push(inspect(context, input, options, reading.for_file(path.text())).pack());
     } catch (const PluginFailure&) {
       throw;
     } catch (const Error& error) {
-      context.progress();
+      // Asked to stop: the verdicts so far still count.
+      if (!context.advance(0)) {
+        break;
+      }
       results.push(error.what());
     }
   }
@@ -43,14 +46,14 @@ void run_batch(Host& host, Control& control, Batch batch, const Json& options) {
     }
     try {
       const Json results = host.workers().run(inspect_job, {std::move(request)}, control).body;
-      for (size_t index = 0; index < batch.size(); ++index) {
+      for (size_t index = 0; index < std::min(batch.size(), results.items().size()); ++index) {
         if (const Json& result = results.items().at(index); result.is_string()) {
           batch[index]->blame(result.text());
         } else {
           batch[index]->unpack(result);
         }
       }
-      return;
+      batch = batch.subspan(std::min(batch.size(), results.items().size()));
     } catch (const WorkerFailure& failure) {
       const size_t culprit = std::min<size_t>(failure.item(), batch.size() - 1);
       batch[culprit]->blame(failure.what());
