@@ -8,7 +8,7 @@ name = "xml"
 description = "Checks that XML is well formed and keeps its XSD, and reads it as a document"
 
 [formats.xml]
-extensions = [".xml", ".xsd", ".xsl", ".xslt", ".svg", ".rss", ".atom", ".gpx", ".kml", ".gml",
+extensions = [".xml", ".xsd", ".xsl", ".xslt", ".svg", ".atom", ".gpx", ".kml", ".gml",
               ".tcx", ".xhtml", ".wsdl", ".rdf", ".opml", ".xlf", ".xliff", ".xbrl", ".graphml",
               ".rng", ".resx", ".xaml", ".csproj"]
 offers = ["validator", "reader"]

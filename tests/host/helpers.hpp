@@ -33,7 +33,12 @@ inline Outcome assay_in(const Folder& folder, Arguments arguments, std::string i
   return assay(std::move(arguments), {.input = std::move(input), .directory = folder.path()});
 }
 
-#define CHECK_MENTIONS(text, part)                                                                 \
-  BOOST_TEST(assay::test::mentions(text, part), "expected `" << (part) << "` in: " << (text))
+inline boost::test_tools::predicate_result found_in(std::string_view text, std::string_view part) {
+  boost::test_tools::predicate_result result(mentions(text, part));
+  result.message() << "expected `" << part << "` in: " << text;
+  return result;
+}
+
+#define CHECK_MENTIONS(text, part) BOOST_CHECK(assay::test::found_in(text, part))
 
 } // namespace assay::test
