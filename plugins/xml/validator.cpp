@@ -9,7 +9,7 @@
 namespace assay::xml {
 namespace {
 
-constexpr size_t piece_size = size_t{1} << 20U;
+constexpr size_t piece_size = size_t{2} << 20U;
 
 // The offset that lies `lines` line ends and then `units` UTF-16 code units after `offset`.
 size_t advance(const sdk::Call& call, size_t offset, uint64_t lines, uint64_t units) {
@@ -37,7 +37,7 @@ NextPiece pieces(const sdk::Call& call, std::string_view lead, size_t begin) {
     if (!lead.empty()) {
       return std::exchange(lead, {});
     }
-    call.progress(std::exchange(released, next), next);
+    call.progress(stride_start(std::exchange(released, next)), stride_start(next));
     const std::string_view piece = call.bytes().substr(next, piece_size);
     next += piece.size();
     return piece;
