@@ -8,6 +8,7 @@ namespace assay {
 void add_audit_commands(std::vector<Command>& commands);
 void add_compare_commands(std::vector<Command>& commands);
 void add_repair_commands(std::vector<Command>& commands);
+void add_filter_commands(std::vector<Command>& commands);
 void add_server_commands(std::vector<Command>& commands);
 void add_admin_commands(std::vector<Command>& commands);
 void add_log_commands(std::vector<Command>& commands);
@@ -18,6 +19,7 @@ const std::vector<Command>& all_commands() {
     add_audit_commands(commands);
     add_compare_commands(commands);
     add_repair_commands(commands);
+    add_filter_commands(commands);
     add_server_commands(commands);
     add_admin_commands(commands);
     add_log_commands(commands);

@@ -36,6 +36,19 @@ std::vector<PolicyFlag> all_policy_flags() {
        .variable = "",
        .description = "The time allowed for one call",
        .key = "limits.timeout_ms"},
+      {.name = "filter_ttl_seconds",
+       .variable = "",
+       .description = "How long a registered filter lasts",
+       .key = "filters.ttl_seconds"},
+      {.name = "cleanup_interval_seconds",
+       .variable = "",
+       .description = "How often expired filters and unused documents are dropped",
+       .key = "filters.cleanup_interval_seconds"},
+      {.name = "filter_timeout_ms",
+       .variable = "",
+       .description = "The processor time allowed for a filter's own code",
+       .key = "filters.timeout_ms",
+       .also_for = "filter"},
       {.name = "log_level",
        .variable = "LOG_LEVEL",
        .description = "debug, info, warn or error",
@@ -84,7 +97,8 @@ std::vector<std::string> flag_values(const PolicyFlag& flag, const Json& given) 
 std::vector<PolicyFlag> policy_flags(const Command& command) {
   std::vector<PolicyFlag> flags = all_policy_flags();
   std::erase_if(flags, [&](const PolicyFlag& flag) {
-    return !flag.for_every_command && command.audience != Audience::client;
+    return !flag.for_every_command && command.audience != Audience::client &&
+           command.name != flag.also_for;
   });
   return flags;
 }

@@ -18,6 +18,8 @@ struct PolicyFlag {
   char separator = 0;
   char letter = 0;
   bool for_every_command = false;
+  // A command that takes it besides those for clients.
+  std::string also_for{};
 };
 
 // Those that this command takes.

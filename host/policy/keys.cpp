@@ -47,6 +47,11 @@ std::vector<PolicyKey> describe() {
       bounded("limits.worker_memory_mb", 64, 1 << 30),
       bounded("limits.table_memory_mb", 1, 1 << 30),
       bounded("limits.stall_ms", 100),
+      bounded("filters.ttl_seconds", 1, 1 << 30),
+      {{.name = "filters.cleanup_interval_seconds", .type = Type::number, .minimum = 0}},
+      bounded("filters.timeout_ms", 1, 1 << 30),
+      bounded("filters.memory_mb", 16, 1 << 30),
+      bounded("filters.output_mb", 1, 4000),
       {{.name = "server.log_level", .choices = {"debug", "info", "warn", "error"}}},
   };
   for (Field option : reading_options()) {

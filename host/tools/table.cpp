@@ -7,6 +7,7 @@ namespace assay {
 // Each family of tools has a file in this folder.
 void add_folder_tools(std::vector<Tool>& tools);
 void add_file_tools(std::vector<Tool>& tools);
+void add_filter_tools(std::vector<Tool>& tools);
 void add_json_tools(std::vector<Tool>& tools);
 void add_compare_tools(std::vector<Tool>& tools);
 void add_repair_tools(std::vector<Tool>& tools);
@@ -19,6 +20,7 @@ const std::vector<Tool>& all_tools() {
     add_json_tools(tools);
     add_compare_tools(tools);
     add_repair_tools(tools);
+    add_filter_tools(tools);
     return tools;
   }();
   return table;

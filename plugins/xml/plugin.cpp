@@ -11,6 +11,7 @@ description = "Checks that XML is well formed and keeps its XSD, and reads it as
 extensions = [".xml", ".xsd", ".xsl", ".xslt", ".svg", ".atom", ".gpx", ".kml", ".gml",
               ".tcx", ".xhtml", ".wsdl", ".rdf", ".opml", ".xlf", ".xliff", ".xbrl", ".graphml",
               ".rng", ".resx", ".xaml", ".csproj"]
+repeats_keys = true
 offers = ["validator", "reader"]
 proves = "The document is well-formed XML with declared namespaces; no DTD was applied."
 advice = "Correct the markup at the place given, or export the file again if it was cut short."

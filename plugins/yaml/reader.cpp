@@ -1,6 +1,8 @@
 #include "yaml/document.hpp"
 #include "yaml/offers.hpp"
 
+#include <assay/filter.h>
+
 #include <algorithm>
 
 namespace assay::yaml {
@@ -8,6 +10,12 @@ namespace {
 
 constexpr uint64_t values_per_heartbeat = 65536;
 constexpr size_t no_key = SIZE_MAX;
+
+// Only in its plain spelling: 007 and 0x1F keep their text.
+bool is_integer(const Node& node) {
+  return node.kind == ASSAY_EVENT_NUMBER && node.text == node.spelling &&
+         node.text.find_first_not_of("-0123456789") == std::string_view::npos;
+}
 
 // Writes a document as events, with its aliases and merges expanded.
 class Emitter {
@@ -40,7 +48,9 @@ private:
     assay_event event{node.kind, flags, {}, {}, node.begin, node.end, node.begin};
     if (member.key != no_key) {
       event.key = sdk::text(name(member));
-      event.key_begin = nodes_[document_.target(member.key)].begin;
+      const Node& key = nodes_[document_.target(member.key)];
+      event.key_begin = key.begin;
+      event.flags |= is_integer(key) ? ASSAY_EVENT_KEY_IS_INTEGER : 0;
     }
     if (node.type == Type::scalar) {
       event.text = sdk::text(node.text);

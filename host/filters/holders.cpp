@@ -1,0 +1,214 @@
+#include "filters/holders.hpp"
+
+#include "filters/holder_jobs.hpp"
+#include "filters/reading.hpp"
+#include "os/forking.hpp"
+#include "os/system.hpp"
+
+#include <assay/filter.h>
+
+#include <algorithm>
+#include <future>
+#include <thread>
+
+namespace assay::filters {
+namespace {
+
+constexpr int poll_ms = 20;
+// File times may be this coarse.
+constexpr int64_t clock_tick_ns = 10'000'000;
+
+// Once it has returned, any change to the file changes its identity.
+std::string settled_identity(const std::string& path) {
+  const os::FileStatus status =
+      path.starts_with('/') ? os::status_of(path).value_or(os::FileStatus{}) : os::FileStatus{};
+  if (const int64_t age = os::now_ns() - status.changed_ns; age >= 0 && age < clock_tick_ns) {
+    std::this_thread::sleep_for(std::chrono::nanoseconds(clock_tick_ns - age));
+  }
+  return status.identity();
+}
+
+// The request keeps the only copy of its end, so that the other end sees when the job is over.
+Message with_end(Json body, std::string bytes, os::Channel&& end) {
+  const os::Channel owned = std::move(end);
+  Message message{std::move(body), std::move(bytes)};
+  message.files.push_back(owned.descriptor().duplicate());
+  return message;
+}
+
+// One worker parses and masks while `holder` builds. Gives the answer of `read_document`.
+Json stream_document(Host& host, Worker& holder, const std::string& script, const Json& request,
+                     Control& control) {
+  auto [writing_end, reading_end] = os::Channel::make_pair();
+  auto reader = std::async(
+      std::launch::async,
+      [&](Message job) { return host.workers().run(read_document, std::move(job), control); },
+      with_end(request, "", std::move(writing_end)));
+  Message held;
+  std::exception_ptr failure;
+  try {
+    held = holder.run(hold_document, with_end(request, script, std::move(reading_end)), control);
+  } catch (const Error&) {
+    failure = std::current_exception();
+  }
+  // The reader's failure comes first, as it makes the holder fail too.
+  Json facts = reader.get().body;
+  if (failure && (!facts.has("aliased") || request.has("aliased"))) {
+    std::rethrow_exception(failure);
+  }
+  for (const Json& warning : held.body["warnings"].items()) {
+    facts.slot("warnings").push(warning);
+  }
+  return facts;
+}
+
+Message await_outcome(const Policy& policy, const os::Channel& answer, const os::ForkWatch& fork,
+                      Control& control) {
+  const int64_t limit_ms = policy["filters.timeout_ms"].integer();
+  while (!answer.wait(poll_ms)) {
+    control.check();
+    if (fork.cpu_ms() > limit_ms) {
+      throw Error(Error::Kind::timeout,
+                  fmt::format("the filter was stopped at its time limit of {} ms; look for an "
+                              "endless loop, or have the owner raise filters.timeout_ms "
+                              "(--filter-timeout-ms)",
+                              limit_ms));
+    }
+  }
+  auto received = receive_message(answer, policy["filters.output_mb"].count() << 20U);
+  if (!received) {
+    fail("the filter ended without an answer; it may have run out of memory (filters.memory_mb) or "
+         "nested its values too deeply");
+  }
+  return std::move(received->second);
+}
+
+Outcome judge(const Mask& mask, Message outcome) {
+  const uint64_t line = outcome.body["line"].count();
+  const std::string place = line > 0 ? fmt::format(" at line {}", line) : "";
+  const std::string& field = outcome.body["masked_field"].text();
+  if (outcome.body["kind"].integer() == ASSAY_OUTCOME_MASKED) {
+    refuse("Refused: the filter computes on a masked value{}, and may only pass it along. {}",
+           place, mask.explain(field));
+  }
+  if (outcome.body["kind"].integer() != ASSAY_OUTCOME_TEXT) {
+    fail("the filter failed{}: {}", place, outcome.bytes);
+  }
+  return {std::move(outcome.bytes), field, {}};
+}
+
+} // namespace
+
+struct Holders::Holder {
+  std::string key;
+  std::string identity;
+  int64_t used_ms = 0; // guarded by Holders::mutex_
+
+  std::timed_mutex mutex; // guards what follows; it is not held while a fork runs
+  std::unique_ptr<Worker> worker;
+  Json facts;
+};
+
+void Holders::check(const std::string& script, Control& control) {
+  std::unique_ptr<Worker> worker = take_empty_worker();
+  const auto keep_worker = [&] {
+    const std::lock_guard lock(mutex_);
+    empty_worker_.swap(worker);
+    checked_ms_ = os::monotonic_ms();
+  };
+  try {
+    worker->run(check_script, {.bytes = script}, control);
+  } catch (const Error&) {
+    keep_worker();
+    throw;
+  }
+  keep_worker();
+}
+
+Outcome Holders::run(const std::string& script, const Document& document, Control& control) {
+  const std::shared_ptr<Holder> holder = holder_for(document);
+  std::unique_lock lock(holder->mutex, std::defer_lock);
+  while (!lock.try_lock_for(std::chrono::milliseconds(poll_ms))) {
+    control.check();
+  }
+  const bool is_cached = holder->worker && holder->worker->is_usable();
+  if (!is_cached) {
+    load(*holder, script, document, control);
+  }
+  Json facts = holder->facts;
+  facts.set("cached", is_cached);
+
+  auto [answer, their_end] = os::Channel::make_pair();
+  // Stopping this brief job would cost the document, and every other run on it.
+  Control unstoppable;
+  Message started =
+      holder->worker->run(start_run, with_end({}, script, std::move(their_end)), unstoppable);
+  const os::ForkWatch fork(
+      {static_cast<int>(started.body["pid"].integer()), std::move(started.files.at(0))});
+  lock.unlock();
+
+  Outcome outcome = judge(host_.mask(), await_outcome(host_.policy(), answer, fork, control));
+  outcome.facts = std::move(facts);
+  return outcome;
+}
+
+void Holders::drop_unused_since(int64_t time_ms) {
+  const std::lock_guard lock(mutex_);
+  std::erase_if(holders_, [&](const auto& holder) { return holder->used_ms < time_ms; });
+  if (checked_ms_ < time_ms) {
+    empty_worker_.reset();
+  }
+}
+
+// One that is dropped here lives on until its runs have ended.
+std::shared_ptr<Holders::Holder> Holders::holder_for(const Document& document) {
+  const std::string key =
+      Json::array({document.path, document.type, document.options}).dump_bytes();
+  const std::string identity = settled_identity(document.path);
+  const std::lock_guard lock(mutex_);
+  std::shared_ptr<Holder> holder;
+  const auto known = std::find_if(holders_.begin(), holders_.end(),
+                                  [&](const auto& each) { return each->key == key; });
+  if (known != holders_.end()) {
+    holder = *known;
+    holders_.erase(known);
+  }
+  if (!holder || holder->identity != identity) {
+    holder = std::make_shared<Holder>();
+    holder->key = key;
+    holder->identity = identity;
+  }
+  holder->used_ms = os::monotonic_ms();
+  holders_.push_back(holder);
+  if (holders_.size() > host_.policy()["filters.cached_files"].count()) {
+    holders_.erase(holders_.begin());
+  }
+  return holder;
+}
+
+std::unique_ptr<Worker> Holders::take_empty_worker() {
+  const std::lock_guard lock(mutex_);
+  return empty_worker_ && empty_worker_->is_usable()
+             ? std::move(empty_worker_)
+             : host_.workers().start_worker(WorkerRole::forking);
+}
+
+void Holders::load(Holder& holder, const std::string& script, const Document& document,
+                   Control& control) {
+  Json request = Json::object(
+      {{"path", document.path}, {"type", document.type}, {"options", document.options}});
+  control.expect(os::status_of(document.path).value_or(os::FileStatus{}).size);
+  std::unique_ptr<Worker> worker = take_empty_worker();
+  holder.facts = stream_document(host_, *worker, script, request, control);
+  if (holder.facts.has("aliased")) {
+    request.update(holder.facts);
+    worker = take_empty_worker();
+    holder.facts = stream_document(host_, *worker, script, request, control);
+  }
+  if (!holder.facts["masked_fields"].items().empty()) {
+    holder.facts.set("mask_mode", host_.policy()["mask.mode"]);
+  }
+  holder.worker = std::move(worker);
+}
+
+} // namespace assay::filters

@@ -1,0 +1,121 @@
+#include "filters/masking.hpp"
+
+#include <assay/plugin.hpp>
+
+namespace assay::filters {
+namespace {
+
+constexpr size_t most_fields = 1000;
+
+bool opens(const assay_event& event) {
+  return event.kind == ASSAY_EVENT_ARRAY_BEGIN || event.kind == ASSAY_EVENT_OBJECT_BEGIN;
+}
+bool closes(const assay_event& event) {
+  return event.kind == ASSAY_EVENT_ARRAY_END || event.kind == ASSAY_EVENT_OBJECT_END;
+}
+bool is_copy(const assay_event& event) { return (event.flags & ASSAY_EVENT_IS_COPY) != 0; }
+
+// With the kind, as a container may begin where its first item does.
+uint64_t place_of(const assay_event& event) { return event.begin << 4U | event.kind; }
+
+// A number has the token that it has in a table's column.
+tables::Value value_of(const assay_event& event) {
+  const std::string_view text = sdk::view(event.text);
+  if (event.kind == ASSAY_EVENT_TRUE || event.kind == ASSAY_EVENT_FALSE) {
+    return tables::Value::of(int64_t{event.kind == ASSAY_EVENT_TRUE});
+  }
+  const bool is_real =
+      event.kind == ASSAY_EVENT_NUMBER && text.find_first_of(".eE") != std::string_view::npos;
+  return is_real ? tables::Value::of(Json::number(std::string(text)).real())
+                 : tables::Value::of(text);
+}
+
+} // namespace
+
+EventMasker::EventMasker(const JobContext& context, TapeWriter* tape, const Json& aliased)
+    : tape_(tape), masks_(!context.mask().empty()),
+      makes_tokens_(tape != nullptr && context.mask().makes_tokens()), keys_(context.mask()),
+      tokens_(context), has_aliased_(!aliased.is_null()) {
+  for (const Json& value : aliased.items()) {
+    places_.emplace(value["place"].count(), note_field(value["field"].text()));
+  }
+}
+
+void EventMasker::add(const assay_event& event) {
+  if (masks_ && depth_ == 0) {
+    field_ = field_of(event);
+  }
+  if (field_ == nullptr) {
+    pass(event.kind, event.flags, sdk::view(event.key), sdk::view(event.text));
+  } else {
+    add_hidden(event);
+  }
+}
+
+const std::string* EventMasker::field_of(const assay_event& event) {
+  const std::string* field = nullptr;
+  if (event.key.data != nullptr && keys_.hides(sdk::view(event.key))) {
+    field = note_field(sdk::view(event.key));
+  } else if (has_aliased_ || is_copy(event)) {
+    field = field_at(place_of(event));
+  }
+  return event.kind == ASSAY_EVENT_NULL ? nullptr : field;
+}
+
+void EventMasker::add_hidden(const assay_event& event) {
+  if (!closes(event) && event.kind != ASSAY_EVENT_NULL) {
+    if (is_copy(event) && field_at(place_of(event)) == nullptr) {
+      missed_.push(Json::object({{"place", place_of(event)}, {"field", *field_}}));
+    }
+    unindexed_.emplace_back(place_of(event), field_);
+  }
+  if (depth_ > 0 || opens(event)) {
+    gather(event);
+  } else if (makes_tokens_) {
+    pass(ASSAY_EVENT_STRING, event.flags, sdk::view(event.key), tokens_.hide(value_of(event)));
+  } else {
+    pass(ASSAY_EVENT_MASKED_SCALAR, event.flags, sdk::view(event.key), *field_);
+  }
+}
+
+// A masked container is one value, its keys included.
+void EventMasker::gather(const assay_event& event) {
+  if (depth_ == 0) {
+    key_ = sdk::view(event.key);
+    key_flags_ = event.flags;
+    contents_.clear();
+  } else if (makes_tokens_) {
+    contents_ += fmt::format("{} {} {} {}{}", event.kind, event.key.size, event.text.size,
+                             sdk::view(event.key), sdk::view(event.text));
+  }
+  depth_ += opens(event) ? 1 : 0;
+  depth_ -= closes(event) ? 1 : 0;
+  if (depth_ == 0 && makes_tokens_) {
+    pass(ASSAY_EVENT_STRING, key_flags_, key_, tokens_.hide(tables::Value::of(contents_)));
+  } else if (depth_ == 0) {
+    pass(ASSAY_EVENT_MASKED_CONTAINER, key_flags_, key_, *field_);
+  }
+}
+
+const std::string* EventMasker::note_field(std::string_view key) {
+  static const std::string unnamed = "a field";
+  if (const auto known = fields_.find(key); known != fields_.end()) {
+    return &*known;
+  }
+  return fields_.size() < most_fields ? &*fields_.emplace(key).first : &unnamed;
+}
+
+const std::string* EventMasker::field_at(uint64_t place) {
+  places_.insert(unindexed_.begin(), unindexed_.end());
+  unindexed_.clear();
+  const auto found = places_.find(place);
+  return found != places_.end() ? found->second : nullptr;
+}
+
+void EventMasker::pass(uint32_t kind, uint32_t flags, std::string_view key, std::string_view text) {
+  if (tape_ != nullptr) {
+    tape_->add(kind, flags & (ASSAY_EVENT_KEY_IS_INTEGER | ASSAY_EVENT_IS_DATETIME), key, text);
+  }
+}
+
+} // namespace assay::filters

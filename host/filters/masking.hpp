@@ -1,0 +1,54 @@
+#pragma once
+
+#include "filters/tape.hpp"
+#include "tables/tokens.hpp"
+#include "workers/documents.hpp"
+
+#include <set>
+#include <unordered_map>
+
+namespace assay::filters {
+
+// Passes a reader's events to the tape, with a stand-in or a token for each masked value but null.
+class EventMasker {
+public:
+  // With no `tape` it only finds the fields. `aliased` is the `missed()` of an earlier reading.
+  EventMasker(const JobContext& context, TapeWriter* tape, const Json& aliased = {});
+
+  void add(const assay_event& event);
+
+  // The masked keys that were seen; the first thousand, if there are more.
+  std::vector<std::string> fields() const { return {fields_.begin(), fields_.end()}; }
+  // Values that were passed on before a masked key turned out to be an alias of them.
+  const Json& missed() const { return missed_; }
+
+private:
+  const std::string* field_of(const assay_event& event);
+  void add_hidden(const assay_event& event);
+  void gather(const assay_event& event);
+  const std::string* note_field(std::string_view key);
+  const std::string* field_at(uint64_t place);
+  void pass(uint32_t kind, uint32_t flags, std::string_view key, std::string_view text);
+
+  TapeWriter* tape_;
+  bool masks_;
+  bool makes_tokens_;
+  MaskedKeys keys_;
+  tables::ValueMasker tokens_;
+  std::set<std::string, std::less<>> fields_;
+
+  // The masked value in hand.
+  const std::string* field_ = nullptr;
+  std::string key_;
+  uint32_t key_flags_ = 0;
+  uint64_t depth_ = 0;
+  std::string contents_; // of a container, to make its token from
+
+  // Where masked values are written. Most formats have no aliases, so the index is made on demand.
+  std::vector<std::pair<uint64_t, const std::string*>> unindexed_;
+  std::unordered_map<uint64_t, const std::string*> places_;
+  bool has_aliased_;
+  Json missed_;
+};
+
+} // namespace assay::filters

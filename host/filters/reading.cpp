@@ -1,0 +1,194 @@
+#include "filters/reading.hpp"
+
+#include "base/text.hpp"
+#include "filters/masking.hpp"
+#include "policy/reading.hpp"
+
+#include <algorithm>
+
+namespace assay::filters {
+namespace {
+
+constexpr size_t most_warnings = 10;
+constexpr size_t stretch_size = size_t{1} << 20U;
+
+// What one way of reading a file found.
+struct Reading {
+  std::vector<std::string> masked_fields{};
+  std::vector<Finding> findings{}; // gravest first
+
+  bool is_whole() const { return findings.empty() || findings[0].severity == Severity::warning; }
+};
+
+Reading read_as(const JobContext& context, const Offering& format, const Input& input,
+                const Json& options, EventMasker& masker) {
+  PluginCall call(context, format, input, options);
+  read_events(context.catalog(), format, call, [&](std::span<const assay_event> events) {
+    for (const assay_event& event : events) {
+      masker.add(event);
+    }
+    context.progress();
+  });
+  return {masker.fields(), call.findings().located(call.input())};
+}
+
+Reading look_for_fields(const JobContext& context, const Offering& format, const Input& input) {
+  EventMasker masker(context, nullptr);
+  return read_as(context, format, input, ReadingRules(context.policy(), {}).for_file(input.name()),
+                 masker);
+}
+
+void read_lines(const JobContext& context, const Input& original, const Json& options,
+                TapeWriter& tape) {
+  bool is_whole = true;
+  const std::string& encoding = options["encoding"].text();
+  const auto decoded =
+      encoding.empty() ? std::nullopt : std::optional(original.decoded(encoding, is_whole));
+  const Input& input = decoded ? *decoded : original;
+  const std::string_view bytes = input.bytes();
+  const auto fail_in_line = [&](uint64_t line) {
+    fail("{}:{}: this line is not {} text; name the encoding that the file has (--encoding, the "
+         "encoding argument or the policy)",
+         input.name(), line, encoding.empty() ? "UTF-8" : encoding);
+  };
+  uint64_t line = 0;
+  size_t released = 0;
+  size_t next_feed = bytes.find('\n');
+  for (size_t begin = bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0; begin < bytes.size();) {
+    next_feed = next_feed < begin ? bytes.find('\n', begin) : next_feed;
+    std::string_view text = bytes.substr(begin, next_feed - begin);
+    text = text.substr(0, text.find('\r'));
+    ++line;
+    if (!is_utf8(text)) {
+      fail_in_line(line);
+    }
+    tape.add(ASSAY_EVENT_STRING, 0, {}, text);
+    begin += text.size();
+    begin += bytes.substr(begin).starts_with("\r\n") ? 2 : 1;
+    if (begin - released >= stretch_size) {
+      input.release(released, begin);
+      context.progress(begin - std::exchange(released, begin));
+    }
+  }
+  if (!is_whole) {
+    fail_in_line(line + (bytes.empty() || bytes.ends_with('\n') ? 1 : 0));
+  }
+}
+
+[[noreturn]] void refuse_as_exposed(const JobContext& context, const Input& input,
+                                    const Offering& format, const std::string& field) {
+  refuse("{}: read that way, its masked values would be exposed; read it as {}, with no options "
+         "but the policy's. {}",
+         input.name(), format.name, context.mask().explain(field));
+}
+
+// Another type or other options must not show what the plain reading masks. `asked` is null for
+// lines.
+void require_masks_hold(const JobContext& context, const Input& input, const Offering* asked,
+                        const Json& options, const std::vector<std::string>& masked) {
+  const Offering* own = identify(context.catalog(), input).format;
+  if (context.mask().empty() || (own != nullptr && own->details["free_text"].is_true()) ||
+      (own == asked && own != nullptr && options.members().empty())) {
+    return;
+  }
+  if (own == nullptr) {
+    // The name does not say what it is, so any reader may know its fields.
+    for (const Offering& format : context.catalog().formats()) {
+      if (masked.empty() && (&format != asked || !options.members().empty()) &&
+          format.offers("reader")) {
+        const Reading other = look_for_fields(context, format, input);
+        if (!other.masked_fields.empty()) {
+          refuse_as_exposed(context, input, format, other.masked_fields.front());
+        }
+      }
+    }
+    return;
+  }
+  // The formats of one plugin agree on what a field is.
+  const bool is_kin = asked != nullptr && asked->plugin == own->plugin;
+  const bool has_reader = own->offers("reader");
+  const Reading plain = has_reader ? look_for_fields(context, *own, input) : Reading{};
+  for (const std::string& field : plain.masked_fields) {
+    if (!is_kin || !contains(masked, field)) {
+      refuse_as_exposed(context, input, *own, field);
+    }
+  }
+  const bool keeps_layout = options.members().size() == (options.has("encoding") ? 1U : 0U);
+  if (!(has_reader && plain.is_whole()) && !(is_kin && (keeps_layout || !masked.empty()))) {
+    refuse("{}: it does not read as plain {}, so which of its bytes are masked is unknown; mend "
+           "it, or have the owner put its reading options in the policy or use --no-mask",
+           input.name(), own->name);
+  }
+}
+
+std::string place_of(const Finding& finding) {
+  return finding.line > 0 ? fmt::format(":{}:{}", finding.line, finding.column) : "";
+}
+
+Json read_to_tape(const JobContext& context, const Json& request, TapeWriter& tape) {
+  const Input input = context.open(request["path"].text());
+  const std::string& type = request["type"].text();
+  const Offering* format =
+      type == lines_type ? nullptr : find_named(context.catalog().formats(), type);
+  const Json options = ReadingRules(context.policy(), request["options"]).for_file(input.name());
+  EventMasker masker(context, &tape, request["aliased"]);
+  Reading found;
+  if (format == nullptr) {
+    read_lines(context, input, options, tape);
+  } else {
+    found = read_as(context, *format, input, options, masker);
+  }
+  input.require_unchanged();
+  if (!found.is_whole()) {
+    const Finding& first = found.findings.front();
+    fail("{}{}: cannot be read as {}: {}; {}", input.name(), place_of(first), type, first.message,
+         first.help);
+  }
+  if (!masker.missed().is_null()) {
+    return Json::object({{"aliased", masker.missed()}});
+  }
+  require_masks_hold(context, input, format, request["options"], found.masked_fields);
+  tape.finish();
+
+  Json warnings = Json::array();
+  found.findings.resize(std::min(found.findings.size(), most_warnings));
+  for (const Finding& finding : found.findings) {
+    warnings.push(finding.to_json());
+  }
+  return Json::object({{"masked_fields", found.masked_fields}, {"warnings", warnings}});
+}
+
+} // namespace
+
+std::string file_type_of(const Catalog& catalog, const std::string& path,
+                         const std::string& asked) {
+  std::vector<std::string> types{std::string(lines_type)};
+  for (const Offering& format : catalog.formats()) {
+    if (format.offers("reader")) {
+      types.push_back(format.name);
+    }
+  }
+  std::string type = ascii_lower(asked);
+  if (const Offering* named = catalog.format_for_name(without_backup_suffix(path));
+      type.empty() && named != nullptr) {
+    type = named->details["free_text"].is_true() ? lines_type : named->name;
+  }
+  if (!contains(types, type)) {
+    fail("{}: {}; give one of these as its file type: {}", path,
+         type.empty() ? "its name does not say what it holds"
+                      : fmt::format("filters cannot read `{}`", cut_to_bytes(type, 100)),
+         join(types, ", "));
+  }
+  return type;
+}
+
+Message read_document(JobContext& context, Message request) {
+  TapeWriter tape(std::move(request.files.at(0)));
+  try {
+    return {read_to_tape(context, request.body, tape)};
+  } catch (const TapeAbandoned&) {
+    return {};
+  }
+}
+
+} // namespace assay::filters

@@ -1,0 +1,109 @@
+#include "python/field_heap.hpp"
+
+#include "python/interpreter.hpp"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+namespace assay::python {
+namespace {
+
+// Addresses only: memory is taken a step at a time.
+constexpr size_t reserved_size = size_t{64} << 30U;
+constexpr size_t step_size = size_t{2} << 20U;
+constexpr size_t chunk_size = size_t{32} << 10U;
+constexpr size_t largest_block = 2048;
+// Larger blocks are mostly the tables of dicts, which reading leaves alone.
+constexpr size_t largest_counted = 112;
+
+struct Lane {
+  char* next = nullptr;
+  char* end = nullptr;
+};
+
+struct Heap {
+  bool holds(const void* block) const {
+    return reinterpret_cast<uintptr_t>(block) - reinterpret_cast<uintptr_t>(begin) < reserved;
+  }
+
+  bool refill(Lane& lane) {
+    if (used == usable) {
+      if (usable == reserved || mprotect(begin + usable, step_size, PROT_READ | PROT_WRITE) != 0) {
+        return false;
+      }
+      usable += step_size;
+    }
+    lane = {begin + used, begin + used + chunk_size};
+    used += chunk_size;
+    return true;
+  }
+
+  // Null if Python's own allocator is to do it.
+  void* take(size_t size) {
+    if (BesideField::current == BesideField::none || size - 1 >= largest_block) {
+      return nullptr;
+    }
+    size = (size + 7) & ~size_t{7};
+    Lane& lane = lanes[BesideField::current][size > largest_counted ? 1 : 0];
+    if (static_cast<size_t>(lane.end - lane.next) < size && !refill(lane)) {
+      return nullptr;
+    }
+    lane.next += size;
+    return lane.next - size;
+  }
+
+  PyMemAllocatorEx usual{};
+  char* begin = nullptr;
+  size_t reserved = 0;
+  size_t usable = 0;
+  size_t used = 0;
+  std::array<std::array<Lane, 2>, BesideField::lane_count> lanes{};
+} heap;
+
+void* allocate(void* context, size_t size) {
+  void* block = heap.take(size);
+  return block != nullptr ? block : heap.usual.malloc(context, size);
+}
+
+void* reallocate(void* context, void* block, size_t size) {
+  if (!heap.holds(block)) {
+    return heap.usual.realloc(context, block, size);
+  }
+  void* moved = heap.usual.malloc(context, size);
+  if (moved != nullptr) {
+    // Its old size is not kept; copying some of its neighbours too is harmless.
+    const size_t readable = heap.begin + heap.usable - static_cast<char*>(block);
+    std::memcpy(moved, block, std::min({size, largest_block, readable}));
+  }
+  return moved;
+}
+
+void release(void* context, void* block) {
+  if (!heap.holds(block)) {
+    heap.usual.free(context, block);
+  }
+}
+
+} // namespace
+
+void install_field_heap() {
+  void* region = mmap(nullptr, reserved_size + step_size, PROT_NONE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (region == MAP_FAILED) {
+    return; // as under `ulimit -v`; only speed is lost
+  }
+  heap.begin =
+      static_cast<char*>(region) + (step_size - reinterpret_cast<uintptr_t>(region) % step_size);
+  heap.reserved = reserved_size;
+  // Huge pages spare most page faults and make forking cheap. A small document needs none.
+  madvise(heap.begin + step_size, reserved_size - step_size, MADV_HUGEPAGE);
+
+  PyMem_GetAllocator(PYMEM_DOMAIN_OBJ, &heap.usual);
+  PyMemAllocatorEx hooks{heap.usual.ctx, allocate, heap.usual.calloc, reallocate, release};
+  PyMem_SetAllocator(PYMEM_DOMAIN_OBJ, &hooks);
+}
+
+} // namespace assay::python
