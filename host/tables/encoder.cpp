@@ -12,8 +12,6 @@
 namespace assay::tables {
 namespace {
 
-constexpr size_t steps_between_beats = size_t{1} << 16U;
-
 // A column's entries, as Column reads them.
 class Entries {
 public:

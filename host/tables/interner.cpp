@@ -1,6 +1,7 @@
 #include "tables/interner.hpp"
 
 #include "base/digest.hpp"
+#include "tables/numbers.hpp"
 
 #include <array>
 #include <bit>
@@ -10,7 +11,9 @@ namespace {
 
 constexpr uint32_t longest_short = 11;
 // Enough lookups in flight to hide the wait for memory.
-constexpr size_t group_size = 64;
+constexpr size_t group_size = 128;
+constexpr size_t few_cells = 4096;
+constexpr size_t slots_per_line = 4;
 
 template <typename Word> uint64_t load(const char* bytes) {
   Word word = 0;
@@ -21,15 +24,20 @@ template <typename Word> uint64_t load(const char* bytes) {
 // It moves with the program's address, so that no file can be made to collide. No result shows it.
 uint64_t seed() { return reinterpret_cast<uintptr_t>(&seed) * 0x9E3779B97F4A7C15; }
 
+// No two cells with the same decimals give the same digits.
+std::optional<PlainNumber> unsigned_number(const assay_cell& cell) {
+  return cell.size > 0 && cell.data[0] != '-' ? plain_number(text_of(cell)) : std::nullopt;
+}
+
 } // namespace
 
 Interner::Interner(Workspace& workspace)
-    : workspace_(&workspace), slots_(workspace), kinds_(workspace, 1), starts_(workspace, 2),
-      text_(workspace) {}
+    : workspace_(&workspace), slots_(workspace), direct_(workspace), kinds_(workspace, 1),
+      starts_(workspace, 2), text_(workspace) {}
 
 inline Interner::Slot Interner::key_of(const assay_cell& cell) {
   const char* data = cell.data;
-  const uint32_t size = cell.kind == ASSAY_CELL_NULL ? 0 : cell.size;
+  const uint32_t size = cell.size;
   Slot key{0, cell.kind << 4U | std::min(size, longest_short + 1), 0};
   if (size > longest_short) {
     key.word = quick_hash({data, size}, seed());
@@ -44,9 +52,23 @@ inline Interner::Slot Interner::key_of(const assay_cell& cell) {
   return key;
 }
 
+// The first slot of a cache line.
 inline size_t Interner::home_of(const Slot& key) const {
   const __uint128_t product = __uint128_t{key.word ^ seed()} * (key.rest ^ 0xD6E8FEB86659FD93);
-  return static_cast<uint64_t>(product ^ product >> 64U) * 0x9E3779B97F4A7C15 >> shift_;
+  return (static_cast<uint64_t>(product ^ product >> 64U) * 0x9E3779B97F4A7C15 >> shift_) &
+         ~(slots_per_line - 1);
+}
+
+// Without a branch, as which slot matches cannot be foreseen.
+inline uint32_t Interner::code_at_home(const Slot& key, size_t home) const {
+  uint32_t code = 0;
+#pragma GCC unroll 4
+  for (size_t offset = 0; offset < slots_per_line; ++offset) {
+    const Slot& slot = slots_[home + offset];
+    const bool matches = ((slot.word ^ key.word) | (slot.rest ^ key.rest)) == 0;
+    code = std::max(code, slot.code & -static_cast<uint32_t>(matches));
+  }
+  return code;
 }
 
 inline uint32_t Interner::find_or_add(const Slot& key, size_t home, const assay_cell& cell) {
@@ -58,22 +80,67 @@ inline uint32_t Interner::find_or_add(const Slot& key, size_t home, const assay_
       return slot.code;
     }
   }
-  slots_[index] = {key.word, key.rest, size()};
+  slots_[index] = {key.word, key.rest, add(cell)};
+  ++slots_used_;
+  return slots_[index].code;
+}
+
+inline uint32_t Interner::add(const assay_cell& cell) {
   kinds_.push(cell.kind);
   text_.append(text_of(cell));
   starts_.push(text_.size());
-  return slots_[index].code;
+  return size() - 1;
+}
+
+inline uint64_t Interner::direct_index(const assay_cell& cell) const {
+  const auto number = cell.kind == direct_kind_ ? unsigned_number(cell) : std::nullopt;
+  return number && number->decimals == direct_decimals_ ? number->digits : UINT64_MAX;
+}
+
+// Widens `direct_` if the latest cells are numbers that lie close enough together.
+bool Interner::widen_direct() {
+  constexpr uint32_t sample_size = 64;
+  constexpr uint64_t most_room_per_cell = 32;
+  if (size() < few_cells) {
+    return false;
+  }
+  if (direct_.size() == 0) {
+    direct_kind_ = kinds_[size() - 1];
+    direct_decimals_ = unsigned_number(cell(size() - 1)).value_or(PlainNumber{}).decimals;
+  }
+  uint32_t fitting = 0;
+  uint64_t greatest = 0;
+  for (uint32_t code = size() - sample_size; code < size(); ++code) {
+    if (const uint64_t index = direct_index(cell(code)); index < most_room_per_cell * size()) {
+      ++fitting;
+      greatest = std::max(greatest, index);
+    }
+  }
+  if (fitting * 2 < sample_size || greatest < direct_.size()) {
+    return false;
+  }
+  direct_.grow_to(2 * greatest);
+  return true;
 }
 
 void Interner::make_room(size_t more) {
   // A small table is kept sparse, as a second probe costs more than the memory.
-  const size_t wanted = size() + more;
-  const size_t needed = wanted < 8192 ? wanted + 3 * size_t{size()} : wanted + wanted / 2;
-  if (needed < slots_.size()) {
+  const auto needed = [&] {
+    return more + slots_used_ + (slots_used_ < few_cells ? 3 * slots_used_ : slots_used_ / 2);
+  };
+  if (needed() < slots_.size()) {
     return;
   }
+  if (widen_direct()) {
+    for (Slot& slot : slots_) {
+      if (const uint64_t index = direct_index(cell(slot.code)); index < direct_.size()) {
+        direct_[index] = std::exchange(slot.code, 0);
+        --slots_used_;
+      }
+    }
+  }
   const Buffer<Slot> old =
-      std::exchange(slots_, Buffer<Slot>(*workspace_, std::bit_ceil(needed + 1)));
+      std::exchange(slots_, Buffer<Slot>(*workspace_, std::bit_ceil(needed() + slots_per_line)));
   shift_ = 64 - std::countr_zero(slots_.size());
   for (const Slot& slot : old) {
     if (slot.code != 0) {
@@ -86,22 +153,73 @@ void Interner::make_room(size_t more) {
   }
 }
 
-void Interner::intern(std::span<const assay_cell> cells, uint32_t* codes) {
+// Codes the cells of `rows` that `direct_` takes, moves the others to the front, and counts those.
+size_t Interner::intern_direct(std::span<const assay_cell> cells, std::span<uint8_t> rows,
+                               uint32_t* codes) {
+  std::array<uint64_t, group_size> indexes;
+  for (const size_t row : rows) {
+    indexes[row] = std::min<uint64_t>(direct_index(cells[row]), direct_.size());
+    __builtin_prefetch(direct_.begin() + indexes[row]);
+  }
+  size_t others = 0;
+  for (const uint8_t row : rows) {
+    if (indexes[row] == direct_.size()) {
+      rows[others++] = row;
+      continue;
+    }
+    uint32_t& code = direct_[indexes[row]];
+    codes[row] = code = code == 0 ? add(cells[row]) : code;
+  }
+  return others;
+}
+
+// Each step asks for the memory that the next will read.
+void Interner::intern_group(std::span<const assay_cell> cells, uint32_t* codes) {
+  std::array<uint8_t, group_size> filled;
+  size_t filled_count = 0;
+  for (size_t row = 0; row < cells.size(); ++row) {
+    codes[row] = 0;
+    filled[filled_count] = row;
+    filled_count += cells[row].kind != ASSAY_CELL_NULL ? 1 : 0;
+  }
+  if (direct_.size() > 0) {
+    filled_count = intern_direct(cells, {filled.data(), filled_count}, codes);
+  }
   std::array<Slot, group_size> keys;
   std::array<size_t, group_size> homes;
+  for (const size_t row : std::span(filled.data(), filled_count)) {
+    keys[row] = key_of(cells[row]);
+    homes[row] = home_of(keys[row]);
+    __builtin_prefetch(&slots_[homes[row]]);
+  }
+  std::array<uint8_t, group_size> unsure;
+  size_t unsure_count = 0;
+  for (const size_t row : std::span(filled.data(), filled_count)) {
+    codes[row] = code_at_home(keys[row], homes[row]);
+    const auto is_long = static_cast<uint32_t>(cells[row].size > longest_short);
+    __builtin_prefetch(&starts_[codes[row] * is_long]);
+    unsure[unsure_count] = row;
+    unsure_count += is_long | static_cast<uint32_t>(codes[row] == 0);
+  }
+  for (const size_t row : std::span(unsure.data(), unsure_count)) {
+    const char* text = text_.begin() + starts_[codes[row]];
+    const void* next_line = slots_.begin() + homes[row] + slots_per_line;
+    const bool overflows = codes[row] == 0 && slots_[homes[row] + slots_per_line - 1].code != 0;
+    __builtin_prefetch(text);
+    __builtin_prefetch(overflows ? next_line : text_.begin() + starts_[codes[row] + 1]);
+  }
+  for (const size_t row : std::span(unsure.data(), unsure_count)) {
+    if (codes[row] == 0 || text_of(cell(codes[row])) != text_of(cells[row])) {
+      codes[row] = find_or_add(keys[row], homes[row], cells[row]);
+    }
+  }
+}
+
+void Interner::intern(std::span<const assay_cell> cells, uint32_t* codes) {
   for (size_t first = 0; first < cells.size(); first += group_size) {
     const auto group = cells.subspan(first, std::min(group_size, cells.size() - first));
     make_room(group.size());
-    for (size_t index = 0; index < group.size(); ++index) {
-      keys[index] = key_of(group[index]);
-      homes[index] = home_of(keys[index]);
-      __builtin_prefetch(&slots_[homes[index]]);
-    }
-    for (size_t index = 0; index < group.size(); ++index) {
-      codes[first + index] = group[index].kind == ASSAY_CELL_NULL
-                                 ? 0
-                                 : find_or_add(keys[index], homes[index], group[index]);
-    }
+    intern_group(group, codes + first);
   }
 }
 

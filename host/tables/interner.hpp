@@ -13,7 +13,10 @@ public:
 
   void intern(std::span<const assay_cell> cells, uint32_t* codes);
   // Frees what only `intern` needs.
-  void close() { slots_.release(); }
+  void close() {
+    slots_.release();
+    direct_.release();
+  }
 
   uint32_t size() const { return kinds_.size(); } // with NULL
   uint64_t text_size() const { return text_.size(); }
@@ -33,12 +36,23 @@ private:
 
   static Slot key_of(const assay_cell& cell);
   size_t home_of(const Slot& key) const;
+  uint32_t code_at_home(const Slot& key, size_t home) const;
+  void intern_group(std::span<const assay_cell> cells, uint32_t* codes);
   uint32_t find_or_add(const Slot& key, size_t home, const assay_cell& cell);
+  uint32_t add(const assay_cell& cell);
+  uint64_t direct_index(const assay_cell& cell) const;
+  size_t intern_direct(std::span<const assay_cell> cells, std::span<uint8_t> rows, uint32_t* codes);
+  bool widen_direct();
   void make_room(size_t more);
 
   Workspace* workspace_;
   Buffer<Slot> slots_;
+  size_t slots_used_ = 0;
   uint32_t shift_ = 64;
+  // Ids and prices are found by their digits, in far less memory. They are then not in `slots_`.
+  Buffer<uint32_t> direct_;
+  uint32_t direct_kind_ = ASSAY_CELL_NULL;
+  uint32_t direct_decimals_ = 0;
   Buffer<uint8_t> kinds_;
   Buffer<uint64_t> starts_;
   Buffer<char> text_;

@@ -1,6 +1,7 @@
 #include "tables/jobs.hpp"
 
 #include "tables/encoder.hpp"
+#include "tables/habits.hpp"
 #include "tables/names.hpp"
 
 namespace assay::tables {
@@ -170,6 +171,8 @@ Message load_job(JobContext& context, Message request) {
   EncodingOptions options{TypingOptions::from(file->reading(), file->facts()),
                           !context.mask().empty() && !asked["unmasked"].is_true()};
   options.typing.as_written = asked["as_written"].is_true();
+  TableHabits habits(context, *file, table, names);
+  options.typing.table_habits = [&] { return habits.get(); };
   const bool with_places = asked["with_places"].is_true();
   BlockWriter block(context.policy(),
                     gathered.expected_size() + (with_places ? gathered.rows() * 8 : 0),

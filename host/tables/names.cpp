@@ -16,16 +16,16 @@ std::vector<ColumnName> made_unique(const Names& written, const Mask& mask) {
   for (const std::string& name : written) {
     reserved.insert(ascii_lower(trim(name)));
   }
-  std::unordered_map<std::string, size_t> uses;
+  std::unordered_set<std::string> seen;
+  std::unordered_map<std::string, size_t> last_numbers;
   std::vector<ColumnName> columns;
   for (const std::string& padded : written) {
     const std::string given(trim(padded));
     const std::string base = given.empty() ? fmt::format("column_{}", columns.size() + 1) : given;
     std::string name = base;
-    size_t& number = uses[ascii_lower(base)];
     // A name that the file has is never taken by one that is made up.
-    if (given.empty() ? !reserved.insert(ascii_lower(base)).second : ++number > 1) {
-      number = std::max<size_t>(number, 2) - 1;
+    if (!(given.empty() ? reserved : seen).insert(ascii_lower(base)).second) {
+      size_t& number = last_numbers.emplace(ascii_lower(base), 1).first->second;
       do {
         name = fmt::format("{}_{}", base, ++number);
       } while (!reserved.insert(ascii_lower(name)).second);
@@ -38,6 +38,13 @@ std::vector<ColumnName> made_unique(const Names& written, const Mask& mask) {
 bool has_masked(const Names& names, const Mask& mask) {
   return std::any_of(names.begin(), names.end(),
                      [&](const std::string& name) { return mask.hides(name); });
+}
+
+// Such as "Email list" above a table.
+bool is_title(const Names& names) {
+  return !names.empty() && names[0].find_first_of(",;|\t") == std::string::npos &&
+         std::all_of(names.begin() + 1, names.end(), std::mem_fn(&std::string::empty)) &&
+         names[0].find(' ') != std::string::npos;
 }
 
 std::optional<Names> names_if_readable(const JobContext& context, const std::string& path,
@@ -74,8 +81,10 @@ Names owners_names(const JobContext& context, const OpenFile& file, const Json& 
     const bool has_header = names.has_value();
     for (int row = 1; !has_header && row <= last_likely_header; ++row) {
       trial.set("header_row", row);
-      if (names = names_if_readable(context, path, trial, table);
-          names && has_masked(*names, context.mask())) {
+      names = names_if_readable(context, path, trial, table);
+      if (names && is_title(*names)) {
+        names.reset();
+      } else if (names && has_masked(*names, context.mask())) {
         break;
       }
     }

@@ -9,8 +9,6 @@
 namespace assay::tables {
 namespace {
 
-constexpr size_t exact_digits = 15;
-
 using Words = std::initializer_list<std::string_view>;
 const Words spaces{" ", "\u00A0", "\u202F", "\u2009"};
 const Words minus_signs{"-", "\u2212"};
@@ -49,6 +47,15 @@ std::string_view take_digits(std::string_view& text) {
 void strip_spaces(std::string_view& text) {
   while (!take_front(text, spaces).empty() || !take_back(text, spaces).empty()) {
   }
+}
+
+// A short way out for the commonest cells that end in a digit: dates, times and codes.
+bool is_code(std::string_view text) {
+  if (text[0] >= 'A' && text[0] <= 'z') {
+    return take_front(text, units).empty();
+  }
+  const bool has_digits = !take_digits(text).empty();
+  return has_digits && !text.empty() && (text[0] == '-' || text[0] == '/' || text[0] == ':');
 }
 
 // Leaves the digits and their marks in `text`.
@@ -146,28 +153,10 @@ double PlainNumber::real() const {
   return static_cast<double>(digits) / powers[decimals];
 }
 
-std::optional<PlainNumber> plain_number(std::string_view text) {
-  const bool is_negative = text.starts_with('-');
-  text.remove_prefix(is_negative ? 1 : 0);
-  if (text.empty() || text.size() > exact_digits || !is_digit(text[0]) ||
-      (text[0] == '0' && (text.size() > 1 ? text[1] != '.' : is_negative))) {
+std::optional<Numeral> read_numeral(std::string_view text, char decimal_mark) {
+  if (text.empty() || is_code(text)) {
     return std::nullopt;
   }
-  PlainNumber number{0, 0};
-  for (size_t index = 0; index < text.size(); ++index) {
-    if (is_digit(text[index])) {
-      number.digits = number.digits * 10 + (text[index] - '0');
-    } else if (text[index] == '.' && number.decimals == 0 && index + 1 < text.size()) {
-      number.decimals = text.size() - index - 1;
-    } else {
-      return std::nullopt;
-    }
-  }
-  number.digits = is_negative ? -number.digits : number.digits;
-  return number;
-}
-
-std::optional<Numeral> read_numeral(std::string_view text, char decimal_mark) {
   Numeral numeral;
   bool has_plus = false;
   take_sign_and_unit(text, numeral, has_plus);

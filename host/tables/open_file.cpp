@@ -87,9 +87,10 @@ const std::vector<std::string>& OpenFile::column_names(uint32_t table) {
 }
 
 void OpenFile::scan(uint32_t table, const std::vector<uint32_t>& columns,
-                    const std::function<void(const assay_batch&)>& accept) {
+                    const std::function<void(const assay_batch&)>& accept, bool in_order) {
   auto deliver = [&](const assay_batch* batch) { return call_.shield([&] { accept(*batch); }); };
-  const assay_batch_sink sink{sizeof sink, 0, &deliver, [](void* state, const assay_batch* batch) {
+  const assay_batch_sink sink{sizeof sink, in_order ? 1U : 0U, &deliver,
+                              [](void* state, const assay_batch* batch) {
                                 return (*static_cast<decltype(deliver)*>(state))(batch);
                               }};
   finish(source_.scan(handle_.get(), table, columns.data(), columns.size(), &sink));

@@ -21,9 +21,9 @@ public:
   const std::vector<std::string>& tables() const { return tables_; }
   // As written: some may be empty or repeated.
   const std::vector<std::string>& column_names(uint32_t table);
-  // `accept` runs on several threads at once.
+  // Unless `in_order`, `accept` runs on several threads at once.
   void scan(uint32_t table, const std::vector<uint32_t>& columns,
-            const std::function<void(const assay_batch&)>& accept);
+            const std::function<void(const assay_batch&)>& accept, bool in_order = false);
 
   const Input& input() const { return input_; }
   const Json& reading() const { return reading_; }

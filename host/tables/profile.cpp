@@ -13,7 +13,8 @@ namespace {
 Json statistics_of(const JobContext& context, Workspace& workspace, const Json& attached,
                    const std::vector<os::Descriptor>& files, bool aggregates_only) {
   const Table table(attached, files);
-  const StatisticsOptions options{aggregates_only, context.policy().audience() == Audience::client};
+  const StatisticsOptions options{aggregates_only, context.policy().audience() == Audience::client,
+                                  [&] { context.progress(); }};
   Json::Array columns(table.columns().size());
   parallel_for(
       columns.size(),

@@ -105,10 +105,10 @@ public:
 
   Json statistics() {
     distribution_.expect(is_numeric_ || is_dated_ ? column_.entry_count() : 0);
-    for (uint32_t code = 1; code < column_.entry_count(); ++code) {
+    for_each_entry([&](uint32_t code, const Value& value) {
       rank(code);
-      measure(column_.entry(code), counts_[code]);
-    }
+      measure(value, counts_[code]);
+    });
     Json result = Json::object({{"min", shown(least_)}, {"max", shown(greatest_)}});
     if (is_numeric_) {
       result.set("mean", distribution_.mean());
@@ -129,13 +129,12 @@ public:
 
   Json aggregates(const Json& rounded_range) {
     Aggregates aggregates;
-    for (uint32_t code = 1; code < column_.entry_count(); ++code) {
-      const Value value = column_.entry(code);
+    for_each_entry([&](uint32_t code, const Value& value) {
       aggregates.add(value, counts_[code], column_.type());
       if (value.is_number() && column_.type() != ColumnType::boolean) {
         widen(value);
       }
-    }
+    });
     // Where an end was rounded, the digits of the file stand for it.
     const std::vector<std::string> exact = rounded_range.strings();
     for (const Value& end : {least_, greatest_}) {
@@ -153,6 +152,15 @@ public:
   }
 
 private:
+  template <typename Visit> void for_each_entry(Visit&& visit) const {
+    for (uint32_t code = 1; code < column_.entry_count(); ++code) {
+      visit(code, column_.entry(code));
+      if (code % steps_between_beats == 0) {
+        options_.show_life();
+      }
+    }
+  }
+
   // Of two equally frequent values, the earlier wins.
   void rank(uint32_t code) {
     if (top_.size() == top_count && counts_[code] <= counts_[top_.back()]) {
@@ -201,6 +209,7 @@ private:
       shape.set("counts", Json::Array(histogram->counts.begin(), histogram->counts.end()));
     }
     for (const int percent : {25, 50, 75}) {
+      options_.show_life();
       result.slot("quantiles")
           .set("p" + std::to_string(percent), spelled(distribution_.quantile(percent / 100.0)));
     }

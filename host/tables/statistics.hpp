@@ -4,12 +4,15 @@
 #include "tables/table.hpp"
 #include "tables/workspace.hpp"
 
+#include <functional>
+
 namespace assay::tables {
 
 struct StatisticsOptions {
   bool aggregates_only = false;
   // For clients, whose JSON parsers would round them.
   bool quotes_large_integers = false;
+  std::function<void()> show_life; // called now and then
 };
 
 // One of a profile's `columns`. `layout` is what the column was made from.

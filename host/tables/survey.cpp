@@ -35,7 +35,7 @@ void ColumnSurvey::add(const assay_cell& cell, uint64_t count) {
   }
   const std::string_view text = text_of(cell);
   if (may_have_figures(text) && cell.kind != ASSAY_CELL_ERROR &&
-      (add_number(cell, count) || add_date(trim(text), count))) {
+      (add_number(cell, count) || add_date(text, count))) {
     return;
   }
   if (cell.kind == ASSAY_CELL_ERROR || is_missing_marker(text)) {
@@ -100,7 +100,8 @@ bool ColumnSurvey::add_number(const assay_cell& cell, uint64_t count) {
   return true;
 }
 
-bool ColumnSurvey::add_date(std::string_view text, uint64_t count) {
+bool ColumnSurvey::add_date(std::string_view padded, uint64_t count) {
+  const std::string_view text = trim(padded);
   const auto date = WrittenDate::read(text);
   if (!date) {
     return false;
@@ -119,6 +120,7 @@ bool ColumnSurvey::add_date(std::string_view text, uint64_t count) {
     return false;
   }
   dates_.all += count;
+  dates_.has_padding = dates_.has_padding || text.size() < padded.size();
   dates_.short_years += date->has_short_year() ? count : 0;
   dates_.all_iso = dates_.all_iso && date->is_iso();
   if (date->has_time()) {
@@ -134,22 +136,30 @@ void ColumnSurvey::choose_mark(Typing& typing) const {
     typing.decimal_mark = options_.decimal_mark;
     return;
   }
-  // Semicolons part the cells where the comma is the decimal mark.
-  const bool expects_comma = options_.delimiter == ';';
   const uint64_t points = with_point_.only_so;
   const uint64_t commas = with_comma_.only_so;
-  const bool is_comma =
-      points != commas ? commas > points : expects_comma && two_way_commas_ > two_way_points_;
-  typing.decimal_mark = is_comma ? ',' : '.';
+  // Semicolons part the cells where the comma is the decimal mark.
+  const char usual = options_.delimiter == ';' ? ',' : '.';
+  const bool is_open =
+      points == commas && two_way_commas_ + (options_.delimiter == ',' ? 0 : two_way_points_) > 0;
+  const char habit = is_open ? options_.table_habits().decimal_mark : '\0';
+  if (points != commas) {
+    typing.decimal_mark = commas > points ? ',' : '.';
+  } else if (habit != 0) {
+    typing.decimal_mark = habit;
+  } else if (two_way_commas_ > two_way_points_) {
+    typing.decimal_mark = usual;
+  }
 
   // 1.234 is beyond doubt unless something hints at thousands marks.
   const bool doubts_points =
-      is_comma || expects_comma || (options_.delimiter != ',' && plain_integers_ > 0);
+      typing.decimal_mark == ',' ||
+      (habit == 0 && options_.delimiter != ',' && (usual == ',' || plain_integers_ > 0));
   const uint64_t open = two_way_commas_ + (doubts_points ? two_way_points_ : 0);
   // A slip of the hand must not settle a whole column in silence.
   constexpr uint64_t most_settled_by_one = 50;
-  typing.doubts_mark = open > 0 && (std::min(points, commas) > 0 ||
-                                    std::max(points, commas) * most_settled_by_one < open);
+  const bool is_settled = habit == usual || std::max(points, commas) * most_settled_by_one >= open;
+  typing.doubts_mark = open > 0 && (std::min(points, commas) > 0 || !is_settled);
 }
 
 bool ColumnSurvey::conclude_numbers(Typing& typing, uint64_t filled) const {
@@ -184,13 +194,12 @@ bool ColumnSurvey::conclude_dates(Typing& typing, uint64_t filled) const {
     return false;
   }
   typing.date_order = options_.date_order;
-  if (typing.date_order == DateOrder::unknown && dates_.only_mdy == 0) {
+  if (typing.date_order == DateOrder::unknown && dates_.only_dmy + dates_.only_mdy > 0) {
+    typing.date_order = habits().date_order;
+  } else if (typing.date_order == DateOrder::unknown && dates_.either > 0) {
     // No country puts the month first between dots.
-    if (dates_.only_dmy > 0 || (dates_.either > 0 && !dates_.either_without_dots)) {
-      typing.date_order = DateOrder::dmy;
-    }
-  } else if (typing.date_order == DateOrder::unknown && dates_.only_dmy == 0) {
-    typing.date_order = DateOrder::mdy;
+    typing.date_order =
+        dates_.either_without_dots ? options_.table_habits().date_order : DateOrder::dmy;
   }
   typing.doubts_order = typing.date_order == DateOrder::unknown && dates_.either > 0;
   if (typing.doubts_order && is_most(dates_.either, dates_.all)) {
@@ -198,7 +207,7 @@ bool ColumnSurvey::conclude_dates(Typing& typing, uint64_t filled) const {
   }
   typing.type = dates_.with_time > 0 ? ColumnType::datetime : ColumnType::date;
   typing.respells_dates = !dates_.all_iso;
-  typing.keeps_distinct = false;
+  typing.keeps_distinct = typing.keeps_distinct && dates_.all_iso && !dates_.has_padding;
   return true;
 }
 
@@ -208,6 +217,21 @@ ColumnType ColumnSurvey::type_of_typed_values() const {
   }
   const uint32_t numbers = bit_of(Value::Kind::integer) | bit_of(Value::Kind::real);
   return (kinds_ & ~numbers) == 0 ? ColumnType::real : ColumnType::text;
+}
+
+Habits ColumnSurvey::habits() const {
+  Habits habits;
+  const uint64_t filled = cells_ - markers_;
+  const bool is_comma = with_comma_.only_so > 0;
+  const Numbers& numbers = is_comma ? with_comma_ : with_point_;
+  if (is_comma != (with_point_.only_so > 0) && numbers.addresses == 0 &&
+      plain_integers_ + numbers.all == filled) {
+    habits.decimal_mark = is_comma ? ',' : '.';
+  }
+  if ((dates_.only_dmy > 0) != (dates_.only_mdy > 0) && is_most(dates_.all, filled)) {
+    habits.date_order = dates_.only_dmy > 0 ? DateOrder::dmy : DateOrder::mdy;
+  }
+  return habits;
 }
 
 Typing ColumnSurvey::conclude() const {

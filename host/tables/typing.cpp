@@ -127,7 +127,7 @@ TypingOptions TypingOptions::from(const Json& reading, const Json& facts) {
           .delimiter = facts["delimiter"].text()[0]};
 }
 
-Result Typing::read(const assay_cell& cell, std::string& spelling) const {
+Result Typing::read_with_care(const assay_cell& cell, std::string& spelling) const {
   if (cell.kind >= first_typed_kind) {
     const Value value = typed_value(cell);
     const bool is_integer =

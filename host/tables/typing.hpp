@@ -6,9 +6,16 @@
 #include "tables/dates.hpp"
 #include "tables/numbers.hpp"
 
+#include <functional>
 #include <map>
 
 namespace assay::tables {
+
+// How numbers and dates are written, where cells leave no doubt of it.
+struct Habits {
+  char decimal_mark = 0;
+  DateOrder date_order = DateOrder::unknown;
+};
 
 struct TypingOptions {
   // From the reading options, and the facts that the source gave.
@@ -18,6 +25,8 @@ struct TypingOptions {
   DateOrder date_order = DateOrder::unknown;
   char delimiter = 0;
   bool as_written = false;
+  // Those of the whole table. Asked only about a column whose own cells can be read two ways.
+  std::function<Habits()> table_habits = [] { return Habits{}; };
 };
 
 // What a receipt must say of a cell.
@@ -53,7 +62,21 @@ struct Typing {
     Remark remark = Remark::none;
   };
   // Not for NULL. The value may point into `spelling`, which also gets a rounded number's digits.
-  Result read(const assay_cell& cell, std::string& spelling) const;
+  Result read(const assay_cell& cell, std::string& spelling) const {
+    if (cell.kind == ASSAY_CELL_UNTYPED) {
+      if (type == ColumnType::text && !doubts_order && !remarks_numbers) {
+        return {Value::of(text_of(cell))};
+      }
+      if (const auto plain =
+              type == ColumnType::integer ? plain_number(text_of(cell)) : std::nullopt;
+          plain && plain->decimals == 0) {
+        return {Value::of(plain->digits)};
+      }
+    }
+    return read_with_care(cell, spelling);
+  }
+  // `read` without its short cuts.
+  Result read_with_care(const assay_cell& cell, std::string& spelling) const;
   // Such as "decimal comma"; empty if the cells are taken as they stand.
   std::string description() const;
   // The code, message and help of a warning.
@@ -68,6 +91,7 @@ public:
   // A cell that is not NULL, and how many rows have it.
   void add(const assay_cell& cell, uint64_t count);
   Typing conclude() const;
+  Habits habits() const;
 
 private:
   // The cells that are numbers with one decimal mark.
@@ -89,18 +113,19 @@ private:
     uint64_t either = 0;
     bool either_without_dots = false;
     bool all_iso = true;
+    bool has_padding = false;
     char time_separator = 0;
   };
 
   bool add_number(const assay_cell& cell, uint64_t count);
-  bool add_date(std::string_view text, uint64_t count);
+  bool add_date(std::string_view padded, uint64_t count);
   void note_width(size_t width);
   void choose_mark(Typing& typing) const;
   bool conclude_numbers(Typing& typing, uint64_t filled) const;
   bool conclude_dates(Typing& typing, uint64_t filled) const;
   ColumnType type_of_typed_values() const;
 
-  TypingOptions options_;
+  const TypingOptions& options_;
   uint64_t cells_ = 0;
   uint32_t kinds_ = 0;
   uint64_t markers_ = 0; // and spreadsheet errors: neither says what a column is

@@ -17,6 +17,9 @@ namespace assay::tables {
 // The bytes that loaded tables may hold, and that one job may work in.
 uint64_t memory_budget(const Policy& policy);
 
+// How often a long loop shows that its job is alive.
+constexpr size_t steps_between_beats = size_t{1} << 16U;
+
 // The threads that pay for their start on this many cells.
 uint32_t lanes_for(uint64_t cells);
 

@@ -1,0 +1,63 @@
+#include "tables/habits.hpp"
+
+#include <set>
+
+namespace assay::tables {
+namespace {
+
+constexpr uint64_t rows_to_read = 2000;
+
+struct EnoughRows {};
+
+} // namespace
+
+Habits TableHabits::get() {
+  const std::lock_guard lock(mutex_);
+  if (!habits_) {
+    habits_ = read();
+  }
+  return *habits_;
+}
+
+Habits TableHabits::read() const {
+  std::vector<uint32_t> columns;
+  for (uint32_t index = 0; index < names_.size(); ++index) {
+    if (!names_[index].masked) {
+      columns.push_back(index);
+    }
+  }
+  const TypingOptions no_options;
+  std::vector<ColumnSurvey> surveys(columns.size(), ColumnSurvey(no_options));
+  uint64_t rows = 0;
+  const auto survey = [&](const assay_batch& batch) {
+    for (uint64_t row = 0; row < batch.rows; ++row) {
+      if (++rows > rows_to_read) {
+        throw EnoughRows{};
+      }
+      for (size_t slot = 0; slot < columns.size(); ++slot) {
+        if (const assay_cell& cell = batch.columns[slot][row]; cell.kind != ASSAY_CELL_NULL) {
+          surveys[slot].add(cell, 1);
+        }
+      }
+    }
+  };
+  try {
+    OpenFile(context_, file_.input().name(), file_.reading()).scan(table_, columns, survey, true);
+  } catch (const EnoughRows&) {
+    // That is how a scan is stopped.
+  }
+  file_.input().require_unchanged();
+
+  std::set<char> marks;
+  std::set<DateOrder> orders;
+  for (const ColumnSurvey& column : surveys) {
+    marks.insert(column.habits().decimal_mark);
+    orders.insert(column.habits().date_order);
+  }
+  marks.erase(0);
+  orders.erase(DateOrder::unknown);
+  return {marks.size() == 1 ? *marks.begin() : '\0',
+          orders.size() == 1 ? *orders.begin() : DateOrder::unknown};
+}
+
+} // namespace assay::tables
