@@ -11,6 +11,7 @@ void add_repair_commands(std::vector<Command>& commands);
 void add_filter_commands(std::vector<Command>& commands);
 void add_server_commands(std::vector<Command>& commands);
 void add_admin_commands(std::vector<Command>& commands);
+void add_plugin_commands(std::vector<Command>& commands);
 void add_log_commands(std::vector<Command>& commands);
 
 const std::vector<Command>& all_commands() {
@@ -21,6 +22,7 @@ const std::vector<Command>& all_commands() {
     add_repair_commands(commands);
     add_filter_commands(commands);
     add_server_commands(commands);
+    add_plugin_commands(commands);
     add_admin_commands(commands);
     add_log_commands(commands);
     return commands;
