@@ -54,6 +54,25 @@ std::vector<PolicyFlag> all_policy_flags() {
        .description = "debug, info, warn or error",
        .key = "server.log_level",
        .letter = 'l'},
+      {.name = "transport",
+       .variable = "TRANSPORT",
+       .description = "stdio (the default), http or streamable-http",
+       .key = "server.transport",
+       .letter = 't'},
+      {.name = "host",
+       .variable = "HOST",
+       .description = "The address for HTTP; 127.0.0.1 by default",
+       .key = "server.host",
+       .letter = 'H'},
+      {.name = "port",
+       .variable = "PORT",
+       .description = "3000 by default, or 8000 for streamable-http",
+       .key = "server.port",
+       .letter = 'p'},
+      {.name = "token_file",
+       .variable = "",
+       .description = "A file with the bearer token for HTTP, in place of ASSAY_TOKEN",
+       .key = "server.token_file"},
       {.name = "", .variable = "DATABRIDGE_AUDIT_LOG", .description = "", .key = "audit.path"},
       {.name = "python", .variable = "", .description = "Ignored: Assay needs no Python of yours"},
   };
@@ -83,6 +102,8 @@ void apply(const PolicyFlag& flag, const std::vector<std::string>& texts, const 
   }
 }
 
+} // namespace
+
 // A path may hold a colon, so only names are cut at their separator.
 std::vector<std::string> flag_values(const PolicyFlag& flag, const Json& given) {
   std::vector<std::string> texts = given.is_array() ? given.strings() : std::vector{given.text()};
@@ -92,11 +113,16 @@ std::vector<std::string> flag_values(const PolicyFlag& flag, const Json& given) 
   return contains(texts, "") ? std::vector<std::string>{} : texts;
 }
 
-} // namespace
+std::vector<std::string> variable_values(const PolicyFlag& flag) {
+  return pieces(os::environment(flag.variable).value_or(""), flag.separator);
+}
 
 std::vector<PolicyFlag> policy_flags(const Command& command) {
   std::vector<PolicyFlag> flags = all_policy_flags();
   std::erase_if(flags, [&](const PolicyFlag& flag) {
+    if (flag.key.starts_with("server.") && command.name == "call") {
+      return true;
+    }
     return !flag.for_every_command && command.audience != Audience::client &&
            command.name != flag.also_for;
   });
@@ -115,7 +141,7 @@ void apply_policy_flags(const Command& command, const Json& values, PolicyLayers
   for (const PolicyFlag& flag : flags) {
     const auto text = flag.variable.empty() ? std::nullopt : os::environment(flag.variable);
     if (text && command.audience == Audience::client && !values.has(flag.name)) {
-      apply(flag, pieces(*text, flag.separator), flag.variable, layers);
+      apply(flag, variable_values(flag), flag.variable, layers);
     }
   }
   for (const PolicyFlag& flag : flags) {

@@ -26,6 +26,10 @@ struct PolicyFlag {
 std::vector<PolicyFlag> policy_flags(const Command& command);
 Parameter as_parameter(const PolicyFlag& flag);
 
+// The values that the flag was given, and those in its variable.
+std::vector<std::string> flag_values(const PolicyFlag& flag, const Json& given);
+std::vector<std::string> variable_values(const PolicyFlag& flag);
+
 // Adds the variables and then the flags among `values`. A flag stands in for its variable.
 void apply_policy_flags(const Command& command, const Json& values, PolicyLayers& layers);
 

@@ -1,9 +1,10 @@
 #include "base/text.hpp"
+#include "cli/client_config.hpp"
 #include "cli/command.hpp"
+#include "mcp/http/listener.hpp"
 #include "mcp/stdio.hpp"
 #include "tools/dispatch.hpp"
 #include "tools/table.hpp"
-#include "version.hpp"
 
 #include <array>
 
@@ -11,12 +12,16 @@ namespace assay {
 namespace {
 
 Exit serve(Invocation& invocation) {
-  const Host& host = invocation.host;
-  if (contains({"debug", "info"}, host.policy()["server.log_level"].text())) {
-    invocation.terminal.complain(fmt::format("version {} is serving {}", assay_version,
-                                             counted(host.gate().roots().size(), "root")));
+  if (invocation.values.has("print_config")) {
+    invocation.terminal.line("{}", client_config(invocation));
+    return Exit::clean;
   }
-  mcp::serve_stdio(invocation.host);
+  mcp::Server server(invocation.host);
+  if (invocation.host.policy()["server.transport"] == "stdio") {
+    mcp::serve_stdio(server);
+  } else {
+    mcp::serve_http(server);
+  }
   return Exit::clean;
 }
 
@@ -66,12 +71,17 @@ Exit call(Invocation& invocation) {
 } // namespace
 
 void add_server_commands(std::vector<Command>& commands) {
-  commands.push_back({.name = "serve",
-                      .summary = "Run the MCP server",
-                      .examples = "  assay serve --root ~/data\n"
-                                  "  assay serve --policy team.toml",
-                      .run = serve,
-                      .audience = Audience::client});
+  commands.push_back(
+      {.name = "serve",
+       .summary = "Run the MCP server",
+       .examples = "  assay serve --root ~/data\n"
+                   "  assay serve --policy team.toml --transport http\n"
+                   "  assay serve --root ~/data --print-config claude-code",
+       .flags = {{{.name = "print_config",
+                   .description = "Do not serve; print the entry to paste into a client",
+                   .choices = client_names()}}},
+       .run = serve,
+       .audience = Audience::client});
   commands.push_back(
       {.name = "call",
        .summary = "Run one tool, and print the JSON that an MCP client gets",

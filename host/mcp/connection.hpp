@@ -1,39 +1,36 @@
 #pragma once
 
-#include "mcp/call_threads.hpp"
-#include "mcp/methods.hpp"
-
-#include <list>
+#include "mcp/server.hpp"
 
 namespace assay::mcp {
 
-// One client that sends a stream of messages and takes its answers in any order.
+// A stream of messages from one client, whose answers go back in any order. For one thread.
 class Connection {
 public:
-  Connection(Host& host, Send send) : host_(host), send_(std::move(send)) {}
+  // `revision` is the legacy one in force until the client sends `initialize`.
+  Connection(Server& server, std::string client, std::string revision, Send send)
+      : server_(server), client_(std::move(client)), revision_(std::move(revision)),
+        send_(std::move(send)) {}
 
-  // Takes one message, or a batch, and returns without waiting for tools. For one thread.
-  void receive(std::string_view text);
-  // Gives running calls this long, cancels the rest and ends subscriptions.
-  void close(int grace_ms);
+  // Takes a message or a batch, and returns without waiting for tools. Some thread calls `settled`
+  // once all of it is answered or cancelled. Throws RpcError for a batch that is not allowed.
+  void receive(Json message, std::function<void()> settled = {});
+
+  bool has_subscriptions() const { return !subscriptions_.empty(); }
+  void end_subscriptions();
 
 private:
-  struct Running;
   class Replies;
 
   void accept(Json message, const std::shared_ptr<Replies>& replies);
-  void start(Request request, const std::shared_ptr<Replies>& replies);
+  void answer_now(const Request& request, Replies& replies);
   void cancel(const Json& id);
-  Json response_to(const Request& request, Control& control);
 
-  Host& host_;
-  Send send_;
+  Server& server_;
+  std::string client_;
   std::string revision_;
+  Send send_;
   std::list<Json> subscriptions_; // their last responses
-
-  std::mutex mutex_; // guards `running_`
-  std::list<std::shared_ptr<Running>> running_;
-  CallThreads threads_; // last, so that it ends first
 };
 
 } // namespace assay::mcp

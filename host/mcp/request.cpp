@@ -14,6 +14,18 @@ std::string meta_key(std::string_view name) {
   return std::string("io.modelcontextprotocol/").append(name);
 }
 
+RpcError RpcError::busy(std::string_view cause) {
+  return {internal, fmt::format("busy: {}; send this request again later", cause),
+          Json::object({{"busy", true}})};
+}
+
+RpcError RpcError::too_large(uint64_t max_megabytes) {
+  return {bad_request,
+          fmt::format("the message is over the limit of {} MB (limits.request_mb); put "
+                      "the data in a file and pass its path",
+                      max_megabytes)};
+}
+
 Json RpcError::response(const Json& id) const {
   Json message = Json::object({{"jsonrpc", "2.0"}});
   if (!id.is_null()) {
@@ -45,7 +57,14 @@ bool is_response(const Json& message) {
   return !message.has("method") && (message.has("result") || message.has("error"));
 }
 
-Request::Request(Json message) : id(readable_id(message)), method(message["method"].text()) {
+bool is_modern_message(const Json& message) {
+  return message["params"]["_meta"].has(meta_key("protocolVersion")) ||
+         message["method"] == "server/discover";
+}
+
+Request::Request(Json message)
+    : id(readable_id(message)), method(message["method"].text()),
+      is_modern(is_modern_message(message)) {
   if (!message["jsonrpc"].is_string() || message["jsonrpc"].text() != "2.0" ||
       !message["method"].is_string()) {
     throw RpcError(RpcError::bad_request,
@@ -58,7 +77,6 @@ Request::Request(Json message) : id(readable_id(message)), method(message["metho
   if (!params.is_null() && !params.is_object() && !is_notification()) {
     throw RpcError(RpcError::bad_params, "`params` must be an object");
   }
-  is_modern = params["_meta"].has(meta_key("protocolVersion")) || method == "server/discover";
 }
 
 void Request::require_modern_meta() const {

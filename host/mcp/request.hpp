@@ -30,7 +30,10 @@ public:
 
   RpcError(Code code, const std::string& message, Json data = {})
       : std::runtime_error(message), code_(code), data_(std::move(data)) {}
-  Code code() const { return code_; }
+  // The request was not started, and may be sent again.
+  static RpcError busy(std::string_view cause);
+  static RpcError too_large(uint64_t max_megabytes);
+
   // A null `id` is left out.
   Json response(const Json& id) const;
 
@@ -45,6 +48,7 @@ Json parse_message(std::string_view text);
 Json readable_id(const Json& message);
 // Whether a client sent this as an answer, which gets none.
 bool is_response(const Json& message);
+bool is_modern_message(const Json& message);
 
 struct Request {
   // Throws RpcError for a bad envelope.

@@ -32,7 +32,11 @@ public:
   void end_line() {
     const std::string line = std::exchange(line_, {});
     if (!std::exchange(too_long_, false) && !trim(line).empty()) {
-      connection_.receive(line);
+      try {
+        connection_.receive(parse_message(line));
+      } catch (const RpcError& error) {
+        send_(error.response({}));
+      }
     }
   }
 
@@ -41,11 +45,7 @@ private:
     if (!too_long_ && line_.size() + part.size() > max_megabytes_ << 20U) {
       too_long_ = true;
       std::string().swap(line_);
-      send_(RpcError(RpcError::bad_request,
-                     fmt::format("the message is over the limit of {} MB (limits.request_mb); put "
-                                 "the data in a file and pass its path",
-                                 max_megabytes_))
-                .response({}));
+      send_(RpcError::too_large(max_megabytes_).response({}));
     }
     if (!too_long_) {
       line_ += part;
@@ -59,35 +59,56 @@ private:
   bool too_long_ = false;
 };
 
-} // namespace
+bool is_delivered(std::string_view line) {
+  try {
+    return os::write_all(os::standard_output, line);
+  } catch (const Error&) {
+    return false;
+  }
+}
 
-void serve_stdio(Host& host) {
-  const int stop = os::catch_stop_signals();
-  std::mutex writing;
-  std::atomic<bool> client_listens = true;
-  const Send send = [&](const Json& message) {
-    const std::string line = message.dump() + '\n';
-    const std::lock_guard lock(writing);
-    try {
-      client_listens = client_listens && os::write_all(os::standard_output, line);
-    } catch (const Error&) {
-      client_listens = false;
-    }
-  };
-
-  Connection connection(host, send);
-  Lines lines(connection, send, host.policy()["limits.request_mb"].count());
+// False if `stop` came first.
+bool read_until_end(Lines& lines, int stop) {
   std::string buffer(size_t{64} << 10U, '\0');
-  while (client_listens && os::wait_for_input(os::standard_input, stop)) {
+  while (os::wait_for_input(os::standard_input, stop)) {
     const size_t size = os::read_some(os::standard_input, buffer.data(), buffer.size());
     if (size == 0) {
       lines.end_line();
-      connection.close(grace_ms);
-      return;
+      return true;
     }
     lines.add({buffer.data(), size});
   }
-  connection.close(0);
+  return false;
+}
+
+} // namespace
+
+void serve_stdio(Server& server) {
+  const int stop = os::catch_stop_signals();
+  std::mutex writing;
+  bool client_listens = true;
+  const Send send = [&](const Json& message) {
+    const std::string line = message.dump() + '\n';
+    const std::lock_guard lock(writing);
+    if (client_listens && !is_delivered(line)) {
+      client_listens = false;
+      os::request_stop();
+    }
+  };
+
+  Connection connection(server, "stdio", "", send);
+  Lines lines(connection, send, server.host().policy()["limits.request_mb"].count());
+  server.announce("on standard input and output");
+  bool input_ended = false;
+  try {
+    input_ended = read_until_end(lines, stop);
+  } catch (const std::exception&) {
+    // Running calls still use `send`.
+    server.stop(0);
+    throw;
+  }
+  server.stop(input_ended ? grace_ms : 0);
+  connection.end_subscriptions();
 }
 
 } // namespace assay::mcp

@@ -4,6 +4,7 @@
 
 #include <poll.h>
 #include <sys/eventfd.h>
+#include <unistd.h>
 
 #include <array>
 #include <cerrno>
@@ -17,14 +18,22 @@ int catch_stop_signals() {
     fail_on("watching for signals");
   }
   for (const int signal : {SIGTERM, SIGINT, SIGHUP}) {
-    std::signal(signal, [](int) {
+    const auto before = std::signal(signal, [](int) {
       const int interrupted = errno;
       eventfd_write(event, 1);
+      // A write to a client that never reads would block for ever.
+      alarm(10);
       errno = interrupted;
     });
+    // As under nohup.
+    if (before == SIG_IGN && signal != SIGTERM) {
+      std::signal(signal, SIG_IGN);
+    }
   }
   return event;
 }
+
+void request_stop() { std::raise(SIGTERM); }
 
 bool wait_for_input(int descriptor, int stop) {
   std::array<pollfd, 2> waiting{{{descriptor, POLLIN, 0}, {stop, POLLIN, 0}}};

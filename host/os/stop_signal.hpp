@@ -3,8 +3,11 @@
 namespace assay::os {
 
 // From now on SIGTERM, SIGINT and SIGHUP do not end the process. Returns a descriptor that becomes
-// readable, and stays so, once one has come.
+// readable, and stays so, once one has come. A process that still runs ten seconds later is ended.
 int catch_stop_signals();
+
+// As if such a signal had come. Any thread may call it.
+void request_stop();
 
 // Waits until `descriptor` has something to read or has ended. False if `stop` is readable first.
 bool wait_for_input(int descriptor, int stop);

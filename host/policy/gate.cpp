@@ -71,6 +71,9 @@ Gate::Gate(const Policy& policy) : audience_(policy.audience()) {
 
   private_paths_.push_back(os::settled_path(os::state_directory()));
   private_paths_.push_back(token_key_path(policy));
+  if (const std::string& token_file = policy["server.token_file"].text(); !token_file.empty()) {
+    private_paths_.push_back(os::settled_path(token_file));
+  }
   log_path_ = audit_log_path(policy);
   protected_paths_ = policy.loaded_files();
   protected_paths_.emplace_back("/etc/assay");

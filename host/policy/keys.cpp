@@ -53,6 +53,12 @@ std::vector<PolicyKey> describe() {
       bounded("filters.memory_mb", 16, 1 << 30),
       bounded("filters.output_mb", 1, 4000),
       {{.name = "server.log_level", .choices = {"debug", "info", "warn", "error"}}},
+      {{.name = "server.transport", .choices = {"stdio", "http", "streamable-http"}}},
+      bounded("server.max_calls", 1),
+      bounded("server.port", 1, 65535),
+      path("server.token_file"),
+      bounded("server.max_connections", 1, 4096),
+      bounded("server.idle_ms", 100, 3'600'000),
   };
   for (Field option : reading_options()) {
     option.name = "files[].read." + option.name;

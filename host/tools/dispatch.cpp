@@ -64,6 +64,7 @@ Reply run(Host& host, const Tool& tool, const Json& arguments, Control& control,
            tool.name);
   }
   control.limit_time(host.policy()["limits.timeout_ms"].integer());
+  control.check();
   Json result = tool.run({host, control, checked_arguments(host, tool, arguments)});
   if (result["rows"].is_array()) {
     rows = result["rows"].items().size();

@@ -8,22 +8,27 @@
 
 namespace assay::mcp {
 
-// The threads on which calls run: started when needed, and kept.
-class CallThreads {
+// Threads for tasks that block: started when needed, and kept.
+class Threads {
 public:
-  CallThreads() = default;
-  CallThreads(const CallThreads&) = delete;
-  CallThreads& operator=(const CallThreads&) = delete;
+  Threads(size_t max_threads, size_t max_tasks)
+      : max_threads_(max_threads), max_tasks_(max_tasks) {}
+  Threads(const Threads&) = delete;
+  Threads& operator=(const Threads&) = delete;
   // Runs all that is waiting first.
-  ~CallThreads();
+  ~Threads();
 
-  // False, with the task dropped, if too many are waiting already. Tasks must not throw.
+  // False, with the task dropped, if `max_tasks` are running or waiting already. Tasks must not
+  // throw.
   bool post(std::function<void()> task);
   // Whether all tasks ended within this time.
   bool wait_until_idle(int milliseconds);
 
 private:
   void work();
+
+  size_t max_threads_;
+  size_t max_tasks_;
 
   std::mutex mutex_; // guards what follows
   std::condition_variable posted_;

@@ -1,14 +1,8 @@
-#include "mcp/call_threads.hpp"
+#include "mcp/threads.hpp"
 
 namespace assay::mcp {
-namespace {
 
-constexpr size_t max_threads = 32;
-constexpr size_t max_waiting = 4096;
-
-} // namespace
-
-CallThreads::~CallThreads() {
+Threads::~Threads() {
   {
     const std::lock_guard lock(mutex_);
     closing_ = true;
@@ -19,28 +13,33 @@ CallThreads::~CallThreads() {
   }
 }
 
-bool CallThreads::post(std::function<void()> task) {
+bool Threads::post(std::function<void()> task) {
   {
     const std::lock_guard lock(mutex_);
-    if (waiting_.size() >= max_waiting) {
+    if (unfinished_ >= max_tasks_) {
       return false;
     }
-    waiting_.push_back(std::move(task));
-    if (++unfinished_ > threads_.size() && threads_.size() < max_threads) {
-      threads_.emplace_back(&CallThreads::work, this);
+    if (unfinished_ >= threads_.size() && threads_.size() < max_threads_) {
+      try {
+        threads_.emplace_back(&Threads::work, this);
+      } catch (const std::system_error&) {
+        return false;
+      }
     }
+    waiting_.push_back(std::move(task));
+    ++unfinished_;
   }
   posted_.notify_one();
   return true;
 }
 
-bool CallThreads::wait_until_idle(int milliseconds) {
+bool Threads::wait_until_idle(int milliseconds) {
   std::unique_lock lock(mutex_);
   return drained_.wait_for(lock, std::chrono::milliseconds(milliseconds),
                            [&] { return unfinished_ == 0; });
 }
 
-void CallThreads::work() {
+void Threads::work() {
   std::unique_lock lock(mutex_);
   for (;;) {
     posted_.wait(lock, [&] { return closing_ || !waiting_.empty(); });

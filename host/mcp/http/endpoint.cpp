@@ -1,0 +1,136 @@
+#include "mcp/http/endpoint.hpp"
+
+#include "mcp/http/exchange.hpp"
+#include "workers/host.hpp"
+
+namespace assay::mcp {
+namespace {
+
+constexpr std::string_view session_header = "Mcp-Session-Id";
+// So small a body is always taken, as it may be the cancellation that makes room.
+constexpr size_t small_body = 64U << 10U;
+constexpr uint64_t largest_bodies_at_once = 2;
+constexpr int64_t patience_when_busy_ms = 1000;
+
+// One request's share of the memory for bodies, held until it is answered.
+class Claim {
+public:
+  Claim(std::atomic<uint64_t>& held, uint64_t budget) : held_(held), budget_(budget) {}
+  Claim(const Claim&) = delete;
+  Claim& operator=(const Claim&) = delete;
+  ~Claim() { held_ -= size_; }
+
+  void grow_to(uint64_t size) {
+    if (size > small_body && (held_ += size - std::exchange(size_, size)) > budget_) {
+      throw Refusal(503, RpcError::busy("other large requests are in progress"));
+    }
+  }
+
+private:
+  std::atomic<uint64_t>& held_;
+  uint64_t budget_;
+  uint64_t size_ = 0;
+};
+
+} // namespace
+
+Endpoint::Endpoint(Server& server, const Guard& guard)
+    : server_(server), guard_(guard), idle_ms_(server.host().policy()["server.idle_ms"].integer()),
+      max_megabytes_(server.host().policy()["limits.request_mb"].count()) {}
+
+void Endpoint::converse(const os::Socket& socket) {
+  Wire wire(socket, idle_ms_, max_megabytes_);
+  for (;;) {
+    try {
+      if (!wire.next_request()) {
+        return;
+      }
+      route(wire);
+    } catch (const Refusal& refusal) {
+      // Clients probe with requests that get 400, 404 or 405 in the normal course of things.
+      const bool is_routine =
+          refusal.status == 400 || refusal.status == 404 || refusal.status == 405;
+      server_.log().write(is_routine ? Level::debug : Level::warn, "refused a request with {}: {}",
+                          refusal.status, refusal.body["error"]["message"].text());
+      wire.respond(refusal.status, refusal.body, refusal.headers);
+    }
+  }
+}
+
+void Endpoint::turn_away(const os::Socket& socket) const {
+  server_.log().write(Level::warn, "turned a client away: server.max_connections is reached");
+  Wire wire(socket, patience_when_busy_ms, max_megabytes_);
+  try {
+    wire.next_request();
+  } catch (const Refusal&) {
+    // The answer is the same.
+  }
+  wire.respond(
+      503, RpcError::busy("too many clients are connected (server.max_connections)").response({}));
+}
+
+void Endpoint::route(Wire& wire) {
+  guard_.check_names(wire);
+  const std::string method = wire.method();
+  if (wire.path() == "/health") {
+    if (method != "GET" && method != "HEAD") {
+      throw Refusal(405, "/health takes GET", {{"Allow", "GET, HEAD"}});
+    }
+    wire.respond(200, Json::object({{"status", "ok"}, {"service", "assay"}}));
+    return;
+  }
+  if (wire.path() != "/mcp" && wire.path() != "/mcp/") {
+    throw Refusal(404, "there is no such path; the MCP endpoint is /mcp");
+  }
+  guard_.check_token(wire);
+  if (method == "POST") {
+    post(wire);
+  } else if (const auto session = wire.header(session_header);
+             method == "DELETE" && session && !is_modern(wire, {})) {
+    end_session(wire, *session);
+  } else {
+    throw Refusal(405, "/mcp takes POST", {{"Allow", "POST"}});
+  }
+}
+
+void Endpoint::post(Wire& wire) {
+  const Accepted accepted = accepted_forms(wire);
+  Claim claim(held_bytes_, largest_bodies_at_once * max_megabytes_ << 20U);
+  try {
+    Json message = parse_message(wire.read_body([&](size_t size) { claim.grow_to(size); }));
+    // Without a session nobody can name this request's client, and so nobody can cancel it.
+    std::string client = fmt::format("post {}", ++posts_);
+    std::string revision(modern_revision);
+    if (is_modern(wire, message)) {
+      check_modern_headers(wire, message);
+    } else if (const auto session = wire.header(session_header);
+               session && message["method"] != "initialize") {
+      client = *session;
+      revision = legacy_revision(wire, message, revision_of_session(client, readable_id(message)));
+    } else {
+      revision = legacy_revision(wire, message, std::string(batch_revision));
+    }
+    Exchange(server_, sessions_, wire, accepted, client, revision).run(std::move(message));
+  } catch (const RpcError& error) {
+    throw Refusal(400, error);
+  }
+}
+
+void Endpoint::end_session(Wire& wire, const std::string& id) {
+  revision_of_session(id, {});
+  sessions_.close(id);
+  server_.cancel(id, {});
+  wire.respond(200, {});
+}
+
+std::string Endpoint::revision_of_session(const std::string& id, const Json& request_id) {
+  if (auto revision = sessions_.revision_of(id)) {
+    return std::move(*revision);
+  }
+  throw Refusal(
+      404,
+      RpcError(RpcError::bad_request, "this session is unknown or over; send initialize again"),
+      request_id);
+}
+
+} // namespace assay::mcp
