@@ -32,6 +32,19 @@ export async function exercise(test, client, files) {
     await assert.rejects(client.callTool({ name: "no_such_tool" }), { code: -32602 });
   });
 
+  await test.test("a long call reports progress, and stops when it is cancelled", async () => {
+    const abort = new AbortController();
+    const options = { signal: abort.signal, onprogress: () => abort.abort() };
+    const params = files.endlessCall();
+    await assert.rejects(
+      "getProtocolEra" in client
+        ? client.callTool(params, options)
+        : client.callTool(params, undefined, options),
+    );
+    assert.ok(abort.signal.aborted);
+    await files.logs("cancelled");
+  });
+
   await test.test("prompts", async () => {
     const { prompts } = await client.listPrompts();
     assert.equal(prompts.length, 3);

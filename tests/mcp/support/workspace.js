@@ -1,9 +1,11 @@
 // A scratch home and data folder, and running the real binary on them.
+import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 
 export const assay =
@@ -54,9 +56,30 @@ export class Workspace {
     return fs.readFileSync(this.path(name), "utf8");
   }
 
+  /** The parameters of a call that would take many minutes, and that reports progress. */
+  endlessCall() {
+    fs.truncateSync(this.write("endless.bin", ""), 2 ** 40);
+    return { name: "inspect_file", arguments: { path: "endless.bin" } };
+  }
+
+  /** @returns {{tool: string, status: string}[]} */
+  loggedCalls() {
+    const lines = fs.existsSync(this.log) ? fs.readFileSync(this.log, "utf8").split("\n") : [];
+    return lines.slice(0, -1).map((line) => JSON.parse(line));
+  }
+
+  /** Waits until the audit log has a call with this status. @param {string} status */
+  async logs(status) {
+    for (let tries = 0; !this.loggedCalls().some((call) => call.status === status); ++tries) {
+      assert.ok(tries < 1500, `no call was logged as ${status}`);
+      await sleep(20);
+    }
+  }
+
   /** The output of a command, which must succeed. @param {string[]} args */
   run(...args) {
-    return execFileSync(assay, args, { env: this.env, cwd: this.home, encoding: "utf8" });
+    const options = { env: this.env, cwd: this.home };
+    return execFileSync(assay, args, { ...options, encoding: "utf8", stdio: "pipe" });
   }
 
   /** What a stdio client needs to start the server. */
