@@ -91,6 +91,24 @@ void judge(const JobContext& context, const Input& input, const InspectOptions& 
   }
 }
 
+std::string hashed(const JobContext& context, const Input& input, bool counts_as_progress) {
+  constexpr size_t block_size = size_t{2} << 20U;
+  Sha256 hash;
+  for (size_t begin = 0; begin < input.bytes().size(); begin += block_size) {
+    const std::string_view block = input.bytes().substr(begin, block_size);
+    hash.add(block);
+    input.release(begin, begin + block.size());
+    context.progress(counts_as_progress ? block.size() : 0);
+  }
+  return hash.hex();
+}
+
+// Whether no validator will read it, so that only its hash can show progress.
+bool is_only_hashed(const JobContext& context, const Input& input) {
+  const auto [format, mismatch] = identify(context.catalog(), input);
+  return format == nullptr || !format->offers("validator");
+}
+
 } // namespace
 
 Json InspectOptions::to_json() const { return Json::array({hash, facts, excerpts, arguments}); }
@@ -101,15 +119,7 @@ InspectOptions InspectOptions::from_json(const Json& json) {
 }
 
 std::string sha256_of(const JobContext& context, const Input& input) {
-  constexpr size_t block_size = size_t{2} << 20U;
-  Sha256 hash;
-  for (size_t begin = 0; begin < input.bytes().size(); begin += block_size) {
-    const std::string_view block = input.bytes().substr(begin, block_size);
-    hash.add(block);
-    input.release(begin, begin + block.size());
-    context.progress();
-  }
-  return hash.hex();
+  return hashed(context, input, false);
 }
 
 FileResult inspect(const JobContext& context, const Input& input, const InspectOptions& options,
@@ -126,7 +136,8 @@ FileResult inspect(const JobContext& context, const Input& input, const InspectO
         if (task == 0) {
           judge(context, input, options, reading, result);
         } else {
-          result.sha256 = sha256_of(context, input);
+          result.sha256 =
+              hashed(context, input, result.size >= hashed_apart && is_only_hashed(context, input));
         }
       },
       result.size >= hashed_apart ? 2 : 1);
