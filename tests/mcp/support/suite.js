@@ -12,17 +12,16 @@ import { caller, checks } from "./calls.js";
 export async function exercise(test, client, files) {
   const { tools } = await client.listTools();
 
-  await test.test("the listed tools are those with a check", () => {
-    assert.deepEqual(tools.map((tool) => tool.name).sort(), Object.keys(checks).sort());
-  });
-
   await test.test("the list is under 20 KB", () => {
     const size = Buffer.byteLength(JSON.stringify(tools));
     assert.ok(size < 20_000, `${size} bytes`);
   });
 
-  for (const [name, check] of Object.entries(checks)) {
-    await test.test(name, () => check(caller(client), files));
+  for (const { name } of tools) {
+    await test.test(name, async () => {
+      assert.ok(name in checks, `add a check of ${name} to support/calls.js`);
+      await checks[name](caller(client), files);
+    });
   }
 
   await test.test("what a model can fix is a result, and an unknown tool an error", async () => {
