@@ -70,7 +70,7 @@ constexpr Advice advice[] = {
     {"false", "is not allowed at all", "remove it"},
 };
 
-std::string shortened(std::string text) {
+std::string shortened(const std::string& text) {
   return text.size() > longest_quote ? fmt::format("{}…", cut_to_bytes(text, longest_quote)) : text;
 }
 

@@ -23,7 +23,7 @@ Json failure(std::string_view code, std::string_view message, Json details) {
         Json::object({{"code", code}, {"message", message}, {"details", std::move(details)}})}});
 }
 
-Message answer(const JobContext& context, const Message& request,
+Message answer(const JobContext& context, Message&& request,
                Json (*work)(const JobContext&, const Schema&, const Json& instance)) {
   try {
     const Schema schema = inline_schema(context, request.bytes, request.body["formats"].is_true());
@@ -196,11 +196,11 @@ Json repair(const JobContext& context, const Schema& schema, const Json& instanc
 } // namespace
 
 Message validate_job(JobContext& context, Message request) {
-  return answer(context, request, validate);
+  return answer(context, std::move(request), validate);
 }
 
 Message repair_job(JobContext& context, Message request) {
-  return answer(context, request, repair);
+  return answer(context, std::move(request), repair);
 }
 
 } // namespace assay::schema

@@ -59,9 +59,9 @@ void refuse_loops(const std::deque<Node>& nodes) {
   enum class State : uint8_t { unseen, open, done };
   std::unordered_map<const Node*, State> states;
   std::vector<std::pair<const Node*, Nodes>> trail{{nullptr, {}}};
-  for (auto node = nodes.rbegin(); node != nodes.rend(); ++node) {
-    if (node->combines) {
-      trail.front().second.push_back(&*node);
+  for (size_t at = nodes.size(); at-- > 0;) {
+    if (nodes[at].combines) {
+      trail.front().second.push_back(&nodes[at]);
     }
   }
   while (!trail.empty()) {
@@ -103,9 +103,10 @@ bool is_empty_by_mistake(const Node& root) {
 }
 
 void shorten_references(std::deque<Node>& nodes) {
-  for (auto node = nodes.rbegin(); node != nodes.rend(); ++node) {
-    while (only_refers(*node->direct)) {
-      node->direct = node->direct->all_of.front()->direct;
+  // Backwards, as a chain's later links then lead straight to its end.
+  for (size_t at = nodes.size(); at-- > 0;) {
+    for (Node& node = nodes[at]; only_refers(*node.direct);) {
+      node.direct = node.direct->all_of.front()->direct;
     }
   }
 }
