@@ -1,0 +1,140 @@
+#include "cli/reports.hpp"
+
+#include "base/text.hpp"
+#include "cli/scan_output.hpp"
+#include "tables/receipt.hpp"
+
+#include <array>
+
+namespace assay {
+namespace {
+
+using report::Outcome;
+
+std::pair<Outcome, const char*> outcome_of(const FileResult& file) {
+  if (file.verdict == Verdict::error) {
+    return {Outcome::error, "error"};
+  }
+  if (file.fails()) {
+    return {Outcome::failed, file.verdict == Verdict::invalid ? "invalid" : "contract"};
+  }
+  if (file.verdict != Verdict::valid || file.contract == Contract::unchecked) {
+    return {Outcome::unjudged, file.verdict == Verdict::skipped ? "skipped" : "unchecked"};
+  }
+  return file.needs_attention() ? std::pair(Outcome::warned, "warning")
+                                : std::pair(Outcome::passed, "valid");
+}
+
+report::Entry file_entry(const FileResult& file, const ShownPaths& shown) {
+  const auto [outcome, status] = outcome_of(file);
+  report::Entry entry{shown(file.path), outcome, status, file.format, human_size(file.size), file.sha256};
+  if (!file.reason.empty()) {
+    const bool is_error = outcome == Outcome::error;
+    entry.findings.push_back(Json::object({{"severity", is_error ? "error" : "unchecked"},
+                                           {"code", is_error ? "file.unreadable" : "file.skipped"},
+                                           {"message", file.reason}}));
+  } else if (file.needs_attention()) {
+    const Json validation = file.validation();
+    for (const Json* judged : {&validation, &validation["contract"]}) {
+      const Json::Array& findings = (*judged)["findings"].items();
+      entry.findings.insert(entry.findings.end(), findings.begin(), findings.end());
+      entry.more_findings += report::unlisted_findings(*judged);
+    }
+  }
+  return entry;
+}
+
+// Its place is the line of the policy.
+report::Entry rule_entry(Json finding) {
+  const std::string rule = finding["rule"].text();
+  const size_t colon = rule.rfind(':');
+  finding.erase("rule");
+  if (const uint64_t line = std::strtoull(&rule[colon + 1], nullptr, 10); line > 0) {
+    finding.set("line", line);
+  }
+  const bool is_error = finding["severity"].text() == "error";
+  return {.path = rule.substr(0, colon),
+          .outcome = is_error ? Outcome::failed : Outcome::warned,
+          .status = "rule",
+          .findings = {std::move(finding)}};
+}
+
+} // namespace
+
+const std::vector<std::string>& formats_with_reports() {
+  static const std::vector<std::string> formats{"text", "json", "html", "sarif", "junit"};
+  return formats;
+}
+
+bool is_report_format(std::string_view format) {
+  return format == "html" || format == "sarif" || format == "junit";
+}
+
+void write_report(const Invocation& invocation, const report::Report& report) {
+  const report::Write write = [&](std::string_view text) { invocation.terminal.write(text); };
+  if (invocation.format == "html") {
+    write_html(report, write);
+  } else if (invocation.format == "sarif") {
+    write_sarif(report, write);
+  } else {
+    write_junit(report, write);
+  }
+}
+
+report::Report scan_report(const Scan& scan, const ShownPaths& shown, std::string subject) {
+  report::Report made{"Audit", std::move(subject)};
+  constexpr std::array labels{"could not be read", "failed", "with warnings", "not checked", "valid"};
+  for (size_t index = 0; index < labels.size(); ++index) {
+    made.figures.push_back({0, labels.at(index), static_cast<Outcome>(index)});
+  }
+  std::vector<report::Entry> leading;
+  for (const auto& [path, error] : scan.coverage.problems) {
+    FileResult folder{path};
+    folder.blame(error);
+    leading.push_back(file_entry(folder, shown));
+  }
+  for (const Json& finding : scan.findings.items()) {
+    leading.push_back(rule_entry(finding));
+  }
+  uint64_t bytes = 0;
+  for (const report::Entry& entry : leading) {
+    ++made.figures.at(static_cast<size_t>(entry.outcome)).count;
+  }
+  for (const FileResult& file : scan.files) {
+    ++made.figures.at(static_cast<size_t>(outcome_of(file).first)).count;
+    bytes += file.size;
+  }
+  made.notes = coverage_notes(scan.coverage);
+  made.notes.insert(made.notes.begin(),
+                    fmt::format("{}, {}", counted(scan.files.size(), "file"), human_size(bytes)));
+  made.is_cut_short = !scan.coverage.truncation_reasons.empty() || scan.files.empty();
+  made.size = leading.size() + scan.files.size();
+  made.entry = [&, leading](size_t index) {
+    return index < leading.size() ? leading[index]
+                                  : file_entry(scan.files[index - leading.size()], shown);
+  };
+  return made;
+}
+
+report::Report profile_report(const Json::Array& profiles, std::string subject) {
+  report::Report made{"Profile", std::move(subject)};
+  made.figures = {{0, "cells with a value", Outcome::passed}, {0, "missing", Outcome::warned}};
+  for (const Json& profile : profiles) {
+    if (profile.has("error")) {
+      made.notes.push_back(profile["error"].text());
+      made.is_cut_short = true;
+      continue;
+    }
+    made.profiles.push_back(profile);
+    for (const Json& column : profile["columns"].items()) {
+      made.figures[0].count += profile["row_count"].count() - column["null_count"].count();
+      made.figures[1].count += column["null_count"].count();
+    }
+    for (std::string& line : tables::warning_lines(profile["reading"])) {
+      made.notes.push_back(std::move(line));
+    }
+  }
+  return made;
+}
+
+} // namespace assay

@@ -1,0 +1,20 @@
+// The commands' results as reports.
+#pragma once
+
+#include "cli/folders.hpp"
+#include "report/report.hpp"
+
+namespace assay {
+
+struct Scan;
+
+// text and json, then the formats of reports.
+const std::vector<std::string>& formats_with_reports();
+bool is_report_format(std::string_view format);
+void write_report(const Invocation& invocation, const report::Report& report);
+
+// The result refers to `scan` and `shown`.
+report::Report scan_report(const Scan& scan, const ShownPaths& shown, std::string subject);
+report::Report profile_report(const Json::Array& profiles, std::string subject);
+
+} // namespace assay
