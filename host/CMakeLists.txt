@@ -15,6 +15,8 @@ constexpr std::string_view @name@ = R"embedded(@text@)embedded";
 endfunction()
 
 assay_embed(default_policy ${PROJECT_SOURCE_DIR}/policies/default.toml)
+assay_embed(report_script ${CMAKE_CURRENT_SOURCE_DIR}/report/page.js)
+assay_embed(report_style ${CMAKE_CURRENT_SOURCE_DIR}/report/page.css)
 file(CONFIGURE OUTPUT version.hpp @ONLY CONTENT [=[
 #pragma once
 namespace assay {

@@ -1,6 +1,7 @@
 #include "audit/batches.hpp"
 #include "base/text.hpp"
 #include "cli/diagnostics.hpp"
+#include "cli/reports.hpp"
 #include "cli/scan_output.hpp"
 #include "cli/start.hpp"
 #include "policy/reading.hpp"
@@ -12,12 +13,15 @@ namespace {
 Exit scan(Invocation& invocation) {
   ShownPaths shown;
   const std::vector<std::string> folders = resolve_folders(invocation, shown);
-  const Scan result =
-      scan_files(invocation.host, invocation.control,
-                 walk_folders(invocation.host, invocation.control, folders, invocation.values),
-                 {.arguments = reading_arguments(invocation.values)});
+  const Scan result = scan_files(
+      invocation.host, invocation.control,
+      walk_folders(invocation.host, invocation.control, folders, invocation.values),
+      {.excerpts = invocation.format == "html", .arguments = reading_arguments(invocation.values)});
   Terminal& terminal = invocation.terminal;
-  if (invocation.format == "json") {
+  if (is_report_format(invocation.format)) {
+    write_report(invocation,
+                 scan_report(result, shown, join(invocation["folders"].strings(), ", ")));
+  } else if (invocation.format == "json") {
     Json heading = result.heading(folders.front());
     heading.set("roots", folders);
     heading.set("errors", result.errors(SIZE_MAX));
@@ -82,7 +86,13 @@ Exit check(Invocation& invocation) {
 
   Terminal& terminal = invocation.terminal;
   const std::vector<std::string> typed = invocation["files"].strings();
-  if (as_json && typed.size() == 1) {
+  if (is_report_format(invocation.format)) {
+    ShownPaths shown;
+    for (size_t index = 0; index < typed.size(); ++index) {
+      shown.add(result.files[index].path, typed[index]);
+    }
+    write_report(invocation, scan_report(result, shown, counted(typed.size(), "file")));
+  } else if (as_json && typed.size() == 1) {
     terminal.write_json(check_entry(result.files.front()));
   } else if (as_json) {
     write_json_list(terminal, Json::object({{"summary", result.summary()}}), "files", typed.size(),
@@ -109,10 +119,12 @@ void add_audit_commands(std::vector<Command>& commands) {
   commands.push_back({.name = "scan",
                       .summary = "Audit folders: hash, format and verdict for every file",
                       .examples = "  assay scan ~/data\n"
-                                  "  assay scan drops/ --max-depth 1 --format json",
+                                  "  assay scan drops/ --max-depth 1 --format json\n"
+                                  "  assay scan drops/ --format html > report.html",
                       .operands = {folders_operand()},
                       .flags = with_flags(with_flags({}, scan_limits()), reading_options()),
-                      .run = scan});
+                      .run = scan,
+                      .formats = formats_with_reports()});
   commands.push_back(
       {.name = "check",
        .summary = "Check files, and show each finding as file:line:column",
@@ -132,7 +144,8 @@ void add_audit_commands(std::vector<Command>& commands) {
                          .type = Field::Type::boolean,
                          .description = "Do not assert the schema's `format`"}}},
                       reading_options()),
-       .run = check});
+       .run = check,
+       .formats = formats_with_reports()});
 }
 
 } // namespace assay

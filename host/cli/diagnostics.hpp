@@ -5,9 +5,6 @@
 
 namespace assay {
 
-// "orders.csv:42:18", "book.xlsx:xl/workbook.xml:3:9" or "shop.db:page 7".
-std::string place_of(std::string_view shown_path, const Json& finding);
-
 // The place, severity, code and message, then the excerpt with a caret, and the help.
 void write_finding(Terminal& terminal, std::string_view shown_path, const Json& finding);
 

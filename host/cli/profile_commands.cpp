@@ -1,5 +1,5 @@
 #include "base/text.hpp"
-#include "cli/command.hpp"
+#include "cli/reports.hpp"
 #include "policy/reading.hpp"
 #include "tables/receipt.hpp"
 #include "tools/profiles.hpp"
@@ -96,7 +96,9 @@ Exit profile(Invocation& invocation) {
   const Json::Array profiles = profile_tables(invocation.host, invocation.control, source,
                                               invocation["table"], invocation.values);
   Terminal& terminal = invocation.terminal;
-  if (invocation.format == "json") {
+  if (invocation.format == "html") {
+    write_report(invocation, profile_report(profiles, invocation["file"].text()));
+  } else if (invocation.format == "json") {
     terminal.write_json(profiles.size() == 1 ? profiles[0] : Json::object({{"tables", profiles}}));
   } else if (profiles.empty()) {
     terminal.line("{}: no tables", printable(source.name));
@@ -130,7 +132,8 @@ void add_profile_commands(std::vector<Command>& commands) {
                      {Access::tables}}},
        .flags = with_flags({{{.name = "table", .description = "One table or sheet; else all"}}},
                            reading_options()),
-       .run = profile});
+       .run = profile,
+       .formats = {"text", "json", "html"}});
 }
 
 } // namespace assay

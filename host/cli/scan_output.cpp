@@ -96,17 +96,24 @@ void write_scan_summary(Terminal& terminal, const Scan& scan) {
   write_coverage(terminal, scan.coverage);
 }
 
-void write_coverage(Terminal& terminal, const Coverage& coverage) {
+std::vector<std::string> coverage_notes(const Coverage& coverage) {
+  std::vector<std::string> notes;
   if (const std::string skipped = tally({{coverage.hidden, "with a dot name"},
                                          {coverage.links, "linked"},
                                          {coverage.special, "special"},
                                          {coverage.withheld, "withheld by the policy"}});
       !skipped.empty()) {
-    terminal.line("Not opened: {}", skipped);
+    notes.push_back("Not opened: " + skipped);
   }
   if (!coverage.truncation_reasons.empty()) {
-    terminal.line("{}: {}", terminal.paint("Cut short", Style::yellow),
-                  join(coverage.truncation_reasons, ", "));
+    notes.push_back("Cut short: " + join(coverage.truncation_reasons, ", "));
+  }
+  return notes;
+}
+
+void write_coverage(Terminal& terminal, const Coverage& coverage) {
+  for (const std::string& note : coverage_notes(coverage)) {
+    terminal.line("{}", terminal.paint(note, Style::yellow));
   }
 }
 

@@ -14,6 +14,7 @@ void write_json_list(Terminal& terminal, const Json& heading, std::string_view k
 void write_scan_table(Terminal& terminal, const Scan& scan, const ShownPaths& shown);
 void write_scan_summary(Terminal& terminal, const Scan& scan);
 // What was left out and why, if anything was.
+std::vector<std::string> coverage_notes(const Coverage& coverage);
 void write_coverage(Terminal& terminal, const Coverage& coverage);
 
 Exit exit_for(const Scan& scan);

@@ -3,6 +3,7 @@
 #include "base/paths.hpp"
 #include "base/text.hpp"
 #include "cli/policy_flags.hpp"
+#include "cli/reports.hpp"
 #include "os/system.hpp"
 #include "policy/layers.hpp"
 
@@ -62,7 +63,7 @@ os::Descriptor spool_standard_input() {
 }
 
 Audience audience_of(const Command& command, const Json& values) {
-  const bool is_report = contains({"html", "sarif", "junit"}, values["format"].text());
+  const bool is_report = is_report_format(values["format"].text());
   return command.audience == Audience::owner && is_report ? Audience::reader : command.audience;
 }
 

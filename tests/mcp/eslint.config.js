@@ -7,4 +7,5 @@ export default [
     languageOptions: { globals: globals.nodeBuiltin },
     rules: { curly: "error", eqeqeq: "error", "no-var": "error", "prefer-const": "error" },
   },
+  { files: ["host/**"], languageOptions: { globals: globals.browser } },
 ];
