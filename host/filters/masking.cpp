@@ -16,7 +16,8 @@ bool closes(const assay_event& event) {
 bool is_copy(const assay_event& event) { return (event.flags & ASSAY_EVENT_IS_COPY) != 0; }
 
 // With the kind, as a container may begin where its first item does.
-uint64_t place_of(const assay_event& event) { return event.begin << 4U | event.kind; }
+uint64_t place_of(uint64_t begin, uint32_t kind) { return begin << 4U | kind; }
+uint64_t place_of(const assay_event& event) { return place_of(event.begin, event.kind); }
 
 // A number has the token that it has in a table's column.
 tables::Value value_of(const assay_event& event) {
@@ -33,7 +34,7 @@ tables::Value value_of(const assay_event& event) {
 } // namespace
 
 EventMasker::EventMasker(const JobContext& context, TapeWriter* tape, const Json& aliased)
-    : tape_(tape), masks_(!context.mask().empty()),
+    : mask_(context.mask()), tape_(tape), masks_(!context.mask().empty()),
       makes_tokens_(tape != nullptr && context.mask().makes_tokens()), keys_(context.mask()),
       tokens_(context), has_aliased_(!aliased.is_null()) {
   for (const Json& value : aliased.items()) {
@@ -43,6 +44,7 @@ EventMasker::EventMasker(const JobContext& context, TapeWriter* tape, const Json
 
 void EventMasker::add(const assay_event& event) {
   if (masks_ && depth_ == 0) {
+    check_key(event);
     field_ = field_of(event);
   }
   if (field_ == nullptr) {
@@ -62,12 +64,25 @@ const std::string* EventMasker::field_of(const assay_event& event) {
   return event.kind == ASSAY_EVENT_NULL ? nullptr : field;
 }
 
+// A key whose bytes come before the end of a masked value may be an alias of one.
+void EventMasker::check_key(const assay_event& event) {
+  if (event.key.data != nullptr && event.key_begin < last_masked_end_) {
+    for (const uint32_t kind : {ASSAY_EVENT_STRING, ASSAY_EVENT_NUMBER}) {
+      if (const std::string* field = field_at(place_of(event.key_begin, kind))) {
+        refuse("the file uses a masked value as a key, which a filter would see. {}",
+               mask_.explain(*field));
+      }
+    }
+  }
+}
+
 void EventMasker::add_hidden(const assay_event& event) {
   if (!closes(event) && event.kind != ASSAY_EVENT_NULL) {
     if (is_copy(event) && field_at(place_of(event)) == nullptr) {
       missed_.push(Json::object({{"place", place_of(event)}, {"field", *field_}}));
     }
     unindexed_.emplace_back(place_of(event), field_);
+    last_masked_end_ = std::max(last_masked_end_, event.end);
   }
   if (depth_ > 0 || opens(event)) {
     gather(event);

@@ -24,12 +24,14 @@ public:
 
 private:
   const std::string* field_of(const assay_event& event);
+  void check_key(const assay_event& event);
   void add_hidden(const assay_event& event);
   void gather(const assay_event& event);
   const std::string* note_field(std::string_view key);
   const std::string* field_at(uint64_t place);
   void pass(uint32_t kind, uint32_t flags, std::string_view key, std::string_view text);
 
+  const Mask& mask_;
   TapeWriter* tape_;
   bool masks_;
   bool makes_tokens_;
@@ -47,6 +49,7 @@ private:
   // Where masked values are written. Most formats have no aliases, so the index is made on demand.
   std::vector<std::pair<uint64_t, const std::string*>> unindexed_;
   std::unordered_map<uint64_t, const std::string*> places_;
+  uint64_t last_masked_end_ = 0;
   bool has_aliased_;
   Json missed_;
 };

@@ -1,5 +1,6 @@
 #include "python/document.hpp"
 
+#include "python/dicts.hpp"
 #include "python/field_heap.hpp"
 #include "python/scalars.hpp"
 
@@ -12,30 +13,11 @@ namespace {
 
 // Interned keys are found by address; a file with endless different keys gains nothing.
 constexpr uint32_t most_interned_keys = 4096;
-constexpr size_t widest_shape = 64;
-
-struct Member {
-  PyObject* key; // null in a list
-  PyObject* value;
-};
-
-// A series of keys that has been seen before. Copying `blank` spares growing a dict key by key.
-struct Shape {
-  uint64_t hash = 0;
-  std::vector<PyObject*> keys;
-  PyObject* blank = nullptr;
-};
-
-void set_item(PyObject* dict, PyObject* key, PyObject* value) {
-  if (PyDict_SetItem(dict, key, value) != 0) {
-    throw_pending();
-  }
-}
 
 // Keys and remembered strings keep a reference that is never given back, so caches need hold none.
 class Builder {
 public:
-  explicit Builder(bool gathers_keys) : gathers_keys_(gathers_keys) {}
+  explicit Builder(bool gathers_keys) : dicts_(gathers_keys) {}
 
   void add(const assay_event& event) {
     if (event.kind == ASSAY_EVENT_OBJECT_END || event.kind == ASSAY_EVENT_ARRAY_END) {
@@ -58,7 +40,7 @@ public:
     return members_.empty() ? Py_NewRef(Py_None) : members_.front().value;
   }
 
-  uint64_t values_replaced() const { return values_replaced_; }
+  uint64_t values_replaced() const { return dicts_.values_replaced(); }
 
 private:
   struct Open {
@@ -110,12 +92,18 @@ private:
   }
 
   PyObject* shared_string(std::string_view text, uint32_t field) {
-    if (text.size() > StringCache::longest) {
+    // A field whose values do not repeat is looked up only now and then.
+    constexpr uint32_t patience = 256;
+    uint32_t& misses = misses_[field % misses_.size()];
+    if (text.size() > StringCache::longest || (misses > patience && ++misses % 32 != 0)) {
       return make_string(text, field);
     }
     StringCache::Entry& entry = strings_.find(text);
     if (entry.object == nullptr) {
       entry.object = make_string(text, field);
+      ++misses;
+    } else {
+      misses = std::max(std::min(misses, patience), 1U) - 1;
     }
     return Py_NewRef(entry.object);
   }
@@ -139,7 +127,7 @@ private:
     open_.pop_back();
     const auto members = std::span(members_).subspan(closed.first_member);
     PyObject* value =
-        closed.is_dict ? make_dict(members, closed.field) : make_list(members, closed.field);
+        closed.is_dict ? dicts_.make(members, closed.field) : make_list(members, closed.field);
     members_.resize(closed.first_member);
     members_.push_back({closed.key, value});
   }
@@ -153,83 +141,21 @@ private:
     return list;
   }
 
-  PyObject* make_dict(std::span<const Member> members, uint32_t field) {
-    PyObject* blank = members.size() <= widest_shape ? blank_for(members) : nullptr;
-    PyObject* dict = nullptr;
-    {
-      const BesideField placement(field);
-      dict = checked(blank != nullptr ? PyDict_Copy(blank) : PyDict_New());
-    }
-    for (const auto& [key, value] : members) {
-      set_item(dict, key, value);
-    }
-    if (const size_t repeats = members.size() - PyDict_GET_SIZE(dict);
-        gathers_keys_ && repeats > 0) {
-      gather(dict, members);
-    } else {
-      values_replaced_ += repeats;
-    }
-    for (const Member& member : members) {
-      Py_DECREF(member.value);
-    }
-    return dict;
-  }
-
-  // Null the first time that these keys are seen.
-  PyObject* blank_for(std::span<const Member> members) {
-    uint64_t hash = members.size();
-    for (const Member& member : members) {
-      hash = (hash + reinterpret_cast<uintptr_t>(member.key)) * 0x9E3779B97F4A7C15;
-    }
-    Shape& shape = shapes_[hash >> 52U];
-    if (shape.hash != hash) {
-      shape.hash = hash;
-      Py_CLEAR(shape.blank);
-      return nullptr;
-    }
-    if (shape.blank == nullptr) {
-      shape.blank = checked(PyDict_New());
-      shape.keys.clear();
-      for (const Member& member : members) {
-        set_item(shape.blank, shape.keys.emplace_back(member.key), Py_None);
-      }
-    }
-    return std::ranges::equal(shape.keys, members, {}, {}, &Member::key) ? shape.blank : nullptr;
-  }
-
-  // Gives each repeated key the list of its values.
-  static void gather(PyObject* dict, std::span<const Member> members) {
-    PyObject* lists = checked(PyDict_New());
-    for (const auto& [key, value] : members) {
-      PyObject* fresh = checked(PyList_New(0));
-      PyObject* list = checked(PyDict_SetDefault(lists, key, fresh));
-      Py_DECREF(fresh);
-      if (PyList_Append(list, value) != 0) {
-        throw_pending();
-      }
-      if (PyList_GET_SIZE(list) == 2) {
-        set_item(dict, key, list);
-      }
-    }
-    Py_DECREF(lists);
-  }
-
-  bool gathers_keys_;
+  DictMaker dicts_;
   std::vector<Open> open_{{nullptr, 0, 0, false}};
   std::vector<Member> members_; // of all that are open, outermost first
   StringCache keys_;
   StringCache strings_;
+  std::array<uint32_t, BesideField::lane_count> misses_{}; // by field, less the hits
   PyObject* long_keys_ = checked(PyDict_New());
   uint32_t key_count_ = 0;
-  std::vector<Shape> shapes_{4096};
   std::array<std::map<std::string, PyTypeObject*, std::less<>>, 2> masked_kinds_;
-  uint64_t values_replaced_ = 0;
 };
 
 } // namespace
 
 PyObject* build_document(const sdk::Call& call, const sdk::EventReader& events) {
-  install_field_heap();
+  const FieldHeap heap(call.lanes() > 1);
   Builder builder(events.has_flag(ASSAY_DOCUMENT_GATHERS_KEYS));
   for (auto batch = events.next(); !batch.empty(); batch = events.next()) {
     for (const assay_event& event : batch) {

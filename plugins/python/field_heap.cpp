@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cstring>
 
 namespace assay::python {
@@ -14,6 +15,7 @@ namespace {
 // Addresses only: memory is taken a step at a time.
 constexpr size_t reserved_size = size_t{64} << 30U;
 constexpr size_t step_size = size_t{2} << 20U;
+constexpr size_t most_steps_ahead = 8;
 constexpr size_t chunk_size = size_t{32} << 10U;
 constexpr size_t largest_block = 2048;
 // Larger blocks are mostly the tables of dicts, which reading leaves alone.
@@ -30,15 +32,26 @@ struct Heap {
   }
 
   bool refill(Lane& lane) {
-    if (used == usable) {
-      if (usable == reserved || mprotect(begin + usable, step_size, PROT_READ | PROT_WRITE) != 0) {
-        return false;
+    if (used % step_size == 0) {
+      const size_t lead = std::min(used / step_size, most_steps_ahead) * step_size;
+      if (const size_t wanted = used + step_size + lead; wanted > usable) {
+        const size_t more = wanted - usable + lead;
+        if (usable + more > reserved ||
+            mprotect(begin + usable, more, PROT_READ | PROT_WRITE) != 0) {
+          return false;
+        }
+        usable += more;
       }
-      usable += step_size;
+      clear_until(used + step_size + lead);
     }
     lane = {begin + used, begin + used + chunk_size};
     used += chunk_size;
     return true;
+  }
+
+  void clear_until(size_t end) {
+    soon_used = end;
+    soon_used.notify_one();
   }
 
   // Null if Python's own allocator is to do it.
@@ -60,6 +73,7 @@ struct Heap {
   size_t reserved = 0;
   size_t usable = 0;
   size_t used = 0;
+  std::atomic<size_t> soon_used = 0;
   std::array<std::array<Lane, 2>, BesideField::lane_count> lanes{};
 } heap;
 
@@ -87,9 +101,22 @@ void release(void* context, void* block) {
   }
 }
 
+void clear_ahead(const std::stop_token& stop) {
+  // Under a few steps there is nothing to gain.
+  size_t cleared = 4 * step_size;
+  for (size_t end = heap.soon_used; !stop.stop_requested(); end = heap.soon_used) {
+    if (cleared >= end) {
+      heap.soon_used.wait(end);
+    } else {
+      madvise(heap.begin + cleared, step_size, MADV_POPULATE_WRITE);
+      cleared += step_size;
+    }
+  }
+}
+
 } // namespace
 
-void install_field_heap() {
+FieldHeap::FieldHeap(bool uses_thread) {
   void* region = mmap(nullptr, reserved_size + step_size, PROT_NONE,
                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (region == MAP_FAILED) {
@@ -104,6 +131,14 @@ void install_field_heap() {
   PyMem_GetAllocator(PYMEM_DOMAIN_OBJ, &heap.usual);
   PyMemAllocatorEx hooks{heap.usual.ctx, allocate, heap.usual.calloc, reallocate, release};
   PyMem_SetAllocator(PYMEM_DOMAIN_OBJ, &hooks);
+  if (uses_thread) {
+    clearer_ = std::jthread(clear_ahead);
+  }
+}
+
+FieldHeap::~FieldHeap() {
+  clearer_.request_stop();
+  heap.clear_until(heap.soon_used + 1);
 }
 
 } // namespace assay::python

@@ -5,11 +5,20 @@
 #pragma once
 
 #include <cstdint>
+#include <thread>
 
 namespace assay::python {
 
-// From now on, Python asks this heap first.
-void install_field_heap();
+// A process makes one. From then on Python asks the heap first, even once this object has gone.
+class FieldHeap {
+public:
+  // With `uses_thread`, another core clears pages ahead of their use while this object exists.
+  explicit FieldHeap(bool uses_thread);
+  ~FieldHeap();
+
+private:
+  std::jthread clearer_;
+};
 
 // While one exists, new objects go beside the others of the same `field`, which may be any number.
 // That memory is never reused, so make no temporary objects.

@@ -1,6 +1,6 @@
 // What a script may say, and what it sees of masked values.
 #include "base/text.hpp"
-#include "filters/bench.hpp"
+#include "filters/server.hpp"
 
 using namespace assay;
 using namespace assay::test;
@@ -14,12 +14,12 @@ const std::string people = R"([{"id": 1, "email": "ann@x.example", "phone": {"ho
 
 BOOST_AUTO_TEST_CASE(every_builtin_and_member_works) {
   // Each file has an interpreter of its own, so no line gains from another's imports.
-  Bench bench("[filters]\ncached_files = 0");
-  bench.folder.write("a.json", "null");
+  Server server("[filters]\ncached_files = 0");
+  server.folder.write("a.json", "null");
   size_t checked = 0;
   for (const std::string& line : split(read_file("tests/filters/members.txt"), '\n')) {
     if (!line.empty() && !line.starts_with('#')) {
-      BOOST_TEST(bench.text("return str(bool(" + line + "))", "a.json") == "True", line);
+      BOOST_TEST(server.text("return str(bool(" + line + "))", "a.json") == "True", line);
       ++checked;
     }
   }
@@ -27,7 +27,7 @@ BOOST_AUTO_TEST_CASE(every_builtin_and_member_works) {
 }
 
 BOOST_AUTO_TEST_CASE(statements_mean_the_same_with_and_without_masks) {
-  Bench bench;
+  Server server;
   const std::string code = R"(import json as j, re
     def label(n: int, *, unit="x") -> str:
         return f"{{{n:>{3}}|{unit!r}|{n / 3:.1f}}}" + "%s%%" % n + str(7 % n)
@@ -47,16 +47,16 @@ BOOST_AUTO_TEST_CASE(statements_mean_the_same_with_and_without_masks) {
         first, *rest = out
     return "\n".join(map(str, [first, *rest, j.dumps({k: k for k in "a"})])))";
   const std::string expected = "{  2|'é'|0.7}2%1\n{  4|'é'|1.3}4%3\nwhole\n{\"a\": \"a\"}";
-  bench.folder.write("plain.json", "[]");
-  bench.folder.write("people.json", people);
-  BOOST_TEST(bench.text(code, "plain.json") == expected);
-  BOOST_TEST(bench.text(code, "people.json") == expected);
-  BOOST_TEST(bench.add("\"About.\"\nimport math\n" + filter_code("return ''")).has("filter_id"));
+  server.folder.write("plain.json", "[]");
+  server.folder.write("people.json", people);
+  BOOST_TEST(server.text(code, "plain.json") == expected);
+  BOOST_TEST(server.text(code, "people.json") == expected);
+  BOOST_TEST(server.add("\"About.\"\nimport math\n" + filter_code("return ''")).has("filter_id"));
 }
 
 BOOST_AUTO_TEST_CASE(a_refusal_gives_the_line_the_cause_and_a_way_out) {
-  Bench bench;
-  const auto refusal = [&](const std::string& code) { return bench.add(code)["text"].text(); };
+  Server server;
+  const auto refusal = [&](const std::string& code) { return server.add(code)["text"].text(); };
   BOOST_TEST(refusal(filter_code("return '{}'.format(1)")) ==
              "Error executing tool register_filter: the filter is refused at line 2: `format` is "
              "not allowed in a filter; use an f-string. blocked_kind=disallowed_method "
@@ -87,13 +87,13 @@ BOOST_AUTO_TEST_CASE(a_refusal_gives_the_line_the_cause_and_a_way_out) {
   BOOST_TEST(says(refusal(""), "invalid_module_body"));
   BOOST_TEST(says(refusal("def main(data): pass"), "invalid_function_name"));
   BOOST_TEST(says(refusal("def filter_item(data, more): pass"), "invalid_function_signature"));
-  bench.folder.write("a.json", "1");
-  BOOST_TEST(says(bench.text("operator.methodcaller('format')", "a.json"), "not a member"));
+  server.folder.write("a.json", "1");
+  BOOST_TEST(says(server.text("operator.methodcaller('format')", "a.json"), "not a member"));
 }
 
 BOOST_AUTO_TEST_CASE(a_masked_value_is_passed_along_as_a_placeholder) {
-  Bench bench;
-  const std::string source = bench.folder.write("a.json", people);
+  Server server;
+  const std::string source = server.folder.write("a.json", people);
   for (const auto& [expression, expected] : std::vector<std::pair<std::string, std::string>>{
            {"e", "***"},
            {"str(data[0])", "{'id': 1, 'email': '***', 'phone': '***'}"},
@@ -107,20 +107,20 @@ BOOST_AUTO_TEST_CASE(a_masked_value_is_passed_along_as_a_placeholder) {
            {"html.escape(f'<{e}')", "&lt;***"},
            {"str([e, isinstance(e, dict), e is None])", "['***', False, False]"}}) {
     const std::string body = "e = data[0]['email']\n    return " + expression;
-    BOOST_TEST(bench.text(body, "a.json") == expected);
-    BOOST_TEST(
-        says(bench.convert(body, source, bench.folder.path("out")).dump(), "nothing was written"));
+    BOOST_TEST(server.text(body, "a.json") == expected);
+    BOOST_TEST(says(server.convert(body, source, server.folder.path("out")).dump(),
+                    "nothing was written"));
   }
-  BOOST_TEST(bench.folder.list() == Arguments{"a.json"});
+  BOOST_TEST(server.folder.list() == Arguments{"a.json"});
   const Json written =
-      bench.convert("return '***' + str(len(data))", source, bench.folder.path("out"));
+      server.convert("return '***' + str(len(data))", source, server.folder.path("out"));
   BOOST_TEST(written["bytes_written"].integer() == 4);
   BOOST_TEST(written["masked_fields"] == Json::array({"email", "phone"}));
 }
 
 BOOST_AUTO_TEST_CASE(computing_on_a_masked_value_is_refused_even_if_caught) {
-  Bench bench;
-  bench.folder.write("a.json", people);
+  Server server;
+  server.folder.write("a.json", people);
   for (const std::string& use :
        split("e == 'x'; e != 'x'; 'x' < e; not e; len(e); e[0]; '@' in e; e in 'abc'; e in ['a']; "
              "{e}; e.lower(); list(e); int(e); e + 1; e + e; sum([e]); e is True; type(e) == str; "
@@ -136,19 +136,19 @@ BOOST_AUTO_TEST_CASE(computing_on_a_masked_value_is_refused_even_if_caught) {
              "ipaddress.ip_network(e); float(e); difflib.SequenceMatcher(None, 'a', e)",
              ';')) {
     const std::string text =
-        bench.text(fmt::format("e = data[0]['email']\n    try:\n        {}\n    except:\n"
-                               "        pass\n    return 'answered'",
-                               trim(use)),
-                   "a.json");
+        server.text(fmt::format("e = data[0]['email']\n    try:\n        {}\n    except:\n"
+                                "        pass\n    return 'answered'",
+                                trim(use)),
+                    "a.json");
     BOOST_TEST(says(text, "masked value at line 4, and may only pass it along. `email`"), use);
   }
-  BOOST_TEST(says(bench.text("return data[0]['phone']['home']", "a.json"), "`phone` is masked"));
-  BOOST_TEST(says(bench.text("re.match('a', data[0]['email'])", "a.json"), "`email` is masked"));
-  BOOST_TEST(says(bench.text("assert 0, data[0]['email']", "a.json"), "AssertionError: ***"));
+  BOOST_TEST(says(server.text("return data[0]['phone']['home']", "a.json"), "`phone` is masked"));
+  BOOST_TEST(says(server.text("re.match('a', data[0]['email'])", "a.json"), "`email` is masked"));
+  BOOST_TEST(says(server.text("assert 0, data[0]['email']", "a.json"), "AssertionError: ***"));
 }
 
 BOOST_AUTO_TEST_CASE(masks_hold_however_the_file_is_read) {
-  Bench bench;
+  Server server;
   const std::string secret = "ann@x.example";
   const std::string table = "id,email\n1," + secret + "\n2," + secret + "\n";
   const std::vector<std::pair<std::string, std::string>> files{
@@ -160,46 +160,47 @@ BOOST_AUTO_TEST_CASE(masks_hold_however_the_file_is_read) {
       {"a.csv", table},
       {"a.dat", table},
       {"a.yaml", "email: " + secret + "\nid: 1\n"},
+      {"key.yaml", "email: &e " + secret + "\n*e : 1\n"},
       {"a.toml", "email = '" + secret + "'"},
       {"a.xml", "<p email='" + secret + "'><Phone>" + secret + "</Phone></p>"}};
   for (const auto& [name, bytes] : files) {
-    bench.folder.write(name, bytes);
+    server.folder.write(name, bytes);
     for (const char* type : {"txt", "json", "jsonl", "yaml", "toml", "csv", "xml"}) {
-      const std::string text = bench.text("return repr(data)", name, as_type(type));
+      const std::string text = server.text("return repr(data)", name, as_type(type));
       BOOST_TEST(!mentions(text, secret), name << " as " << type << ": " << text);
     }
   }
   for (const Json& options : {Json::object({{"header_row", 0}}), Json::object({{"header_row", 2}}),
                               Json::object({{"encoding", "utf-16le"}})}) {
-    const std::string text = bench.text("return repr(data)", "a.csv", options);
+    const std::string text = server.text("return repr(data)", "a.csv", options);
     BOOST_TEST(text.starts_with("Error executing"), text);
   }
   BOOST_TEST(says(
-      bench.text("return ''", "a.dat", Json::object({{"file_type", "csv"}, {"header_row", 0}})),
+      server.text("return ''", "a.dat", Json::object({{"file_type", "csv"}, {"header_row", 0}})),
       "would be exposed"));
-  BOOST_TEST(says(bench.text("return ''", "a.json", as_type("txt")), "read it as json"));
+  BOOST_TEST(says(server.text("return ''", "a.json", as_type("txt")), "read it as json"));
 
-  bench.folder.write("lines.json", "{\"email\": \"a\"}\n{\"id\": 2}\n");
-  BOOST_TEST(bench.text("return repr(data)", "lines.json", as_type("jsonl")) ==
+  server.folder.write("lines.json", "{\"email\": \"a\"}\n{\"id\": 2}\n");
+  BOOST_TEST(server.text("return repr(data)", "lines.json", as_type("jsonl")) ==
              "[{'email': '***'}, {'id': 2}]");
-  bench.folder.write("app.log.1", "mail sent\n");
-  BOOST_TEST(bench.text("return data[0]", "app.log.1", as_type("txt")) == "mail sent");
-  bench.folder.write("alias.yaml", "a: &a one\nemail: *a\nphone: [&b two]\nb: *b\nc: three\n");
-  BOOST_TEST(bench.text("return repr(data)", "alias.yaml") ==
+  server.folder.write("app.log.1", "mail sent\n");
+  BOOST_TEST(server.text("return data[0]", "app.log.1", as_type("txt")) == "mail sent");
+  server.folder.write("alias.yaml", "a: &a one\nemail: *a\nphone: [&b two]\nb: *b\nc: three\n");
+  BOOST_TEST(server.text("return repr(data)", "alias.yaml") ==
              "{'a': '***', 'email': '***', 'phone': '***', 'b': '***', 'c': 'three'}");
 }
 
 BOOST_AUTO_TEST_CASE(tokens_match_across_files) {
-  Bench bench("[mask]\nmode = 'token'");
-  const std::string source = bench.folder.write("a.json", people);
-  bench.folder.write("b.csv", "id,email\n1,ann@x.example\n");
-  const Json token = bench.run("return data[0]['email']", "a.json");
+  Server server("[mask]\nmode = 'token'");
+  const std::string source = server.folder.write("a.json", people);
+  server.folder.write("b.csv", "id,email\n1,ann@x.example\n");
+  const Json token = server.run("return data[0]['email']", "a.json");
   BOOST_TEST(token["result_text"].text().starts_with("tok_"));
   BOOST_TEST(token["mask_mode"].text() == "token");
-  BOOST_TEST(bench.text("return data[0]['email']", "b.csv") == token["result_text"].text());
-  BOOST_TEST(bench.text("return str(len({p['email'] for p in data}))", "a.json") == "2");
-  bench.convert("return json.dumps(data)", source, bench.folder.path("out.txt"));
-  const std::string written = read_file(bench.folder.path("out.txt"));
+  BOOST_TEST(server.text("return data[0]['email']", "b.csv") == token["result_text"].text());
+  BOOST_TEST(server.text("return str(len({p['email'] for p in data}))", "a.json") == "2");
+  server.convert("return json.dumps(data)", source, server.folder.path("out.txt"));
+  const std::string written = read_file(server.folder.path("out.txt"));
   BOOST_TEST(says(written, "\"phone\": \"tok_"));
   BOOST_TEST(!mentions(written, "example"));
 }

@@ -1,6 +1,11 @@
 // The filter tools and command: documents, the cache, writing, the caps and the sandbox.
-#include "base/text.hpp"
-#include "filters/bench.hpp"
+#include "base/error.hpp"
+#include "filters/server.hpp"
+#include "os/forking.hpp"
+#include "os/sandbox.hpp"
+
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <csignal>
 #include <filesystem>
@@ -32,10 +37,10 @@ std::vector<std::pair<int, int>> processes() {
 }
 
 // A running filter is a grandchild of the server. 0 if there is none.
-int fork_of(int server) {
+int fork_of(int host) {
   const auto all = processes();
   for (const auto& [pid, parent] : all) {
-    if (std::count(all.begin(), all.end(), std::pair(parent, server)) > 0) {
+    if (std::count(all.begin(), all.end(), std::pair(parent, host)) > 0) {
       return pid;
     }
   }
@@ -56,38 +61,38 @@ template <typename Test> bool eventually(Test test) {
   return false;
 }
 
-int64_t start_spinning(Bench& bench) {
-  const std::string path = bench.folder.write("a.json", "[1]");
-  const int64_t id = bench.session.send_call(
-      "run_filter", bench.arguments(spins, Json::object({{"file_path", path}})));
-  BOOST_TEST_REQUIRE(eventually([&] { return fork_of(bench.session.pid()) != 0; }));
+int64_t start_spinning(Server& server) {
+  const std::string path = server.folder.write("a.json", "[1]");
+  const int64_t id = server.session.send_call(
+      "run_filter", server.arguments(spins, Json::object({{"file_path", path}})));
+  BOOST_TEST_REQUIRE(eventually([&] { return fork_of(server.session.pid()) != 0; }));
   return id;
 }
 
 } // namespace
 
 BOOST_AUTO_TEST_CASE(a_filter_is_registered_run_and_expires) {
-  Bench bench("", {"--filter-ttl-seconds", "2", "--cleanup-interval-seconds", "0.1"});
-  const std::string path = bench.folder.write("a.JSON", "[1, 2]");
-  const Json added = bench.add(filter_code("return str(sum(data))"));
+  Server server("", {"--filter-ttl-seconds", "2", "--cleanup-interval-seconds", "0.1"});
+  const std::string path = server.folder.write("a.JSON", "[1, 2]");
+  const Json added = server.add(filter_code("return str(sum(data))"));
   BOOST_TEST(added["filter_id"].text().size() == 36U);
   BOOST_TEST(added["filter_id"].text()[14] == '4');
   BOOST_TEST(added["ttl_seconds"].integer() == 2);
   BOOST_TEST(added["policy_version"].text() == "1.5");
   const Json arguments = Json::object({{"filter_id", added["filter_id"]}, {"file_path", path}});
-  const Json result = bench.session.call("run_filter", arguments);
+  const Json result = server.session.call("run_filter", arguments);
   BOOST_TEST(result["result_text"].text() == "3");
   BOOST_TEST(result["file_type"].text() == "json");
   BOOST_TEST(result["file_path"].text() == path);
   BOOST_TEST(result["expires_at"] == added["expires_at"]);
   BOOST_TEST(
-      eventually([&] { return bench.session.call("run_filter", arguments).has("isError"); }));
-  BOOST_TEST(says(bench.session.call("run_filter", arguments)["text"].text(),
+      eventually([&] { return server.session.call("run_filter", arguments).has("isError"); }));
+  BOOST_TEST(says(server.session.call("run_filter", arguments)["text"].text(),
                   "Error executing tool run_filter: the filter `"));
 }
 
 BOOST_AUTO_TEST_CASE(each_format_becomes_plain_python_values) {
-  Bench bench;
+  Server server;
   const std::vector<std::array<std::string, 3>> cases{
       {"a.json", R"({"n": [123456789012345678901234567890, -0, 1.0, 1e2, 1e999, null, true]})",
        "{'n': [123456789012345678901234567890, 0, 1.0, 100.0, inf, None, True]}"},
@@ -106,16 +111,16 @@ BOOST_AUTO_TEST_CASE(each_format_becomes_plain_python_values) {
       {"a.txt", "\xEF\xBB\xBFone\r\n\ntwo\rthree", "['one', '', 'two', 'three']"},
       {"b.log", "", "[]"}};
   for (const auto& [name, bytes, expected] : cases) {
-    bench.folder.write(name, bytes);
-    BOOST_TEST(bench.text(shows, name) == expected);
+    server.folder.write(name, bytes);
+    BOOST_TEST(server.text(shows, name) == expected);
   }
-  BOOST_TEST(bench.text(shows, "b.yml", as_type("txt")) == "['a: 1', '---', '- .nan']");
-  bench.folder.write("old.txt", "caf\xE9\n");
-  BOOST_TEST(says(bench.text(shows, "old.txt"), "old.txt:1: this line is not UTF-8"));
-  BOOST_TEST(bench.text(shows, "old.txt", Json::object({{"encoding", "cp1252"}})) == "['café']");
+  BOOST_TEST(server.text(shows, "b.yml", as_type("txt")) == "['a: 1', '---', '- .nan']");
+  server.folder.write("old.txt", "caf\xE9\n");
+  BOOST_TEST(says(server.text(shows, "old.txt"), "old.txt:1: this line is not UTF-8"));
+  BOOST_TEST(server.text(shows, "old.txt", Json::object({{"encoding", "cp1252"}})) == "['café']");
 
-  bench.folder.write("twice.json", R"({"k": 1, "k": 2})");
-  const Json twice = bench.run(shows, "twice.json");
+  server.folder.write("twice.json", R"({"k": 1, "k": 2})");
+  const Json twice = server.run(shows, "twice.json");
   BOOST_TEST(twice["result_text"].text() == "{'k': 2}");
   BOOST_TEST(says(twice["warnings"].dump(), "repeated-key"));
 }
@@ -137,82 +142,82 @@ BOOST_AUTO_TEST_CASE(a_large_document_equals_what_python_parses) {
     }
   }
   const std::string text = items.dump();
-  Bench bench;
-  bench.folder.write("a.json", Json::object({{"items", items}, {"text", text}}).dump());
-  BOOST_TEST(bench.text("parsed = json.loads(data['text'])\n"
-                        "    for item in data['items'] + parsed:\n"
-                        "        item.update({str(n): [n] for n in range(20, 40)})\n"
-                        "        item[key := list(item)[1]] *= 2\n"
-                        "    return str(repr(parsed) == repr(data['items']))",
-                        "a.json") == "True");
+  Server server;
+  server.folder.write("a.json", Json::object({{"items", items}, {"text", text}}).dump());
+  BOOST_TEST(server.text("parsed = json.loads(data['text'])\n"
+                         "    for item in data['items'] + parsed:\n"
+                         "        item.update({str(n): [n] for n in range(20, 40)})\n"
+                         "        item[key := list(item)[1]] *= 2\n"
+                         "    return str(repr(parsed) == repr(data['items']))",
+                         "a.json") == "True");
 }
 
 BOOST_AUTO_TEST_CASE(bad_files_and_failing_filters_are_explained) {
-  Bench bench;
-  bench.folder.write("cut.json", "[1,\n 2");
-  bench.folder.write("a.dat", "[1]");
-  bench.folder.write("a.json", "{}");
+  Server server;
+  server.folder.write("cut.json", "[1,\n 2");
+  server.folder.write("a.dat", "[1]");
+  server.folder.write("a.json", "{}");
   std::string bomb = "a0: &a0 [x, x]\n";
   for (int level = 1; level < 60; ++level) {
     bomb += fmt::format("a{0}: &a{0} [*a{1}, *a{1}]\n", level, level - 1);
   }
-  bench.folder.write("bomb.yaml", bomb);
-  BOOST_TEST(says(bench.text(shows, "cut.json"), "cannot be read as json"));
-  BOOST_TEST(says(bench.text(shows, "bomb.yaml"), "cannot be read as yaml"));
-  BOOST_TEST(says(bench.text(shows, "a.dat"), "give one of these as its file type: txt"));
-  BOOST_TEST(bench.text(shows, "a.dat", as_type("json")) == "[1]");
-  BOOST_TEST(says(bench.text("x = 1\n    return data['k']", "a.json"), "line 3: KeyError: 'k'"));
-  BOOST_TEST(says(bench.text("return data", "a.json"), "must return a str, not dict"));
-  BOOST_TEST(says(bench.text("return filter_item(data)", "a.json"), "RecursionError"));
-  const Json outside = Json::object({{"file_path", bench.outside.write("b.json", "1")}});
-  BOOST_TEST(says(bench.session.call("run_filter", bench.arguments(shows, outside)).dump(),
+  server.folder.write("bomb.yaml", bomb);
+  BOOST_TEST(says(server.text(shows, "cut.json"), "cannot be read as json"));
+  BOOST_TEST(says(server.text(shows, "bomb.yaml"), "cannot be read as yaml"));
+  BOOST_TEST(says(server.text(shows, "a.dat"), "give one of these as its file type: txt"));
+  BOOST_TEST(server.text(shows, "a.dat", as_type("json")) == "[1]");
+  BOOST_TEST(says(server.text("x = 1\n    return data['k']", "a.json"), "line 3: KeyError: 'k'"));
+  BOOST_TEST(says(server.text("return data", "a.json"), "must return a str, not dict"));
+  BOOST_TEST(says(server.text("return filter_item(data)", "a.json"), "RecursionError"));
+  const Json outside = Json::object({{"file_path", server.outside.write("b.json", "1")}});
+  BOOST_TEST(says(server.session.call("run_filter", server.arguments(shows, outside)).dump(),
                   "outside the roots"));
 }
 
 BOOST_AUTO_TEST_CASE(a_file_is_parsed_once_and_no_run_sees_another) {
-  Bench bench;
-  bench.folder.write("a.json", R"({"n": [1]})");
+  Server server;
+  server.folder.write("a.json", R"({"n": [1]})");
   const std::string meddles = "before = json.dumps([data, re.I, len(collections.Counter.total."
                               "__name__)])\n    data['n'].append(2)\n    re.I = 0\n"
                               "    collections.Counter.total = len\n    return before";
-  const Json first = bench.run(meddles, "a.json");
-  const Json second = bench.run(meddles, "a.json");
+  const Json first = server.run(meddles, "a.json");
+  const Json second = server.run(meddles, "a.json");
   BOOST_TEST(first["result_text"].text() == R"([{"n": [1]}, 2, 5])");
   BOOST_TEST(second["result_text"] == first["result_text"]);
   BOOST_TEST(!first["cached"].is_true());
   BOOST_TEST(second["cached"].is_true());
-  bench.folder.write("a.json", R"({"n": [7]})");
-  BOOST_TEST(bench.text(shows, "a.json") == "{'n': [7]}");
+  server.folder.write("a.json", R"({"n": [7]})");
+  BOOST_TEST(server.text(shows, "a.json") == "{'n': [7]}");
 }
 
 BOOST_AUTO_TEST_CASE(convert_file_writes_only_where_it_may) {
-  Bench bench;
-  const std::string source = bench.folder.write("a.json", R"(["é"])");
-  const std::string target = bench.folder.path("new/folder/out.txt");
-  const Json written = bench.convert("return data[0]", source, target);
+  Server server;
+  const std::string source = server.folder.write("a.json", R"(["é"])");
+  const std::string target = server.folder.path("new/folder/out.txt");
+  const Json written = server.convert("return data[0]", source, target);
   BOOST_TEST(written["bytes_written"].integer() == 2);
   BOOST_TEST(written["overwritten"] == Json(false));
-  BOOST_TEST(says(bench.convert("return 'x'", source, target).dump(), "exists already"));
-  BOOST_TEST(says(bench.convert("return 1 / 0", source, target, true).dump(), "ZeroDivision"));
+  BOOST_TEST(says(server.convert("return 'x'", source, target).dump(), "exists already"));
+  BOOST_TEST(says(server.convert("return 1 / 0", source, target, true).dump(), "ZeroDivision"));
   BOOST_TEST(read_file(target) == "é");
-  BOOST_TEST(bench.convert("return 'x'", source, target, true)["overwritten"].is_true());
+  BOOST_TEST(server.convert("return 'x'", source, target, true)["overwritten"].is_true());
   BOOST_TEST(read_file(target) == "x");
-  BOOST_TEST(says(bench.convert(shows, source, source, true).dump(), "the source itself"));
+  BOOST_TEST(says(server.convert(shows, source, source, true).dump(), "the source itself"));
   BOOST_TEST(
-      says(bench.convert(shows, source, bench.folder.path("new"), true).dump(), "directory"));
-  BOOST_TEST(says(bench.convert(shows, source, bench.outside.path("x")).dump(), "outside"));
-  BOOST_TEST(bench.folder.list() == (Arguments{"a.json", "new/folder/out.txt"}));
+      says(server.convert(shows, source, server.folder.path("new"), true).dump(), "directory"));
+  BOOST_TEST(says(server.convert(shows, source, server.outside.path("x")).dump(), "outside"));
+  BOOST_TEST(server.folder.list() == (Arguments{"a.json", "new/folder/out.txt"}));
 }
 
 BOOST_AUTO_TEST_CASE(each_cap_ends_a_run_and_keeps_the_document) {
-  Bench bench("[filters]\nmemory_mb = 64\noutput_mb = 1", {"--filter-timeout-ms", "700"});
-  bench.folder.write("a.json", "[1]");
-  BOOST_TEST(says(bench.text(spins, "a.json"), "time limit of 700 ms"));
-  BOOST_TEST(says(bench.text("return str(9 ** 9 ** 8)", "a.json"), "time limit"));
-  BOOST_TEST(says(bench.text("return 'x' * 10 ** 8", "a.json"), "filters.memory_mb"));
-  BOOST_TEST(says(bench.text("while True:\n        data = [data] * 50", "a.json"), "memory_mb"));
-  BOOST_TEST(says(bench.text("return 'x' * 2 ** 21", "a.json"), "filters.output_mb"));
-  const Json cut = bench.run("return 'é\\n' * 50000", "a.json");
+  Server server("[filters]\nmemory_mb = 64\noutput_mb = 1", {"--filter-timeout-ms", "700"});
+  server.folder.write("a.json", "[1]");
+  BOOST_TEST(says(server.text(spins, "a.json"), "time limit of 700 ms"));
+  BOOST_TEST(says(server.text("return str(9 ** 9 ** 8)", "a.json"), "time limit"));
+  BOOST_TEST(says(server.text("return 'x' * 10 ** 8", "a.json"), "filters.memory_mb"));
+  BOOST_TEST(says(server.text("while True:\n        data = [data] * 50", "a.json"), "memory_mb"));
+  BOOST_TEST(says(server.text("return 'x' * 2 ** 21", "a.json"), "filters.output_mb"));
+  const Json cut = server.run("return 'é\\n' * 50000", "a.json");
   BOOST_TEST(cut["cached"].is_true());
   BOOST_TEST(cut["truncated"].is_true());
   BOOST_TEST(cut["result_bytes"].integer() == 150000);
@@ -220,29 +225,29 @@ BOOST_AUTO_TEST_CASE(each_cap_ends_a_run_and_keeps_the_document) {
 }
 
 BOOST_AUTO_TEST_CASE(an_endless_filter_blocks_nothing_and_ends_when_cancelled) {
-  Bench bench("", {"--filter-timeout-ms", "100000"});
-  const int64_t id = start_spinning(bench);
-  const int fork = fork_of(bench.session.pid());
-  BOOST_TEST(bench.text(shows, "a.json") == "[1]");
+  Server server("", {"--filter-timeout-ms", "100000"});
+  const int64_t id = start_spinning(server);
+  const int fork = fork_of(server.session.pid());
+  BOOST_TEST(server.text(shows, "a.json") == "[1]");
   BOOST_TEST(is_running(fork));
-  bench.session.send_line(fmt::format(
+  server.session.send_line(fmt::format(
       R"({{"jsonrpc":"2.0","method":"notifications/cancelled","params":{{"requestId":{}}}}})", id));
   BOOST_TEST(eventually([&] { return !is_running(fork); }));
-  BOOST_TEST(bench.run(shows, "a.json")["cached"].is_true());
+  BOOST_TEST(server.run(shows, "a.json")["cached"].is_true());
 }
 
 BOOST_AUTO_TEST_CASE(no_filter_outlives_the_server) {
-  Bench bench("", {"--filter-timeout-ms", "100000"});
-  start_spinning(bench);
-  const int fork = fork_of(bench.session.pid());
-  kill(bench.session.pid(), SIGKILL);
+  Server server("", {"--filter-timeout-ms", "100000"});
+  start_spinning(server);
+  const int fork = fork_of(server.session.pid());
+  kill(server.session.pid(), SIGKILL);
   BOOST_TEST(eventually([&] { return !is_running(fork); }));
 }
 
 BOOST_AUTO_TEST_CASE(the_kernel_holds_without_the_allow_list) {
-  Bench bench("[plugins.python]\nallow_list = false");
-  const std::string path = bench.folder.write("a.json", "[1]");
-  BOOST_TEST(bench.text("import posix\n    return str(posix.getpid() > 0)", "a.json") == "True");
+  Server server("[plugins.python]\nallow_list = false");
+  const std::string path = server.folder.write("a.json", "[1]");
+  BOOST_TEST(server.text("import posix\n    return str(posix.getpid() > 0)", "a.json") == "True");
   for (const std::string attempt :
        {"open(P)", "open(P + '.new', 'w')", "posix.stat(P)", "posix.unlink(P)",
         "posix.mkdir(P + 'd')", "_socket.socket()", "_socket.socketpair()", "posix.fork()",
@@ -251,12 +256,34 @@ BOOST_AUTO_TEST_CASE(the_kernel_holds_without_the_allow_list) {
         "time.sleep(0.01)"}) {
     const std::string body =
         fmt::format("import posix, _socket, time\n    P = '{}'\n    {}", path, attempt);
-    BOOST_TEST(says(bench.text(body, "a.json"), "line 4: PermissionError"), attempt);
+    BOOST_TEST(says(server.text(body, "a.json"), "line 4: PermissionError"), attempt);
   }
-  BOOST_TEST(says(bench.text("import _thread\n    _thread.start_new_thread(len, ('',))", "a.json"),
+  BOOST_TEST(says(server.text("import _thread\n    _thread.start_new_thread(len, ('',))", "a.json"),
                   "can't start new thread"));
-  BOOST_TEST(says(bench.text("import posix\n    posix._exit(0)", "a.json"), "without an answer"));
-  BOOST_TEST(bench.folder.list() == Arguments{"a.json"});
+  BOOST_TEST(says(server.text("import posix\n    posix._exit(0)", "a.json"), "without an answer"));
+  BOOST_TEST(server.folder.list() == Arguments{"a.json"});
+}
+
+BOOST_AUTO_TEST_CASE(only_a_holder_can_fork) {
+  for (const bool is_holder : {false, true}) {
+    const auto [answer, their_end] = os::Channel::make_pair();
+    const int worker = fork();
+    if (worker == 0) {
+      close(STDERR_FILENO); // the fork complains if this process has gone before it
+      try {
+        os::prepare_to_fork();
+        os::enter_sandbox({}, UINT64_MAX, is_holder);
+        os::fork_confined(their_end, 1U << 30U, 1000, [] {});
+      } catch (const Error&) {
+        _exit(1);
+      }
+      _exit(0);
+    }
+    int status = 0;
+    waitpid(worker, &status, 0);
+    BOOST_TEST(WIFEXITED(status));
+    BOOST_TEST(WEXITSTATUS(status) == (is_holder ? 0 : 1));
+  }
 }
 
 BOOST_AUTO_TEST_CASE(without_the_plugin_no_filter_tool_is_listed) {
@@ -284,6 +311,9 @@ BOOST_AUTO_TEST_CASE(the_command_prints_or_writes) {
   const Outcome masked = test::assay({"filter", script, file, "--mask", "email"});
   BOOST_TEST(masked.status == 2);
   BOOST_TEST(says(masked.err, "`email` is masked"));
+  const std::string hour = folder.write(
+      "h.py", filter_code("return str(datetime.datetime.fromtimestamp(0).astimezone().hour)"));
+  BOOST_TEST(test::assay({"filter", hour, file}, {.environment = {"TZ=XXX-9"}}).out == "9");
   const Arguments writes{"filter",   script, file, "-o", folder.path("out/a.txt"),
                          "--format", "json"};
   BOOST_TEST(test::assay(writes).json()["bytes_written"].integer() == 40000);

@@ -12,8 +12,8 @@ inline std::string filter_code(const std::string& body) {
 }
 
 // A server whose working folder is a scratch folder.
-struct Bench {
-  explicit Bench(const std::string& policy = "", const Arguments& flags = {})
+struct Server {
+  explicit Server(const std::string& policy = "", const Arguments& flags = {})
       : session(server_flags(policy, flags)) {}
 
   Json add(const std::string& code) {
