@@ -1,9 +1,13 @@
 #include "python/document.hpp"
 
+#include <utility>
+
 namespace assay::python {
 namespace {
 
 PyObject* document = nullptr;
+// What the host answered to an outcome, carried past Python's own frames.
+assay_status sink_status = ASSAY_OK;
 
 PyObject* give_outcome(PyObject* capsule, PyObject* arguments) {
   unsigned kind = 0;
@@ -19,7 +23,8 @@ PyObject* give_outcome(PyObject* capsule, PyObject* arguments) {
   try {
     static_cast<const sdk::OutcomeWriter*>(PyCapsule_GetPointer(capsule, nullptr))
         ->give(kind, {text, text + text_size}, {field, field + field_size}, line);
-  } catch (const sdk::Interrupted&) {
+  } catch (const sdk::Interrupted& interrupted) {
+    sink_status = interrupted.status;
     return PyErr_Format(PyExc_RuntimeError, "the host did not take the outcome");
   }
   Py_RETURN_NONE;
@@ -37,9 +42,14 @@ PyObject* as_function(const sdk::OutcomeWriter& outcome) {
 
 void prepare(const sdk::Call& call, const sdk::OutcomeWriter& outcome) {
   PyObject* runner = own_module("assay_runner");
-  Py_DECREF(checked(PyObject_CallMethod(runner, "prepare", "y#iN", call.bytes().data(),
-                                        std::ssize(call.bytes()), call.flag_setting("allow_list"),
-                                        as_function(outcome))));
+  PyObject* done =
+      PyObject_CallMethod(runner, "prepare", "y#iN", call.bytes().data(), std::ssize(call.bytes()),
+                          call.flag_setting("allow_list"), as_function(outcome));
+  if (sink_status != ASSAY_OK) {
+    PyErr_Clear();
+    throw sdk::Interrupted{std::exchange(sink_status, ASSAY_OK)};
+  }
+  Py_DECREF(checked(done));
 }
 
 void load(const sdk::Call& call, const sdk::EventReader& events) {
