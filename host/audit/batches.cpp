@@ -1,5 +1,6 @@
 #include "audit/batches.hpp"
 
+#include "audit/contracts.hpp"
 #include "base/parallel.hpp"
 #include "policy/reading.hpp"
 #include "workers/host.hpp"
@@ -79,6 +80,9 @@ std::vector<Batch> cut_into_batches(const std::vector<FileResult*>& files) {
 
 bool inspect_files(Host& host, Control& control, std::vector<FileResult>& files,
                    const InspectOptions& options) {
+  if (options.contracts) {
+    require_usable_contracts(host, control, options.arguments);
+  }
   std::vector<FileResult*> waiting;
   for (FileResult& file : files) {
     if (file.reason.empty()) {
@@ -93,29 +97,31 @@ bool inspect_files(Host& host, Control& control, std::vector<FileResult>& files,
   });
   const std::vector<Batch> batches = cut_into_batches(waiting);
   const Json packed_options = options.to_json();
+  bool in_time = true;
   try {
     parallel_for(batches.size(), [&](uint64_t index, uint32_t) {
       run_batch(host, control, batches[index], packed_options);
     });
-    return true;
   } catch (const Error& error) {
     if (error.kind() != Error::Kind::timeout) {
       throw;
     }
+    in_time = false;
   }
   for (FileResult* file : waiting) {
     if (file->verdict == Verdict::skipped) {
       file->reason = "skipped_deadline";
     }
   }
-  return false;
+  return (!options.contracts || apply_contracts(host, control, files, options)) && in_time;
 }
 
 FileResult inspect_file(Host& host, Control& control, const std::string& path,
-                        const Json& arguments) {
+                        const Json& arguments, bool contracts) {
   std::vector<FileResult> files{{path, os::status_of(path).value_or(os::FileStatus{}).size}};
-  if (!inspect_files(host, control, files,
-                     {.facts = true, .excerpts = true, .arguments = arguments})) {
+  if (!inspect_files(
+          host, control, files,
+          {.facts = true, .excerpts = true, .contracts = contracts, .arguments = arguments})) {
     control.check();
   }
   if (files.front().verdict == Verdict::error) {

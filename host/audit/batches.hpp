@@ -16,6 +16,6 @@ bool inspect_files(Host& host, Control& control, std::vector<FileResult>& files,
 
 // One file, with its facts and excerpts. Throws Error where the above would give no verdict.
 FileResult inspect_file(Host& host, Control& control, const std::string& path,
-                        const Json& arguments);
+                        const Json& arguments, bool contracts = false);
 
 } // namespace assay

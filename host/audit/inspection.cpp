@@ -3,11 +3,14 @@
 #include "audit/excerpts.hpp"
 #include "base/parallel.hpp"
 #include "base/sha256.hpp"
+#include "contracts/report.hpp"
+#include "contracts/rules.hpp"
 #include "loader/library.hpp"
-#include "schema/file_check.hpp"
 #include "workers/documents.hpp"
 
 #include <assay/validator.h>
+
+#include <algorithm>
 
 namespace assay {
 namespace {
@@ -20,13 +23,26 @@ void conclude(const JobContext& context, const Offering& format, PluginCall& cal
               const InspectOptions& options, const Json& reading, FileResult& result,
               Json& details) {
   const std::vector<Finding> findings = call.findings().located(call.input());
-  result.has_findings = !findings.empty();
   result.verdict = Verdict::valid;
   if (findings.empty()) {
     return;
   }
-  if (const Finding& first = findings.front(); first.severity != Severity::warning) {
-    result.verdict = first.severity == Severity::error ? Verdict::invalid : Verdict::unchecked;
+  Json report = contracts::report_of(
+      options.excerpts ? findings_with_excerpts(context, format, call.input(), reading, findings)
+                       : findings_as_json(findings),
+      call.findings());
+  if (options.contracts) {
+    contracts::set_severities(report, contracts::Rules(context.policy()).for_file(result.path),
+                              &call.findings());
+  }
+  result.has_findings = !report["findings"].items().empty();
+  if (!result.has_findings) {
+    return;
+  }
+  const Json& gravest = report["findings"].items().front();
+  if (const std::string& severity = gravest["severity"].text(); severity != "warning") {
+    const Finding& first = *std::ranges::find(findings, gravest["code"].text(), &Finding::code);
+    result.verdict = severity == "error" ? Verdict::invalid : Verdict::unchecked;
     details.set("error", first.summary());
     if (first.line > 0) {
       details.set("line", first.line);
@@ -36,17 +52,7 @@ void conclude(const JobContext& context, const Offering& format, PluginCall& cal
       details.set("position", first.position);
     }
   }
-  for (const Severity severity : {Severity::error, Severity::unchecked, Severity::warning}) {
-    details.slot("finding_counts").set(severity_name(severity), call.findings().total(severity));
-  }
-  if (options.excerpts) {
-    details.set("findings",
-                findings_with_excerpts(context, format, call.input(), reading, findings));
-    return;
-  }
-  for (const Finding& finding : findings) {
-    details.slot("findings").push(finding.to_json());
-  }
+  details.update(std::move(report));
 }
 
 void judge(const JobContext& context, const Input& input, const InspectOptions& options,
@@ -54,12 +60,7 @@ void judge(const JobContext& context, const Input& input, const InspectOptions& 
   const auto [format, mismatch] = identify(context.catalog(), input);
   result.format = format != nullptr ? format->name : "unknown";
   Json details;
-  const Json& schema_path = options.arguments["schema_path"];
   if (format == nullptr || !format->offers("validator")) {
-    if (schema_path.is_string()) {
-      fail("its format is unknown, so no schema can be applied; give it the extension of what it "
-           "holds, or use --as for standard input");
-    }
     result.verdict = Verdict::unchecked;
     if (options.facts) {
       details.set("note", "No plugin can judge this format, so nothing is known of its structure.");
@@ -78,11 +79,6 @@ void judge(const JobContext& context, const Input& input, const InspectOptions& 
     }
     if (options.facts) {
       details = call.facts();
-    }
-    if (schema_path.is_string()) {
-      details.set("schema", schema::check_file(context, *format, call, reading, schema_path.text(),
-                                               options.arguments["formats"].is_true(),
-                                               schema::Author::caller));
     }
     conclude(context, *format, call, options, reading, result, details);
   }
@@ -111,11 +107,14 @@ bool is_only_hashed(const JobContext& context, const Input& input) {
 
 } // namespace
 
-Json InspectOptions::to_json() const { return Json::array({hash, facts, excerpts, arguments}); }
+Json InspectOptions::to_json() const {
+  return Json::array({hash, facts, excerpts, contracts, arguments});
+}
 
 InspectOptions InspectOptions::from_json(const Json& json) {
   const Json::Array& parts = json.items();
-  return {parts.at(0).is_true(), parts.at(1).is_true(), parts.at(2).is_true(), parts.at(3)};
+  return {parts.at(0).is_true(), parts.at(1).is_true(), parts.at(2).is_true(),
+          parts.at(3).is_true(), parts.at(4)};
 }
 
 std::string sha256_of(const JobContext& context, const Input& input) {

@@ -13,7 +13,9 @@ struct InspectOptions {
   // Also keep the facts of files that have no findings.
   bool facts = false;
   bool excerpts = false;
-  // The caller's arguments, for the reading options, `schema_path` and `formats` among them.
+  // Apply the policy's rules, and the caller's `schema_path` with its `table` and `formats`.
+  bool contracts = false;
+  // The caller's arguments, the reading options among them.
   Json arguments{};
 
   Json to_json() const;

@@ -1,7 +1,9 @@
 #include "audit/scan.hpp"
 
 #include "audit/batches.hpp"
+#include "contracts/rules.hpp"
 #include "version.hpp"
+#include "workers/host.hpp"
 
 #include <algorithm>
 
@@ -94,6 +96,17 @@ Scan scan_files(Host& host, Control& control, Walk walk, const InspectOptions& o
                           .reason = file.skipped != nullptr ? file.skipped : ""});
   }
   walk.files = {};
+  if (options.contracts) {
+    // A file that is too large to read was still seen.
+    const bool saw_all =
+        std::ranges::all_of(scan.coverage.truncation_reasons,
+                            [](const std::string& reason) { return reason.ends_with("_bytes"); });
+    scan.findings =
+        contracts::Rules(host.policy())
+            .unmatched(
+                scan.files.size(),
+                [&](size_t index) -> std::string_view { return scan.files[index].path; }, saw_all);
+  }
   if (!inspect_files(host, control, scan.files, options)) {
     scan.coverage.truncate("deadline");
   }

@@ -1,3 +1,4 @@
+#include "audit/contracts.hpp"
 #include "base/text.hpp"
 #include "cli/command.hpp"
 #include "os/sandbox.hpp"
@@ -68,7 +69,7 @@ Exit show_policy(Invocation& invocation) {
     }
     for (size_t index = 0; index < items.size(); ++index) {
       for (const auto& [name, value] : items[index].members()) {
-        if (!contains({"origin", "real_path", "is_file"}, name)) {
+        if (!contains({"origin", "real_path", "is_file", "pack"}, name)) {
           add_setting(grid, fmt::format("{}[{}].{}", entry.key, index, name), value,
                       items[index]["origin"].text() + lock);
         }
@@ -86,6 +87,7 @@ Exit show_policy(Invocation& invocation) {
 
 // Starting the host has checked every layer.
 Exit check_policy(Invocation& invocation) {
+  require_usable_contracts(invocation.host, invocation.control);
   const std::vector<std::string>& files = invocation.host.policy().loaded_files();
   if (invocation.format == "json") {
     invocation.terminal.write_json(Json::object({{"valid", true}, {"files", files}}));

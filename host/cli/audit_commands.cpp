@@ -13,10 +13,12 @@ namespace {
 Exit scan(Invocation& invocation) {
   ShownPaths shown;
   const std::vector<std::string> folders = resolve_folders(invocation, shown);
-  const Scan result = scan_files(
-      invocation.host, invocation.control,
-      walk_folders(invocation.host, invocation.control, folders, invocation.values),
-      {.excerpts = invocation.format == "html", .arguments = reading_arguments(invocation.values)});
+  const Scan result =
+      scan_files(invocation.host, invocation.control,
+                 walk_folders(invocation.host, invocation.control, folders, invocation.values),
+                 {.excerpts = invocation.format == "html",
+                  .contracts = true,
+                  .arguments = reading_arguments(invocation.values)});
   Terminal& terminal = invocation.terminal;
   if (is_report_format(invocation.format)) {
     write_report(invocation,
@@ -41,15 +43,38 @@ Json check_entry(const FileResult& file) {
              : file.inspection();
 }
 
+std::string contract_clause(const Terminal& terminal, Contract verdict, const Json& contract) {
+  if (verdict == Contract::none) {
+    return "";
+  }
+  if (verdict == Contract::unchecked) {
+    return ", but its contract is " + terminal.paint("unchecked", Style::yellow);
+  }
+  const Json::Array& checks = contract["checks"].items();
+  if (verdict != Contract::broken) {
+    return checks.front().has("rule") ? ", and keeps its contract" : ", and matches the schema";
+  }
+  std::string extent = counted(contract["finding_counts"]["error"].count(), "error");
+  if (checks.size() == 1 && checks.front()["failing_rows"].count() > 0) {
+    extent += fmt::format("; {} of {} failed", with_commas(checks.front()["failing_rows"].count()),
+                          counted(checks.front()["rows"].count(), "row"));
+  }
+  return fmt::format(", but {} ({})", terminal.paint("breaks its contract", Style::red), extent);
+}
+
 void write_check(Terminal& terminal, const std::string& shown, const FileResult& file) {
   if (file.verdict == Verdict::error) {
     terminal.complain(fmt::format("{}: {}", shown, file.reason));
     return;
   }
-  write_findings(terminal, shown, file.validation());
+  const Json validation = file.validation();
+  write_findings(terminal, shown, validation);
+  write_findings(terminal, shown, validation["contract"]);
   if (file.verdict == Verdict::valid) {
-    terminal.line("{}: {} {}{}", printable(shown), terminal.paint("valid", Style::green),
-                  file.format, file.validation().has("schema") ? ", and matches the schema" : "");
+    const bool passes = file.contract != Contract::broken && file.contract != Contract::unchecked;
+    terminal.line("{}: {} {}{}", printable(shown),
+                  terminal.paint("valid", passes ? Style::green : Style::plain), file.format,
+                  contract_clause(terminal, file.contract, validation["contract"]));
   } else if (!file.has_findings) {
     terminal.line("{}: {}: {}", printable(shown), terminal.paint("unchecked", Style::yellow),
                   shown == "-" ? "name the format of standard input, as in --as json"
@@ -79,10 +104,15 @@ Exit check(Invocation& invocation) {
   Json arguments = reading_arguments(invocation.values);
   if (const Json& schema = invocation["schema"]; schema.is_string()) {
     arguments.set("schema_path", invocation.resolve(schema.text(), Access::files));
+    arguments.set("table", invocation["table"]);
     arguments.set("formats", !invocation["no_formats"].is_true());
   }
   inspect_files(invocation.host, invocation.control, result.files,
-                {.hash = as_json, .facts = as_json, .excerpts = true, .arguments = arguments});
+                {.hash = as_json,
+                 .facts = as_json,
+                 .excerpts = true,
+                 .contracts = true,
+                 .arguments = arguments});
 
   Terminal& terminal = invocation.terminal;
   const std::vector<std::string> typed = invocation["files"].strings();
@@ -137,13 +167,14 @@ void add_audit_commands(std::vector<Command>& commands) {
                       .description = "Files, or - for standard input",
                       .required = true},
                      {Access::files}}},
-       .flags =
-           with_flags({{{.name = "schema", .description = "A JSON Schema file to check against"},
-                        {Access::files}},
-                       {{.name = "no_formats",
-                         .type = Field::Type::boolean,
-                         .description = "Do not assert the schema's `format`"}}},
-                      reading_options()),
+       .flags = with_flags(
+           {{{.name = "schema", .description = "A JSON Schema, Table Schema or XSD file"},
+             {Access::files}},
+            {{.name = "table", .description = "The sheet or table that a Table Schema is for"}},
+            {{.name = "no_formats",
+              .type = Field::Type::boolean,
+              .description = "Do not assert the schema's `format`"}}},
+           reading_options()),
        .run = check,
        .formats = formats_with_reports()});
 }

@@ -20,7 +20,7 @@ void write_finding(Terminal& terminal, std::string_view shown_path, const Json& 
     terminal.line("  {} |{}{}", std::string(line.size(), ' '),
                   std::string(finding["excerpt_column"].count(), ' '), terminal.paint("^", style));
   }
-  for (const char* part : {"rule", "help"}) {
+  for (const char* part : {"value", "rule", "help"}) {
     if (finding.has(part)) {
       terminal.line("  {}: {}", terminal.paint(part, Style::bold), printable(finding[part].text()));
     }

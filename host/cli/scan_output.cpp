@@ -1,6 +1,7 @@
 #include "cli/scan_output.hpp"
 
 #include "base/text.hpp"
+#include "cli/diagnostics.hpp"
 
 #include <algorithm>
 
@@ -11,21 +12,41 @@ constexpr size_t screenful = 40;
 constexpr size_t shown_hash_digits = 12;
 
 Grid::Cell verdict_cell(const FileResult& file) {
+  if (file.verdict != Verdict::invalid && file.contract == Contract::broken) {
+    return {"contract", Style::red};
+  }
+  if (file.verdict == Verdict::valid && file.contract == Contract::unchecked) {
+    return {"unchecked", Style::yellow};
+  }
   if (file.verdict == Verdict::valid) {
-    return file.has_findings ? Grid::Cell{"warning", Style::yellow}
-                             : Grid::Cell{"valid", Style::green};
+    return file.needs_attention() ? Grid::Cell{"warning", Style::yellow}
+                                  : Grid::Cell{"valid", Style::green};
   }
   const bool is_bad = file.verdict == Verdict::error || file.verdict == Verdict::invalid;
   return {std::string(verdict_name(file.verdict)), is_bad ? Style::red : Style::yellow};
 }
 
 std::string remark(const FileResult& file) {
-  if (!file.has_findings) {
+  if (!file.needs_attention() || !file.reason.empty()) {
     return file.reason;
   }
   const Json validation = file.validation();
-  return validation["error"].is_string() ? validation["error"].text()
-                                         : validation["findings"].items().front()["message"].text();
+  if (validation["error"].is_string()) {
+    return validation["error"].text();
+  }
+  const Json& contract = validation["contract"];
+  if (contract["findings"].items().empty()) {
+    return validation["findings"].items().front()["message"].text();
+  }
+  const Json& first = contract["findings"].items().front();
+  const uint64_t errors = contract["finding_counts"]["error"].count();
+  return fmt::format(
+      "{}{}{}",
+      first.has("line")
+          ? fmt::format("{} {}: ", first.has("member") ? "row" : "line", first["line"].text())
+          : "",
+      first["message"].text(),
+      errors > 1 ? fmt::format(" (1 of {} errors)", with_commas(errors)) : "");
 }
 
 // "3 valid", for each count that is not zero.
@@ -82,6 +103,11 @@ void write_scan_table(Terminal& terminal, const Scan& scan, const ShownPaths& sh
 }
 
 void write_scan_summary(Terminal& terminal, const Scan& scan) {
+  for (Json finding : scan.findings.items()) {
+    const std::string rule = finding["rule"].text();
+    finding.erase("rule");
+    write_finding(terminal, rule, finding);
+  }
   const Json summary = scan.summary();
   const auto count = [&](const char* name) { return summary[name].count(); };
   const std::string verdicts = tally({{count("invalid"), "invalid"},
@@ -93,6 +119,14 @@ void write_scan_summary(Terminal& terminal, const Scan& scan) {
   terminal.line("{}, {}: {}", counted(scan.files.size(), "file"),
                 human_size(count("bytes_observed")),
                 verdicts.empty() ? "nothing was checked" : verdicts);
+  const Json& contracts = summary["contracts"];
+  if (const std::string kept = tally({{contracts["invalid"].count(), "broken"},
+                                      {contracts["unchecked"].count(), "unchecked"},
+                                      {contracts["valid"].count(), "kept"},
+                                      {contracts["unmet_rules"].count(), "required but missing"}});
+      !kept.empty()) {
+    terminal.line("Contracts: {}", kept);
+  }
   write_coverage(terminal, scan.coverage);
 }
 

@@ -93,7 +93,9 @@ struct PluginCall::Services {
     self.shield([&] {
       const std::string path =
           normal_path(parent_path(self.original_.path()), sdk::view(relative_path));
-      if (self.original_.path().empty() || !self.surroundings_.may_read(path)) {
+      const bool has_base =
+          !self.original_.path().empty() || sdk::view(relative_path).starts_with('/');
+      if (!has_base || !self.surroundings_.may_read(path)) {
         return;
       }
       try {

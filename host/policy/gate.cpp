@@ -77,6 +77,11 @@ Gate::Gate(const Policy& policy) : audience_(policy.audience()) {
   log_path_ = audit_log_path(policy);
   protected_paths_ = policy.loaded_files();
   protected_paths_.emplace_back("/etc/assay");
+  for (const Json& rule : policy["files"].items()) {
+    if (rule.has("real_path")) {
+      protected_paths_.push_back(rule["real_path"].text());
+    }
+  }
   for (const char* part : {"lib/assay", "share/assay", "bin/assay"}) {
     protected_paths_.push_back(join_path(os::install_prefix(), part));
   }

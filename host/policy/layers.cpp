@@ -31,6 +31,24 @@ bool is_directive(std::string_view key) {
   return key == "version" || key == "extends" || key == "locked";
 }
 
+void find_schemas(Json& rules) {
+  for (Json& rule : rules.items()) {
+    if (!rule.has("schema")) {
+      continue;
+    }
+    const auto real = os::real_path_if_exists(rule["schema"].text());
+    if (!real || os::status_of(*real).value_or(os::FileStatus{}).kind != os::FileKind::regular) {
+      fail("{}: the schema `{}` is no file; a relative path starts at the policy's folder",
+           rule["origin"].text(), rule["schema"].text());
+    }
+    rule.set("real_path", *real);
+    if (const std::string pack = parent_path(rule["origin"].text());
+        !path_below(pack, os::settled_path(os::home_directory()))) {
+      rule.set("pack", pack);
+    }
+  }
+}
+
 } // namespace
 
 struct PolicyLayers::Source {
@@ -212,6 +230,9 @@ Policy PolicyLayers::finish(Audience audience, const Json& plugin_defaults) {
     stored.locked_by = locker_of(stored.key);
     if (is_within(stored.key, "plugins")) {
       checked({stored.origin, ""}, stored.key, stored.key, stored.value);
+    }
+    if (stored.key == "files") {
+      find_schemas(stored.value);
     }
     if (stored.key != "roots") {
       continue;

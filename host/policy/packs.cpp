@@ -5,6 +5,9 @@
 #include "base/text.hpp"
 #include "os/file.hpp"
 #include "os/system.hpp"
+#include "policy/policy.hpp"
+
+#include <algorithm>
 
 namespace assay {
 namespace {
@@ -43,6 +46,24 @@ std::string find_policy_file(const std::string& name, const std::string& folder,
     }
   }
   fail("{}the policy `{}` does not exist or cannot be reached; check the path", where, named);
+}
+
+std::vector<std::string> pack_paths(const Policy& policy) {
+  std::vector<std::string> paths;
+  for (const Json& rule : policy["files"].items()) {
+    for (const char* key : {"real_path", "pack"}) {
+      if (rule.has(key) && !contains(paths, rule[key].text())) {
+        paths.push_back(rule[key].text());
+      }
+    }
+  }
+  return paths;
+}
+
+bool is_in_pack(const Policy& policy, const std::string& path) {
+  return std::ranges::any_of(pack_paths(policy), [&](const std::string& readable) {
+    return path_below(readable, path).has_value();
+  });
 }
 
 } // namespace assay

@@ -109,9 +109,10 @@ Json check_file(const JobContext& context, const Offering& format, PluginCall& v
     }
     findings.add(std::move(finding));
   }
-  // With no place, this comes after as many findings as are ever kept, and is only counted.
+  // With no place, this comes after as many findings as are ever kept.
   if (account.total > account.kept.size()) {
-    findings.add({.code = code_of(account.kept.back().keyword),
+    findings.add({.code = std::string(further_faults_code),
+                  .message = "there are more faults than limits.max_findings lets be told apart",
                   .count = account.total - account.kept.size()});
   }
   facts.set("documents", judgement.documents);

@@ -1,6 +1,7 @@
 #include "schema/store.hpp"
 
 #include "base/paths.hpp"
+#include "policy/packs.hpp"
 #include "schema/characters.hpp"
 #include "schema/stream.hpp"
 #include "schema/uri.hpp"
@@ -19,7 +20,7 @@ using FileStates = std::vector<std::pair<std::string, std::optional<os::FileStat
 // Reads the documents of one schema, and notes every file that it looked at.
 class Loader {
 public:
-  explicit Loader(const JobContext& context) : context_(context) {}
+  Loader(const JobContext& context, Author author) : context_(context), author_(author) {}
 
   Json read(const std::string& path) {
     files.emplace_back(path, os::status_of(path));
@@ -46,7 +47,9 @@ public:
       files.emplace_back(*path, std::nullopt);
       return std::nullopt;
     }
-    return read(mapped ? *path : context_.gate().resolve(*path, Access::files));
+    return read(mapped || author_ == Author::policy
+                    ? *path
+                    : context_.gate().resolve(*path, Access::files));
   }
 
   FileStates files;
@@ -74,12 +77,14 @@ private:
   std::optional<std::string> path_in_roots(std::string_view uri) const {
     const auto named = file_path(uri);
     const std::string path = named ? normal_path("/", *named) : "";
-    return named && is_usable(path) && context_.may_read(path) ? std::optional(path) : std::nullopt;
+    return named && is_usable(path) && may_refer_to(context_, author_, path) ? std::optional(path)
+                                                                             : std::nullopt;
   }
 
   static bool is_usable(std::string_view path) { return path.find('\0') == std::string::npos; }
 
   const JobContext& context_;
+  Author author_;
 };
 
 struct Kept {
@@ -89,13 +94,13 @@ struct Kept {
 };
 
 // A worker has one policy for life, so `key` need not tell policies apart.
-Schema kept_or_compiled(const JobContext& context, std::string key, SchemaOptions options,
-                        const std::function<Json(Loader&)>& first_document) {
+Schema kept_or_compiled(const JobContext& context, std::string key, Author author,
+                        SchemaOptions options, const std::function<Json(Loader&)>& first_document) {
   static std::mutex mutex;
   static std::list<Kept> kept; // the last used first
   const std::lock_guard lock(mutex);
-  key.append(
-      {options.formats ? 'f' : '-', options.hides ? 'm' : '-', options.is_inline ? 'i' : '-'});
+  key.append({options.formats ? 'f' : '-', options.hides ? 'm' : '-', options.is_inline ? 'i' : '-',
+              author == Author::policy ? 'p' : '-'});
   if (const auto known = std::ranges::find(kept, key, &Kept::key); known != kept.end()) {
     if (std::ranges::all_of(known->files, [](const auto& file) {
           return os::status_of(file.first) == file.second;
@@ -106,7 +111,7 @@ Schema kept_or_compiled(const JobContext& context, std::string key, SchemaOption
     kept.erase(known);
   }
 
-  Loader loader(context);
+  Loader loader(context, author);
   options.load = [&](const std::string& uri) { return loader.load(uri); };
   try {
     Schema schema = Schema::compile(first_document(loader), options);
@@ -132,10 +137,20 @@ KeyTest masked_keys(const JobContext& context, Author author) {
   return [&mask = context.mask()](std::string_view key) { return mask.hides(key); };
 }
 
+bool may_refer_to(const JobContext& context, Author author, const std::string& path) {
+  return context.may_read(path) ||
+         (author == Author::policy && is_in_pack(context.policy(), path) &&
+          !context.gate().hides(path));
+}
+
+Json schema_document(const JobContext& context, const std::string& path) {
+  return Loader(context, Author::caller).read(path);
+}
+
 Schema file_schema(const JobContext& context, const std::string& path, bool formats,
                    Author author) {
   try {
-    return kept_or_compiled(context, path,
+    return kept_or_compiled(context, path, author,
                             {.formats = formats,
                              .uri = path.starts_with('/') ? file_uri(path) : "",
                              .hides = masked_keys(context, author)},
@@ -152,7 +167,7 @@ Schema inline_schema(const JobContext& context, const std::string& json, bool fo
   const auto first = std::ranges::find_if(
       roots, [](const Gate::Root& root) { return root.grants(Access::files); });
   return kept_or_compiled(
-      context, json,
+      context, json, Author::caller,
       {.formats = formats,
        .uri = first != roots.end() ? file_uri(first->path + (first->is_file ? "" : "/")) : "",
        .is_inline = true,

@@ -15,6 +15,13 @@ enum class Author : bool { caller, policy };
 // Empty if no key is masked for this author.
 KeyTest masked_keys(const JobContext& context, Author author);
 
+// Whether a schema may refer to this absolute path: one in the roots or, for the policy's, its
+// pack.
+bool may_refer_to(const JobContext& context, Author author, const std::string& path);
+
+// What a schema's file holds, whatever kind of schema that is. Throws Error.
+Json schema_document(const JobContext& context, const std::string& path);
+
 // Both throw BadSchema. `path` is one that the host has resolved; the file may be in any format
 // with a reader. The relative references of an inline schema start at the first root.
 Schema file_schema(const JobContext& context, const std::string& path, bool formats,

@@ -26,6 +26,8 @@ public:
             const std::function<void(const assay_batch&)>& accept, bool in_order = false);
 
   const Input& input() const { return input_; }
+  // In UTF-8: what the offsets in batches refer to.
+  const Input& decoded_input() const { return call_.input(); }
   const Json& reading() const { return reading_; }
   bool is_text() const { return format_.details["text"].is_true(); }
   const Json& facts() const { return call_.facts(); }

@@ -8,14 +8,16 @@ namespace assay {
 namespace {
 
 FileResult inspected(const Call& call) {
-  return inspect_file(call.host, call.control, call["path"].text(), call.arguments);
+  return inspect_file(call.host, call.control, call["path"].text(), call.arguments, true);
 }
 
 // `validation` is `result` or a part of it. Its `finding_counts` stay whole.
 void fit_findings(const Call& call, const Json& result, Json& validation) {
-  if (Json* findings = validation.find("findings");
-      findings != nullptr && shorten_to_fit(call.host, result, findings->items()) > 0) {
-    validation.set("findings_truncated", true);
+  for (Json* report : {validation.find("contract"), &validation}) {
+    if (Json* findings = report != nullptr ? report->find("findings") : nullptr;
+        findings != nullptr && shorten_to_fit(call.host, result, findings->items()) > 0) {
+      report->set("findings_truncated", true);
+    }
   }
 }
 
@@ -45,6 +47,15 @@ Json diagnosis_of(const FileResult& file, const Catalog& catalog) {
                          {"explanation", std::move(explanation)},
                          {"recommended_next_step", std::move(next_step)}});
   };
+  if (file.verdict == Verdict::valid &&
+      (file.contract == Contract::broken || file.contract == Contract::unchecked)) {
+    const Json& first = validation["contract"]["findings"].items().front();
+    return diagnosis(file.fails() ? "contract_validation_failed" : "not_fully_checked",
+                     file.fails() ? "error" : "warning",
+                     "Its structure is sound. Of its contract: " + first["message"].text(),
+                     first.has("help") ? first["help"]
+                                       : "Correct the values named in `contract.findings`.");
+  }
   if (file.verdict == Verdict::valid) {
     return diagnosis("no_structural_issue_detected", "info",
                      fmt::format("{} That says nothing of whether its values are right.{}",
@@ -107,8 +118,9 @@ void add_file_tools(std::vector<Tool>& tools) {
       "place. The first choice for one file; for a folder use scan_data.",
       inspect_tool,
       with_reading_options(
-          {{{.name = "schema_path", .description = "A JSON Schema file to check it against"},
+          {{{.name = "schema_path", .description = "A JSON Schema, Table Schema or XSD file"},
             Access::files},
+           {{.name = "table", .description = "For a Table Schema"}},
            formats_argument()})));
   tools.push_back(file_tool("detect_corruption",
                             "Only the verdict of inspect_file: whether one file keeps its format's "

@@ -48,10 +48,12 @@ private:
 
 Json brief_entry(const FileResult& file) {
   Json entry = file.scan_entry();
-  if (Json* findings = entry.find("findings");
-      findings != nullptr && findings->items().size() > findings_per_file) {
-    findings->items().resize(findings_per_file);
-    entry.set("findings_truncated", true);
+  for (Json* report : {entry.find("contract"), &entry}) {
+    if (Json* findings = report != nullptr ? report->find("findings") : nullptr;
+        findings != nullptr && findings->items().size() > findings_per_file) {
+      findings->items().resize(findings_per_file);
+      report->set("findings_truncated", true);
+    }
   }
   return entry;
 }
@@ -69,8 +71,9 @@ void add_errors(const Call& call, const Scan& scan, Json& result) {
 Json scan_with(const Call& call, Json additions) {
   Walk walk = walk_of(call);
   const std::string walked = walk.digest();
-  const auto scan = call.host.state<LastResult<Scan>>().get(
-      call, walked, [&] { return scan_files(call.host, call.control, std::move(walk), {}); });
+  const auto scan = call.host.state<LastResult<Scan>>().get(call, walked, [&] {
+    return scan_files(call.host, call.control, std::move(walk), {.contracts = true});
+  });
   // The summary tells apart two scans of the same files that the deadline cut at different places.
   Json result = scan->heading(call["path"].text());
   const std::string digest = Digest().add(walked).add(result["summary"].dump()).hex();

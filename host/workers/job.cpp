@@ -4,6 +4,7 @@
 #include "os/forking.hpp"
 #include "os/process.hpp"
 #include "os/sandbox.hpp"
+#include "policy/packs.hpp"
 
 namespace assay {
 namespace {
@@ -19,6 +20,9 @@ void enter_sandbox(const JobContext& context, bool forks) {
     for (const Json& mapping : context.policy()["schemas"].items()) {
       folders.push_back(mapping["folder"].text());
     }
+  }
+  for (std::string& path : pack_paths(context.policy())) {
+    folders.push_back(std::move(path));
   }
   for (const Plugin& plugin : context.catalog().plugins()) {
     if (std::string folder = parent_path(plugin.path);

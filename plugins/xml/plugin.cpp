@@ -13,6 +13,7 @@ extensions = [".xml", ".xsd", ".xsl", ".xslt", ".svg", ".atom", ".gpx", ".kml", 
               ".rng", ".resx", ".xaml", ".csproj"]
 repeats_keys = true
 offers = ["validator", "reader"]
+schema_language = "XSD"
 proves = "The document is well-formed XML with declared namespaces; no DTD was applied."
 advice = "Correct the markup at the place given, or export the file again if it was cut short."
 

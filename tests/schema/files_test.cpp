@@ -43,6 +43,11 @@ std::string long_array(std::string_view odd) {
   return text + "]";
 }
 
+Json first_line(const Json& contract) {
+  const Json::Array& findings = contract["findings"].items();
+  return findings.empty() ? Json() : findings.front()["line"];
+}
+
 } // namespace
 
 BOOST_FIXTURE_TEST_SUITE(files, Files)
@@ -142,8 +147,9 @@ BOOST_AUTO_TEST_CASE(a_caller_cannot_test_a_masked_value) {
   const Json reply = inspect(server, R"({"email": "ann@a.example", "age": -1})",
                              R"({"required": ["email"], "properties": {"email": {"type": "string"},
                                  "age": {"minimum": 0}}})");
-  BOOST_TEST(reply["result"]["validation"]["findings"].items().at(0)["excerpt"].text() ==
-             R"({"email": ***, "age": -1})");
+  BOOST_TEST(
+      reply["result"]["validation"]["contract"]["findings"].items().at(0)["excerpt"].text() ==
+      R"({"email": ***, "age": -1})");
   BOOST_TEST(
       check("a.json", R"({"email": "x"})", R"({"properties": {"email": {"format": "email"}}})")
           .status == 1);
@@ -201,17 +207,17 @@ BOOST_AUTO_TEST_CASE(long_arrays_get_the_verdict_of_whole_ones) {
       const Json whole =
           server.call("validate_json", Json::object({{"schema", Json::parse(schema)},
                                                      {"instance", Json::parse(array)}}))["data"];
-      const Json split = inspect(server, array, schema)["result"]["validation"];
+      const Json split = inspect(server, array, schema)["result"]["validation"]["contract"];
       const Json nested =
           inspect(server, fmt::format(R"({{"a": [{}]}})", array),
                   fmt::format(R"({{{}, "additionalProperties": {{"items": {{{}}}}}}})", draft,
-                              keyword))["result"]["validation"];
+                              keyword))["result"]["validation"]["contract"];
       BOOST_TEST_CONTEXT(keyword << " with " << odd) {
         BOOST_TEST_REQUIRE(whole["valid"].is_bool());
         BOOST_TEST(split["valid"] == whole["valid"]);
         BOOST_TEST(nested["valid"] == whole["valid"]);
         BOOST_TEST(nested["finding_counts"] == split["finding_counts"]);
-        BOOST_TEST(nested["line"] == split["line"]);
+        BOOST_TEST(first_line(nested) == first_line(split));
       }
     }
   }
@@ -241,7 +247,7 @@ BOOST_AUTO_TEST_CASE(long_objects_get_the_errors_of_whole_ones) {
     const Json whole = server.call(
         "validate_json",
         Json::object({{"schema", Json::parse(schema)}, {"instance", Json::parse(text)}}))["data"];
-    const Json folded = inspect(server, text, schema)["result"]["validation"];
+    const Json folded = inspect(server, text, schema)["result"]["validation"]["contract"];
     BOOST_TEST_CONTEXT(schema) {
       BOOST_TEST_REQUIRE(whole["valid"].is_bool());
       BOOST_TEST(folded["valid"] == whole["valid"]);
@@ -262,8 +268,8 @@ BOOST_AUTO_TEST_CASE(every_fault_is_counted_and_the_first_are_kept) {
     lines += "{\"name\": \"a\", \"age\": -1}\n";
   }
   const Json validation =
-      check("a.jsonl", lines, person, {"--format", "json"}).json()["validation"];
-  BOOST_TEST(validation["schema"]["documents"].count() == 100000);
+      check("a.jsonl", lines, person, {"--format", "json"}).json()["validation"]["contract"];
+  BOOST_TEST(validation["checks"].items().at(0)["documents"].count() == 100000);
   BOOST_TEST(validation["finding_counts"]["error"].count() == 100000);
   BOOST_TEST(validation["findings"].items().size() == 100);
   BOOST_TEST(validation["findings"].items().back()["line"].count() == 100);

@@ -1,0 +1,149 @@
+#include "contracts/row_judge.hpp"
+
+#include "base/text.hpp"
+#include "tables/cell.hpp"
+
+#include <algorithm>
+
+namespace assay::contracts {
+namespace {
+
+using Kind = Constraint::Kind;
+using tables::text_of;
+
+uint64_t length_of(const FieldType& type, const assay_cell& cell, const Meaning& meaning) {
+  return type.is_nested() ? meaning.items
+                          : cell.size - std::ranges::count_if(text_of(cell), is_continuation);
+}
+
+bool is_kept(const Constraint& constraint, const FieldType& type, const assay_cell& cell,
+             const Meaning& meaning, double nearest) {
+  const auto order = [&]() -> std::partial_ordering {
+    if (constraint.number) {
+      return constraint.number->place(meaning.text, nearest);
+    }
+    return meaning.moment <=> constraint.moment;
+  };
+  switch (constraint.kind) {
+  case Kind::least:
+    return std::is_gteq(order());
+  case Kind::above:
+    return std::is_gt(order());
+  case Kind::most:
+    return std::is_lteq(order());
+  case Kind::below:
+    return std::is_lt(order());
+  case Kind::min_length:
+    return length_of(type, cell, meaning) >= constraint.length;
+  case Kind::max_length:
+    return length_of(type, cell, meaning) <= constraint.length;
+  case Kind::pattern:
+    return cell.kind != ASSAY_CELL_ERROR && constraint.pattern->found_in(text_of(cell));
+  case Kind::choice:
+    break;
+  }
+  Meaning spent{meaning.text, meaning.moment, 0, {}};
+  return std::binary_search(constraint.choices.begin(), constraint.choices.end(), type.key(spent));
+}
+
+} // namespace
+
+const assay_cell* RowJudge::cells(const assay_batch& batch, const BoundField& bound) const {
+  return batch.columns[std::ranges::lower_bound(columns_, bound.column) - columns_.begin()];
+}
+
+bool RowJudge::is_missing(const SchemaField& field, assay_cell& cell) const {
+  if (cell.kind == ASSAY_CELL_NULL) {
+    if (!file_.is_untyped) {
+      return true;
+    }
+    cell = {"", 0, ASSAY_CELL_UNTYPED};
+  }
+  for (const std::string& marker : field.missing_values) {
+    if (marker == text_of(cell)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+// Most cells of a text file point into it. The others are placed at the start of their row.
+uint32_t RowJudge::shift_of(const assay_cell& cell, uint64_t place) const {
+  const std::string_view bytes = file_.input() != nullptr ? file_.input()->bytes() : "";
+  const uint64_t offset =
+      reinterpret_cast<uintptr_t>(cell.data) - reinterpret_cast<uintptr_t>(bytes.data());
+  return offset < bytes.size() && offset - place <= UINT32_MAX ? offset - place : 0;
+}
+
+void RowJudge::check_cells(const assay_batch& batch, const std::vector<BoundField>& fields,
+                           Faults& faults) const {
+  std::vector<uint64_t> failing;
+  Meaning meaning;
+  for (const BoundField& bound : fields) {
+    const SchemaField& field = *bound.field;
+    const assay_cell* column = cells(batch, bound);
+    const bool compares = std::ranges::any_of(field.constraints, [](const Constraint& constraint) {
+      return constraint.number.has_value();
+    });
+    for (uint64_t row = 0; row < batch.rows; ++row) {
+      assay_cell cell = column[row];
+      const auto report = [&](const Demand& demand) {
+        // Nested text may hold masked keys.
+        const bool shows = bound.shows_values && text_of(cell).find('{') == std::string_view::npos;
+        failing.push_back(batch.places[row]);
+        faults.add(demand, {batch.places[row], shift_of(cell, batch.places[row])},
+                   shows ? text_of(cell) : "");
+      };
+      if (is_missing(field, cell)) {
+        if (field.required) {
+          report(*field.required);
+        }
+        continue;
+      }
+      if (!field.type.read(cell, meaning)) {
+        report(field.of_type);
+        continue;
+      }
+      const double nearest = compares ? schema::nearest_double(meaning.text) : 0;
+      for (const Constraint& constraint : field.constraints) {
+        if (!is_kept(constraint, field.type, cell, meaning, nearest)) {
+          report(constraint.demand);
+        }
+      }
+    }
+  }
+  std::ranges::sort(failing);
+  faults.add_failing_rows({failing.begin(), std::unique(failing.begin(), failing.end())});
+}
+
+void RowJudge::add_keys(const assay_batch& batch, const std::vector<BoundField>& fields,
+                        KeySet& keys) const {
+  std::vector<const assay_cell*> columns;
+  for (const BoundField& bound : fields) {
+    columns.push_back(cells(batch, bound));
+  }
+  std::vector<KeyEntry> entries;
+  entries.reserve(batch.rows);
+  Meaning meaning;
+  std::string key;
+  for (uint64_t row = 0; row < batch.rows; ++row) {
+    key.clear();
+    size_t part = 0;
+    for (; part < fields.size(); ++part) {
+      const SchemaField& field = *fields[part].field;
+      assay_cell cell = columns[part][row];
+      if (is_missing(field, cell) || !field.type.read(cell, meaning)) {
+        break;
+      }
+      const std::string_view value = field.type.key(meaning);
+      const auto size = static_cast<uint32_t>(value.size());
+      key.append(reinterpret_cast<const char*>(&size), sizeof size).append(value);
+    }
+    if (part == fields.size()) {
+      entries.emplace_back(key, batch.places[row], shift_of(columns[0][row], batch.places[row]));
+    }
+  }
+  keys.add(entries);
+}
+
+} // namespace assay::contracts

@@ -1,0 +1,38 @@
+// Holds the batches of one table to the fields of a Table Schema.
+#pragma once
+
+#include "contracts/faults.hpp"
+#include "contracts/key_set.hpp"
+
+namespace assay::contracts {
+
+// A field, and where its cells are.
+struct BoundField {
+  const SchemaField* field;
+  uint32_t column;
+  bool shows_values = false;
+};
+
+// Any thread may use it.
+class RowJudge {
+public:
+  // `columns` are those of the scan, and hold each bound field's.
+  RowJudge(const TableFile& file, std::vector<uint32_t> columns)
+      : file_(file), columns_(std::move(columns)) {}
+
+  const assay_cell* cells(const assay_batch& batch, const BoundField& bound) const;
+  void check_cells(const assay_batch& batch, const std::vector<BoundField>& fields,
+                   Faults& faults) const;
+  // A row has no key if one of these cells is missing or does not fit its type.
+  void add_keys(const assay_batch& batch, const std::vector<BoundField>& fields,
+                KeySet& keys) const;
+
+private:
+  bool is_missing(const SchemaField& field, assay_cell& cell) const;
+  uint32_t shift_of(const assay_cell& cell, uint64_t place) const;
+
+  const TableFile& file_;
+  std::vector<uint32_t> columns_;
+};
+
+} // namespace assay::contracts

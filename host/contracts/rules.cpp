@@ -1,0 +1,93 @@
+#include "contracts/rules.hpp"
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "contracts/report.hpp"
+
+namespace assay::contracts {
+namespace {
+
+Finding absence(const Json& rule, bool are_all) {
+  const std::string& pattern = rule["match"].text();
+  if (!rule["required"].is_true()) {
+    return {.severity = Severity::warning,
+            .code = "contract.no-match",
+            .message = fmt::format("no scanned file matches `{}`", pattern),
+            .help = "correct the rule's `match`; set `required = true` if the file must be there"};
+  }
+  if (!are_all) {
+    return {.severity = Severity::unchecked,
+            .code = "contract.missing-file",
+            .message = fmt::format("the scan was cut short before any file matched `{}`", pattern),
+            .help = "raise the limit that cut it short"};
+  }
+  return {.code = "contract.missing-file",
+          .message = fmt::format("a file is required, and none matches `{}`", pattern),
+          .help = "add the file, or look for it under another name"};
+}
+
+void require_sense_of(const Json& rule) {
+  if (trim(rule["match"].text()).empty() || rule["match"].text().ends_with('/')) {
+    fail("`match` must be a pattern for files, such as *.csv or drops/**");
+  }
+  if (rule.has("table") && !binds(rule)) {
+    fail("`table` has no effect without `schema` or `sql`");
+  }
+  if (rule.has("formats") && !rule.has("schema")) {
+    fail("`formats` has no effect without `schema`");
+  }
+  for (const auto& [code, level] : levels_of(rule)) {
+    if (!contains({"error", "warning", "ignore"}, level.text())) {
+      fail("the severity of `{}` must be error, warning or ignore", code);
+    }
+    if (code != "*" && code.find('.') == std::string::npos) {
+      fail("`{}` is no finding's code; write it as in csv.title, csv.* or *", code);
+    }
+  }
+}
+
+} // namespace
+
+Rules::Rules(const Policy& policy) {
+  for (const Json& rule : policy["files"].items()) {
+    rules_.emplace_back(Glob::anywhere(rule["match"].text()), &rule);
+  }
+}
+
+std::vector<const Json*> Rules::for_file(std::string_view path) const {
+  std::vector<const Json*> matching;
+  for (const auto& [pattern, rule] : rules_) {
+    if (pattern.matches(path)) {
+      matching.push_back(rule);
+    }
+  }
+  return matching;
+}
+
+Json Rules::unmatched(size_t count, const std::function<std::string_view(size_t)>& path,
+                      bool are_all) const {
+  Json findings = Json::array();
+  for (const auto& [pattern, rule] : rules_) {
+    size_t index = 0;
+    while (index < count && !pattern.matches(path(index))) {
+      ++index;
+    }
+    const bool is_optional = (*rule)["required"] == Json(false);
+    if (index == count && !is_optional) {
+      findings.push(absence(*rule, are_all).to_json()).set("rule", (*rule)["origin"]);
+    }
+  }
+  return findings;
+}
+
+void Rules::require_sense() const {
+  for (const auto& [pattern, rule] : rules_) {
+    try {
+      require_sense_of(*rule);
+    } catch (const Error& error) {
+      fail("{}: {}", (*rule)["origin"].text(), error.what());
+    }
+  }
+}
+
+} // namespace assay::contracts

@@ -1,0 +1,34 @@
+// The [[files]] rules of a policy.
+#pragma once
+
+#include "base/glob.hpp"
+#include "policy/policy.hpp"
+
+#include <functional>
+
+namespace assay::contracts {
+
+class Rules {
+public:
+  // The policy must outlive this.
+  explicit Rules(const Policy& policy);
+
+  // The rules that match, in the policy's order. Each has its `origin`.
+  std::vector<const Json*> for_file(std::string_view path) const;
+
+  // A finding for each rule that matches none of `count` paths. If the paths are not all that there
+  // are, a required file may be among the rest.
+  Json unmatched(size_t count, const std::function<std::string_view(size_t)>& path,
+                 bool are_all) const;
+
+  // Throws Error, with the policy's line, for a rule that makes no sense whatever the files hold.
+  void require_sense() const;
+
+private:
+  std::vector<std::pair<Glob, const Json*>> rules_;
+};
+
+// Whether a rule gives its files a contract.
+inline bool binds(const Json& rule) { return rule.has("schema") || rule.has("sql"); }
+
+} // namespace assay::contracts

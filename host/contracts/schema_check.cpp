@@ -1,0 +1,190 @@
+#include "contracts/schema_check.hpp"
+
+#include "contracts/report.hpp"
+#include "contracts/rules.hpp"
+#include "contracts/table_check.hpp"
+#include "contracts/table_file.hpp"
+#include "loader/library.hpp"
+#include "schema/file_check.hpp"
+#include "workers/documents.hpp"
+
+#include <assay/validator.h>
+
+#include <algorithm>
+#include <map>
+
+namespace assay::contracts {
+namespace {
+
+using schema::Author;
+
+// With neither, it is a JSON Schema.
+struct SchemaFile {
+  std::optional<os::FileStatus> status;
+  const Offering* own_format = nullptr;
+  std::optional<TableSchema> table{};
+};
+
+SchemaFile read_schema_file(const JobContext& context, const std::string& path) {
+  SchemaFile file{os::status_of(path)};
+  try {
+    const Offering* format = identify(context.catalog(), context.open(path)).format;
+    if (format != nullptr && format->details.has("schema_language")) {
+      file.own_format = format;
+    } else if (const Json document = schema::schema_document(context, path);
+               TableSchema::describes(document)) {
+      file.table.emplace(document, context.mask());
+    }
+  } catch (const PluginFailure&) {
+    throw;
+  } catch (const Error& error) {
+    const bool named = std::string_view(error.what()).starts_with(path);
+    throw Error(error.kind(),
+                fmt::format("cannot use the schema {}{}", named ? "" : path + ": ", error.what()));
+  }
+  return file;
+}
+
+// A worker runs one job at a time, and the result lasts until the next call.
+const SchemaFile& schema_file(const JobContext& context, const std::string& path) {
+  constexpr size_t most_kept = 64;
+  static std::map<std::string, SchemaFile> kept;
+  if (const auto known = kept.find(path);
+      known != kept.end() && known->second.status == os::status_of(path)) {
+    return known->second;
+  }
+  if (kept.size() >= most_kept) {
+    kept.clear();
+  }
+  return kept.insert_or_assign(path, read_schema_file(context, path)).first->second;
+}
+
+// Lets a plugin read what a schema may refer to.
+class SchemaSurroundings final : public Surroundings {
+public:
+  SchemaSurroundings(const JobContext& context, std::string schema_path, Author author)
+      : context_(context), schema_path_(std::move(schema_path)), author_(author) {}
+
+  const Catalog& catalog() const override { return context_.catalog(); }
+  const Json& settings(std::string_view plugin) const override { return context_.settings(plugin); }
+  size_t max_findings() const override { return context_.max_findings(); }
+  bool advance(uint64_t bytes) const override { return context_.advance(bytes); }
+  bool may_read(const std::string& path) const override {
+    return path == schema_path_ || may_refer_to(context_, author_, path);
+  }
+
+private:
+  const JobContext& context_;
+  std::string schema_path_;
+  Author author_;
+};
+
+// A format's validator, run with a schema in that format's own language.
+struct OwnCheck {
+  OwnCheck(const JobContext& context, const Offering& format, const Input& input, Json options,
+           const std::string& schema_path, Author author)
+      : surroundings(context, schema_path, author), reading(std::move(options)),
+        call(surroundings, format, input, reading) {
+    reading.set("schema", schema_path);
+    call.finish(load_table<assay_validator>(context.catalog(), format, ASSAY_VALIDATOR_ID)
+                    .validate(call.abi()));
+  }
+
+  SchemaSurroundings surroundings;
+  Json reading;
+  PluginCall call;
+};
+
+Json report_of_call(PluginCall& call, const std::vector<const Json*>& rules,
+                    const Presenter& present) {
+  Json report =
+      report_of(present(&call.input(), call.findings().located(call.input())), call.findings());
+  set_severities(report, rules, &call.findings());
+  // What stands for the faults past the limit is worth a line only if no error is listed.
+  if (Json::Array& listed = report.slot("findings").items();
+      listed.size() > 1 && listed.front()["code"].text() != schema::further_faults_code) {
+    std::erase_if(listed, [](const Json& finding) {
+      return finding["code"].text() == schema::further_faults_code;
+    });
+  }
+  return report;
+}
+
+// The host cannot tell which values such a schema tests.
+void refuse_masked_values(const JobContext& context, const Offering& format, const Input& input,
+                          const Json& reading) {
+  if (context.mask().empty()) {
+    return;
+  }
+  const PluginCall decoding(context, format, input, reading);
+  const auto text = MaskedText::of(context, &format, decoding.input(), reading);
+  if (!text || text->touches_masked(0, UINT64_MAX)) {
+    refuse("Refused: the file has fields that are masked as personal data, and a caller's {} could "
+           "test them; the owner can bind the schema in a [[files]] rule of the policy",
+           format.details["schema_language"].text());
+  }
+}
+
+Json check_document(const JobContext& context, const Offering& format, const Input& input,
+                    const Binding& binding, const Presenter& present) {
+  const Rules rules(context.policy());
+  const Offering* own_format = schema_file(context, binding.schema_path).own_format;
+  if (own_format == nullptr) {
+    PluginCall call(context, format, input, binding.reading);
+    const Json facts = schema::check_file(context, format, call, binding.reading,
+                                          binding.schema_path, binding.formats, binding.author);
+    Json report = report_of_call(call, rules.for_file(binding.path), present);
+    report.set("facts", facts).set("kind", "JSON Schema");
+    return report;
+  }
+  const std::string& language = own_format->details["schema_language"].text();
+  if (own_format != &format) {
+    fail("it is {}, and an {} applies only to {}", format.name, language, own_format->name);
+  }
+  if (binding.author == Author::caller) {
+    refuse_masked_values(context, format, input, binding.reading);
+  }
+  OwnCheck check(context, format, input, binding.reading, binding.schema_path, binding.author);
+  Json report = report_of_call(check.call, rules.for_file(binding.path), present);
+  report.slot("facts").set("kind", language);
+  return report;
+}
+
+} // namespace
+
+void require_usable(const JobContext& context, const std::string& schema_path, bool formats,
+                    Author author) {
+  const SchemaFile& file = schema_file(context, schema_path);
+  if (file.own_format != nullptr) {
+    const Input nothing = Input::from_bytes("", schema_path);
+    const OwnCheck check(context, *file.own_format, nothing, {}, schema_path, author);
+  } else if (!file.table) {
+    schema::file_schema(context, schema_path, formats, author);
+  }
+}
+
+Json check_schema(const JobContext& context, const Input& input, const Binding& binding,
+                  const Presenter& present) {
+  const Offering* format = identify(context.catalog(), input).format;
+  if (format == nullptr || !format->offers("validator")) {
+    fail("its format is unknown, so no schema can be applied; give it the extension of what it "
+         "holds, or use --as for standard input");
+  }
+  Json report;
+  if (const auto& table = schema_file(context, binding.schema_path).table) {
+    if (!TableFile::holds_tables(format)) {
+      fail("it is {}, which holds no table for a Table Schema", format->name);
+    }
+    report = check_table(context, binding, *table, present);
+    set_severities(report, Rules(context.policy()).for_file(binding.path), nullptr);
+    report.slot("facts").set("kind", "Table Schema");
+  } else if (binding.is_sound) {
+    report = check_document(context, *format, input, binding, present);
+  } else {
+    fail("the file cannot be read in full");
+  }
+  report.slot("facts").set("path", binding.schema_path);
+  return report;
+}
+
+} // namespace assay::contracts

@@ -1,0 +1,371 @@
+#include "contracts/table_check.hpp"
+
+#include "base/paths.hpp"
+#include "base/text.hpp"
+#include "contracts/report.hpp"
+#include "contracts/row_judge.hpp"
+#include "policy/reading.hpp"
+#include "tables/cell.hpp"
+#include "tables/tokens.hpp"
+
+#include <algorithm>
+#include <list>
+#include <set>
+
+namespace assay::contracts {
+namespace {
+
+using Extra = TableSchema::Extra;
+
+std::string before_first_dot(std::string_view path) {
+  return std::string(file_name(path).substr(0, file_name(path).find('.')));
+}
+
+// One table of an open file.
+struct Table {
+  Table(TableFile& open_file, uint32_t table_index)
+      : file(open_file), index(table_index), columns(file.columns(index)) {
+    for (const tables::ColumnName& column : columns) {
+      names.push_back(column.name);
+    }
+  }
+
+  TableFile& file;
+  uint32_t index;
+  std::vector<tables::ColumnName> columns;
+  std::vector<std::string> names;
+};
+
+class TableCheck {
+public:
+  TableCheck(const JobContext& context, const Binding& binding, const TableSchema& schema)
+      : context_(context), binding_(binding), schema_(schema),
+        file_(TableFile::open(context, binding.path, binding.reading)),
+        faults_(context.max_findings()),
+        guards_masks_(binding.author == schema::Author::caller && !context.mask().empty()) {}
+
+  const Input* input() const { return file_->input(); }
+
+  std::vector<Placed> run(Json& facts) {
+    const auto index = choose_table();
+    if (!index) {
+      return std::move(findings_);
+    }
+    const Table table(*file_, *index);
+    const std::string name = file_->tables()[*index];
+    const std::vector<BoundField> fields = bind_fields(table);
+    bind_keys(fields);
+
+    std::atomic<uint64_t> rows = 0;
+    const auto places = scan(table, fields, [&](const RowJudge& judge, const assay_batch& batch) {
+      rows += batch.rows;
+      judge.check_cells(batch, fields, faults_);
+      for (BoundKey& key : keys_) {
+        judge.add_keys(batch, key.fields, key.values);
+      }
+    });
+    for (Placed& placed : findings_) {
+      placed.finding.member = places == TableFile::Places::offsets ? "" : name;
+    }
+    add_reading_warnings();
+    for (const BoundKey& key : keys_) {
+      check_key(table, key);
+    }
+    for (Placed& placed : faults_.placed(*file_, places, name)) {
+      findings_.push_back(std::move(placed));
+    }
+    facts = Json::object(
+        {{"table", name}, {"rows", rows.load()}, {"failing_rows", faults_.count_failing_rows()}});
+    return std::move(findings_);
+  }
+
+private:
+  struct BoundKey {
+    BoundKey(const Key& schema_key, std::vector<BoundField> parts)
+        : key(schema_key), fields(std::move(parts)) {}
+
+    const Key& key;
+    std::vector<BoundField> fields;
+    KeySet values;
+  };
+
+  void report(Finding finding, const std::string& field = "") {
+    Placed& placed = findings_.emplace_back(Placed{std::move(finding)});
+    if (!field.empty()) {
+      placed.more.set("field", field);
+    }
+  }
+
+  std::optional<uint32_t> choose_table() {
+    const std::vector<std::string> names = file_->tables();
+    if (!binding_.table.empty() || names.empty()) {
+      const auto index = find_name(names, binding_.table);
+      if (!index) {
+        report({.code = "table.missing",
+                .message = fmt::format("there is no table `{}`", binding_.table),
+                .help = "its tables are: " + (names.empty() ? "none" : join(names, ", "))});
+      }
+      return index;
+    }
+    for (const std::string& name : {schema_.name, before_first_dot(binding_.schema_path)}) {
+      if (const auto index = names.size() == 1 ? 0 : find_name(names, name)) {
+        return index;
+      }
+    }
+    fail("it has several tables, so name one with `table`: {}", join(names, ", "));
+  }
+
+  BoundField bind(const Table& table, const SchemaField& field, uint32_t column) const {
+    const bool is_masked = table.columns[column].masked;
+    if (is_masked && guards_masks_ && field.tests_values()) {
+      refuse("Refused: the schema tests the values of a masked column; give it the type `any` and "
+             "no constraint but `required`, or have the owner bind the schema in the policy. {}",
+             context_.mask().explain(table.names[column]));
+    }
+    return {&field, column, binding_.shows_values && !is_masked};
+  }
+
+  std::vector<BoundField> bind_fields(const Table& table) {
+    std::vector<BoundField> fields;
+    std::vector<const SchemaField*> missing;
+    std::vector<bool> is_bound(table.names.size());
+    const std::vector<std::string> repeated = file_->repeated_names(table.index);
+    for (const SchemaField& field : schema_.fields) {
+      const auto column = find_name(table.names, field.name);
+      if (!column) {
+        missing.push_back(&field);
+        continue;
+      }
+      if (contains(repeated, table.names[*column]) || is_bound[*column]) {
+        report({.code = "table.repeated-column",
+                .message = fmt::format("`{}` is the name of more than one column", field.name),
+                .help = "remove or rename the later ones; only the first was checked"},
+               field.name);
+      }
+      is_bound[*column] = true;
+      fields.push_back(bind(table, field, *column));
+    }
+    std::vector<std::string> extra;
+    for (size_t column = 0; column < table.names.size(); ++column) {
+      if (!is_bound[column]) {
+        extra.push_back(table.names[column]);
+      }
+    }
+    report_missing(missing, extra);
+    report_extra(extra);
+    return fields;
+  }
+
+  // Past the limit, the last finding stands for the rest.
+  template <typename Report> void report_each(size_t count, Report&& report_one) {
+    const size_t shown = std::min(count, context_.max_findings());
+    for (size_t index = 0; index < shown; ++index) {
+      report_one(index, index + 1 < shown ? 1 : count - index);
+    }
+  }
+
+  void report_missing(std::vector<const SchemaField*> missing,
+                      const std::vector<std::string>& extra) {
+    std::erase_if(missing, [&](const SchemaField* field) {
+      return !schema_.needs_every_column && !field->required;
+    });
+    report_each(missing.size(), [&](size_t index, uint64_t count) {
+      const std::string& name = missing[index]->name;
+      const std::vector<std::string> near = nearest_names(name, extra, 1);
+      report({.code = "table.missing-column",
+              .message = fmt::format("the column `{}` is missing", name),
+              .help = near.empty() ? "add it, or take it out of the schema"
+                                   : fmt::format("it may have been renamed to `{}`", near.front()),
+              .count = count},
+             name);
+    });
+  }
+
+  void report_extra(const std::vector<std::string>& extra) {
+    constexpr size_t longest_name = 200;
+    const Extra rule = schema_.extra_columns;
+    report_each(rule == Extra::allowed ? 0 : extra.size(), [&](size_t index, uint64_t count) {
+      const std::string name(cut_to_bytes(extra[index], longest_name));
+      report({.severity = rule == Extra::refused ? Severity::error : Severity::warning,
+              .code = "table.extra-column",
+              .message = fmt::format("the column `{}` is not in the schema", name),
+              .help = "add it to the schema's `fields`, or take it out of the file",
+              .count = count},
+             name);
+    });
+  }
+
+  // A key that lacks a column is left out, as that column is reported.
+  void bind_keys(const std::vector<BoundField>& fields) {
+    for (const Key& key : schema_.keys) {
+      std::vector<BoundField> parts;
+      for (const size_t index : key.fields) {
+        const auto bound = std::ranges::find(fields, &schema_.fields[index], &BoundField::field);
+        if (bound != fields.end()) {
+          parts.push_back(*bound);
+        }
+      }
+      if (parts.size() == key.fields.size()) {
+        keys_.emplace_back(key, std::move(parts));
+      }
+    }
+  }
+
+  void refuse_masked_keys(const assay_cell* cells, uint64_t rows, const SchemaField& field) const {
+    std::optional<tables::ValueMasker> masker;
+    for (uint64_t row = 0; row < rows; ++row) {
+      const std::string_view text = trim(tables::text_of(cells[row]));
+      if ((text.starts_with('{') || text.starts_with('[')) && text.find('"') != text.npos &&
+          (masker ? *masker : masker.emplace(context_)).hide_keys(text) != text) {
+        refuse("Refused: the schema tests `{}`, whose cells hold masked keys; give it the type "
+               "`any`, or have the owner bind the schema in the policy",
+               field.name);
+      }
+    }
+  }
+
+  TableFile::Places
+  scan(const Table& table, const std::vector<BoundField>& fields,
+       const std::function<void(const RowJudge&, const assay_batch&)>& accept) const {
+    std::set<uint32_t> wanted;
+    for (const BoundField& bound : fields) {
+      wanted.insert(bound.column);
+    }
+    const std::vector<uint32_t> columns(wanted.begin(), wanted.end());
+    const RowJudge judge(table.file, columns);
+    return table.file.scan(table.index, columns, [&](const assay_batch& batch) {
+      for (const BoundField& bound : fields) {
+        if (guards_masks_ && bound.field->tests_values()) {
+          refuse_masked_keys(judge.cells(batch, bound), batch.rows, *bound.field);
+        }
+      }
+      accept(judge, batch);
+      context_.progress();
+    });
+  }
+
+  void add_reading_warnings() {
+    const Json warnings = file_->warnings();
+    for (const Json& warning : warnings.items()) {
+      report({.severity = Severity::warning,
+              .code = warning["code"].text(),
+              .message = warning["message"].text(),
+              .help = warning["help"].text(),
+              .line = warning["line"].count(),
+              .count = warning["count"].count()});
+    }
+  }
+
+  void check_key(const Table& table, const BoundKey& bound) {
+    const auto add = [&](const KeyEntry& entry, std::optional<uint64_t> first) {
+      faults_.add(bound.key.demand, {entry.place, entry.shift, first});
+      faults_.add_failing_rows({&entry.place, 1});
+    };
+    if (bound.key.referenced.empty()) {
+      bound.values.find_repeats(
+          [&](const KeyEntry& entry, const KeyEntry& first) { add(entry, first.place); });
+    } else if (KeySet referenced; read_referenced(table, bound, referenced)) {
+      bound.values.find_absent_from(referenced, [&](const KeyEntry& entry) { add(entry, {}); });
+    }
+  }
+
+  // Beside the data, else beside the schema; by its name, or by that without the extension.
+  std::string referenced_file(const std::string& resource) const {
+    for (const std::string& beside : {binding_.path, binding_.schema_path}) {
+      if (!beside.starts_with('/') || resource.find('\0') != std::string::npos) {
+        continue;
+      }
+      const std::string named = normal_path(parent_path(beside), resource);
+      std::vector<std::string> candidates{named};
+      for (const Offering& format : context_.catalog().formats()) {
+        for (const Json& extension : format.details["extensions"].items()) {
+          candidates.push_back(named + extension.text());
+        }
+        for (const Json& extension : format.details["shared_extensions"].items()) {
+          candidates.push_back(named + extension.text());
+        }
+      }
+      std::erase_if(candidates, [&](const std::string& path) {
+        return !TableFile::holds_tables(context_.catalog().format_for_name(path)) ||
+               !may_refer_to(context_, binding_.author, path) || !os::status_of(path);
+      });
+      if (candidates.size() > 1) {
+        fail("the foreign key's resource `{}` could be any of {}; give it its extension", resource,
+             join(candidates, ", "));
+      }
+      if (!candidates.empty()) {
+        return candidates.front();
+      }
+    }
+    return "";
+  }
+
+  // The other table has no schema here, so its cells are read by the types of the referring fields.
+  bool read_referenced(const Table& own, const BoundKey& bound, KeySet& values) {
+    const Key& key = bound.key;
+    const auto lack = [&](const std::string& what) {
+      report({.code = "table.missing-reference",
+              .message = fmt::format("`{}` refers to {}, which is missing", key.demand.field, what),
+              .help = "a resource is a table of the same file, or a file beside it or the schema"},
+             key.demand.field);
+      return false;
+    };
+    std::unique_ptr<TableFile> other;
+    auto index = key.resource.empty() ? own.index : find_name(file_->tables(), key.resource);
+    if (!index) {
+      const std::string path = referenced_file(key.resource);
+      if (path.empty()) {
+        return lack(key.resource);
+      }
+      other = TableFile::open(context_, path, ReadingRules(context_.policy(), {}).for_file(path));
+      const std::vector<std::string> names = other->tables();
+      if (index = names.size() == 1 ? 0 : find_name(names, before_first_dot(path)); !index) {
+        return lack(fmt::format("the table {} of {}", before_first_dot(path), key.resource));
+      }
+    }
+    const Table table(other ? *other : *file_, *index);
+    std::vector<BoundField> fields;
+    for (const std::string& name : key.referenced) {
+      const auto column = find_name(table.names, name);
+      if (!column) {
+        return lack(fmt::format("the column `{}` of {}", name, table.file.tables()[*index]));
+      }
+      fields.push_back(bind(table, *bound.fields[fields.size()].field, *column));
+    }
+    scan(table, fields, [&](const RowJudge& judge, const assay_batch& batch) {
+      judge.add_keys(batch, fields, values);
+    });
+    return true;
+  }
+
+  const JobContext& context_;
+  const Binding& binding_;
+  const TableSchema& schema_;
+  std::unique_ptr<TableFile> file_;
+  Faults faults_;
+  bool guards_masks_;
+  std::list<BoundKey> keys_;
+  std::vector<Placed> findings_;
+};
+
+} // namespace
+
+Json check_table(const JobContext& context, const Binding& binding, const TableSchema& schema,
+                 const Presenter& present) {
+  TableCheck check(context, binding, schema);
+  Json facts;
+  const std::vector<Placed> placed = check.run(facts);
+  std::vector<Finding> findings;
+  for (const Placed& each : placed) {
+    findings.push_back(each.finding);
+  }
+  Json listed = present(check.input(), findings);
+  for (size_t index = 0; index < placed.size(); ++index) {
+    listed.items()[index].update(placed[index].more);
+  }
+  Json report = report_of(std::move(listed));
+  report.set("facts", std::move(facts));
+  return report;
+}
+
+} // namespace assay::contracts
