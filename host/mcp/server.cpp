@@ -88,11 +88,16 @@ void Server::stop(int grace_ms) {
   std::unique_lock lock(mutex_);
   stopping_ = true;
   lock.unlock();
+  uint64_t cut_short = 0;
   for (int wait_ms = grace_ms; !threads_.wait_until_idle(wait_ms); wait_ms = 1000) {
     const std::lock_guard cancelling(mutex_);
     for (const auto& running : running_) {
+      cut_short += running->control.is_cancelled() ? 0 : 1;
       running->control.cancel();
     }
+  }
+  if (cut_short > 0) {
+    log_.write(Level::warn, "cancelled {} in order to stop", counted(cut_short, "running call"));
   }
   log_.write(Level::info, "stopped");
 }

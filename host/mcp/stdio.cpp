@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "mcp/connection.hpp"
+#include "mcp/id_finder.hpp"
 #include "os/stop_signal.hpp"
 #include "workers/host.hpp"
 
@@ -31,12 +32,17 @@ public:
 
   void end_line() {
     const std::string line = std::exchange(line_, {});
-    if (!std::exchange(too_long_, false) && !trim(line).empty()) {
-      try {
-        connection_.receive(parse_message(line));
-      } catch (const RpcError& error) {
-        send_(error.response({}));
+    IdFinder finder = std::exchange(finder_, {});
+    try {
+      if (std::exchange(too_long_, false)) {
+        throw RpcError::too_large(max_megabytes_);
       }
+      if (!trim(line).empty()) {
+        connection_.receive(parse_message(line));
+      }
+    } catch (const RpcError& error) {
+      finder.add(line);
+      send_(error.response(finder.id()));
     }
   }
 
@@ -44,10 +50,11 @@ private:
   void append(std::string_view part) {
     if (!too_long_ && line_.size() + part.size() > max_megabytes_ << 20U) {
       too_long_ = true;
-      std::string().swap(line_);
-      send_(RpcError::too_large(max_megabytes_).response({}));
+      finder_.add(std::exchange(line_, {}));
     }
-    if (!too_long_) {
+    if (too_long_) {
+      finder_.add(part);
+    } else {
       line_ += part;
     }
   }
@@ -57,6 +64,7 @@ private:
   uint64_t max_megabytes_;
   std::string line_;
   bool too_long_ = false;
+  IdFinder finder_; // has seen what was dropped of this line
 };
 
 bool is_delivered(std::string_view line) {

@@ -86,6 +86,9 @@ BOOST_FIXTURE_TEST_CASE(a_malformed_message_gets_its_code_and_the_server_goes_on
            {"\"\xff\"", -32700},
            {std::string(100'000, '['), -32700},
            {std::string(ping) + '\0' + "x", -32700},
+           {R"({"id":1,"method":)", -32700},
+           {R"({"params":{"id":1,"a":"\ud800\"}"}, "id" : "x,"})", -32700, "x,"},
+           {R"({"id":1,"a":)" + std::string(2000, '[') + std::string(2000, ']') + "}", -32700, 1},
            {"null", -32600},
            {"[]", -32600},
            {R"({"id":1,"method":"ping"})", -32600, 1},
@@ -243,8 +246,10 @@ BOOST_FIXTURE_TEST_CASE(sigterm_stops_the_server_cleanly, Served) {
 
 BOOST_AUTO_TEST_CASE(an_oversized_line_costs_one_error) {
   Served served("limits.request_mb = 1");
-  const Json error = served.ask(std::string(3U << 20U, '1'))["error"];
-  BOOST_TEST(mentions(error["message"].text(), "limits.request_mb"));
+  const Json response =
+      served.ask(Json::object({{"params", std::string(3U << 20U, '"')}, {"id", 8}}).dump());
+  BOOST_TEST(response["id"].integer() == 8);
+  BOOST_TEST(mentions(response["error"]["message"].text(), "limits.request_mb"));
   std::string largest(ping);
   largest.resize(1U << 20U, ' ');
   BOOST_TEST(served.ask(largest)["id"].text() == "next");
