@@ -214,7 +214,9 @@ const Offering* Catalog::format_for_name(std::string_view path) const {
 Identity Catalog::identify(std::string_view path, std::string_view first_bytes) const {
   const Claim* claim = extension_claim(path);
   // An empty file is no other program's either, and should not pass in silence.
-  const Offering* named = claim != nullptr && (!claim->shared || first_bytes.empty()) ? &formats_[claim->format] : nullptr;
+  const Offering* named = claim != nullptr && (!claim->shared || first_bytes.empty())
+                              ? &formats_[claim->format]
+                              : nullptr;
   const Offering* signed_as = nullptr;
   const std::string start = to_hex(first_bytes.substr(0, longest_signature));
   for (const Claim& signature : signatures_) {

@@ -17,6 +17,7 @@ description = "Fixed-width text with a line of dashes under its header"
 [formats.fixed_width]
 extensions = [".fwf"]
 text = true
+untyped = true
 offers = ["validator", "source"]
 proves = "A line of dashes marks the columns, and no text lies between two of them."
 advice = "Export the report again with wider columns."
