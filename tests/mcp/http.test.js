@@ -217,7 +217,7 @@ test("SIGTERM answers what is open, and ends the server cleanly", async (t) => {
   const listen = request("subscriptions/listen", { notifications: {}, _meta: modernMeta });
   const subscription = await server.open(listen, { headers: modernHeaders(listen.method) });
   const call = await startEndless();
-  assert.equal(await status({}, request("tools/call", files.endlessCall())), 503);
+  assert.equal(await status({}, request("tools/call", { name: "inspect_file" })), 503);
 
   assert.equal(await server.stop(), 0);
   assert.equal(await readAll(idle), "");
