@@ -107,7 +107,8 @@ const Offering* filter_language(const Catalog& catalog) {
 }
 
 Message check_script(JobContext& context, Message request) {
-  prepare(context, request.bytes);
+  const std::string script = std::move(request.bytes);
+  prepare(context, script);
   return {};
 }
 

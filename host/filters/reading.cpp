@@ -130,7 +130,8 @@ Json read_to_tape(const JobContext& context, const Json& request, TapeWriter& ta
   const std::string& type = request["type"].text();
   const Offering* format =
       type == lines_type ? nullptr : find_named(context.catalog().formats(), type);
-  const Json options = ReadingRules(context.policy(), request["options"]).for_file(input.name());
+  Json options = ReadingRules(context.policy(), request["options"]).for_file(input.name());
+  options.set("data_only", true);
   EventMasker masker(context, &tape, request["aliased"]);
   Reading found;
   if (format == nullptr) {

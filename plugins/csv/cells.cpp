@@ -1,27 +1,20 @@
 #include "csv/cells.hpp"
 
-#include "common/totals_row.hpp"
-#include "common/utf8.hpp"
+#include "csv/row_sorter.hpp"
 #include "csv/second_table.hpp"
 
-#include <algorithm>
 #include <mutex>
 
 namespace assay::csv {
 namespace {
 
-// For text that is used before the next cell is read.
-std::string_view without_copy(std::string_view text) { return text; }
-
 class PieceScanner {
 public:
   PieceScanner(const sdk::Call& call, const Layout& layout, std::span<const uint32_t> columns,
                const assay_batch_sink& sink, uint64_t part)
-      : bytes_(call.bytes()), layout_(layout), options_(call), columns_(columns),
-        walker_(call, layout), batch_(sink, columns.size(), part, ASSAY_PLACES_ARE_OFFSETS),
-        header_can_repeat_(layout.header_line > 0 && !layout.header_looks_like_data &&
-                           std::count(layout.names.begin(), layout.names.end(), "") + 1 <
-                               std::ssize(layout.names)) {}
+      : bytes_(call.bytes()), layout_(layout), columns_(columns), walker_(call, layout),
+        batch_(sink, columns.size(), part, ASSAY_PLACES_ARE_OFFSETS),
+        sorter_(call, layout, walker_) {}
 
   OddRows scan(assay_range piece) {
     SecondTableWatch watch(bytes_, layout_, piece.begin);
@@ -31,80 +24,20 @@ public:
         return;
       }
       if (blank) {
-        count_blank(row);
-      } else if (is_data(row)) {
+        sorter_.count_blank(row);
+      } else if (sorter_.is_data(row)) {
         add(row);
       }
     });
     batch_.flush();
+    OddRows odd = sorter_.odd();
     if (const auto offset = watch.found()) {
-      odd_.second_tables.add(*offset);
+      odd.second_tables.add(*offset);
     }
-    return odd_;
+    return odd;
   }
 
 private:
-  template <typename Row> void count_blank(const Row& row) {
-    odd_.blank.add(row.begin);
-    if (row.width == layout_.width()) {
-      odd_.without_values.add(row.begin);
-    }
-  }
-
-  template <typename Row> bool is_data(const Row& row) {
-    // In a row with too many fields, no cell is known to be in its column.
-    if (row.width > layout_.width() || (row.width < layout_.width() && options_.whole_rows)) {
-      return false;
-    }
-    if (header_can_repeat_ && repeats_header(row)) {
-      odd_.repeated_headers.add(row.begin);
-      return false;
-    }
-    if (row.begin == layout_.closing_total || (may_be_total(row) && is_total(row))) {
-      odd_.totals.add(row.begin);
-      return options_.totals != Totals::skip;
-    }
-    return true;
-  }
-
-  template <typename Row> bool repeats_header(const Row& row) {
-    // The last name first: files that were joined may have a byte order mark before the first.
-    for (size_t column = layout_.width(); column-- > 0;) {
-      const std::string& name = layout_.names[column];
-      const Cell cell = column < row.width ? row.cell(column) : Cell{0, 0, false};
-      if (column > 0 && !name.empty() && bytes_.data()[cell.begin] != name[0] && !cell.quoted) {
-        return false;
-      }
-      std::string_view text = trimmed(walker_.text(row, cell, without_copy));
-      if (column == 0 && common::bom_size(text) > 0) {
-        text.remove_prefix(common::bom_size(text));
-        text = text.size() == name.size() + 2 && text.starts_with('"') ? text.substr(1, name.size())
-                                                                       : text;
-      }
-      if (text != name) {
-        return false;
-      }
-    }
-    return true;
-  }
-
-  template <typename Row> bool may_be_total(const Row& row) const {
-    const auto has_label = [&](size_t column) {
-      const Cell cell = row.cell(column);
-      const size_t begin = cell.begin + (cell.quoted ? 1 : 0);
-      return common::may_start_with_total_label({bytes_.data() + begin, bytes_.size() - begin});
-    };
-    return row.width > 1 && (has_label(0) || has_label(1));
-  }
-
-  template <typename Row> [[gnu::noinline]] bool is_total(Row row) {
-    candidate_.cells.clear();
-    for (size_t column = 0; column < row.width; ++column) {
-      candidate_.cells.push_back(row.cell(column).between_quotes(bytes_.data()));
-    }
-    return common::is_labelled_total(candidate_);
-  }
-
   // By value, so that writing a cell cannot be taken to change the row.
   template <typename Row> void add(Row row) {
     const auto keep = [this](std::string_view text) { return batch_.keep(text); };
@@ -121,16 +54,46 @@ private:
 
   std::string_view bytes_;
   const Layout& layout_;
-  Options options_;
   std::span<const uint32_t> columns_;
   RowWalker walker_;
   sdk::BatchWriter batch_;
-  bool header_can_repeat_;
-  OddRows odd_;
-  common::LeadingRow candidate_;
+  RowSorter sorter_;
 };
 
 } // namespace
+
+void report_odd_rows(const sdk::Call& call, const OddRows& odd, Totals totals) {
+  const auto warn = [&](const Tally& tally, sdk::Finding finding) {
+    finding.offset = tally.first;
+    finding.count = tally.count;
+    if (tally.count > 0) {
+      call.warning(finding);
+    }
+  };
+  if (odd.second_tables.count > 0) {
+    report_second_table(call, odd.second_tables.first, ASSAY_SEVERITY_UNCHECKED);
+    return;
+  }
+  if (odd.blank.count > 0) {
+    call.fact("empty_rows", odd.blank.count);
+  }
+  warn(odd.without_values, {.code = "csv.blank-row",
+                            .message = "a row with no values was left out",
+                            .help = "if such rows stand for records, add their count to yours"});
+  warn(odd.repeated_headers, {.code = "csv.repeated-header",
+                              .message = "a row that repeats the header was left out",
+                              .help = "this happens when files are joined; remove the repeats"});
+  if (totals == Totals::skip) {
+    warn(odd.totals, {.code = "csv.totals-row",
+                      .message = "a row that looks like a total was left out",
+                      .help = "if it is data, set the totals option to keep"});
+  } else if (totals == Totals::unsaid) {
+    warn(odd.totals, {.code = "csv.totals-row",
+                      .message = "a row that looks like a total was kept, so sums and counts may "
+                                 "take in its figures twice",
+                      .help = "set the totals option to skip, or to keep if it is data"});
+  }
+}
 
 OddRows scan_cells(const sdk::Call& call, const Layout& layout, const Survey& survey,
                    std::span<const uint32_t> columns, const assay_batch_sink& sink) {

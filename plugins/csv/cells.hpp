@@ -27,6 +27,8 @@ struct OddRows {
   Tally second_tables; // no rows are delivered from the first on, if they come in order
 };
 
+void report_odd_rows(const sdk::Call& call, const OddRows& odd, Totals totals);
+
 OddRows scan_cells(const sdk::Call& call, const Layout& layout, const Survey& survey,
                    std::span<const uint32_t> columns, const assay_batch_sink& sink);
 

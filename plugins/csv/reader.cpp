@@ -1,5 +1,6 @@
 #include "csv/reader.hpp"
 
+#include "csv/row_sorter.hpp"
 #include "csv/second_table.hpp"
 
 #include <fmt/core.h>
@@ -16,12 +17,15 @@ constexpr size_t stretch_size = size_t{1} << 20U;
 bool write_rows(const sdk::Call& call, const Layout& layout, assay_range range, size_t damage,
                 sdk::EventWriter& events) {
   RowWalker walker(call, layout);
+  // Masking needs every row; a filter wants the rows that a query would see.
+  const bool data_only = call.flag_setting("read.data_only");
+  RowSorter sorter(call, layout, walker);
   SecondTableWatch watch(call.bytes(), layout, range.begin);
   const auto keep = [&](std::string_view text) { return sdk::view(events.keep(text)); };
   const auto write_row = [&](const auto& row) {
     const bool blank = is_blank(row);
     if (row.end >= damage || watch.has_met_one(row, blank) || blank ||
-        row.width != layout.width()) {
+        row.width != layout.width() || (data_only && !sorter.is_data(row))) {
       return;
     }
     events.add({ASSAY_EVENT_OBJECT_BEGIN, 0, {}, {}, row.begin, row.begin, row.begin});
@@ -44,6 +48,7 @@ bool write_rows(const sdk::Call& call, const Layout& layout, assay_range range, 
     }
     begin = end;
   }
+  report_odd_rows(call, sorter.odd(), Options(call).totals);
   return true;
 }
 

@@ -8,42 +8,6 @@
 #include <utility>
 
 namespace assay::csv {
-namespace {
-
-void report_odd_rows(const sdk::Call& call, const OddRows& odd, Totals totals) {
-  const auto warn = [&](const Tally& tally, sdk::Finding finding) {
-    finding.offset = tally.first;
-    finding.count = tally.count;
-    if (tally.count > 0) {
-      call.warning(finding);
-    }
-  };
-  if (odd.second_tables.count > 0) {
-    report_second_table(call, odd.second_tables.first, ASSAY_SEVERITY_UNCHECKED);
-    return;
-  }
-  if (odd.blank.count > 0) {
-    call.fact("empty_rows", odd.blank.count);
-  }
-  warn(odd.without_values, {.code = "csv.blank-row",
-                            .message = "a row with no values was left out",
-                            .help = "if such rows stand for records, add their count to yours"});
-  warn(odd.repeated_headers, {.code = "csv.repeated-header",
-                              .message = "a row that repeats the header was left out",
-                              .help = "this happens when files are joined; remove the repeats"});
-  if (totals == Totals::skip) {
-    warn(odd.totals, {.code = "csv.totals-row",
-                      .message = "a row that looks like a total was left out",
-                      .help = "if it is data, set the totals option to keep"});
-  } else if (totals == Totals::unsaid) {
-    warn(odd.totals, {.code = "csv.totals-row",
-                      .message = "a row that looks like a total was kept, so sums and counts may "
-                                 "take in its figures twice",
-                      .help = "set the totals option to skip, or to keep if it is data"});
-  }
-}
-
-} // namespace
 
 Source::Source(const sdk::Call& call) : call_(call), layout_(call.bytes(), Options(call)) {}
 

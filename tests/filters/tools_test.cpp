@@ -119,6 +119,11 @@ BOOST_AUTO_TEST_CASE(each_format_becomes_plain_python_values) {
   BOOST_TEST(says(server.text(shows, "old.txt"), "old.txt:1: this line is not UTF-8"));
   BOOST_TEST(server.text(shows, "old.txt", Json::object({{"encoding", "cp1252"}})) == "['café']");
 
+  server.folder.write("sums.csv", "sku,qty\nA,3\nsku,qty\nB,4\nTotal,7\n");
+  const std::string adds = "return str(sum(int(row['qty']) for row in data))";
+  BOOST_TEST(says(server.run(adds, "sums.csv")["warnings"].dump(), "csv.totals-row"));
+  BOOST_TEST(server.text(adds, "sums.csv", Json::object({{"totals", "skip"}})) == "7");
+
   server.folder.write("twice.json", R"({"k": 1, "k": 2})");
   const Json twice = server.run(shows, "twice.json");
   BOOST_TEST(twice["result_text"].text() == "{'k': 2}");

@@ -15,6 +15,9 @@
 #define ASSAY_EVENT_MASKED_SCALAR 9
 #define ASSAY_EVENT_MASKED_CONTAINER 10
 
+/* Readers get the option "read.data_only" when they read for a filter: they may then leave out
+ * what is no data, such as a repeated header. */
+
 /* A flag that a reader may set for filters: the format types this key, all digits, as a number. */
 #define ASSAY_EVENT_KEY_IS_INTEGER 4U
 

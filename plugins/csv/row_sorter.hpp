@@ -1,0 +1,97 @@
+#pragma once
+
+#include "common/totals_row.hpp"
+#include "common/utf8.hpp"
+#include "csv/cells.hpp"
+#include "csv/rows.hpp"
+
+#include <algorithm>
+
+namespace assay::csv {
+
+// Tells a table's data from its repeated headers and totals, and counts those.
+class RowSorter {
+public:
+  RowSorter(const sdk::Call& call, const Layout& layout, RowWalker& walker)
+      : bytes_(call.bytes()), layout_(layout), options_(call), walker_(walker),
+        header_can_repeat_(layout.header_line > 0 && !layout.header_looks_like_data &&
+                           std::count(layout.names.begin(), layout.names.end(), "") + 1 <
+                               std::ssize(layout.names)) {}
+
+  const OddRows& odd() const { return odd_; }
+
+  template <typename Row> void count_blank(const Row& row) {
+    odd_.blank.add(row.begin);
+    if (row.width == layout_.width()) {
+      odd_.without_values.add(row.begin);
+    }
+  }
+
+  template <typename Row> bool is_data(const Row& row) {
+    // In a row with too many fields, no cell is known to be in its column.
+    if (row.width > layout_.width() || (row.width < layout_.width() && options_.whole_rows)) {
+      return false;
+    }
+    if (header_can_repeat_ && repeats_header(row)) {
+      odd_.repeated_headers.add(row.begin);
+      return false;
+    }
+    if (row.begin == layout_.closing_total || (may_be_total(row) && is_total(row))) {
+      odd_.totals.add(row.begin);
+      return options_.totals != Totals::skip;
+    }
+    return true;
+  }
+
+private:
+  // For text that is used before the next cell is read.
+  static std::string_view without_copy(std::string_view text) { return text; }
+
+  template <typename Row> bool repeats_header(const Row& row) {
+    // The last name first: files that were joined may have a byte order mark before the first.
+    for (size_t column = layout_.width(); column-- > 0;) {
+      const std::string& name = layout_.names[column];
+      const Cell cell = column < row.width ? row.cell(column) : Cell{0, 0, false};
+      if (column > 0 && !name.empty() && bytes_.data()[cell.begin] != name[0] && !cell.quoted) {
+        return false;
+      }
+      std::string_view text = trimmed(walker_.text(row, cell, without_copy));
+      if (column == 0 && common::bom_size(text) > 0) {
+        text.remove_prefix(common::bom_size(text));
+        text = text.size() == name.size() + 2 && text.starts_with('"') ? text.substr(1, name.size())
+                                                                       : text;
+      }
+      if (text != name) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  template <typename Row> bool may_be_total(const Row& row) const {
+    const auto has_label = [&](size_t column) {
+      const Cell cell = row.cell(column);
+      const size_t begin = cell.begin + (cell.quoted ? 1 : 0);
+      return common::may_start_with_total_label({bytes_.data() + begin, bytes_.size() - begin});
+    };
+    return row.width > 1 && (has_label(0) || has_label(1));
+  }
+
+  template <typename Row> [[gnu::noinline]] bool is_total(Row row) {
+    candidate_.cells.clear();
+    for (size_t column = 0; column < row.width; ++column) {
+      candidate_.cells.push_back(row.cell(column).between_quotes(bytes_.data()));
+    }
+    return common::is_labelled_total(candidate_);
+  }
+
+  std::string_view bytes_;
+  const Layout& layout_;
+  Options options_;
+  RowWalker& walker_;
+  bool header_can_repeat_;
+  OddRows odd_;
+  common::LeadingRow candidate_;
+};
+
+} // namespace assay::csv
