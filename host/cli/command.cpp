@@ -7,6 +7,8 @@ namespace assay {
 // Each family of commands has a file in this folder.
 void add_audit_commands(std::vector<Command>& commands);
 void add_compare_commands(std::vector<Command>& commands);
+void add_query_commands(std::vector<Command>& commands);
+void add_profile_commands(std::vector<Command>& commands);
 void add_repair_commands(std::vector<Command>& commands);
 void add_filter_commands(std::vector<Command>& commands);
 void add_server_commands(std::vector<Command>& commands);
@@ -19,6 +21,8 @@ const std::vector<Command>& all_commands() {
     std::vector<Command> commands;
     add_audit_commands(commands);
     add_compare_commands(commands);
+    add_query_commands(commands);
+    add_profile_commands(commands);
     add_repair_commands(commands);
     add_filter_commands(commands);
     add_server_commands(commands);

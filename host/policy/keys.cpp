@@ -47,6 +47,8 @@ std::vector<PolicyKey> describe() {
       bounded("limits.timeout_ms", 1000, 300000),
       bounded("limits.result_bytes", 4000, 7 << 20),
       bounded("limits.request_mb", 1, 2048),
+      bounded("limits.max_rows", 1),
+      {{.name = "limits.query_timeout_s", .type = Type::number, .minimum = 0, .maximum = 300}},
       bounded("limits.max_files", 1),
       bounded("limits.max_findings", 1),
       bounded("limits.worker_memory_mb", 64, 1 << 30),

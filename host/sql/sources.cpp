@@ -187,9 +187,11 @@ Source find_source(const Host& host, const std::vector<Source>& sources, const J
   if (wanted.empty()) {
     fail("name a `source`; {}", choices(names));
   }
-  const bool is_path = wanted.starts_with('/') || wanted.find('.') != std::string::npos;
-  fail("there is no source `{}`{}; {}{}", cut_to_bytes(name.text(), 200),
-       is_path ? " (a source is a name, without folder or extension)" : "", choices(names),
+  if (wanted.starts_with('/') || wanted.find('.') != std::string::npos) {
+    refuse("Refused: a source is a name, not a path or a file with its extension; {}",
+           choices(names));
+  }
+  fail("there is no source `{}`; {}{}", cut_to_bytes(name.text(), 200), choices(names),
        did_you_mean(name.text(), names));
 }
 

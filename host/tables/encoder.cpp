@@ -88,7 +88,7 @@ public:
     bool has_documents = false;
     for_each_cell([&](const assay_cell& cell, const First& first) {
       survey.add(cell, counts_[first.code]);
-      has_documents = has_documents || cell.kind == ASSAY_CELL_JSON;
+      has_documents = has_documents || starts_as_json({cell.data, cell.size});
     });
     typing_ = survey.conclude();
     masks_keys_ = has_documents && options.masks_keys && !plan_.masked;
@@ -163,7 +163,7 @@ private:
         null_count_ += counts_[first.code];
       } else if (makes_tokens) {
         value = Value::of(spelling = masker->hide(value));
-      } else if (masks_keys_ && cell.kind == ASSAY_CELL_JSON) {
+      } else if (masks_keys_ && masker->has_masked_key(value.text)) {
         value = Value::of(spelling = masker->hide_keys(value.text));
       }
       codes_[first.code] = entries.add(value);

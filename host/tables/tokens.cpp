@@ -12,6 +12,7 @@ namespace assay::tables {
 namespace {
 
 constexpr size_t token_bytes = 16;
+constexpr std::string_view blanks = " \t\r\n";
 
 const unsigned char* bytes_of(std::string_view text) {
   return reinterpret_cast<const unsigned char*>(text.data());
@@ -35,7 +36,28 @@ Value value_of(const Json& json, std::string& spelling) {
   return Value::of(spelling);
 }
 
+std::string key_in(std::string_view quoted) {
+  try {
+    return quoted.find('\\') == std::string_view::npos ? std::string(quoted)
+                                                       : Json::parse_bytes(quoted).text();
+  } catch (const Error&) {
+    return std::string(quoted);
+  }
+}
+
 } // namespace
+
+bool starts_as_json(std::string_view text) {
+  for (const char letter : text) {
+    if (letter > ' ') {
+      return letter == '{' || letter == '[';
+    }
+    if (blanks.find(letter) == std::string_view::npos) {
+      break;
+    }
+  }
+  return false;
+}
 
 struct ValueMasker::State {
   explicit State(const JobContext& context) : keys(context.mask()) {
@@ -92,6 +114,26 @@ bool ValueMasker::hide_within(Json& json) {
     }
   }
   return has_masked;
+}
+
+bool ValueMasker::has_masked_key(std::string_view text) {
+  constexpr size_t npos = std::string_view::npos;
+  if (!starts_as_json(text)) {
+    return false;
+  }
+  for (size_t open = text.find('"'); open != npos;) {
+    size_t close = open + 1;
+    while (close < text.size() && text[close] != '"') {
+      close += text[close] == '\\' ? 2 : 1;
+    }
+    const size_t next = text.find_first_not_of(blanks, close + 1);
+    if (next != npos && text[next] == ':' &&
+        state_->keys.hides(key_in(text.substr(open, close + 1 - open)))) {
+      return true;
+    }
+    open = text.find('"', close + 1);
+  }
+  return false;
 }
 
 std::string ValueMasker::hide_keys(std::string_view json) {

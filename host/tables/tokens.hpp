@@ -12,6 +12,9 @@ class Json;
 
 namespace assay::tables {
 
+// Whether it starts as an object or an array does.
+bool starts_as_json(std::string_view text);
+
 // For one thread.
 class ValueMasker {
 public:
@@ -21,6 +24,8 @@ public:
   // In `token` mode "tok_" and 32 hex digits of the keyed HMAC-SHA-256 of the value's canonical
   // text, so that equal values match across files and formats. Else `***`. Not for NULL.
   std::string hide(const Value& value);
+  // Whether this text starts as JSON does, and has a masked key in it. Quick for other text.
+  bool has_masked_key(std::string_view text);
   // JSON text with every value under a masked key hidden. Text that does not parse is hidden whole.
   std::string hide_keys(std::string_view json);
 

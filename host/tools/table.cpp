@@ -10,6 +10,8 @@ void add_file_tools(std::vector<Tool>& tools);
 void add_filter_tools(std::vector<Tool>& tools);
 void add_json_tools(std::vector<Tool>& tools);
 void add_compare_tools(std::vector<Tool>& tools);
+void add_sql_tools(std::vector<Tool>& tools);
+void add_profile_tools(std::vector<Tool>& tools);
 void add_repair_tools(std::vector<Tool>& tools);
 
 const std::vector<Tool>& all_tools() {
@@ -21,6 +23,8 @@ const std::vector<Tool>& all_tools() {
     add_compare_tools(tools);
     add_repair_tools(tools);
     add_filter_tools(tools);
+    add_sql_tools(tools);
+    add_profile_tools(tools);
     return tools;
   }();
   return table;

@@ -1,0 +1,217 @@
+#include "base/text.hpp"
+#include "cli/command.hpp"
+#include "policy/reading.hpp"
+#include "sql/query.hpp"
+#include "tables/receipt.hpp"
+
+#include <cmath>
+#include <set>
+
+namespace assay {
+namespace {
+
+using tables::Value;
+
+// Columns are aligned within this many rows, so that the rest can stream.
+constexpr uint64_t rows_aligned_at_once = 4096;
+
+std::string cell_text(const Value& value) {
+  switch (value.kind) {
+  case Value::Kind::integer:
+    return std::to_string(value.integer);
+  case Value::Kind::real:
+    return std::isfinite(value.real) ? Json(value.real).text()
+           : value.real > 0          ? "Infinity"
+                                     : "-Infinity";
+  case Value::Kind::blob:
+    return fmt::format("x'{}'", to_hex(value.text));
+  default:
+    return as_utf8(value.text);
+  }
+}
+
+// A spreadsheet runs text that starts so, unless it is just a signed number.
+bool looks_like_formula(std::string_view text) {
+  const std::string_view start = trim(text);
+  const bool is_signed = start.starts_with('+') || start.starts_with('-');
+  return text.starts_with('\t') || text.starts_with('\r') || start.starts_with('=') ||
+         start.starts_with('@') ||
+         (is_signed && start.find_first_not_of("0123456789.", 1) != std::string_view::npos);
+}
+
+void append_csv(std::string& line, const Value& value) {
+  const std::string text = cell_text(value);
+  // Of the numbers, only -Infinity would be taken for a formula.
+  const bool is_formula =
+      value.kind == Value::Kind::text ? looks_like_formula(text) : text == "-Infinity";
+  const bool is_plain = !is_formula && text.find_first_of(",;\t\"\r\n") == std::string::npos &&
+                        (value.is_null() || (!text.empty() && trim(text).size() == text.size()));
+  if (is_plain) {
+    line += text;
+    return;
+  }
+  line += is_formula ? "\"'" : "\"";
+  for (const char letter : text) {
+    line.append(letter == '"' ? 2 : 1, letter);
+  }
+  line += '"';
+}
+
+// An object cannot have a key twice.
+std::vector<std::string> unique_keys(std::vector<std::string> names) {
+  const std::set<std::string> given(names.begin(), names.end());
+  std::set<std::string> taken;
+  for (std::string& name : names) {
+    const std::string stem = name;
+    for (int number = 2; (name != stem && given.contains(name)) || !taken.insert(name).second;
+         ++number) {
+      name = fmt::format("{}_{}", stem, number);
+    }
+  }
+  return names;
+}
+
+class RowWriter {
+public:
+  explicit RowWriter(const Invocation& invocation)
+      : host_(invocation.host), terminal_(invocation.terminal), format_(invocation.format) {}
+
+  void write(const sql::Answer& answer, sql::Row row) {
+    if (answer.row_count == 0) {
+      begin(answer.columns, row);
+    }
+    if (format_ == "csv") {
+      write_csv(row);
+    } else if (format_ == "text") {
+      add_to_grid(row);
+      if ((answer.row_count + 1) % rows_aligned_at_once == 0) {
+        std::exchange(grid_, {}).write(terminal_);
+      }
+    } else if (format_ == "json") {
+      Json cells = Json::array();
+      for (const Value& value : row) {
+        cells.push(sql::cell_json(value));
+      }
+      terminal_.write((answer.row_count == 0 ? "\n    " : ",\n    ") + cells.dump());
+    } else {
+      for (size_t index = 0; index < row.size(); ++index) {
+        record_.members()[index].value = sql::cell_json(row[index]);
+      }
+      terminal_.write(record_.dump() + '\n');
+    }
+  }
+
+  void finish(const sql::Answer& answer) {
+    if (answer.row_count == 0) {
+      begin(answer.columns, {});
+    }
+    grid_.write(terminal_);
+    if (format_ == "json") {
+      terminal_.write("\n  ]," + sql::answer_json(host_, answer).dump_pretty().substr(1) + '\n');
+    }
+  }
+
+private:
+  void begin(const std::vector<std::string>& columns, sql::Row first) {
+    std::vector<Value> names;
+    std::vector<Grid::Cell> heading;
+    for (const std::string& name : columns) {
+      heading.push_back({name, Style::bold, !first.empty() && first[names.size()].is_number()});
+      names.push_back(Value::of(name));
+    }
+    if (format_ == "csv") {
+      write_csv(names);
+    } else if (format_ == "text") {
+      grid_.add(std::move(heading));
+    } else if (format_ == "json") {
+      terminal_.write(fmt::format("{{\n  \"columns\": {},\n  \"rows\": [", Json(columns).dump()));
+    } else {
+      for (const std::string& key : unique_keys(columns)) {
+        record_.set(key, nullptr);
+      }
+    }
+  }
+
+  void write_csv(sql::Row row) {
+    line_.clear();
+    for (const Value& value : row) {
+      line_ += &value == row.data() ? "" : ",";
+      append_csv(line_, value);
+    }
+    // Readers skip an empty line, and the row would be lost.
+    line_ += line_.empty() ? "\"\"\n" : "\n";
+    terminal_.write(line_);
+  }
+
+  void add_to_grid(sql::Row row) {
+    std::vector<Grid::Cell> cells;
+    for (const Value& value : row) {
+      cells.push_back(value.is_null()
+                          ? Grid::Cell{"NULL", Style::faint}
+                          : Grid::Cell{cell_text(value), Style::plain, value.is_number()});
+    }
+    grid_.add(std::move(cells));
+  }
+
+  const Host& host_;
+  Terminal& terminal_;
+  std::string_view format_;
+  Grid grid_;
+  Json record_ = Json::object();
+  std::string line_;
+};
+
+Exit query(Invocation& invocation) {
+  std::vector<std::string> paths;
+  for (const std::string& typed : invocation["files"].strings()) {
+    paths.push_back(invocation.resolve(typed, Access::tables));
+  }
+  sql::Query query{invocation["sql"].text(), sources_of_files(invocation.host, paths),
+                   reading_arguments(invocation.values)};
+  if (!invocation["max_rows"].is_null()) {
+    query.max_rows = invocation["max_rows"].count();
+  }
+  RowWriter writer(invocation);
+  const sql::Answer answer =
+      sql::run_query(invocation.host, invocation.control, query,
+                     [&](const sql::Answer& so_far, sql::Row row) { writer.write(so_far, row); });
+  writer.finish(answer);
+
+  Terminal& terminal = invocation.terminal;
+  for (const std::string& line : tables::warning_lines(answer.reading)) {
+    terminal.complain("warning: " + line);
+  }
+  if (const Json facts = sql::answer_json(invocation.host, answer); facts.has("token_note")) {
+    terminal.complain("warning: " + facts["token_note"].text());
+  }
+  if (answer.truncated) {
+    terminal.complain("there are more rows than --max-rows allows");
+  }
+  return answer.truncated ? Exit::incomplete : Exit::clean;
+}
+
+} // namespace
+
+void add_query_commands(std::vector<Command>& commands) {
+  commands.push_back(
+      {.name = "query",
+       .summary = "Run read-only SQL over databases, workbooks, CSV and JSON files",
+       .examples = "  assay query 'SELECT country, count(*) FROM orders GROUP BY 1' orders.csv\n"
+                   "  assay query 'SELECT * FROM orders JOIN products USING (sku)' orders.csv "
+                   "shop.db --format csv",
+       .operands = {{{.name = "sql", .description = "One SQLite statement", .required = true}},
+                    {{.name = "files",
+                      .type = Field::Type::strings,
+                      .description = "Files, or - for standard input (the table `stdin`)",
+                      .required = true},
+                     {Access::tables}}},
+       .flags = with_flags({{{.name = "max_rows",
+                              .type = Field::Type::integer,
+                              .description = "Stop after this many rows",
+                              .minimum = 1}}},
+                           reading_options()),
+       .run = query,
+       .formats = {"text", "json", "jsonl", "csv"}});
+}
+
+} // namespace assay

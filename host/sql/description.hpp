@@ -1,0 +1,30 @@
+// What a source's tables look like.
+#pragma once
+
+#include "sql/sources.hpp"
+
+namespace assay {
+class JobContext;
+}
+
+namespace assay::sql {
+
+struct Wanted {
+  Json table{}; // null for all
+  bool row_counts = false;
+  bool types = false; // of a file's columns, for which they must all be read
+  Json arguments{};   // of which the reading options count
+};
+
+// [{name kind row_count columns[{name type masked not_null default primary_key}] foreign_keys
+// reading? error?}]. A table that cannot be read has `error`, and no other suffers for it. Throws
+// Error if the source cannot be read, or lacks the table.
+Json describe_tables(Host& host, Control& control, const Source& source, const Wanted& wanted);
+
+// The same of a database, in a worker.
+Json describe_database(const JobContext& context, const Json& source, const Wanted& wanted);
+
+// A source as a worker is told of it.
+Json source_for_worker(const Source& source);
+
+} // namespace assay::sql

@@ -1,0 +1,46 @@
+// Running one read-only statement over files. Host side.
+#pragma once
+
+#include "sql/sources.hpp"
+#include "tables/value.hpp"
+
+#include <functional>
+#include <span>
+
+namespace assay::sql {
+
+struct Query {
+  std::string sql;
+  std::vector<Source> sources; // see find_source and sources_of_files
+  Json arguments{};            // of which the reading options count
+  uint64_t max_rows = UINT64_MAX;
+  uint64_t max_bytes = UINT64_MAX; // no row is begun once the rows so far have this many
+  int64_t time_limit_ms = 0;       // from when the tables are loaded; 0 for none
+  // For the policy's own rules. The statement computes on the real values, and each column of its
+  // result that is made from a masked one comes back as `***`. Counts are not.
+  bool is_policy_rule = false;
+};
+
+struct Answer {
+  std::vector<std::string> columns{};
+  std::vector<std::string> masked_columns{}; // that hold placeholders or tokens
+  std::string computed_on_tokens{};          // the name of some such field
+  Json reading = Json::array();              // the receipt
+  uint64_t row_count = 0;
+  bool truncated = false;
+};
+
+using Row = std::span<const tables::Value>;
+// Gets the answer so far, whose columns are known. The row lasts until it returns.
+using RowListener = std::function<void(const Answer& answer, Row row)>;
+
+// In a file that is no database, `rowid` numbers the rows from 1. Throws Error: of kind `refused`,
+// starting "Refused:", for a write or a use of a masked field.
+Answer run_query(Host& host, Control& control, const Query& query, const RowListener& on_row);
+
+// Never rounded or lost: an integer past 2^53 is a string, and infinities and BLOBs are tagged.
+Json cell_json(const tables::Value& value);
+// All of a result but its columns and rows.
+Json answer_json(const Host& host, const Answer& answer);
+
+} // namespace assay::sql

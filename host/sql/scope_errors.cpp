@@ -1,0 +1,89 @@
+// Turning SQLite's errors into ones that say how to mend the statement.
+#include "base/text.hpp"
+#include "sql/scope.hpp"
+
+#include <algorithm>
+#include <optional>
+
+namespace assay::sql {
+namespace {
+
+constexpr size_t names_listed = 40;
+
+std::optional<std::string> after(std::string_view message, std::string_view start) {
+  return message.starts_with(start) ? std::optional(std::string(message.substr(start.size())))
+                                    : std::nullopt;
+}
+
+std::string last_part(const std::string& name) { return name.substr(name.rfind('.') + 1); }
+
+// As it must be written in a statement.
+std::string spelled(const std::string& name) {
+  const SqlText text(name);
+  const bool is_plain = text.size() == 1 && text[0].kind == Token::Kind::word &&
+                        text[0].value == name &&
+                        sqlite3_keyword_check(name.data(), static_cast<int>(name.size())) == 0;
+  return is_plain ? name : fmt::format("\"{}\"", name);
+}
+
+std::string suggestions(const std::string& wrong, std::vector<std::string> names,
+                        std::string_view noun) {
+  std::vector<std::string> nearest = nearest_names(wrong, names, 3);
+  const bool has_more = names.size() > names_listed;
+  names.resize(std::min(names.size(), names_listed));
+  std::ranges::transform(names, names.begin(), spelled);
+  std::ranges::transform(nearest, nearest.begin(), spelled);
+  return (names.empty() || noun.empty()
+              ? ""
+              : fmt::format("; the {} are: {}{}", noun, join(names, ", "), has_more ? ", …" : "")) +
+         (nearest.empty() ? "" : fmt::format("; did you mean {}?", join(nearest, " or ")));
+}
+
+} // namespace
+
+void Scope::explain(const SqliteError& error) {
+  const std::string message = error.what();
+  if (message.ends_with("may not be modified") || message.starts_with("cannot modify") ||
+      message.ends_with("may not be dropped") || message.ends_with("may not be altered") ||
+      error.status() == SQLITE_READONLY) {
+    refuse_statement(only_reading);
+  }
+  std::vector<std::string> names;
+  if (const auto table = after(message, "no such table: ")) {
+    if (const auto number = after(last_part(*table), fmt::format("{}bar_", own_prefix))) {
+      throw Error(bars_.at(std::stoul(*number)));
+    }
+    for (const Entry& entry : entries_) {
+      if (entry.relation == nullptr || entry.relation->is_the_users()) {
+        names.push_back(entry.name);
+      }
+    }
+    fail("{}{}", message, suggestions(last_part(*table), names, "tables"));
+  }
+  if (const auto column = after(message, "no such column: ")) {
+    for (const Entry& entry : entries_) {
+      if (entry.relation != nullptr ? entry.relation->is_examined : entry.loaded != nullptr) {
+        std::ranges::copy_if(entry.column_names(), std::back_inserter(names),
+                             [&](const std::string& name) { return !contains(names, name); });
+      }
+    }
+    const bool is_quoted = statement_.text().find('"' + *column + '"') != std::string::npos;
+    fail("{}{}{}", message, is_quoted ? " (text goes in single quotes)" : "",
+         suggestions(last_part(*column), names, "columns"));
+  }
+  if (const auto function = after(message, "no such function: ")) {
+    for (Statement row = connection().prepare("PRAGMA function_list"); row.step();) {
+      if (!contains(names, row.text(0)) && !row.text(0).starts_with(own_prefix)) {
+        names.push_back(row.text(0));
+      }
+    }
+    fail("{} (the dialect is SQLite's){}", message, suggestions(*function, names, ""));
+  }
+  if (message.starts_with("no such module") || message.starts_with("no such collation")) {
+    fail("{}; only the program that made the database has it, and the other tables still work",
+         message);
+  }
+  fail("SQL error: {}", message);
+}
+
+} // namespace assay::sql

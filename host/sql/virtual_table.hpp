@@ -1,0 +1,58 @@
+// A loaded table as SQLite sees it.
+#pragma once
+
+#include "sql/flow.hpp"
+#include "sql/row_orders.hpp"
+
+namespace assay::sql {
+
+class VirtualTable {
+public:
+  // `outline` is {name columns[{name masked}] data}, where `data` is what LoadedTable::attach gave.
+  VirtualTable(const Json& outline, const std::vector<os::Descriptor>& files);
+  VirtualTable(const VirtualTable&) = delete;
+  VirtualTable& operator=(const VirtualTable&) = delete;
+
+  // Makes it the temporary table `name`, and adds its marks to `origins`. Both must outlive that.
+  void create(Connection& connection, const std::string& name, Origins& origins);
+
+  const std::vector<std::string>& column_names() const { return names_; }
+  std::vector<Mark>& marks() { return marks_; }
+  // Null unless it was loaded.
+  const tables::Column* column(size_t index) const { return columns_[index]; }
+  uint64_t row_count() const { return table_.rows(); }
+  // Whether a statement has been prepared that reads it.
+  bool is_used() const { return is_used_; }
+
+  // Statements prepared from now on see these rows alone. A rowid stays row + 1.
+  void narrow_to(Rows rows) { narrowed_ = std::move(rows); }
+
+private:
+  struct Module;
+
+  std::string declaration() const;
+  bool has_text_affinity(size_t index) const;
+  void plan(sqlite3_index_info& request);
+  // Nothing for all rows in the file's order.
+  std::optional<std::span<const uint32_t>> find_rows(size_t plan, std::span<sqlite3_value*> key);
+
+  struct Plan {
+    std::vector<size_t> equal_columns{};
+    std::vector<SortKey> order{};
+    bool by_rowid = false;
+    std::optional<Rows> ordered_rows{};
+  };
+
+  tables::Table table_;
+  std::vector<std::string> names_;
+  std::vector<Mark> marks_;
+  std::vector<const tables::Column*> columns_;
+  Connection* connection_ = nullptr;
+  Origins* origins_ = nullptr;
+  bool is_used_ = false;
+  std::optional<Rows> narrowed_;
+  std::vector<Plan> plans_;
+  std::map<std::vector<RowIndex::Part>, RowIndex> indexes_;
+};
+
+} // namespace assay::sql

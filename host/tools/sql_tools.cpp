@@ -1,0 +1,291 @@
+// The tools that list, describe and query tables.
+#include "base/digest.hpp"
+#include "base/text.hpp"
+#include "sql/description.hpp"
+#include "sql/query.hpp"
+#include "sql/sql_text.hpp"
+#include "tables/receipt.hpp"
+#include "tools/page.hpp"
+#include "workers/host.hpp"
+
+#include <algorithm>
+
+namespace assay {
+namespace {
+
+constexpr uint64_t sample_rows = 5;
+constexpr int64_t longest_statement = 100000;
+// Rows are dropped rather than cells cut shorter than this, unless not even one row fits.
+constexpr size_t readable_cell_bytes = 1000;
+constexpr size_t shortest_cell_bytes = 8;
+constexpr size_t cut_entry_bytes = 48;
+constexpr size_t note_bytes = 200;
+
+struct Fitted {
+  Json rows = Json::array();
+  Json cuts = Json::array();
+};
+
+// As many rows as fit in `room`, with no cell longer than `cell_bytes`.
+Fitted fit_rows(const Json::Array& rows, size_t room, size_t cell_bytes) {
+  Fitted fitted;
+  for (const Json& row : rows) {
+    Json cells = Json::array();
+    Json::Array cuts;
+    for (const Json& cell : row.items()) {
+      const bool is_blob = cell.has("blob");
+      const std::string& text = is_blob ? cell["blob"].text() : cell.text();
+      const std::string_view kept = is_blob ? std::string_view(text).substr(0, cell_bytes / 2 * 2)
+                                            : cut_to_json_size(text, cell_bytes);
+      // A number that is cut would be another number.
+      if (kept.size() == text.size() || cell.is_number() || text.size() <= 20) {
+        cells.push(cell);
+        continue;
+      }
+      cuts.push_back(Json::object({{"row", fitted.rows.items().size()},
+                                   {"column", cells.items().size()},
+                                   {"bytes", text.size() / (is_blob ? 2 : 1)}}));
+      cells.push(is_blob ? Json::object({{"blob", kept}}) : Json(std::string(kept) + "…"));
+    }
+    const size_t size = cells.dump().size() + 1 + cuts.size() * cut_entry_bytes;
+    if (size > room) {
+      break;
+    }
+    room -= size;
+    fitted.rows.push(std::move(cells));
+    std::ranges::move(cuts, std::back_inserter(fitted.cuts.items()));
+  }
+  return fitted;
+}
+
+// Adds `rows` under `key`, cut to the client's budget, and flags any cut.
+void add_rows(const Call& call, const Json::Array& rows, std::string_view key, Json& result) {
+  const size_t left = bytes_left(call.host, result);
+  const size_t room = left - std::min(left, note_bytes);
+  Fitted fitted = fit_rows(rows, room, room);
+  for (size_t cell_bytes = room / 2;
+       fitted.rows.items().size() < rows.size() &&
+       cell_bytes >= (fitted.rows.items().empty() ? shortest_cell_bytes : readable_cell_bytes);
+       cell_bytes /= 2) {
+    fitted = fit_rows(rows, room, cell_bytes);
+  }
+  const bool lacks_rows = fitted.rows.items().size() < rows.size() || result["truncated"].is_true();
+  const bool has_cuts = !fitted.cuts.items().empty();
+  result.set(key, std::move(fitted.rows));
+  if (has_cuts) {
+    result.set("cut_cells", std::move(fitted.cuts));
+  }
+  if (lacks_rows || has_cuts) {
+    result.set("truncated", true);
+    result.set(
+        "note",
+        fmt::format("{}{}",
+                    lacks_rows ? "There are more rows: aggregate, or page with ORDER BY, "
+                                 "LIMIT and OFFSET. "
+                               : "",
+                    has_cuts ? "Read the rest of a cut cell with substr(column, start, n)." : ""));
+  }
+}
+
+// Runs the statement under the caps, and adds its answer to `result`.
+void add_answer(const Call& call, sql::Query query, std::string_view key, Json& result) {
+  const Policy& policy = call.host.policy();
+  const uint64_t budget = policy["limits.result_bytes"].count();
+  query.arguments = call.arguments;
+  query.max_rows = std::min(query.max_rows, policy["limits.max_rows"].count());
+  query.max_bytes = 256 * budget;
+  query.time_limit_ms =
+      std::max<int64_t>(1, static_cast<int64_t>(policy["limits.query_timeout_s"].real() * 1000));
+  Json::Array rows;
+  const sql::Answer answer =
+      sql::run_query(call.host, call.control, query, [&](const sql::Answer&, sql::Row row) {
+        Json& cells = rows.emplace_back(Json::array());
+        for (const tables::Value& value : row) {
+          cells.push(sql::cell_json(value));
+        }
+      });
+  if (!result.has("columns")) {
+    result.set("columns", answer.columns);
+  }
+  result.update(sql::answer_json(call.host, answer));
+  tables::fit_receipts(result.slot("reading"), budget / 4);
+  add_rows(call, rows, key, result);
+  result.set("row_count", result[key].items().size());
+}
+
+void add_listing(const Call& call, const std::string& key, const Json& items, Json& result) {
+  add_page(call,
+           {key, items.items().size(), Digest().add(items.dump()).hex(),
+            [&](size_t index) { return items.items()[index]; }},
+           result);
+}
+
+Json only(const Json& object, std::initializer_list<std::string_view> keys) {
+  Json kept = Json::object();
+  for (const std::string_view key : keys) {
+    if (object.has(key)) {
+      kept.set(key, object[key]);
+    }
+  }
+  return kept;
+}
+
+Json list_sources_tool(const Call& call) {
+  Json sources = Json::array();
+  for (const Source& source : list_sources(call.host, call.control)) {
+    sources.push(Json::object({{"name", source.name}, {"type", source.type}}));
+  }
+  Json result = Json::object();
+  add_listing(call, "sources", sources, result);
+  return result;
+}
+
+Json list_tables_of(const Call& call, bool with_columns) {
+  const Source source = find_source(call.host, call.control, call["source"]);
+  const Json described = sql::describe_tables(
+      call.host, call.control, source,
+      {.row_counts = true, .types = with_columns, .arguments = call.arguments});
+  Json result = Json::object({{"source", source.name}, {"reading", Json::array()}});
+  Json tables = Json::array();
+  for (const Json& table : described.items()) {
+    if (table.has("error") && described.items().size() == 1 && !source.is_database) {
+      fail("{}", table["error"].text());
+    }
+    Json& listed = tables.push(only(table, {"name", "kind", "row_count", "error"}));
+    for (const Json& column : with_columns ? table["columns"].items() : Json::Array{}) {
+      listed.slot("columns").push(only(column, {"name", "type", "masked"}));
+    }
+    if (table.has("reading")) {
+      result.slot("reading").push(table["reading"]);
+    }
+  }
+  tables::fit_receipts(result.slot("reading"),
+                       call.host.policy()["limits.result_bytes"].count() / 4);
+  add_listing(call, "tables", tables, result);
+  return result;
+}
+
+Json one_table(const Call& call, const Source& source, bool in_full) {
+  const Json described = sql::describe_tables(call.host, call.control, source,
+                                              {call["table"], in_full, in_full, call.arguments});
+  if (described.items().size() != 1) {
+    std::vector<std::string> names;
+    for (const Json& table : described.items()) {
+      names.push_back(table["name"].text());
+    }
+    fail("name a `table`; the tables are: {}", join(names, ", "));
+  }
+  const Json& table = described.items().front();
+  if (table.has("error")) {
+    fail("`{}` cannot be read: {}", table["name"].text(), table["error"].text());
+  }
+  return table;
+}
+
+sql::Query first_rows(const Source& source, const Json& table, uint64_t count) {
+  return {.sql = fmt::format("SELECT * FROM main.{} LIMIT {}",
+                             sql::quote_name(table["name"].text()), count),
+          .sources = {source}};
+}
+
+Json preview_table(const Call& call) {
+  const Source source = find_source(call.host, call.control, call["source"]);
+  const Json table = one_table(call, source, false);
+  Json result = Json::object({{"source", source.name}, {"table", table["name"]}});
+  add_answer(call, first_rows(source, table, call["limit"].count()), "rows", result);
+  return result;
+}
+
+Json describe_table(const Call& call) {
+  const Source source = find_source(call.host, call.control, call["source"]);
+  const Json table = one_table(call, source, true);
+  Json result = Json::object({{"table", table["name"]}});
+  result.update(only(table, {"kind", "columns", "foreign_keys"}));
+  try {
+    add_answer(call, first_rows(source, table, sample_rows), "sample_rows", result);
+  } catch (const Error& error) {
+    if (error.kind() != Error::Kind::refused) {
+      throw;
+    }
+    result.set("sample_rows", Json::array());
+    result.set("note", error.what());
+  }
+  // A view, or JSON in the rows, may mask what the schema alone does not show.
+  for (Json& column : result.slot("columns").items()) {
+    if (contains(result["masked_columns"].strings(), column["name"].text())) {
+      column.set("masked", true);
+    }
+  }
+  result.set("row_count", table["row_count"]);
+  return result;
+}
+
+Json run_query(const Call& call) {
+  const std::vector<Source> known = list_sources(call.host, call.control);
+  sql::Query query{.sql = call["sql"].text(), .sources = {}};
+  Json::Array names = call["sources"].items();
+  if (names.empty() || !call["source"].is_null()) {
+    names.insert(names.begin(), call["source"]);
+  }
+  for (const Json& name : names) {
+    Source source = find_source(call.host, known, name);
+    if (std::ranges::count(query.sources, source.name, &Source::name) == 0) {
+      query.sources.push_back(std::move(source));
+    }
+  }
+  if (!call["max_rows"].is_null()) {
+    query.max_rows = call["max_rows"].count();
+  }
+  Json result = Json::object();
+  add_answer(call, std::move(query), "rows", result);
+  return result;
+}
+
+Argument source_argument() {
+  return {{.name = "source", .description = "From list_sources; optional with --db or one source"}};
+}
+
+Argument table_argument(bool required) { return {{.name = "table", .required = required}}; }
+
+} // namespace
+
+void add_sql_tools(std::vector<Tool>& tools) {
+  const auto add = [&](std::string name, std::string description, std::vector<Argument> arguments,
+                       Json (*run)(const Call&)) {
+    tools.push_back(
+        {std::move(name), std::move(description), std::move(arguments), run, Access::tables});
+  };
+  add("list_sources", "The databases, workbooks, CSV and JSON files that SQL can read. Start here.",
+      {cursor_argument()}, list_sources_tool);
+  add("describe_source",
+      "A source's tables with their row counts, columns, types and masks. Use it before run_query.",
+      with_reading_options({source_argument(), cursor_argument()}),
+      [](const Call& call) { return list_tables_of(call, true); });
+  add("list_tables", "Only the names and row counts of a source's tables.",
+      {source_argument(), cursor_argument()},
+      [](const Call& call) { return list_tables_of(call, false); });
+  add("describe_table", "One table's columns, keys, foreign keys and five sample rows.",
+      {table_argument(true), source_argument()}, describe_table);
+  add("preview_table", "A table's first rows.",
+      with_reading_options({source_argument(),
+                            table_argument(false),
+                            {{.name = "limit",
+                              .type = Field::Type::integer,
+                              .fallback = 10,
+                              .minimum = 1,
+                              .maximum = 50}}}),
+      preview_table);
+  add("run_query",
+      "Runs one read-only SQLite statement, with median, percentile, stddev and REGEXP added. Rows "
+      "are capped, so aggregate. Masked columns cannot be named. Report the warnings in `reading`.",
+      with_reading_options(
+          {{{.name = "sql", .required = true, .maximum = longest_statement}},
+           source_argument(),
+           {{.name = "sources",
+             .type = Field::Type::strings,
+             .description = "Several, to join; write source.table where names clash"}},
+           {{.name = "max_rows", .type = Field::Type::integer, .minimum = 1}}}),
+      run_query);
+}
+
+} // namespace assay
