@@ -37,7 +37,9 @@ test("each entry starts this server from any folder", async (t) => {
   const log = `${files.home}/my log`;
   const entry = { command, args, env: { DATABRIDGE_AUDIT_LOG: log } };
   for (const client of ["claude-desktop", "cursor"]) {
-    assert.deepEqual(JSON.parse(printed(files, client, ...flags)), { mcpServers: { assay: entry } });
+    assert.deepEqual(JSON.parse(printed(files, client, ...flags)), {
+      mcpServers: { assay: entry },
+    });
   }
   assert.deepEqual(JSON.parse(printed(files, "vscode", ...flags)), {
     servers: { assay: { type: "stdio", ...entry } },
@@ -71,7 +73,10 @@ test("other machines need a good token, which no entry holds", (t) => {
   const open = ["-t", "http", "-H", "0.0.0.0"];
   const proxied = files.write("proxied.toml", 'server.allowed_hosts = ["data.example"]');
   assert.throws(() => printed(files, "cursor", ...open), /needs a bearer token/);
-  assert.throws(() => printed(files, "cursor", "-t", "http", "--policy", proxied), /needs a bearer/);
+  assert.throws(
+    () => printed(files, "cursor", "-t", "http", "--policy", proxied),
+    /needs a bearer/,
+  );
   for (const weak of ["", "short"]) {
     const flags = ["-t", "http", "--token-file", files.write("token", weak)];
     assert.throws(() => printed(files, "cursor", ...flags), /16 or more/);

@@ -7,7 +7,12 @@ import { fileURLToPath } from "node:url";
 import { HttpServer, modern } from "./support/http.js";
 import { Workspace } from "./support/workspace.js";
 
-const common = ["tools-list", "prompts-list", "dns-rebinding-protection", "server-sse-multiple-streams"];
+const common = [
+  "tools-list",
+  "prompts-list",
+  "dns-rebinding-protection",
+  "server-sse-multiple-streams",
+];
 const scenarios = {
   "2025-11-25": [...common, "server-initialize", "ping"],
   [modern]: [...common, "http-header-validation", "caching", "server-stateless"],

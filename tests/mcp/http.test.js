@@ -80,7 +80,11 @@ test("the status follows the message", async (t) => {
 test("a modern request's headers must agree with its body", async (t) => {
   const { server, status } = await serve(t);
   const name = "inspect_file";
-  const call = request("tools/call", { name, arguments: { path: "orders.csv" }, _meta: modernMeta });
+  const call = request("tools/call", {
+    name,
+    arguments: { path: "orders.csv" },
+    _meta: modernMeta,
+  });
   assert.equal(await status(modernHeaders("tools/call", name), call), 200);
   assert.equal(await status(modernHeaders("tools/call", `=?base64?${btoa(name)}?=`), call), 200);
   for (const headers of [{}, modernHeaders("tools/call"), modernHeaders("tools/list", name)]) {
@@ -165,11 +169,18 @@ test("hanging up cancels a modern call, and not a legacy one", async (t) => {
 test("requests follow each other on one connection, in any framing", async (t) => {
   const { server } = await serve(t);
   const body = JSON.stringify(ping);
-  const socket = await server.connect(`${post}Expect: 100-continue\r\nContent-Length: ${body.length}\r\n\r\n`);
+  const socket = await server.connect(
+    `${post}Expect: 100-continue\r\nContent-Length: ${body.length}\r\n\r\n`,
+  );
   assert.match((await once(socket, "data"))[0], /^HTTP\/1.1 100/);
   const chunk = `${body.length.toString(16)}\r\n${body}\r\n0\r\n\r\n`;
   socket.write(`${body}${post}Transfer-Encoding: chunked\r\n\r\n${chunk}${health}nonsense\r\n\r\n`);
-  assert.deepEqual((await readAll(socket)).match(/(?<=HTTP\/1.1 )\d+/g), ["200", "200", "200", "400"]);
+  assert.deepEqual((await readAll(socket)).match(/(?<=HTTP\/1.1 )\d+/g), [
+    "200",
+    "200",
+    "200",
+    "400",
+  ]);
 
   // The body of a refused request is not a request.
   const refused = `POST /none HTTP/1.1\r\nHost: localhost\r\nContent-Length: ${health.length}\r\n\r\n`;
@@ -212,7 +223,9 @@ test("a client beyond the cap is told that the server is busy, until a place is 
 });
 
 test("SIGTERM answers what is open, and ends the server cleanly", async (t) => {
-  const { files, server, status, startEndless } = await serve(t, { policy: "server.max_calls = 1" });
+  const { files, server, status, startEndless } = await serve(t, {
+    policy: "server.max_calls = 1",
+  });
   const idle = await server.connect("");
   const listen = request("subscriptions/listen", { notifications: {}, _meta: modernMeta });
   const subscription = await server.open(listen, { headers: modernHeaders(listen.method) });

@@ -18,7 +18,10 @@ function checker(revision) {
   const ajv = new (schema.$defs ? Ajv2020 : Ajv)({ strict: false, validateFormats: false });
   ajv.addSchema(schema, "mcp");
   return (definition, value) => {
-    const fits = ajv.validate(`mcp#/${schema.$defs ? "$defs" : "definitions"}/${definition}`, value);
+    const fits = ajv.validate(
+      `mcp#/${schema.$defs ? "$defs" : "definitions"}/${definition}`,
+      value,
+    );
     assert.ok(fits, `${definition}: ${ajv.errorsText()}`);
   };
 }
@@ -36,7 +39,11 @@ for (const revision of revisions) {
         : ["InitializeResult", "initialize", { protocolVersion: revision }],
       ["ListToolsResult", "tools/list", {}],
       ["ListPromptsResult", "prompts/list", {}],
-      ["GetPromptResult", "prompts/get", { name: "audit-data-directory", arguments: { path: "." } }],
+      [
+        "GetPromptResult",
+        "prompts/get",
+        { name: "audit-data-directory", arguments: { path: "." } },
+      ],
       ["CallToolResult", "tools/call", { name: "scan_data", arguments: { path: "audit" } }],
       ["CallToolResult", "tools/call", files.endlessCall()],
       [null, "no/such", {}],

@@ -62,10 +62,16 @@ export const checks = {
   },
   async find_duplicates(call, files) {
     const { groups } = (await call("find_duplicates", { path: "audit" })).result;
-    assert.deepEqual(groups[0].paths, ["audit/copy.json", "audit/good.json"].map((name) => files.path(name)));
+    assert.deepEqual(
+      groups[0].paths,
+      ["audit/copy.json", "audit/good.json"].map((name) => files.path(name)),
+    );
   },
   async compare_versions(call, files) {
-    const paths = { left_path: files.write("a.txt", "old\n"), right_path: files.write("b.txt", "new\n") };
+    const paths = {
+      left_path: files.write("a.txt", "old\n"),
+      right_path: files.write("b.txt", "new\n"),
+    };
     assert.match((await call("compare_versions", paths)).result.text_diff, /^-old\n\+new$/m);
   },
 
@@ -118,7 +124,10 @@ export const checks = {
   },
   async run_query(call) {
     const sql = "SELECT city, sum(total) FROM orders GROUP BY city ORDER BY city";
-    assert.deepEqual((await call("run_query", { source, sql })).rows, [["Lima", 20], ["Oslo", 22]]);
+    assert.deepEqual((await call("run_query", { source, sql })).rows, [
+      ["Lima", 20],
+      ["Oslo", 22],
+    ]);
   },
   async profile_table(call) {
     assert.equal((await call("profile_table", table)).columns[1].distinct, 2);

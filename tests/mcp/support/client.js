@@ -19,7 +19,9 @@ export async function connect(files, revision, server) {
       : { supportedProtocolVersions: [revision] },
   );
   await client.connect(
-    server ? new StreamableHTTPClientTransport(server.url) : new StdioClientTransport(files.stdio()),
+    server
+      ? new StreamableHTTPClientTransport(server.url)
+      : new StdioClientTransport(files.stdio()),
   );
   files.closers.push(() => client.close());
   assert.equal(client.getNegotiatedProtocolVersion(), revision);

@@ -62,7 +62,7 @@ export class HttpServer {
 
   /** Waits for this in the log. False if the server ends first. @param {string} text */
   async says(text) {
-    for (let running = true; running && !this.stderr.includes(text); ) {
+    for (let running = true; running && !this.stderr.includes(text);) {
       const more = once(this.process.stderr, "data").then(() => true);
       running = await Promise.race([more, this.ended.then(() => false)]);
     }
@@ -122,5 +122,10 @@ export async function readResponse(response) {
       ? [...text.matchAll(/^data: (.*)\n\n/gm)].map((match) => match[1])
       : [text].filter(Boolean);
   const messages = bodies.map((body) => JSON.parse(body));
-  return { status: response.statusCode, headers: response.headers, messages, last: messages.at(-1) };
+  return {
+    status: response.statusCode,
+    headers: response.headers,
+    messages,
+    last: messages.at(-1),
+  };
 }
