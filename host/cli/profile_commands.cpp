@@ -1,5 +1,6 @@
 #include "base/text.hpp"
 #include "cli/reports.hpp"
+#include "contracts/draft.hpp"
 #include "policy/reading.hpp"
 #include "tables/receipt.hpp"
 #include "tools/profiles.hpp"
@@ -93,6 +94,12 @@ void write_profile(Terminal& terminal, const Json& profile) {
 Exit profile(Invocation& invocation) {
   const Source source = sources_of_files(
       invocation.host, {invocation.resolve(invocation["file"].text(), Access::tables)})[0];
+  if (invocation.format == "schema") {
+    invocation.terminal.write_json(contracts::draft_schema(invocation.host, invocation.control,
+                                                           source.path, invocation["table"].text(),
+                                                           invocation.values));
+    return Exit::clean;
+  }
   const Json::Array profiles = profile_tables(invocation.host, invocation.control, source,
                                               invocation["table"], invocation.values);
   Terminal& terminal = invocation.terminal;
@@ -125,7 +132,8 @@ void add_profile_commands(std::vector<Command>& commands) {
   commands.push_back(
       {.name = "profile",
        .summary = "Show each column's type, nulls, distinct count, range and shape",
-       .examples = "  assay profile orders.csv\n  assay profile budget.xlsx --table Budget",
+       .examples = "  assay profile orders.csv\n  assay profile budget.xlsx --table Budget\n"
+                   "  assay profile orders.csv --format schema > orders.schema.json",
        .operands = {{{.name = "file",
                       .description = "A file that holds tables, or - for standard input",
                       .required = true},
@@ -133,7 +141,7 @@ void add_profile_commands(std::vector<Command>& commands) {
        .flags = with_flags({{{.name = "table", .description = "One table or sheet; else all"}}},
                            reading_options()),
        .run = profile,
-       .formats = {"text", "json", "html"}});
+       .formats = {"text", "json", "html", "schema"}});
 }
 
 } // namespace assay

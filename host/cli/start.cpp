@@ -63,8 +63,9 @@ os::Descriptor spool_standard_input() {
 }
 
 Audience audience_of(const Command& command, const Json& values) {
-  const bool is_report = is_report_format(values["format"].text());
-  return command.audience == Audience::owner && is_report ? Audience::reader : command.audience;
+  const std::string& format = values["format"].text();
+  const bool is_handed_on = is_report_format(format) || format == "schema";
+  return command.audience == Audience::owner && is_handed_on ? Audience::reader : command.audience;
 }
 
 } // namespace

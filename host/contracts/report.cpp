@@ -92,6 +92,15 @@ void merge_into(Json& report, const Json& other) {
   put_gravest_first(report.slot("findings"));
 }
 
+Finding finding_of_warning(const Json& warning) {
+  return {.severity = Severity::warning,
+          .code = warning["code"].text(),
+          .message = warning["message"].text(),
+          .help = warning["help"].text(),
+          .line = warning["line"].count(),
+          .count = count_of(warning)};
+}
+
 Json::Object levels_of(const Json& rule) {
   Json::Object levels;
   add_levels("", rule["severity"], levels);

@@ -14,6 +14,9 @@ Json report_of(Json listed);
 // Keeps the gravest findings first.
 void merge_into(Json& report, const Json& other);
 
+// A warning of a table's receipt.
+Finding finding_of_warning(const Json& warning);
+
 // A rule's `severity` as pairs of a code and a level, however its keys are quoted.
 Json::Object levels_of(const Json& rule);
 

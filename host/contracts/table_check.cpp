@@ -247,12 +247,7 @@ private:
   void add_reading_warnings() {
     const Json warnings = file_->warnings();
     for (const Json& warning : warnings.items()) {
-      report({.severity = Severity::warning,
-              .code = warning["code"].text(),
-              .message = warning["message"].text(),
-              .help = warning["help"].text(),
-              .line = warning["line"].count(),
-              .count = warning["count"].count()});
+      report(finding_of_warning(warning));
     }
   }
 
