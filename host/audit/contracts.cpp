@@ -5,6 +5,7 @@
 #include "contracts/report.hpp"
 #include "contracts/rules.hpp"
 #include "contracts/schema_check.hpp"
+#include "contracts/sql_check.hpp"
 #include "policy/reading.hpp"
 #include "workers/documents.hpp"
 #include "workers/host.hpp"
@@ -91,6 +92,9 @@ public:
       if (rule->has("schema")) {
         add(*rule, "schema.not-applied", [&] { return check_schema(*rule); });
       }
+      if (rule->has("sql")) {
+        add(*rule, "contract.not-applied", [&] { return check_sql(*rule); });
+      }
     }
     if (file_.verdict != Verdict::error) {
       conclude();
@@ -109,6 +113,12 @@ private:
          {"excerpts", options_.excerpts},
          {"rule", rule}});
     return host_.workers().run(schema_job, {std::move(request)}, control_).body;
+  }
+
+  Json check_sql(const Json& rule) {
+    Json report = contracts::check_sql(host_, control_, rule, file_.path, options_.arguments);
+    contracts::set_severities(report, rules_, nullptr);
+    return report;
   }
 
   void add(const Json& rule, std::string_view failure_code, const std::function<Json()>& check) {
@@ -208,6 +218,9 @@ void require_usable_contracts(Host& host, Control& control, const Json& argument
     try {
       if (rule.has("schema")) {
         host.workers().run(usable_job, {rule}, control);
+      }
+      if (rule.has("sql")) {
+        contracts::require_usable_sql(host, control, rule["sql"].text());
       }
     } catch (const Error& error) {
       throw Error(error.kind(), fmt::format("{}: {}", rule["origin"].text(), error.what()));

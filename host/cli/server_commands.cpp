@@ -1,3 +1,4 @@
+#include "audit/contracts.hpp"
 #include "base/text.hpp"
 #include "cli/client_config.hpp"
 #include "cli/command.hpp"
@@ -16,6 +17,7 @@ Exit serve(Invocation& invocation) {
     invocation.terminal.line("{}", client_config(invocation));
     return Exit::clean;
   }
+  require_usable_contracts(invocation.host, invocation.control);
   mcp::Server server(invocation.host);
   if (invocation.host.policy()["server.transport"] == "stdio") {
     mcp::serve_stdio(server);

@@ -30,11 +30,11 @@ void require_sense_of(const Json& rule) {
   if (trim(rule["match"].text()).empty() || rule["match"].text().ends_with('/')) {
     fail("`match` must be a pattern for files, such as *.csv or drops/**");
   }
-  if (rule.has("table") && !binds(rule)) {
-    fail("`table` has no effect without `schema` or `sql`");
-  }
-  if (rule.has("formats") && !rule.has("schema")) {
-    fail("`formats` has no effect without `schema`");
+  for (const auto& [key, owner] :
+       {std::pair{"table", "schema"}, {"formats", "schema"}, {"message", "sql"}}) {
+    if (rule.has(key) && !rule.has(owner)) {
+      fail("`{}` has no effect without `{}`", key, owner);
+    }
   }
   for (const auto& [code, level] : levels_of(rule)) {
     if (!contains({"error", "warning", "ignore"}, level.text())) {

@@ -47,6 +47,9 @@ bool TableFile::holds_tables(const Offering* format) {
 std::unique_ptr<TableFile> TableFile::open(const JobContext& context, const std::string& path,
                                            const Json& reading) {
   const Offering* format = identify(context.catalog(), context.open(path)).format;
+  if (format != nullptr && format->offers("database")) {
+    return open_database(context, path, *format);
+  }
   auto file = std::make_unique<SourceFile>(context, path, reading);
   file->is_untyped = format->details["untyped"].is_true();
   return file;

@@ -39,6 +39,9 @@ public:
   bool is_untyped = false;
 };
 
+std::unique_ptr<TableFile> open_database(const JobContext& context, const std::string& path,
+                                         const Offering& format);
+
 // The index of this name, or else of the only one that differs in letter case alone.
 std::optional<uint32_t> find_name(const std::vector<std::string>& names, std::string_view wanted);
 

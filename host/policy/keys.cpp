@@ -29,6 +29,8 @@ std::vector<PolicyKey> describe() {
       {{.name = "files[].match", .required = true}},
       path("files[].schema"),
       {{.name = "files[].table"}},
+      {{.name = "files[].sql"}},
+      {{.name = "files[].message"}},
       {{.name = "files[].formats", .type = Type::boolean}},
       {{.name = "files[].required", .type = Type::boolean}},
       {{.name = "files[].severity", .type = Type::object}},

@@ -1,0 +1,179 @@
+#include "contracts/sql_check.hpp"
+
+#include "base/text.hpp"
+#include "contracts/report.hpp"
+#include "sql/connection.hpp"
+#include "sql/query.hpp"
+#include "sql/sql_text.hpp"
+#include "tables/cache.hpp"
+#include "tables/table.hpp"
+#include "workers/host.hpp"
+
+#include <algorithm>
+
+namespace assay::contracts {
+namespace {
+
+constexpr std::string_view source_name = "data";
+constexpr std::string_view rowid_name = "rowid";
+
+Message parse_job(JobContext&, Message request) {
+  const sql::SqlText text(request.body.text());
+  std::string_view rest;
+  try {
+    sql::Connection().prepare(text.text(), &rest);
+  } catch (const sql::SqliteError& error) {
+    if (!std::string_view(error.what()).starts_with("no such ")) {
+      fail("`sql` does not parse: {}", error.what());
+    }
+  }
+  const auto end =
+      std::ranges::find_if(text.tokens(), [](const auto& token) { return token.is(";"); });
+  if (text.tokens().end() - end > 1 || !(text[0].is("select") || text[0].is("with"))) {
+    fail("`sql` must be one SELECT that returns the rows at fault");
+  }
+  return {};
+}
+
+Message lines_job(JobContext&, Message request) {
+  const tables::Table table(request.body["table"], request.files);
+  Json lines = Json::array();
+  for (const Json& rowid : request.body["rowids"].items()) {
+    lines.push(rowid.count() - 1 < table.places().size() ? table.places()[rowid.count() - 1] : 0);
+  }
+  return {std::move(lines)};
+}
+
+// SELECT * FROM t WHERE ... gives rows of t, so it can say which without being asked.
+std::string with_rowid(const std::string& statement) {
+  const sql::SqlText text(statement);
+  if (!text[0].is("select") || !text[1].is("*") || !text[2].is("from") || !text[4].is("where")) {
+    return statement;
+  }
+  int depth = 0;
+  for (const sql::Token& token : text.tokens()) {
+    depth += token.is("(") ? 1 : token.is(")") ? -1 : 0;
+    if (depth == 0 &&
+        (token.is("group") || token.is("union") || token.is("except") || token.is("intersect"))) {
+      return statement;
+    }
+  }
+  return text.replaced({{{1, 2}, fmt::format(" {}, * ", rowid_name)}});
+}
+
+std::string described(const sql::Answer& answer, sql::Row row, size_t left_out) {
+  constexpr size_t most_columns = 12;
+  constexpr size_t longest_value = 60;
+  std::vector<std::string> parts;
+  for (size_t index = 0; index < row.size() && parts.size() < most_columns; ++index) {
+    if (index != left_out) {
+      parts.push_back(fmt::format("{}={}", cut_to_bytes(answer.columns[index], longest_value),
+                                  cut_to_bytes(sql::cell_json(row[index]).dump(), longest_value)));
+    }
+  }
+  return join(parts, ", ");
+}
+
+// Turns the `rowid` of each finding into its line, or its sheet and row.
+void place_rows(Host& host, Control& control, const sql::Query& query, const sql::Answer& answer,
+                Json& findings) {
+  auto& cache = host.state<tables::TableCache>();
+  const Source& source = query.sources.front();
+  const tables::TableFile file{source.path, query.arguments};
+  const auto outlines = cache.outline(file, control);
+  const auto outline = std::ranges::find(outlines, answer.reading.items().front()["table"].text(),
+                                         &tables::TableOutline::name);
+  if (outline == outlines.end() || std::ranges::any_of(outline->columns, [](const auto& column) {
+        return ascii_lower(column.name) == rowid_name;
+      })) {
+    return;
+  }
+  Message request;
+  const Json table = cache
+                         .load({.file = file,
+                                .table = static_cast<uint32_t>(outline - outlines.begin()),
+                                .columns = std::vector<uint32_t>(),
+                                .with_places = true,
+                                .unmasked = true,
+                                .version = outline->version},
+                               control)
+                         .attach(request);
+  request.body.set("table", table);
+  for (const Json& finding : findings.items()) {
+    request.body.slot("rowids").push(finding["rowid"]);
+  }
+  const Json lines = host.workers().run(lines_job, std::move(request), control).body;
+  const bool is_text = find_named(host.catalog().formats(), source.type)->details["text"].is_true();
+  for (size_t index = 0; Json & finding : findings.items()) {
+    finding.erase("rowid");
+    if (const Json& line = lines.items().at(index++); line.count() > 0) {
+      if (!is_text) {
+        finding.set("member", outline->name);
+      }
+      finding.set("line", line);
+    }
+  }
+}
+
+void add_reading_warnings(const sql::Answer& answer, Json& findings) {
+  for (const Json& receipt : answer.reading.items()) {
+    for (const Json& warning : receipt["warnings"].items()) {
+      Finding finding = finding_of_warning(warning);
+      if (warning.has("column")) {
+        finding.message = fmt::format("`{}`: {}", warning["column"].text(), finding.message);
+      }
+      findings.push(finding.to_json());
+    }
+  }
+}
+
+} // namespace
+
+void require_usable_sql(Host& host, Control& control, const std::string& sql) {
+  host.workers().run(parse_job, {sql}, control);
+}
+
+Json check_sql(Host& host, Control& control, const Json& rule, const std::string& path,
+               const Json& arguments) {
+  sql::Query query{.sql = rule["sql"].text(),
+                   .sources = sources_of_files(host, {path}),
+                   .arguments = arguments,
+                   .is_policy_rule = true};
+  Source& source = query.sources.front();
+  source.name = source_name;
+  query.sql = source.is_database ? query.sql : with_rowid(query.sql);
+
+  const Finding fault{.code = "contract.sql",
+                      .message = rule.has("message") ? rule["message"].text()
+                                                     : "the rule's query returned this row"};
+  const uint64_t limit = host.policy()["limits.max_findings"].count();
+  Json findings = Json::array();
+  const auto add = [&](const sql::Answer& so_far, sql::Row row) {
+    if (findings.items().size() == limit) {
+      return;
+    }
+    Json& finding = findings.push(fault.to_json());
+    size_t rowid = std::ranges::find(so_far.columns, rowid_name) - so_far.columns.begin();
+    if (source.is_database || so_far.reading.items().size() != 1 || rowid == row.size()) {
+      rowid = row.size();
+    } else {
+      finding.set("rowid", sql::cell_json(row[rowid]));
+    }
+    if (const std::string values = described(so_far, row, rowid); !values.empty()) {
+      finding.set("value", values);
+    }
+  };
+  const sql::Answer answer = sql::run_query(host, control, query, add);
+  if (answer.row_count > limit) {
+    findings.items().back().set("count", answer.row_count - limit + 1);
+  }
+  if (answer.row_count > 0 && findings.items().front().has("rowid")) {
+    place_rows(host, control, query, answer, findings);
+  }
+  add_reading_warnings(answer, findings);
+  Json report = report_of(std::move(findings));
+  report.set("facts", Json::object({{"kind", "SQL"}, {"failing_rows", answer.row_count}}));
+  return report;
+}
+
+} // namespace assay::contracts
