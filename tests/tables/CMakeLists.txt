@@ -1,0 +1,1 @@
+target_link_libraries(tables.tools PRIVATE SQLite::SQLite3)
