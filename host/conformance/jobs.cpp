@@ -24,7 +24,8 @@ std::vector<Subject> subjects_of(const Catalog& catalog, const std::string& plug
 }
 
 Message entry_job(JobContext& context, Message request) {
-  const Plugin& plugin = context.catalog().plugin(request.body["plugin"].text());
+  const Json body = std::move(request.body);
+  const Plugin& plugin = context.catalog().plugin(body["plugin"].text());
   const std::vector<Subject> subjects = subjects_of(context.catalog(), plugin.name);
   Json faults = Json::array();
   for (const Interface& interface : all_interfaces()) {
@@ -52,13 +53,14 @@ Message entry_job(JobContext& context, Message request) {
 }
 
 Message trial_job(JobContext& context, Message request) {
-  const Plugin& plugin = context.catalog().plugin(request.body["plugin"].text());
+  const Json body = std::move(request.body);
+  const Plugin& plugin = context.catalog().plugin(body["plugin"].text());
   const auto [offering, interface] =
-      subjects_of(context.catalog(), plugin.name).at(request.body["subject"].count());
+      subjects_of(context.catalog(), plugin.name).at(body["subject"].count());
   const void* table = load_table(plugin, interface.id, offering.name, interface.table_size);
-  const std::string& path = request.body["path"].text();
+  const std::string& path = body["path"].text();
   const Input input = path.empty() ? Input::from_bytes(request.bytes, "") : context.open(path);
-  const auto stop = static_cast<Stop>(request.body["stop"].integer());
+  const auto stop = static_cast<Stop>(body["stop"].integer());
 
   std::optional<uint64_t> first_outcome;
   for (const char padding : {'\0', '1'}) {
