@@ -1,0 +1,133 @@
+// The manual is held to the product: its examples run, its tables are whole and its links lead
+// somewhere.
+#include "base/text.hpp"
+#include "cli/command.hpp"
+#include "host/helpers.hpp"
+#include "os/system.hpp"
+#include "tools/table.hpp"
+
+using namespace assay;
+using namespace assay::test;
+
+namespace {
+
+std::vector<std::string> pages() {
+  std::vector<std::string> names{"README.md", "CONTRIBUTING.md"};
+  for (const std::string& name : list_files("docs")) {
+    if (name.ends_with(".md")) {
+      names.push_back("docs/" + name);
+    }
+  }
+  return names;
+}
+
+// Whether `text` is `pattern`, in which "..." stands for any text.
+bool fits(std::string_view text, std::string_view pattern) {
+  const size_t gap = pattern.find("...");
+  if (gap == std::string_view::npos || text.substr(0, gap) != pattern.substr(0, gap)) {
+    return text == pattern;
+  }
+  for (size_t skipped = gap; skipped <= text.size(); ++skipped) {
+    if (fits(text.substr(skipped), pattern.substr(gap + 3))) {
+      return true;
+    }
+  }
+  return false;
+}
+
+// One reader, working through a page in a copy of docs/examples/.
+class Reader {
+public:
+  Reader() { run({"cp", "-r", "docs/examples", folder_.path("examples")}); }
+
+  // A block with title="NAME" is saved under that name. In a console block, each "$ " line is run,
+  // and must print the lines below it. Returns how many ran.
+  size_t follow(const std::string& kind, const std::string& block) {
+    if (const auto words = split(kind, '"'); words.size() == 3 && words[0].ends_with("title=")) {
+      folder_.write("examples/" + words[1], block);
+    }
+    size_t count = 0;
+    for (size_t start = 0; kind == "console" && start < block.size(); ++count) {
+      size_t output = block.find('\n', start) + 1;
+      while (block[output - 2] == '\\') {
+        output = block.find('\n', output) + 1;
+      }
+      const size_t end = std::min(block.find("\n$ ", output - 1), block.size() - 1) + 1;
+      const std::string command = block.substr(start + 2, output - start - 2);
+      const Outcome outcome =
+          run({"bash", "-c", "exec 2>&1; PATH=" + built("bin") + ":$PATH; " + command},
+              {.environment = {"HOME=" + folder_.path()}, .directory = folder_.path("examples")});
+      BOOST_TEST(fits(outcome.out, block.substr(output, end - output)),
+                 command << "printed:\n" << outcome.out);
+      start = end;
+    }
+    return count;
+  }
+
+private:
+  Folder folder_;
+};
+
+} // namespace
+
+BOOST_AUTO_TEST_CASE(every_example_prints_what_the_page_shows) {
+  size_t examples = 0;
+  for (const std::string& page : pages()) {
+    BOOST_TEST_INFO_SCOPE(page);
+    Reader reader;
+    std::optional<std::string> kind;
+    std::string block;
+    for (const std::string& line : split(read_file(page), '\n')) {
+      if (!line.starts_with("```")) {
+        block += line + '\n';
+        continue;
+      }
+      examples += kind ? reader.follow(*kind, block) : 0;
+      kind = kind ? std::nullopt : std::optional(line.substr(3));
+      block.clear();
+    }
+  }
+  BOOST_TEST(examples > 20U);
+}
+
+BOOST_AUTO_TEST_CASE(the_tools_page_has_each_tool_with_its_arguments) {
+  std::vector<std::string> rows;
+  for (const std::string& line : split(read_file("docs/tools.md"), '\n')) {
+    if (line.starts_with("| `") && line.find('_') < line.find('`', 3)) {
+      rows.push_back(line);
+    }
+  }
+  BOOST_TEST(rows.size() == all_tools().size());
+  const std::vector<Argument> reading = with_reading_options({});
+  for (const Tool& tool : all_tools()) {
+    std::vector<std::string> names;
+    for (const Argument& argument : tool.arguments) {
+      const std::string& name = argument.field.name;
+      const auto is_it = [&](const Argument& option) { return option.field.name == name; };
+      if (std::none_of(reading.begin(), reading.end(), is_it)) {
+        names.push_back(fmt::format("`{}{}`", name, argument.field.required ? "" : "?"));
+      } else if (!contains(names, "reading")) {
+        names.emplace_back("reading");
+      }
+    }
+    CHECK_MENTIONS(join(rows, "\n"), fmt::format("| `{}` | {} |", tool.name, join(names, " ")));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(the_commands_page_has_each_command) {
+  for (const Command& command : all_commands()) {
+    CHECK_MENTIONS(read_file("docs/commands.md"), "| `assay " + command.name);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(every_link_leads_to_a_file) {
+  for (const std::string& page : pages()) {
+    const std::string text = read_file(page);
+    for (size_t at = text.find("]("); at != std::string::npos; at = text.find("](", at + 1)) {
+      const std::string target = text.substr(at + 2, text.find_first_of(")#", at) - at - 2);
+      const std::string folder = parent_path(join_path(os::current_directory(), page));
+      BOOST_TEST((mentions(target, "://") || os::status_of(normal_path(folder, target))),
+                 page << " links to " << target);
+    }
+  }
+}
