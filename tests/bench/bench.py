@@ -1,0 +1,118 @@
+"""Times Assay and each installed peer alternately, and checks that their answers agree."""
+
+import argparse
+import os
+import re
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from jobs import Job, Jobs
+from measure import peak_memory
+
+BUILD = Path(__file__).resolve().parents[2] / "build"
+HOW_TO_INSTALL = """
+  sudo apt install jdupes expat sqlite3 openssl
+  micromamba create -p {0} -c conda-forge python=3.11 duckdb-cli qsv 7zip go-yq \\
+    orjson polars fastexcel
+  npm install --prefix {0} ajv json5 zod @sourcemeta/jsonschema @modelcontextprotocol/sdk"""
+
+
+def is_installed(need: str, peers: Path) -> bool:
+    kind, _, name = need.rpartition(":")
+    if kind == "node":
+        return (peers / "node_modules" / name).exists()
+    if kind == "python":
+        return (
+            subprocess.run(["python3", "-c", f"import {name}"], capture_output=True).returncode == 0
+        )
+    return shutil.which(name) is not None
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds * 1000:.{2 if seconds < 0.01 else 0}f} ms"
+
+
+def compare(job: Job, rounds: int, peers: Path, missing: set[str]) -> bool:
+    """Prints a row for each peer, and returns whether all answers agreed."""
+    missing.update(
+        need for peer, _ in job.peers for need in peer.needs if not is_installed(need, peers)
+    )
+    present = [(peer, target) for peer, target in job.peers if missing.isdisjoint(peer.needs)]
+    # This run also brings the inputs into the file cache.
+    megabytes = peak_memory(job.ours) / 1e6
+    memory = f"{megabytes:.0f} MB" + (f" of {job.memory_mb}" if job.memory_mb else "")
+    memory += ", OVER" if megabytes > (job.memory_mb or megabytes) else ""
+
+    runs = [job.ours, *(peer.run for peer, _ in present)]
+    results = list(zip(*[[run() for run in runs] for _ in range(rounds)]))
+    ours, *theirs = [statistics.median(seconds for seconds, _ in side) for side in results]
+    answer = results[0][0][1]
+    agreed = all(given == answer for side in results for _, given in side)
+    for (peer, target), seconds in zip(present, theirs):
+        verdict = f"{seconds / ours:.1f}" + (", SHORT" if seconds / ours < target else "")
+        print(
+            f"| {job.name} | {duration(ours)} | {peer.name} | {duration(seconds)} | "
+            f"{verdict if agreed else 'ANSWERS DIFFER'} | {target:.2g} | {memory} |",
+            flush=True,
+        )
+    if not present:
+        print(f"| {job.name} | {duration(ours)} | missing | | | | {memory} |", flush=True)
+    if not agreed:
+        print(*(str(side[0][1])[:300] for side in results), sep="\n", file=sys.stderr)
+    return agreed
+
+
+def make_inputs(folder: Path, seed: int, scale: float) -> None:
+    if not (folder / "tree.expected.json").exists() or not (folder / "config.yaml").exists():
+        print(f"Making the inputs in {folder}", file=sys.stderr)
+        subprocess.run(
+            [sys.executable, "-m", "workloads", folder, f"--seed={seed}", f"--scale={scale}"],
+            cwd=Path(__file__).parent,
+            stdout=sys.stderr,
+            check=True,
+        )
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
+    parser.add_argument("pattern", nargs="?", default="", help="only the jobs whose name matches")
+    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--scale", type=float, default=1, help="1 makes 800 MB of inputs")
+    parser.add_argument("--masks", action="store_true", help="with the default masks on")
+    parser.add_argument("--data", type=Path, help="where the inputs are kept; default: in build/")
+    parser.add_argument("--peers", type=Path, default=BUILD / "peers", help="default: build/peers")
+    args = parser.parse_args()
+
+    data = (args.data or BUILD / f"bench-{args.seed}-{args.scale:g}").resolve()
+    peers = args.peers.resolve()
+    make_inputs(data, args.seed, args.scale)
+    os.chdir(data)
+    os.environ["PATH"] = f"{peers}/node_modules/.bin:{peers}/bin:{os.environ['PATH']}"
+    os.environ["NODE_PATH"] = f"{peers}/node_modules"
+
+    print("| Job | Assay | Peer | Its time | Times faster | Target | Assay's memory |")
+    print("|---|--:|---|--:|--:|--:|--:|")
+    flags = ["--mask", "email,phone,customer_name"] if args.masks else ["--no-mask"]
+    missing: set[str] = set()
+    with tempfile.TemporaryDirectory() as state:
+        os.environ["XDG_STATE_HOME"] = state
+        agreed = [
+            compare(job, args.rounds, peers, missing)
+            for job in Jobs(BUILD / "bin/assay", flags).all()
+            if re.search(args.pattern, job.name)
+        ]
+    if missing:
+        print(
+            f"\nMissing: {', '.join(sorted(missing))}. To install every peer:",
+            HOW_TO_INSTALL.format(peers),
+        )
+    return 0 if all(agreed) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

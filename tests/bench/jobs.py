@@ -1,0 +1,339 @@
+"""The jobs that are timed, each with its peers and targets. They run in the folder of the inputs."""
+
+import csv
+import json
+import re
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from measure import Contender, Run, command, serving
+
+GROUP_BY = (
+    "SELECT country, status, count(*) n, sum(quantity*unit_price) revenue FROM {} "
+    "GROUP BY 1,2 ORDER BY 1,2"
+)
+SHOP_QUERY = (
+    "SELECT status, count(*) n, sum(quantity*unit_price) revenue FROM orders o "
+    "JOIN order_items i ON i.order_id = o.id GROUP BY 1 ORDER BY 1"
+)
+BUDGET_QUERY = "SELECT department, count(*) n, sum(actual) actual FROM budget GROUP BY 1 ORDER BY 1"
+PURCHASES = 'sum(e["amount"] for e in {} if e["type"] == "purchase")'
+REPLICAS = 'sum(s["replicas"] for s in data["services"])'
+SMALL_CALL = {
+    "schema": {"properties": {"age": {"type": "integer", "minimum": 0}}, "required": ["age"]},
+    "instance": {"name": "a", "age": -1},
+}
+SDK_SERVER = """
+const { McpServer } = require("@modelcontextprotocol/sdk/server/mcp.js");
+const { StdioServerTransport } = require("@modelcontextprotocol/sdk/server/stdio.js");
+const { z } = require("zod"), Ajv = require("ajv"), ajv = new Ajv({ strict: false });
+const server = new McpServer({ name: "peer", version: "1" });
+server.registerTool("validate_json", { inputSchema: { schema: z.any(), instance: z.any() } }, (a) =>
+  ({ content: [{ type: "text",
+     text: JSON.stringify({ data: { valid: ajv.compile(a.schema)(a.instance) } }) }] }));
+server.connect(new StdioServerTransport());
+"""
+AJV_LINES = """
+const fs = require("fs"), Ajv = require("ajv");
+const valid = new Ajv().compile(JSON.parse(fs.readFileSync("event.schema.json")));
+const lines = fs.readFileSync("events.jsonl", "utf8").split("\\n");
+process.exit(lines.every((line) => !line || valid(JSON.parse(line))) ? 0 : 1);
+"""
+
+
+@dataclass
+class Job:
+    name: str
+    ours: Run
+    # Each with how many times faster than it Assay should be.
+    peers: Sequence[tuple[Contender, float]]
+    memory_mb: int | None = None
+
+
+def rounded(rows: Iterable[Iterable[Any]]) -> list[list[str]]:
+    """Sums may differ in their last digits, with the order of adding."""
+
+    def cell(value: Any) -> str:
+        try:
+            return f"{float(value):.7g}"
+        except ValueError:
+            return str(value)
+
+    return [[cell(value) for value in row] for row in rows]
+
+
+def csv_rows(text: str) -> list[list[str]]:
+    return rounded(list(csv.reader(text.splitlines()))[1:])
+
+
+def number(text: str) -> str:
+    return f"{float(text):.7g}"
+
+
+def peer(program: str, *words: str | Path, answer: Any = None, needs: str = "") -> Contender:
+    name = needs.partition(":")[2] or program
+    return Contender(name, command(program, *words, answer=answer), [needs or program])
+
+
+def duckdb_profile() -> Contender:
+    steps = ["CREATE TABLE o AS FROM 'orders.csv'"]
+    for column in Path("orders.csv").open().readline().strip().split(","):
+        numeric = column in ("discount", "order_id", "unit_price", "customer_id", "quantity")
+        steps.append(
+            f"WITH g AS MATERIALIZED (SELECT {column} v, count(*) n FROM o GROUP BY 1) "
+            'SELECT count(v) "distinct", sum(n) FILTER (v IS NULL), min(v), max(v), max_by(v,n,5), '
+            f"max(n,5){', sum(v*n)/sum(n) FILTER (v IS NOT NULL)' if numeric else ''} FROM g"
+        )
+    return peer("duckdb", "-json", "-c", ";".join(steps), answer=distinct_counts)
+
+
+def distinct_counts(text: str) -> list[str]:
+    return re.findall(r'"distinct": ?(\d+)', text)
+
+
+def imported_sqlite() -> tuple[float, Any]:
+    """Only the query counts, by the shell's own timer."""
+    script = f".import --csv orders.csv o\n.timer on\n{GROUP_BY.format('o')};\n"
+    Path("import.sql").write_text(script)
+    _, text = command("sqlite3", "-csv", "-header", ":memory:", ".read import.sql", answer=str)()
+    rows, timing = text.split("Run Time: real ")
+    return float(timing.split()[0]), csv_rows(rows)
+
+
+def time_to_list(*server: str | Path) -> Run:
+    def run() -> tuple[float, Any]:
+        started = time.perf_counter()
+        with serving(*server) as session:
+            tools = session.request("tools/list")["tools"]
+            seconds = time.perf_counter() - started
+        return seconds, "validate_json" in [tool["name"] for tool in tools]
+
+    return run
+
+
+def small_validation(*server: str | Path) -> Run:
+    def run() -> tuple[float, Any]:
+        with serving(*server) as session:
+            seconds, result = session.typical_call(300, "validate_json", **SMALL_CALL)
+        return seconds, result["data"]["valid"]
+
+    return run
+
+
+class Jobs:
+    def __init__(self, program: Path, flags: Sequence[str]) -> None:
+        self._program, self._flags = program, flags
+        self._server: list[str | Path] = [program, "serve", "--root", ".", *flags]
+
+    def all(self) -> list[Job]:
+        return [
+            *self._folders(),
+            *self._checks(),
+            *self._tables(),
+            *self._filters(),
+            *self._calls(),
+        ]
+
+    def _assay(self, *words: str, answer: Any = None) -> Run:
+        return command(self._program, *words, *self._flags, answer=answer)
+
+    def _folders(self) -> list[Job]:
+        def paths(text: str) -> list[str]:
+            return sorted(re.findall(r"tree/\S+", text))
+
+        def invalid(text: str) -> list[str]:
+            return paths("".join(re.findall(r"^invalid .*\n", text, re.MULTILINE)))
+
+        audit = peer("python3", Path(__file__).with_name("python_audit.py"), "tree", answer=paths)
+        hash_all = "find tree -type f -print0 | xargs -0 -P2 -n1000 openssl dgst -sha256 -r"
+        hashing = Contender("openssl, hash only", command("sh", "-c", hash_all), ["openssl"])
+        return [
+            Job("scan tree/", self._assay("scan", "tree", answer=invalid), [(audit, 4)], 200),
+            Job(
+                "scan tree/ against hashing",
+                self._assay("scan", "tree", answer=bool),
+                [(hashing, 1 / 1.5)],
+            ),
+            Job(
+                "dups tree/",
+                self._assay("dups", "tree", answer=paths),
+                [(peer("jdupes", "-rq", "tree", answer=paths), 2)],
+                100,
+            ),
+        ]
+
+    def _checks(self) -> list[Job]:
+        def check(file: str, rival: Contender, target: float, memory_mb: int, *more: str) -> Job:
+            name = " ".join(["check", file, *more[:1]])
+            return Job(name, self._assay("check", file, *more), [(rival, target)], memory_mb)
+
+        def duckdb(reader: str) -> Contender:
+            return peer("duckdb", "-c", f"SELECT count(*) FROM {reader}")
+
+        blaze = peer(
+            "jsonschema",
+            "validate",
+            "--fast",
+            "events.schema.json",
+            "events.json",
+            needs="node:@sourcemeta/jsonschema",
+        )
+        json5 = (
+            'console.log(JSON.stringify(require("json5").parse('
+            'require("fs").readFileSync("broken.json", "utf8"))))'
+        )
+
+        def repair() -> tuple[float, Any]:
+            copy = Path("repaired.json")
+            copy.write_bytes(Path("broken.json").read_bytes())
+            seconds, _ = self._assay("repair", str(copy))()
+            self._assay("repair", str(copy), "--write")()
+            Path("repaired.json.datadoctor.bak").unlink()
+            return seconds, json.loads(copy.read_bytes())
+
+        return [
+            check("orders.csv", peer("qsv", "validate", "orders.csv"), 4, 64),
+            check("events.json", duckdb("read_json_objects('events.json',format='array')"), 2, 64),
+            check("events.jsonl", duckdb("read_ndjson_objects('events.jsonl')"), 2, 64),
+            check("catalog.xml", peer("xmlwf", "-n", "catalog.xml"), 2, 64),
+            check("archive.zip", peer("7zz", "t", "archive.zip"), 4, 64),
+            check(
+                "shop.db", peer("sqlite3", "-readonly", "shop.db", "PRAGMA quick_check"), 0.9, 128
+            ),
+            check("events.json", blaze, 4, 128, "--schema", "events.schema.json"),
+            check(
+                "events.jsonl",
+                peer("node", "-e", AJV_LINES, needs="node:ajv"),
+                4,
+                128,
+                "--schema",
+                "event.schema.json",
+            ),
+            Job(
+                "repair broken.json",
+                repair,
+                [(peer("node", "-e", json5, answer=json.loads, needs="node:json5"), 10)],
+                64,
+            ),
+        ]
+
+    def _tables(self) -> list[Job]:
+        def query(sql: str, file: str) -> Run:
+            return self._assay("query", sql, file, "--format", "csv", answer=csv_rows)
+
+        def query_again() -> tuple[float, Any]:
+            with serving(*self._server) as session:
+                seconds, result = session.typical_call(
+                    5, "run_query", source="orders", sql=GROUP_BY.format("orders")
+                )
+            return seconds, rounded(result["rows"])
+
+        duckdb = peer("duckdb", "-csv", "-c", GROUP_BY.format("'orders.csv'"), answer=csv_rows)
+        sqlite = peer(
+            "sqlite3", "-readonly", "-csv", "-header", "shop.db", SHOP_QUERY, answer=csv_rows
+        )
+        polars = (
+            'import polars as pl; print(pl.read_excel("budget.xlsx").group_by("department")'
+            '.agg(pl.len(), pl.col("actual").sum()).sort("department").write_csv(), end="")'
+        )
+        return [
+            Job(
+                "profile orders.csv",
+                self._assay("profile", "orders.csv", "--format", "json", answer=distinct_counts),
+                [(duckdb_profile(), 2.5)],
+                250,
+            ),
+            Job(
+                "query orders.csv",
+                query(GROUP_BY.format("orders"), "orders.csv"),
+                [(duckdb, 1.5)],
+                200,
+            ),
+            Job(
+                "query orders.csv again, over MCP",
+                query_again,
+                [(Contender("sqlite3, imported", imported_sqlite, ["sqlite3"]), 8)],
+                250,
+            ),
+            Job("query shop.db", query(SHOP_QUERY, "shop.db"), [(sqlite, 0.9)], 128),
+            Job(
+                "query budget.xlsx",
+                query(BUDGET_QUERY, "budget.xlsx"),
+                [(peer("python3", "-c", polars, answer=csv_rows, needs="python:polars"), 4)],
+                150,
+            ),
+        ]
+
+    def _filters(self) -> list[Job]:
+        def script(name: str, expression: str) -> str:
+            Path(name).write_text(f"def filter_item(data):\n    return str({expression})\n")
+            return name
+
+        purchases = script("purchases.py", PURCHASES.format("data"))
+
+        def over_mcp(earlier_runs: int) -> Run:
+            def run() -> tuple[float, Any]:
+                with serving(*self._server) as session:
+                    _, made = session.call("register_filter", code=Path(purchases).read_text())
+                    for _ in range(earlier_runs + 1):
+                        seconds, result = session.call(
+                            "run_filter", filter_id=made["filter_id"], file_path="events.json"
+                        )
+                return seconds, number(result["result_text"])
+
+            return run
+
+        usual = f"import json; d = json.load(open('events.json')); print({PURCHASES.format('d')})"
+        tuned = (
+            "import gc, os, orjson; gc.disable(); d = orjson.loads(open('events.json','rb').read()); "
+            f"print({PURCHASES.format('d')}, flush=True); os._exit(0)"
+        )
+        yq = peer(
+            "yq", ".services[].replicas as $n ireduce (0; . + $n)", "config.yaml", answer=number
+        )
+        return [
+            Job(
+                "filter events.json",
+                self._assay("filter", purchases, "events.json", answer=number),
+                [
+                    (peer("python3", "-c", usual, answer=number, needs="python:json"), 6),
+                    (peer("python3", "-c", tuned, answer=number, needs="python:orjson"), 1.2),
+                ],
+                700,
+            ),
+            Job(
+                "filter events.json again, over MCP",
+                over_mcp(1),
+                [(Contender("the first", over_mcp(0)), 4)],
+            ),
+            Job(
+                "filter config.yaml",
+                self._assay(
+                    "filter", script("replicas.py", REPLICAS), "config.yaml", answer=number
+                ),
+                [(yq, 1.5)],
+                150,
+            ),
+        ]
+
+    def _calls(self) -> list[Job]:
+        def sdk(run: Run) -> Contender:
+            return Contender("TypeScript SDK", run, ["node:@modelcontextprotocol/sdk", "node:ajv"])
+
+        rival = ("node", "-e", SDK_SERVER)
+        return [
+            Job(
+                "start to tools/list",
+                time_to_list(*self._server),
+                [(sdk(time_to_list(*rival)), 20)],
+                30,
+            ),
+            Job(
+                "one validate_json, logged",
+                small_validation(*self._server),
+                [(sdk(small_validation(*rival)), 5)],
+            ),
+        ]

@@ -1,0 +1,124 @@
+"""Running one contender: its time, its answer and its memory."""
+
+import json
+import os
+import statistics
+import subprocess
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from threading import Event, Thread
+from typing import Any
+
+Run = Callable[[], tuple[float, Any]]
+
+
+@dataclass
+class Contender:
+    name: str
+    # Gives the seconds that count, and an answer that can be compared with the other side's.
+    run: Run
+    # Programs, "python:MODULE" or "node:PACKAGE".
+    needs: Sequence[str] = ()
+
+
+def command(*words: str | Path, answer: Callable[[str], Any] | None = None) -> Run:
+    """Times a whole process. Unless `answer` reads its output, the answer is whether it passed."""
+
+    def run() -> tuple[float, Any]:
+        started = time.perf_counter()
+        done = subprocess.run(words, capture_output=True, text=True, stdin=subprocess.DEVNULL)
+        seconds = time.perf_counter() - started
+        if answer is None:
+            return seconds, done.returncode == 0
+        try:
+            return seconds, answer(done.stdout)
+        except (ValueError, LookupError):
+            return seconds, f"no answer from {words[0]}: {done.stderr[:200]}"
+
+    return run
+
+
+class Server:
+    """An MCP server on standard input and output, with the handshake done."""
+
+    def __init__(self, process: "subprocess.Popen[bytes]") -> None:
+        assert process.stdin and process.stdout
+        self._input, self._output = process.stdin, process.stdout
+        hello = {"name": "bench", "version": "1"}
+        self.request("initialize", protocolVersion="2025-11-25", capabilities={}, clientInfo=hello)
+        self._send({"method": "notifications/initialized"})
+
+    def _send(self, message: dict[str, Any]) -> None:
+        self._input.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
+        self._input.flush()
+
+    def request(self, method: str, /, **params: Any) -> Any:
+        self._send({"id": 1, "method": method, "params": params})
+        return json.loads(self._output.readline())["result"]
+
+    def call(self, tool: str, /, **arguments: Any) -> tuple[float, Any]:
+        started = time.perf_counter()
+        result = self.request("tools/call", name=tool, arguments=arguments)
+        seconds = time.perf_counter() - started
+        if result.get("isError"):
+            raise RuntimeError(result["content"][0]["text"])
+        return seconds, json.loads(result["content"][0]["text"])
+
+    def typical_call(self, times: int, tool: str, /, **arguments: Any) -> tuple[float, Any]:
+        """The median of further calls, after a first that warms the server."""
+        calls = [self.call(tool, **arguments) for _ in range(times + 1)][1:]
+        return statistics.median(seconds for seconds, _ in calls), calls[-1][1]
+
+
+@contextmanager
+def serving(*words: str | Path) -> Iterator[Server]:
+    with subprocess.Popen(
+        words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+    ) as process:
+        yield Server(process)
+
+
+def _descendants(pid: str) -> Iterator[str]:
+    with suppress(OSError):
+        for thread in Path(f"/proc/{pid}/task").iterdir():
+            for child in (thread / "children").read_text().split():
+                yield child
+                yield from _descendants(child)
+
+
+def _memory_now() -> int:
+    """The bytes of all our descendants, with shared memory once and without mapped files."""
+    private = 0
+    shared: dict[int, int] = {}
+    for pid in _descendants(str(os.getpid())):
+        with suppress(OSError):
+            for line in Path(f"/proc/{pid}/smaps_rollup").read_text().splitlines():
+                if line.startswith("Pss_Anon:"):
+                    private += int(line.split()[1]) * 1024
+            for file in Path(f"/proc/{pid}/fd").iterdir():
+                if os.readlink(file).startswith("/memfd:"):
+                    shared[file.stat().st_ino] = file.stat().st_blocks * 512
+    return private + sum(shared.values())
+
+
+def peak_memory(run: Run) -> int:
+    """Samples a run of its own, as sampling would slow a timed one."""
+    peak = 0
+    ended = Event()
+
+    def sample() -> None:
+        nonlocal peak
+        while not ended.wait(0.001):
+            peak = max(peak, _memory_now())
+
+    sampler = Thread(target=sample)
+    sampler.start()
+    try:
+        run()
+    finally:
+        ended.set()
+        sampler.join()
+    return peak
