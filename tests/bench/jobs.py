@@ -1,4 +1,4 @@
-"""The jobs that are timed, each with its peers and targets. They run in the folder of the inputs."""
+"""The jobs that are timed, with their peers and targets. They run in the inputs' folder."""
 
 import csv
 import json
@@ -288,7 +288,8 @@ class Jobs:
 
         usual = f"import json; d = json.load(open('events.json')); print({PURCHASES.format('d')})"
         tuned = (
-            "import gc, os, orjson; gc.disable(); d = orjson.loads(open('events.json','rb').read()); "
+            "import gc, os, orjson; gc.disable(); "
+            "d = orjson.loads(open('events.json','rb').read()); "
             f"print({PURCHASES.format('d')}, flush=True); os._exit(0)"
         )
         yq = peer(

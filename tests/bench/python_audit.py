@@ -1,4 +1,4 @@
-"""The peer of `assay scan`: Python's standard library on two processes. Prints the invalid files."""
+"""The peer of `assay scan`, on the standard library and two processes. Prints invalid files."""
 
 import csv
 import hashlib
