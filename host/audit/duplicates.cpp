@@ -220,7 +220,7 @@ Duplicates find_duplicates(Control& control, Walk walk) {
       file.reason = listed.skipped;
     } else if (listed.status.kind == os::FileKind::regular) {
       file.verdict = Verdict::unchecked;
-    } else if (!control.should_stop()) {
+    } else {
       file.blame("it was removed or replaced, or its folder cannot be entered");
     }
   }

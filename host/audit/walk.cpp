@@ -12,115 +12,138 @@
 namespace assay {
 namespace {
 
+uint64_t limit(const Host& host, const std::string& name, const Json& arguments) {
+  uint64_t allowed = host.policy()["limits." + name].count();
+  allowed = allowed == 0 && name.ends_with("bytes") ? UINT64_MAX : allowed;
+  return arguments.has(name) ? std::min(allowed, arguments[name].count()) : allowed;
+}
+
+struct Folder {
+  std::string path;
+  uint64_t depth;
+  bool is_listed = false;
+  std::vector<Walk::File> files{};
+  std::vector<Folder> folders{};
+  Coverage left_out{};
+};
+
+// Lists folders ahead on every core, and then gathers them in order, so that a limit cuts at the
+// same place however the threads ran.
 class Walker {
 public:
   Walker(const Host& host, const Control& control, const Json& arguments)
-      : host_(host), control_(control), max_files_(limit("max_files", arguments)),
-        max_depth_(limit("max_depth", arguments)),
-        max_total_bytes_(limit("max_total_bytes", arguments)),
-        max_file_bytes_(limit("max_file_bytes", arguments)) {}
+      : gate_(host.gate()), control_(control), max_files_(limit(host, "max_files", arguments)),
+        max_depth_(limit(host, "max_depth", arguments)),
+        bytes_left_(limit(host, "max_total_bytes", arguments)),
+        max_file_bytes_(limit(host, "max_file_bytes", arguments)) {}
 
   void add(const std::string& path) {
     const auto status = os::status_of(path);
     if (status && status->kind == os::FileKind::regular) {
-      add_file(path);
-    } else {
-      // The caller must hear of a folder that it named itself.
-      visit(path, os::list_directory(path), 0);
-    }
-  }
-
-  Walk finish() {
-    measure_files();
-    uint64_t total = 0;
-    for (Walk::File& file : walk_.files) {
-      if (file.status.size > max_file_bytes_) {
-        file.skipped = "skipped_size_limit";
-        walk_.coverage.truncate("max_file_bytes");
-      } else if (file.status.size > max_total_bytes_ - total) {
-        file.skipped = "skipped_scan_byte_budget";
-        walk_.coverage.truncate("max_total_bytes");
-      } else {
-        total += file.status.size;
-      }
-    }
-    return std::move(walk_);
-  }
-
-private:
-  uint64_t limit(const std::string& name, const Json& arguments) const {
-    uint64_t allowed = host_.policy()["limits." + name].count();
-    allowed = allowed == 0 && name.ends_with("bytes") ? UINT64_MAX : allowed;
-    return arguments.has(name) ? std::min(allowed, arguments[name].count()) : allowed;
-  }
-
-  void add_file(std::string path) {
-    if (walk_.files.size() < max_files_) {
-      walk_.files.push_back({std::move(path)});
-    } else {
-      walk_.coverage.truncate("max_files");
-      stopped_ = true;
-    }
-  }
-
-  void visit(const std::string& folder, const std::vector<os::DirectoryEntry>& entries,
-             uint64_t depth) {
-    Coverage& coverage = walk_.coverage;
-    std::vector<std::string> folders;
-    for (const auto& [name, kind] : entries) {
-      std::string path = join_path(folder, name);
-      if (name.starts_with('.')) {
-        ++coverage.hidden;
-      } else if (host_.gate().hides_entry(path)) {
-        ++coverage.withheld;
-      } else if (kind == os::FileKind::regular) {
-        add_file(std::move(path));
-      } else if (kind == os::FileKind::directory) {
-        folders.push_back(std::move(path));
-      } else {
-        ++(kind == os::FileKind::link ? coverage.links : coverage.special);
-      }
-    }
-    for (const std::string& path : folders) {
-      descend(path, depth + 1);
-    }
-  }
-
-  void descend(const std::string& folder, uint64_t depth) {
-    if (stopped_) {
+      gather({path, *status});
       return;
     }
-    if (control_.should_stop() || depth > max_depth_) {
-      walk_.coverage.truncate(depth > max_depth_ ? "max_depth" : "deadline");
+    // The caller must hear of a folder that it named itself.
+    Folder top{path, 0};
+    list(top);
+    list_ahead(top);
+    walk_.files.reserve(std::min<uint64_t>(files_listed_, max_files_));
+    gather(top);
+  }
+
+  Walk finish() { return std::move(walk_); }
+
+private:
+  void list(Folder& folder) {
+    folder.is_listed = true;
+    Coverage& left_out = folder.left_out;
+    const os::Descriptor opened = os::open_directory(folder.path);
+    for (const auto& [name, kind] : os::list_directory(opened, folder.path)) {
+      std::string path = join_path(folder.path, name);
+      if (name.starts_with('.')) {
+        ++left_out.hidden;
+      } else if (gate_.hides_entry(path)) {
+        ++left_out.withheld;
+      } else if (kind == os::FileKind::directory) {
+        folder.folders.push_back({std::move(path), folder.depth + 1});
+      } else if (kind != os::FileKind::regular) {
+        ++(kind == os::FileKind::link ? left_out.links : left_out.special);
+      } else if (folder.files.size() <= max_files_) {
+        // A file that cannot be measured stays in the list, so that opening it reports why.
+        folder.files.push_back(
+            {std::move(path), os::status_in(opened, name.c_str()).value_or(os::FileStatus{})});
+      }
+    }
+    files_listed_ += folder.files.size();
+  }
+
+  void try_to_list(Folder& folder) {
+    folder.is_listed = true;
+    if (folder.depth > max_depth_ || control_.should_stop()) {
+      folder.left_out.truncate(folder.depth > max_depth_ ? "max_depth" : "deadline");
       return;
     }
     try {
-      visit(folder, os::list_directory(folder), depth);
+      list(folder);
     } catch (const Error& error) {
-      walk_.coverage.truncate("unreadable_directory");
-      walk_.coverage.problems.push_back({folder, without_subject(error.what(), folder)});
+      folder.left_out.truncate("unreadable_directory");
+      folder.left_out.problems.push_back({folder.path, without_subject(error.what(), folder.path)});
     }
   }
 
-  // A file that cannot be measured stays in the list, so that opening it reports why.
-  void measure_files() {
-    constexpr size_t run_size = 512;
-    std::vector<Walk::File>& files = walk_.files;
-    parallel_for((files.size() + run_size - 1) / run_size, [&](uint64_t run, uint32_t) {
-      const size_t end = control_.should_stop() ? 0 : std::min(files.size(), (run + 1) * run_size);
-      for (size_t index = run * run_size; index < end; ++index) {
-        files[index].status = os::status_of(files[index].path).value_or(os::FileStatus{});
+  void list_ahead(Folder& top) {
+    for (std::vector<Folder*> level{&top}; !level.empty();) {
+      std::vector<Folder*> below;
+      for (Folder* above : level) {
+        for (Folder& folder : above->folders) {
+          below.push_back(&folder);
+        }
       }
-    });
+      level = std::move(below);
+      parallel_for(level.size(), [&](uint64_t index, uint32_t) {
+        if (files_listed_ <= max_files_) {
+          try_to_list(*level[index]);
+        }
+      });
+    }
   }
 
-  const Host& host_;
+  // Both return false once the limit on files is passed.
+  bool gather(Folder& folder) {
+    if (!folder.is_listed) {
+      try_to_list(folder);
+    }
+    walk_.coverage.add(folder.left_out);
+    std::vector<Walk::File> files = std::move(folder.files);
+    return std::ranges::all_of(files, [&](Walk::File& file) { return gather(std::move(file)); }) &&
+           std::ranges::all_of(folder.folders, [&](Folder& below) { return gather(below); });
+  }
+
+  bool gather(Walk::File file) {
+    if (walk_.files.size() == max_files_) {
+      walk_.coverage.truncate("max_files");
+      return false;
+    }
+    if (file.status.size > max_file_bytes_) {
+      file.skipped = "skipped_size_limit";
+      walk_.coverage.truncate("max_file_bytes");
+    } else if (file.status.size > bytes_left_) {
+      file.skipped = "skipped_scan_byte_budget";
+      walk_.coverage.truncate("max_total_bytes");
+    } else {
+      bytes_left_ -= file.status.size;
+    }
+    walk_.files.push_back(std::move(file));
+    return true;
+  }
+
+  const Gate& gate_;
   const Control& control_;
   uint64_t max_files_;
   uint64_t max_depth_;
-  uint64_t max_total_bytes_;
+  uint64_t bytes_left_;
   uint64_t max_file_bytes_;
-  bool stopped_ = false;
+  std::atomic<uint64_t> files_listed_ = 0;
   Walk walk_;
 };
 
@@ -130,6 +153,17 @@ void Coverage::truncate(const std::string& reason) {
   if (!contains(truncation_reasons, reason)) {
     truncation_reasons.push_back(reason);
     std::sort(truncation_reasons.begin(), truncation_reasons.end());
+  }
+}
+
+void Coverage::add(const Coverage& other) {
+  hidden += other.hidden;
+  links += other.links;
+  special += other.special;
+  withheld += other.withheld;
+  problems.insert(problems.end(), other.problems.begin(), other.problems.end());
+  for (const std::string& reason : other.truncation_reasons) {
+    truncate(reason);
   }
 }
 

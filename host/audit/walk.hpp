@@ -24,6 +24,7 @@ struct Coverage {
   std::vector<std::string> truncation_reasons; // sorted
 
   void truncate(const std::string& reason);
+  void add(const Coverage& other);
 };
 
 struct Walk {

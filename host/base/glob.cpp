@@ -16,6 +16,15 @@ std::string comparable(std::string_view name) {
   return is_ascii(name) ? ascii_lower(name) : folded(name);
 }
 
+// A scan tests every name against every secret, and nearly all differ at one end or the other.
+bool differs_at_an_end(std::string_view part, std::string_view name) {
+  const auto differs = [](char wanted, char found) {
+    const bool is_plain = wanted == '.' || (wanted >= 'a' && wanted <= 'z');
+    return is_plain && (found & 0x80) == 0 && (found | 0x20) != wanted;
+  };
+  return name.empty() || differs(part.front(), name.front()) || differs(part.back(), name.back());
+}
+
 } // namespace
 
 Glob::Glob(std::string_view pattern) {
@@ -41,7 +50,7 @@ bool Glob::matches(size_t part_count, std::string_view path) const {
   if (part == any_folders) {
     return matches(part_count - 1, path) || (!path.empty() && matches(part_count, folder));
   }
-  return !path.empty() && fnmatch(part.c_str(), comparable(name).c_str(), 0) == 0 &&
+  return !differs_at_an_end(part, name) && fnmatch(part.c_str(), comparable(name).c_str(), 0) == 0 &&
          matches(part_count - 1, folder);
 }
 

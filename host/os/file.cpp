@@ -165,7 +165,10 @@ Descriptor open_directory(const std::string& path) {
 }
 
 std::vector<DirectoryEntry> list_directory(const std::string& path) {
-  const Descriptor folder = open_directory(path);
+  return list_directory(open_directory(path), path);
+}
+
+std::vector<DirectoryEntry> list_directory(const Descriptor& folder, const std::string& path) {
   std::vector<DirectoryEntry> entries;
   alignas(dirent64) std::array<char, 32768> buffer;
   while (const ssize_t size = getdents64(folder.number(), buffer.data(), buffer.size())) {

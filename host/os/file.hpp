@@ -77,6 +77,7 @@ struct DirectoryEntry {
 };
 // Sorted by name.
 std::vector<DirectoryEntry> list_directory(const std::string& path);
+std::vector<DirectoryEntry> list_directory(const Descriptor& folder, const std::string& path);
 
 // Fills `buffer` unless the file ends first, and returns the bytes read.
 size_t read_at(const Descriptor& file, uint64_t offset, char* buffer, size_t size);

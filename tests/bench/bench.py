@@ -92,7 +92,8 @@ def main() -> int:
     peers = args.peers.resolve()
     make_inputs(data, args.seed, args.scale)
     os.chdir(data)
-    os.environ["PATH"] = f"{peers}/node_modules/.bin:{peers}/bin:{os.environ['PATH']}"
+    blaze = peers / "node_modules/@sourcemeta/jsonschema/build/github-releases"
+    os.environ["PATH"] = f"{blaze}:{peers}/bin:{os.environ['PATH']}"
     os.environ["NODE_PATH"] = f"{peers}/node_modules"
 
     print("| Job | Assay | Peer | Its time | Times faster | Target | Assay's memory |")

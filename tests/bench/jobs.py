@@ -174,7 +174,7 @@ class Jobs:
             return peer("duckdb", "-c", f"SELECT count(*) FROM {reader}")
 
         blaze = peer(
-            "jsonschema",
+            "jsonschema-linux-x86_64",
             "validate",
             "--fast",
             "events.schema.json",
