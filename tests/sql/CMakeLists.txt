@@ -1,0 +1,2 @@
+target_link_libraries(sql.queries PRIVATE SQLite::SQLite3)
+target_link_libraries(sql.masking PRIVATE SQLite::SQLite3)
