@@ -86,8 +86,7 @@ Connection::Connection(const std::string& uri, std::string name) : name_(std::mo
   sqlite3_db_config(opened, SQLITE_DBCONFIG_MAINDBNAME, name_.c_str());
   sqlite3_db_config(opened, SQLITE_DBCONFIG_DEFENSIVE, 1, nullptr);
   sqlite3_db_config(opened, SQLITE_DBCONFIG_ENABLE_FTS3_TOKENIZER, 0, nullptr);
-  // Else a misspelt "column" is a string, and the answer is wrong without a word.
-  sqlite3_db_config(opened, SQLITE_DBCONFIG_DQS_DML, 0, nullptr);
+  sqlite3_db_config(opened, SQLITE_DBCONFIG_DQS_DML, 1, nullptr);
   sqlite3_create_module(opened, "sqlite_stmt", nullptr, nullptr);
   sqlite3_set_authorizer(
       opened,

@@ -55,7 +55,7 @@ Scope::Scope(const JobContext& context, const Json& sources,
     : mask_(masking == Masking::none ? unmasked_ : context.mask()), masking_(masking),
       databases_(context, mask_, sources), views_(context, masking, connection(), origins_) {
   define_analyst_functions(connection());
-  // Old programs wrote strings in double quotes into their views.
+  // Old views have strings in double quotes. In a statement, a misspelt "column" must not be one.
   const bool is_safe = std::ranges::none_of(
       statement.tokens(), [&](const Token& token) { return statement.text()[token.begin] == '"'; });
   sqlite3_db_config(connection().handle(), SQLITE_DBCONFIG_DQS_DML, is_safe ? 1 : 0, nullptr);

@@ -14,6 +14,8 @@ namespace {
 constexpr size_t signature_bytes = 64;
 constexpr size_t names_listed = 30;
 
+std::string key_of(std::string_view name) { return ascii_lower(composed(trim(name))); }
+
 bool holds_tables(const Offering& format) {
   return format.offers("source") || format.offers("database");
 }
@@ -80,7 +82,9 @@ void make_names_unique(std::vector<Source>& sources) {
 
 class Collector {
 public:
-  Collector(const Host& host, const Control& control) : host_(host), control_(control) {}
+  // With `way_to`, it enters only the subfolders on the way to a source of that name.
+  Collector(const Host& host, const Control& control, std::optional<std::string> way_to)
+      : host_(host), control_(control), way_to_(std::move(way_to)) {}
 
   void add_root(const Gate::Root& root) {
     if (!host_.gate().may_read(root.path)) {
@@ -114,15 +118,21 @@ private:
       }
     }
     for (const auto& [name, kind] : entries) {
-      const std::string path = join_path(folder, name);
+      const Offering* format = kind == os::FileKind::regular ? format_of_entry(name) : nullptr;
+      const bool is_entered = kind == os::FileKind::directory && depth_left > 0 &&
+                              (!way_to_ || way_to_->starts_with(key_of(prefix + name + '/')));
       // "~$" starts the lock file that an office program keeps beside an open workbook.
-      if (name.starts_with('.') || name.starts_with("~$") || host_.gate().hides_entry(path)) {
+      if ((format == nullptr && !is_entered) || name.starts_with('.') || name.starts_with("~$")) {
         continue;
       }
-      if (kind == os::FileKind::regular) {
-        add(prefix + name, path, format_of_entry(name));
-      } else if (kind == os::FileKind::directory && depth_left > 0) {
+      const std::string path = join_path(folder, name);
+      if (host_.gate().hides_entry(path)) {
+        continue;
+      }
+      if (is_entered) {
         add_folder(path, prefix + name + '/', depth_left - 1);
+      } else {
+        add(prefix + name, path, format);
       }
     }
   }
@@ -137,6 +147,7 @@ private:
 
   const Host& host_;
   const Control& control_;
+  std::optional<std::string> way_to_;
   std::set<std::string> paths_;
   std::map<std::string, const Offering*> formats_;
 };
@@ -151,10 +162,9 @@ std::string choices(const std::vector<std::string>& names) {
                      shown < names.size() ? " and more (see list_sources)" : "");
 }
 
-} // namespace
-
-std::vector<Source> list_sources(const Host& host, const Control& control) {
-  Collector collector(host, control);
+std::vector<Source> collect(const Host& host, const Control& control,
+                            std::optional<std::string> way_to) {
+  Collector collector(host, control, std::move(way_to));
   for (const Gate::Root& root : host.gate().roots()) {
     if (root.grants(Access::tables)) {
       collector.add_root(root);
@@ -165,25 +175,33 @@ std::vector<Source> list_sources(const Host& host, const Control& control) {
   return std::move(collector.sources);
 }
 
-Source find_source(const Host& host, const std::vector<Source>& sources, const Json& name) {
-  const std::string wanted = ascii_lower(composed(trim(name.text())));
+} // namespace
+
+std::vector<Source> list_sources(const Host& host, const Control& control) {
+  return collect(host, control, std::nullopt);
+}
+
+Source find_source(const Host& host, const Control& control, const Json& name) {
+  const std::string wanted = key_of(name.text());
   const auto is_named_file = [&](const Source& source) {
     return std::ranges::any_of(host.gate().roots(), [&](const Gate::Root& root) {
       return root.is_file && root.path == source.path;
     });
   };
-  std::vector<const Source*> found;
+  // Only files in like-named folders bear on each other's names, so the rest need no visit.
+  std::vector<Source> sources = collect(host, control, wanted);
+  std::erase_if(sources, [&](const Source& source) {
+    return wanted.empty() ? !is_named_file(source) : key_of(source.name) != wanted;
+  });
+  if (sources.size() == 1) {
+    return sources.front();
+  }
+  sources = list_sources(host, control);
+  if (wanted.empty() && sources.size() == 1) {
+    return sources.front();
+  }
   std::vector<std::string> names;
-  for (const Source& source : sources) {
-    names.push_back(source.name);
-    if (wanted.empty() ? sources.size() == 1 || is_named_file(source)
-                       : ascii_lower(source.name) == wanted) {
-      found.push_back(&source);
-    }
-  }
-  if (found.size() == 1) {
-    return *found.front();
-  }
+  std::ranges::transform(sources, std::back_inserter(names), &Source::name);
   if (wanted.empty()) {
     fail("name a `source`; {}", choices(names));
   }
@@ -193,10 +211,6 @@ Source find_source(const Host& host, const std::vector<Source>& sources, const J
   }
   fail("there is no source `{}`; {}{}", cut_to_bytes(name.text(), 200), choices(names),
        did_you_mean(name.text(), names));
-}
-
-Source find_source(const Host& host, const Control& control, const Json& name) {
-  return find_source(host, list_sources(host, control), name);
 }
 
 std::vector<Source> sources_of_files(const Host& host, const std::vector<std::string>& paths) {

@@ -20,9 +20,8 @@ struct Source {
 // `orders_xlsx`.
 std::vector<Source> list_sources(const Host& host, const Control& control);
 
-// Looks `name` up in `sources`. For null: the --db file, else the only source. Throws Error with
+// Looks `name` up among them. For null: the --db file, else the only source. Throws Error with
 // the names to choose from.
-Source find_source(const Host& host, const std::vector<Source>& sources, const Json& name);
 Source find_source(const Host& host, const Control& control, const Json& name);
 
 // Resolved paths as sources, named by the same rules. Throws Error for a file that holds no tables.

@@ -210,8 +210,11 @@ std::optional<std::span<const uint32_t>> VirtualTable::find_rows(size_t number,
     }
     return *plan.ordered_rows;
   }
-  std::vector<RowIndex::Part> parts;
-  std::vector<Value> values;
+  // A join comes here for every row, so these two keep their memory.
+  std::vector<RowIndex::Part>& parts = sought_parts_;
+  std::vector<Value>& values = sought_values_;
+  parts.clear();
+  values.clear();
   for (size_t place = 0; place < key.size(); ++place) {
     const Value value = value_of(key[place]);
     const bool is_text = has_text_affinity(plan.equal_columns[place]);

@@ -52,6 +52,8 @@ private:
   bool is_used_ = false;
   std::optional<Rows> narrowed_;
   std::vector<Plan> plans_;
+  std::vector<RowIndex::Part> sought_parts_;
+  std::vector<Value> sought_values_;
   std::map<std::vector<RowIndex::Part>, RowIndex> indexes_;
 };
 

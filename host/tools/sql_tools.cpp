@@ -221,14 +221,13 @@ Json describe_table(const Call& call) {
 }
 
 Json run_query(const Call& call) {
-  const std::vector<Source> known = list_sources(call.host, call.control);
   sql::Query query{.sql = call["sql"].text(), .sources = {}};
   Json::Array names = call["sources"].items();
   if (names.empty() || !call["source"].is_null()) {
     names.insert(names.begin(), call["source"]);
   }
   for (const Json& name : names) {
-    Source source = find_source(call.host, known, name);
+    Source source = find_source(call.host, call.control, name);
     if (std::ranges::count(query.sources, source.name, &Source::name) == 0) {
       query.sources.push_back(std::move(source));
     }

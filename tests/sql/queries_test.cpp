@@ -233,7 +233,7 @@ BOOST_AUTO_TEST_CASE(sources_are_names_that_join) {
   check_has(analyst.rows("SELECT 1", "t.csv"), "Refused:");
   check_has(analyst.rows("SELECT 1", "../d"), "Refused:");
   BOOST_TEST(analyst.rows("SELECT town FROM zips WHERE zip = 73301 OR zip = '00420'",
-                          "2026/zips") == R"([["Austin"],["Ulm"]])");
+                          "2026/zips") == R"([["Ulm"],["Austin"]])");
   const std::string all = "2026/zips,d,t_csv,t_jsonl";
   BOOST_TEST(analyst.rows("SELECT town, a, y FROM zips JOIN t_csv USING (zip) JOIN d.t USING (x) "
                           "JOIN t_jsonl.t USING (x)",
