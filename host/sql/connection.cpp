@@ -1,6 +1,7 @@
 #include "sql/connection.hpp"
 
 #include "base/text.hpp"
+#include "sql/spills.hpp"
 
 #include <utility>
 
@@ -78,8 +79,9 @@ std::string Statement::text(int column) const {
 
 Connection::Connection(const std::string& uri, std::string name) : name_(std::move(name)) {
   sqlite3* opened = nullptr;
+  const std::string spilling = with_spills_in_memory(uri);
   const int status = sqlite3_open_v2(
-      uri.c_str(), &opened,
+      spilling.c_str(), &opened,
       SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOFOLLOW | SQLITE_OPEN_NOMUTEX, nullptr);
   handle_.reset(opened);
   require(status);
@@ -98,8 +100,6 @@ Connection::Connection(const std::string& uri, std::string name) : name_(std::mo
         return verdict == SQLITE_OK ? SQLITE_OK : SQLITE_DENY;
       },
       this);
-  // The sandbox has no place for a spill file.
-  run("PRAGMA temp_store = memory");
 }
 
 void Connection::require(int status) {
@@ -108,6 +108,9 @@ void Connection::require(int status) {
   }
   if (status == SQLITE_NOMEM) {
     throw std::bad_alloc();
+  }
+  if (status == SQLITE_FULL) {
+    fail("a sort or a temporary result takes more than 2 GB; filter or aggregate sooner");
   }
   if (status != SQLITE_OK) {
     throw SqliteError(status, sqlite3_errmsg(handle()));

@@ -142,6 +142,11 @@ BOOST_AUTO_TEST_CASE(clients_are_capped_and_commands_are_not) {
   check_has(cut["note"].text(), "substr");
   check_has(analyst.rows("SELECT count(*) FROM t, t, t, t"), "timed out after 2 s");
   BOOST_TEST(analyst.rows("SELECT count(*) FROM t") == "[[5000]]");
+  // Both the sort and the set outgrow SQLite's cache, and the sandbox has no folder to spill to.
+  const Outcome spilt = test::assay(
+      {"query", "SELECT count(DISTINCT s) n FROM (SELECT printf('%02000d', i) s FROM t GROUP BY 1)",
+       folder.path("d.db"), "--format", "csv"});
+  BOOST_TEST(spilt.out + spilt.err == "n\n5000\n");
   const Outcome all =
       test::assay({"query", "SELECT * FROM t", folder.path("d.db"), "--format", "json"});
   BOOST_TEST(all.json()["rows"].items().size() == 5000);
