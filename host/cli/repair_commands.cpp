@@ -1,5 +1,6 @@
 #include "base/text.hpp"
 #include "cli/command.hpp"
+#include "cli/diagnostics.hpp"
 #include "policy/reading.hpp"
 #include "repair/write_path.hpp"
 #include "tools/audit.hpp"
@@ -33,6 +34,11 @@ void write_edits(Terminal& terminal, const std::string& shown, const Json& resul
 }
 
 void write_outcome(Terminal& terminal, const std::string& shown, const Json& result) {
+  if (leaves_faults(result)) {
+    terminal.line("These faults have no safe repair, and need correcting by hand{}:",
+                  result["changed"].is_true() ? " (places are those after the edits)" : "");
+    write_findings(terminal, shown, result["validation"]["contract"]);
+  }
   if (!result["changed"].is_true()) {
     terminal.line("{}: {} has nothing to change", printable(shown), result["strategy"].text());
     return;
@@ -84,7 +90,8 @@ Exit repair(Invocation& invocation) {
   } else {
     write_outcome(invocation.terminal, typed, result);
   }
-  return result["changed"].is_true() && !undoes && !writes ? Exit::findings : Exit::clean;
+  const bool has_unwritten_edits = result["changed"].is_true() && !undoes && !writes;
+  return has_unwritten_edits || leaves_faults(result) ? Exit::findings : Exit::clean;
 }
 
 } // namespace

@@ -1,13 +1,16 @@
 #include "repair/proposal.hpp"
 
+#include "audit/excerpts.hpp"
 #include "audit/inspection.hpp"
 #include "base/parallel.hpp"
 #include "base/sha256.hpp"
 #include "base/text.hpp"
+#include "contracts/report.hpp"
 #include "loader/edits.hpp"
 #include "os/writing.hpp"
 #include "policy/reading.hpp"
 #include "repair/edit_list.hpp"
+#include "schema/file_check.hpp"
 #include "schema/service.hpp"
 #include "schema/store.hpp"
 #include "workers/host.hpp"
@@ -45,8 +48,11 @@ const Offering& choose_strategy(const JobContext& context, const Offering& forma
     }
   }
   if (chosen == nullptr) {
-    fail("{}: {} repair applies to {} files{}{}", input.name(), named.empty() ? "no" : "no such",
-         format.name, names.empty() ? "" : "; the strategies are ", join(names, ", "));
+    const std::string wanted = !named.empty() ? fmt::format("named `{}` ", named)
+                               : has_schema   ? "by a schema "
+                                              : "";
+    fail("{}: no repair {}applies to {} files{}{}", input.name(), wanted, format.name,
+         names.empty() ? "" : "; the strategies are ", join(names, ", "));
   }
   if (chosen->details["needs_schema"].is_true() != has_schema) {
     fail("the {} repair {}", chosen->name,
@@ -141,6 +147,17 @@ void require_same_meaning(const JobContext& context, const Offering& format,
   }
 }
 
+// A repair by a schema mends what it safely can, so its result may still break the schema.
+Json contract_of(const JobContext& context, const Offering& format, const Input& repaired,
+                 const Json& reading, const std::string& schema_path) {
+  PluginCall call(context, format, repaired, reading);
+  schema::check_file(context, format, call, reading, schema_path, true, schema::Author::caller);
+  Json report =
+      contracts::report_of(findings_as_json(call.findings().located(repaired)), call.findings());
+  report.set("valid", !call.findings().has_faults());
+  return report;
+}
+
 Message propose_job(JobContext& context, Message request) {
   const Json& arguments = request.body["arguments"];
   const Input input = context.open(request.body["path"].text());
@@ -177,11 +194,20 @@ Message propose_job(JobContext& context, Message request) {
                               {"validation", result.validation()},
                               {"edit_counts", edits.counts()},
                               {"edits", edits.shown(context, *format, reading, input, repaired)}})};
+  if (arguments.has("schema_path")) {
+    reply.body.slot("validation")
+        .set("contract",
+             contract_of(context, *format, repaired, reading, arguments["schema_path"].text()));
+  }
   input.require_unchanged();
   return reply;
 }
 
 } // namespace
+
+bool leaves_faults(const Json& summary) {
+  return summary["validation"]["contract"]["valid"] == Json(false);
+}
 
 Proposal propose_repair(Host& host, Control& control, const std::string& path,
                         const Json& arguments) {

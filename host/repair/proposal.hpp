@@ -16,6 +16,9 @@ struct Proposal {
   os::Descriptor repaired;
 };
 
+// Whether the repaired text still breaks the schema; `validation.contract` then says where.
+bool leaves_faults(const Json& summary);
+
 // `arguments` may hold `strategy` (else the format's usual one), `schema_path` and reading options.
 // Throws Error if the file cannot be mended, or a lossless strategy would change a value.
 Proposal propose_repair(Host& host, Control& control, const std::string& path,

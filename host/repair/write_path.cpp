@@ -155,9 +155,17 @@ Json repair_file(Host& host, Control& control, const std::string& path, const Js
   const bool changed = result["changed"].is_true();
   result.set("backup_path",
              changed ? Json(write_proposal(host, control, original, proposal, arguments)) : Json());
-  result.set("verified", true);
-  result.set("message", changed ? "The file was repaired and checked; the backup has the original."
-                                : "Nothing needed to change, so nothing was written.");
+  const bool is_valid = !leaves_faults(result);
+  result.set("verified", is_valid);
+  if (is_valid) {
+    result.set("message", changed
+                              ? "The file was repaired and checked; the backup has the original."
+                              : "Nothing needed to change, so nothing was written.");
+  } else {
+    result.set("message", changed ? "The file was repaired in part, and still breaks the schema; "
+                                    "the backup has the original."
+                                  : "No fault has a safe repair, so nothing was written.");
+  }
   return result;
 }
 

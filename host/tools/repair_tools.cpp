@@ -4,10 +4,19 @@
 namespace assay {
 namespace {
 
-Json fitted(const Call& call, Json result) {
-  if (Json* findings = result.slot("validation").find("findings")) {
-    findings->items().resize(std::min<size_t>(findings->items().size(), 3));
+// Their `finding_counts` stay whole.
+void keep_first_findings(Json& validation) {
+  constexpr size_t kept = 3;
+  for (Json* report : {validation.find("contract"), &validation}) {
+    if (report != nullptr && (*report)["findings"].items().size() > kept) {
+      report->slot("findings").items().resize(kept);
+      report->set("findings_truncated", true);
+    }
   }
+}
+
+Json fitted(const Call& call, Json result) {
+  keep_first_findings(result.slot("validation"));
   shorten_to_fit(call.host, result, result.slot("edits").items());
   uint64_t total = 0;
   for (const auto& [kind, count] : result["edit_counts"].members()) {
@@ -30,9 +39,7 @@ Json repair_data(const Call& call) {
   arguments.set("expected_sha256", checked_sha256(call["expected_sha256"]));
   Json result = repair_file(call.host, call.control, call["path"].text(), arguments);
   result.erase("edits");
-  if (Json& validation = result.slot("validation"); validation.has("findings")) {
-    shorten_to_fit(call.host, result, validation.slot("findings").items());
-  }
+  keep_first_findings(result.slot("validation"));
   return result;
 }
 
