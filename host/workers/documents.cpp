@@ -1,6 +1,7 @@
 #include "workers/documents.hpp"
 
 #include "base/digest.hpp"
+#include "base/text.hpp"
 #include "loader/library.hpp"
 #include "policy/reading.hpp"
 
@@ -104,7 +105,12 @@ bool may_evade_mask(const JobContext& context, const Input& input, const Json& r
     return false;
   }
   const Json owners = ReadingRules(context.policy(), {}).for_file(input.name());
-  return std::ranges::any_of(std::array{"delimiter", "quote", "header_row"},
+  const auto encoding_of = [](const Json& options) {
+    return options.has("encoding") ? ascii_lower(options["encoding"].text()) : "utf-8";
+  };
+  // A wrong encoding scrambles the names, and the values can be unscrambled.
+  return (reading.has("encoding") && encoding_of(reading) != encoding_of(owners)) ||
+         std::ranges::any_of(std::array{"delimiter", "quote", "header_row"},
                              [&](const char* option) { return reading[option] != owners[option]; });
 }
 

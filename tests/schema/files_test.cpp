@@ -168,6 +168,36 @@ BOOST_AUTO_TEST_CASE(reading_options_do_not_lift_a_mask) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(only_the_owners_encoding_is_trusted_with_masked_fields) {
+  folder.write("t.csv", "id,email\n1,ann@a.example\n2,bo@a.example");
+  folder.write("schema.json", R"({"additionalProperties": false})");
+  const auto inspected = [&](const char* encoding, const Arguments& flags) {
+    Json arguments = Json::object({{"path", "t.csv"}, {"encoding", encoding}});
+    const std::string plain = call("inspect_file", arguments, flags).out;
+    arguments.set("schema_path", "schema.json");
+    const Outcome checked = call("inspect_file", arguments, flags);
+    return plain + checked.out + checked.err;
+  };
+  const Arguments root{"--root", folder.path()};
+  BOOST_TEST(mentions(inspected("utf-16le", root), "excerpt_withheld"));
+  BOOST_TEST(mentions(inspected("IBM037", root), "Refused"));
+  BOOST_TEST(mentions(inspected("UTF-8", root), "1,***"));
+  const std::string policy =
+      folder.write("p.toml", "[[files]]\nmatch = '*.csv'\nread = { encoding = 'latin1' }\n");
+  BOOST_TEST(mentions(inspected("LATIN1", {"--root", folder.path(), "--policy", policy}), "1,***"));
+}
+
+BOOST_AUTO_TEST_CASE(a_repair_tells_of_the_faults_that_it_leaves) {
+  folder.write("schema.json", R"({"additionalProperties": {"type": "integer"}})");
+  for (const char* text : {R"({"a": "x"})", R"({"a": "x", "b": "1"})"}) {
+    folder.write("a.json", text);
+    const Outcome outcome = test::assay({"repair", "a.json", "--schema", "schema.json", "--write"},
+                                        {.directory = folder.path()});
+    BOOST_TEST(outcome.status == 1);
+    BOOST_TEST(mentions(outcome.out, "a.json:1:7: error[schema.type]"), outcome.out);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_masked_value_is_not_coerced) {
   folder.write("schema.json", R"({"properties": {"phone": {"type": "number"}}})");
   Server server({"--root", folder.path()});
