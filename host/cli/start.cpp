@@ -7,6 +7,7 @@
 #include "os/system.hpp"
 #include "policy/layers.hpp"
 
+#include <algorithm>
 #include <set>
 
 namespace assay {
@@ -52,11 +53,44 @@ size_t grant_paths(const Command& command, const Json& values, PolicyLayers& lay
   return dashes;
 }
 
+// A pipe that the shell passes by name, as for <(command), has no path that a worker could open.
+std::optional<int> inherited_pipe(const std::string& typed) {
+  const std::string path = typed == "/dev/stdin" ? "/dev/fd/0" : typed;
+  const std::string folder = parent_path(path);
+  if ((folder != "/dev/fd" && folder != "/proc/self/fd") ||
+      os::status_of(path).value_or(os::FileStatus{}).kind != os::FileKind::link) {
+    return std::nullopt;
+  }
+  return std::stoi(std::string(file_name(path)));
+}
+
+// Spells such a pipe as `-`, and returns the descriptor that `-` stands for.
+int adopt_pipe(const Command& command, Json& values) {
+  int stream = os::standard_input;
+  for (const auto* parameters : {&command.operands, &command.flags}) {
+    for (const Parameter& parameter : *parameters) {
+      std::vector<std::string> paths = paths_of(parameter, values);
+      if (paths.empty() || std::ranges::count(parameter.grants, Access::output) > 0) {
+        continue;
+      }
+      for (std::string& typed : paths) {
+        if (const auto pipe = inherited_pipe(typed)) {
+          stream = *pipe;
+          typed.assign(1, '-');
+        }
+      }
+      Json& value = values.slot(parameter.field.name);
+      value = value.is_array() ? Json(paths) : Json(paths.front());
+    }
+  }
+  return stream;
+}
+
 // Plugins need the whole input at once, and it may be larger than memory.
-os::Descriptor spool_standard_input() {
+os::Descriptor spool_stream(int stream) {
   os::Descriptor spool = os::scratch_file();
   std::string block(size_t{1} << 20U, '\0');
-  while (const size_t size = os::read_some(os::standard_input, block.data(), block.size())) {
+  while (const size_t size = os::read_some(stream, block.data(), block.size())) {
     os::write_all(spool.number(), {block.data(), size});
   }
   return spool;
@@ -86,7 +120,8 @@ std::string standard_input_name(const Json& values) {
                      extension);
 }
 
-std::unique_ptr<Host> start_host(const Command& command, const Json& values) {
+std::unique_ptr<Host> start_host(const Command& command, Json& values) {
+  const int stream = adopt_pipe(command, values);
   PolicyLayers layers;
   const Json& named = values[values.has("policy_file") ? "policy_file" : "policy"];
   if (const auto name = named.is_null() ? os::environment("ASSAY_POLICY") : named.text()) {
@@ -95,7 +130,7 @@ std::unique_ptr<Host> start_host(const Command& command, const Json& values) {
   apply_policy_flags(command, values, layers);
   const size_t dashes = grant_paths(command, values, layers);
   if (dashes > 1) {
-    fail("standard input (-) can be read only once; save one of the inputs to a file");
+    fail("only one input can be standard input (-) or a pipe; save the others to files");
   }
   if (dashes == 0 && values.has("as")) {
     fail("--as names the format of standard input, and no path is -; leave it out");
@@ -106,7 +141,7 @@ std::unique_ptr<Host> start_host(const Command& command, const Json& values) {
   Catalog catalog = Catalog::discover(folders, layers.entry("plugin_pins").value);
   Policy policy = layers.finish(audience_of(command, values), catalog.default_settings());
   return std::make_unique<Host>(std::move(policy), std::move(catalog),
-                                dashes > 0 ? spool_standard_input() : os::Descriptor());
+                                dashes > 0 ? spool_stream(stream) : os::Descriptor());
 }
 
 } // namespace assay

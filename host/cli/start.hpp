@@ -14,6 +14,7 @@ std::string typed_path(const std::string& typed);
 std::string standard_input_name(const Json& values);
 
 // Applies the policy's layers, finds the plugins and, if a path is `-`, reads standard input.
-std::unique_ptr<Host> start_host(const Command& command, const Json& values);
+// A pipe that the shell passes by name, such as /dev/stdin or <(command), becomes `-` in `values`.
+std::unique_ptr<Host> start_host(const Command& command, Json& values);
 
 } // namespace assay

@@ -239,6 +239,15 @@ BOOST_AUTO_TEST_CASE(commands_end_with_the_documented_exit_codes) {
   BOOST_TEST(!mentions(assay_in(folder, {"scan", "."}).out, "\x1b"));
 }
 
+BOOST_AUTO_TEST_CASE(a_pipe_from_the_shell_is_read_like_standard_input) {
+  const auto shell = [](const std::string& line) {
+    return run({"/bin/bash", "-c", line, built("bin/assay")});
+  };
+  CHECK_MENTIONS(shell(R"("$0" check <(echo '[1,]') --as json)").out, "-:1:3: error[");
+  CHECK_MENTIONS(shell(R"(echo [] | "$0" check /dev/stdin --as json)").out, "valid json");
+  CHECK_MENTIONS(shell(R"("$0" diff <(echo a) <(echo b))").err, "only one input");
+}
+
 BOOST_AUTO_TEST_CASE(another_encoding_is_named_and_never_guessed) {
   const Folder folder;
   folder.write("a.csv", "name,n\ncaf\xE9,1\n");
