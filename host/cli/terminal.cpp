@@ -62,9 +62,12 @@ void Terminal::show_progress(uint64_t done, uint64_t total) {
   }
   const std::lock_guard lock(mutex_);
   progress_drawn_ = true;
-  os::write_all(os::standard_error,
-                fmt::format("\r[{:<{}}] {} of {}\x1b[K", std::string(done * width / total, '#'),
-                            width, human_size(done), human_size(total)));
+  // Some work reads its input more than once, and then the end is not known.
+  const std::string state =
+      done < total ? fmt::format("[{:<{}}] {} of {}", std::string(done * width / total, '#'), width,
+                                 human_size(done), human_size(total))
+                   : fmt::format("Working: {} read", human_size(done));
+  os::write_all(os::standard_error, fmt::format("\r{}\x1b[K", state));
 }
 
 void Terminal::wipe_progress() {
