@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
 
 namespace assay::os {
@@ -46,9 +47,16 @@ Mapping::~Mapping() {
 }
 
 void Mapping::release(size_t begin, size_t end) const {
-  begin -= begin % page_size();
-  end = end < size_ ? end - end % page_size() : size_;
+  // One fault can map a whole stride of addresses, and so bring back pages that went before. Hence
+  // only whole strides go, each twice: another thread may have been at work in it the first time.
+  constexpr size_t stride = size_t{2} << 20U;
+  const auto stride_start = [&](size_t offset) {
+    return offset - std::min(offset, reinterpret_cast<uintptr_t>(data_ + offset) % stride);
+  };
+  begin = stride_start(std::min(begin, size_));
+  end = end < size_ ? stride_start(end) : size_;
   if (begin < end) {
+    begin -= std::min(begin, stride);
     madvise(data_ + begin, end - begin, MADV_DONTNEED);
   }
 }

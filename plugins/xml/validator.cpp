@@ -37,7 +37,7 @@ NextPiece pieces(const sdk::Call& call, std::string_view lead, size_t begin) {
     if (!lead.empty()) {
       return std::exchange(lead, {});
     }
-    call.progress(stride_start(std::exchange(released, next)), stride_start(next));
+    call.progress(std::exchange(released, next), next);
     const std::string_view piece = call.bytes().substr(next, piece_size);
     next += piece.size();
     return piece;

@@ -7,9 +7,6 @@ namespace assay::xml {
 
 void validate(const sdk::Call& call);
 
-// The kernel maps a file up to 2 MiB at a time, so pages given back in smaller steps return.
-inline size_t stride_start(size_t offset) { return offset - offset % (size_t{2} << 20U); }
-
 // Scans the input, or its conversion to UTF-8, and returns how many bytes were taken.
 template <typename Events>
 size_t scan_all(const sdk::Call& call, std::string_view bytes, Scanner& scanner, Events& events) {
@@ -19,7 +16,7 @@ size_t scan_all(const sdk::Call& call, std::string_view bytes, Scanner& scanner,
   for (size_t size = piece_size, end = 0; end < bytes.size() && !scanner.refused();) {
     end = std::min(bytes.size(), done + size);
     const size_t taken = scanner.scan(bytes.substr(done, end - done), events);
-    call.progress(stride_start(done), stride_start(is_input ? done + taken : done));
+    call.progress(done, is_input ? done + taken : done);
     done += taken;
     size = taken == 0 ? size * 2 : piece_size;
   }
