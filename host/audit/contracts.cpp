@@ -11,6 +11,7 @@
 #include "workers/host.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace assay {
 namespace {
@@ -169,13 +170,16 @@ private:
     }
   }
 
-  // Reading the file again repeats what its validator has said.
+  // Reading the file again repeats what its validator, or another check, has said.
   void drop_repeated_warnings(Json& report) const {
     const auto is_known = [&](const Json& finding) {
+      const auto is_same = [&](const Json& known) {
+        return std::ranges::all_of(std::array{"code", "message", "line", "value"},
+                                   [&](const char* key) { return known[key] == finding[key]; });
+      };
       return finding["severity"].text() == "warning" &&
-             std::ranges::any_of(details_["findings"].items(), [&](const Json& known) {
-               return known["code"] == finding["code"] && known["message"] == finding["message"];
-             });
+             (std::ranges::any_of(details_["findings"].items(), is_same) ||
+              std::ranges::any_of(contract_["findings"].items(), is_same));
     };
     Json& warnings = report.slot("finding_counts").slot("warning");
     for (const Json& finding : report["findings"].items()) {

@@ -7,6 +7,8 @@
 #include "policy/reading.hpp"
 #include "tools/audit.hpp"
 
+#include <algorithm>
+
 namespace assay {
 namespace {
 
@@ -55,9 +57,11 @@ std::string contract_clause(const Terminal& terminal, Contract verdict, const Js
     return checks.front().has("rule") ? ", and keeps its contract" : ", and matches the schema";
   }
   std::string extent = counted(contract["finding_counts"]["error"].count(), "error");
-  if (checks.size() == 1 && checks.front()["failing_rows"].count() > 0) {
-    extent += fmt::format("; {} of {} failed", with_commas(checks.front()["failing_rows"].count()),
-                          counted(checks.front()["rows"].count(), "row"));
+  const auto has_failed = [](const Json& check) { return check["failing_rows"].count() > 0; };
+  if (const auto failed = std::ranges::find_if(checks, has_failed);
+      std::ranges::count_if(checks, has_failed) == 1 && failed->has("rows")) {
+    extent += fmt::format("; {} of {} failed", with_commas((*failed)["failing_rows"].count()),
+                          counted((*failed)["rows"].count(), "row"));
   }
   return fmt::format(", but {} ({})", terminal.paint("breaks its contract", Style::red), extent);
 }

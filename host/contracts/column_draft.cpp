@@ -79,14 +79,17 @@ bool is_label(std::string_view text) {
          (text.size() > longest_integer && std::ranges::all_of(text, tables::is_digit));
 }
 
+std::string decimal_mark(const Json& descriptor) {
+  return descriptor.has("decimalChar") ? descriptor["decimalChar"].text() : ".";
+}
+
 bool agrees_with(const Json& descriptor, const Json& reading) {
   const std::string& order = reading["date_order"].text();
   const std::string& format = descriptor["format"].text();
-  const std::string mark = descriptor.has("decimalChar") ? descriptor["decimalChar"].text() : ".";
   return !(order == "mdy" && format.starts_with("%d")) &&
          !(order == "dmy" && format.starts_with("%m")) &&
          !(descriptor["type"].text() == "number" && reading.has("decimal_mark") &&
-           reading["decimal_mark"].text() != mark);
+           reading["decimal_mark"].text() != decimal_mark(descriptor));
 }
 
 // Whether two descriptors that fit the same text would read it differently.
@@ -95,7 +98,7 @@ bool conflict(const Json& chosen, const Json& other) {
     return descriptor["format"].text().starts_with(directive);
   };
   return (begins(chosen, "%d") && begins(other, "%m")) ||
-         (chosen.has("decimalChar") && other["groupChar"] == chosen["decimalChar"]);
+         (chosen["type"].text() == "number" && other["groupChar"].text() == decimal_mark(chosen));
 }
 
 } // namespace
@@ -125,6 +128,7 @@ void ColumnDraft::add_value(const assay_cell& cell) {
     return (is_no_number && type.is_numeric()) || !type.read(cell, meaning_);
   });
   ++values_;
+  has_text_ = has_text_ || cell.kind == ASSAY_CELL_UNTYPED || cell.kind == ASSAY_CELL_TEXT;
   has_minus_ = has_minus_ || trim(text).starts_with('-');
   if (!has_many_values_ && !few_values_.contains(text)) {
     // Text with a brace may be JSON that holds masked keys.
@@ -143,7 +147,7 @@ Json ColumnDraft::type_descriptor(const Json& reading) const {
     }
     if (chosen.is_null()) {
       chosen = descriptor;
-    } else if (conflict(chosen, descriptor)) {
+    } else if (has_text_ && conflict(chosen, descriptor)) {
       chosen.set("description",
                  fmt::format("The data also fits {}. Check which is meant.", descriptor.dump()));
     }

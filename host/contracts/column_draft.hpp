@@ -29,6 +29,7 @@ private:
   bool has_many_values_ = false;
   bool has_gaps_ = false;
   bool has_minus_ = false;
+  bool has_text_ = false;
   Meaning meaning_;
 };
 

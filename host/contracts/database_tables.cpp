@@ -49,11 +49,8 @@ public:
               const Listener& accept) override {
     const std::string from = " FROM " + sql::quote_name(tables().at(table));
     const bool by_rowid = has_rowids(from);
-    const std::vector<tables::ColumnName> names = columns(table);
-    std::string select = by_rowid ? "SELECT _rowid_" : "SELECT 0";
-    for (const uint32_t index : wanted) {
-      select += ", " + sql::quote_name(names[index].name);
-    }
+    // With fewer columns, the rows might come from an index, in another order.
+    const std::string select = by_rowid ? "SELECT _rowid_, *" : "SELECT 0, *";
     const assay_batch_sink sink{sizeof sink, 1, const_cast<Listener*>(&accept),
                                 [](void* listener, const assay_batch* batch) {
                                   (*static_cast<Listener*>(listener))(*batch);
@@ -61,9 +58,9 @@ public:
                                 }};
     sdk::BatchWriter batch(sink, wanted.size(), 0, ASSAY_PLACES_ARE_ROWS);
     uint64_t rows = 0;
-    statement(select + from).run([&](std::span<const Value> row) {
+    statement(select + from, sql::Masking::none).run([&](std::span<const Value> row) {
       for (size_t slot = 0; slot < wanted.size(); ++slot) {
-        set_cell(batch, slot, row[slot + 1]);
+        set_cell(batch, slot, row[wanted[slot] + 1]);
       }
       batch.end_row(by_rowid ? static_cast<uint64_t>(row[0].integer) ^ sign_bit : ++rows);
       return true;
@@ -73,18 +70,19 @@ public:
   }
 
 private:
-  sql::CheckedStatement statement(const std::string& text) const {
-    return {context_, sources_, {}, text, sql::Masking::none};
+  sql::CheckedStatement statement(const std::string& text, sql::Masking masking) const {
+    return {context_, sources_, {}, text, masking};
   }
 
-  // A view has none, nor has a table WITHOUT ROWID.
+  // A view has none, nor has a table WITHOUT ROWID. Those of a masked key may not be shown.
   bool has_rowids(const std::string& from) const {
     bool found = false;
     try {
-      statement("SELECT _rowid_" + from).run([&](std::span<const Value> row) {
-        found = row[0].kind == Value::Kind::integer;
-        return false;
-      });
+      statement("SELECT _rowid_" + from, sql::Masking::as_policy_says)
+          .run([&](std::span<const Value> row) {
+            found = row[0].kind == Value::Kind::integer;
+            return false;
+          });
     } catch (const Error&) {
       context_.progress();
     }

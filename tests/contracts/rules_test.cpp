@@ -35,8 +35,9 @@ struct Rules : Drop {
   void write_good_drop() const {
     folder.write("data/customers.csv",
                  "customer_id,email,email_opt_in,country\n1,ann@a.example,yes,DE\n");
-    folder.write("data/orders-2026-10.csv", "Week 10\n\norder_id,customer_id,ordered,shipped,status,"
-                                            "total\n7,1,2026-03-02,n/a,paid,12.50\n");
+    folder.write("data/orders-2026-10.csv",
+                 "Week 10\n\norder_id,customer_id,ordered,shipped,status,"
+                 "total\n7,1,2026-03-02,n/a,paid,12.50\n");
     folder.write("data/shipments.jsonl", R"({"order_id": 7, "parcels": [{"kg": 2}]})");
     folder.write("data/invoices/7.xml",
                  R"(<invoice order="7"><issued>2026-03-02</issued><total>12.5</total></invoice>)");
@@ -66,6 +67,23 @@ BOOST_AUTO_TEST_CASE(the_example_pack_passes_a_good_drop_and_fails_a_bad_one) {
   BOOST_TEST(mentions(result["files"].items().back()["path"].text(), "a.json"));
   BOOST_TEST(run(command).status == 1);
   BOOST_TEST(mentions(run({"scan", "data", "--policy", "example-org", "--no-mask"}).err, "locked"));
+}
+
+BOOST_AUTO_TEST_CASE(the_manual_leads_from_a_good_file_to_a_failing_run) {
+  const std::string page = read_file("docs/contracts.md");
+  const size_t policy = page.find("version = 1");
+  folder.write("team.toml", page.substr(policy, page.find("```", policy) - policy));
+  const std::string header = "order_id,ordered,shipped,total\n";
+  folder.write("drop/orders-10.csv", header + "5,2026-03-02,2026-03-03,12.5\n6,2026-03-02,,3\n");
+  folder.write("orders.schema.json",
+               run({"profile", "drop/orders-10.csv", "--format", "schema"}).out);
+  const Arguments command{"scan", "drop", "--policy", "team.toml"};
+  BOOST_TEST(run(command).status == 0);
+  folder.write("drop/orders-11.csv", header + "7,2026-03-09,,4\n8,2026-03-09,2026-03-10,-4\n");
+  BOOST_TEST(run(command).status == 1);
+  std::string shown = run({"check", "drop/orders-11.csv", "--policy", "team.toml"}).out;
+  shown.replace(shown.find(folder.path()), folder.path().size(), "/data");
+  BOOST_TEST(mentions(page, shown), shown);
 }
 
 BOOST_AUTO_TEST_CASE(the_other_packs_do_what_they_say) {
@@ -105,8 +123,8 @@ BOOST_AUTO_TEST_CASE(a_broken_rule_stops_the_run_with_its_line) {
   folder.write("pack/outside.xsd", xsd(R"(<xs:include schemaLocation="../other.xsd"/>)"));
   folder.write("other.xsd", xsd(""));
   for (const char* key :
-       {"schema = 'none.json'", "schema = 'bad.json'", "schema = 'bad.xsd'", "schema = 'table.json'",
-        "schema = 'outside.json'", "schema = 'outside.xsd'", "table = 'a'",
+       {"schema = 'none.json'", "schema = 'bad.json'", "schema = 'bad.xsd'",
+        "schema = 'table.json'", "schema = 'outside.json'", "schema = 'outside.xsd'", "table = 'a'",
         "severity.csv.title = 'fatal'", "severity.title = 'error'", "sql = 'DELETE FROM data'",
         "sql = 'SELECT * FROM data WHER a > 1'", "sql = 'SELECT * FROM data; SELECT 2'"}) {
     for (const Arguments& command : {Arguments{"scan", "data"}, Arguments{"policy", "check"}}) {
@@ -122,7 +140,8 @@ BOOST_AUTO_TEST_CASE(a_broken_rule_stops_the_run_with_its_line) {
 BOOST_AUTO_TEST_CASE(a_pack_is_read_for_its_rules_and_not_for_a_client) {
   folder.write("data/a.xml", "<a>x</a>");
   folder.write("pack/parts/a.xsd", xsd(R"(<xs:element name="a" type="xs:int"/>)"));
-  const std::string main = folder.write("pack/a.xsd", xsd(R"(<xs:include schemaLocation="parts/a.xsd"/>)"));
+  const std::string main =
+      folder.write("pack/a.xsd", xsd(R"(<xs:include schemaLocation="parts/a.xsd"/>)"));
   const Arguments flags = with_policy("[[files]]\nmatch = '*.xml'\nschema = 'a.xsd'");
   BOOST_TEST(listed(inspect("a.xml", flags).json()["result"]["validation"]["contract"]) ==
              "schema.type@1");
@@ -133,14 +152,16 @@ BOOST_AUTO_TEST_CASE(a_pack_is_read_for_its_rules_and_not_for_a_client) {
     BOOST_TEST(inspect("a.xml", flags, Json::object({{"schema_path", schema}})).status == 2);
   }
   BOOST_TEST(inspect(main, flags).status == 2);
-  BOOST_TEST(test::assay({"check", "-", "--as", "xml", "--schema", main}, {.input = "<a>1</a>"}).status == 0);
+  BOOST_TEST(
+      test::assay({"check", "-", "--as", "xml", "--schema", main}, {.input = "<a>1</a>"}).status ==
+      0);
 }
 
 BOOST_AUTO_TEST_CASE(what_cannot_be_checked_does_not_pass) {
   folder.write("pack/emails.json", emails);
   folder.write("data/a.yaml", "a: 1\n");
-  const Json file = first_file(
-      "[[files]]\nmatch = '*'\nschema = 'emails.json'\nseverity.'*' = 'ignore'", 3);
+  const Json file =
+      first_file("[[files]]\nmatch = '*'\nschema = 'emails.json'\nseverity.'*' = 'ignore'", 3);
   BOOST_TEST(file["valid"] == true);
   BOOST_TEST(file["contract"]["valid"].is_null());
   BOOST_TEST(listed(file["contract"]) == "schema.not-applied");
@@ -153,7 +174,9 @@ BOOST_AUTO_TEST_CASE(severities_change_verdicts_and_counts) {
   }
   folder.write("data/a.csv", text);
   folder.write("pack/emails.json", emails);
-  const auto rule = [](std::string_view rest) { return fmt::format("[[files]]\nmatch = 'a.*'\n{}", rest); };
+  const auto rule = [](std::string_view rest) {
+    return fmt::format("[[files]]\nmatch = 'a.*'\n{}", rest);
+  };
   const Json raised = first_file(rule("severity.'csv.title' = 'error'"), 1);
   BOOST_TEST(raised["findings"].items().at(0).has("rule"));
   BOOST_TEST(raised["error"].is_string());
@@ -170,20 +193,22 @@ BOOST_AUTO_TEST_CASE(severities_change_verdicts_and_counts) {
   folder.write("data/b.json", list + "null]");
   folder.write("pack/list.json", R"({"items": {"type": "integer", "minimum": 0}})");
   const Json mixed = first_file(
-      "[[files]]\nmatch = 'b.json'\nschema = 'list.json'\nseverity.'schema.minimum' = 'warning'", 1);
+      "[[files]]\nmatch = 'b.json'\nschema = 'list.json'\nseverity.'schema.minimum' = 'warning'",
+      1);
   BOOST_TEST(listed(mixed["contract"]).starts_with("schema.further-faults "));
 }
 
 BOOST_AUTO_TEST_CASE(a_query_must_return_no_rows) {
-  folder.write("data/a.csv", "Title\n\nid,paid,due,note\n1,5,5,\"two\nlines\"\n2,9,5,\n3,1,5,\n4,7,5,\n");
+  folder.write("data/a.csv",
+               "Title\n\nid,paid,due,note\n1,5,5,\"two\nlines\"\n2,9,5,\n3,1,5,\n4,7,5,\n");
   const auto checked = [&](std::string_view name, std::string_view sql, int status) {
     return first_file(fmt::format("limits.max_findings = 2\n[[files]]\nmatch = '{}'\nsql = \"{}\"\n"
                                   "message = 'overpaid'",
                                   name, sql),
                       status)["contract"];
   };
-  for (const char* sql : {"SELECT * FROM data WHERE paid > due",
-                          "SELECT rowid, id FROM data WHERE paid > due"}) {
+  for (const char* sql :
+       {"SELECT * FROM data WHERE paid > due", "SELECT rowid, id FROM data WHERE paid > due"}) {
     const Json result = checked("a.csv", sql, 1);
     BOOST_TEST(listed(result) == "contract.sql@6 contract.sql@8");
     BOOST_TEST(result["findings"].items().at(0)["message"].text() == "overpaid");
@@ -192,8 +217,11 @@ BOOST_AUTO_TEST_CASE(a_query_must_return_no_rows) {
   BOOST_TEST(checked("a.csv", "SELECT * FROM data WHERE paid > 9", 0)["valid"] == true);
   BOOST_TEST(checked("a.csv", "SELECT * FROM data WHERE lost > 9", 3)["valid"].is_null());
   make_database("data/b.db", "CREATE TABLE t(n); INSERT INTO t VALUES (1), (1)");
-  BOOST_TEST(checked("b.db", "SELECT n, count(*) AS c FROM t GROUP BY n HAVING c > 1",
-                     1)["findings"].items().at(0)["value"].text() == "n=1, c=2");
+  BOOST_TEST(
+      checked("b.db", "SELECT n, count(*) AS c FROM t GROUP BY n HAVING c > 1", 1)["findings"]
+          .items()
+          .at(0)["value"]
+          .text() == "n=1, c=2");
 }
 
 BOOST_AUTO_TEST_CASE(the_policy_tests_masked_values_and_never_shows_them) {
@@ -212,21 +240,53 @@ sql = "SELECT *, upper(email) AS loud FROM data WHERE email NOT LIKE '%@%'")");
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_masked_key_is_no_rows_place) {
+  make_database(
+      "data/a.db",
+      "CREATE TABLE a(phone INTEGER PRIMARY KEY, n); INSERT INTO a VALUES (5550123, 'x')");
+  folder.write("pack/n.json",
+               R"({"fields": [{"name": "phone"}, {"name": "n", "type": "integer"}]})");
+  const Outcome outcome =
+      inspect("a.db", with_policy("[[files]]\nmatch = 'a.db'\nschema = 'n.json'"));
+  BOOST_TEST(listed(outcome.json()["result"]["validation"]["contract"]) == "table.type@1");
+  BOOST_TEST(!mentions(outcome.out, "5550123"));
+}
+
+BOOST_AUTO_TEST_CASE(a_workbook_is_judged_by_sheet_and_row) {
+  folder.write("data/a.xlsx", read_file("docs/examples/budget.xlsx"));
+  folder.write("pack/b.json", R"({"fields": [{"name": "budget", "type": "integer",
+    "constraints": {"maximum": 0}}], "fieldsMatch": "subset"})");
+  const Json file = first_file("[[files]]\nmatch = 'a.xlsx'\nschema = 'b.json'\n"
+                               "sql = 'SELECT * FROM data WHERE budget > 0'",
+                               1);
+  const Json::Array& findings = file["contract"]["findings"].items();
+  const Json& by_query = findings.at(file["contract"]["finding_counts"]["error"].count() / 2);
+  BOOST_TEST(file["contract"]["finding_counts"]["warning"].count() == 1);
+  BOOST_TEST(by_query["code"].text() == "contract.sql");
+  BOOST_TEST(by_query["member"].is_string());
+  BOOST_TEST(by_query["member"] == findings.front()["member"]);
+  BOOST_TEST(by_query["line"] == findings.front()["line"]);
+}
+
 BOOST_AUTO_TEST_CASE(a_callers_schema_cannot_test_a_masked_value) {
   folder.write("data/a.csv", "id,email\n1,secret\n");
   folder.write("data/a.jsonl", R"({"id": 1, "user": {"email": "secret"}})");
   folder.write("data/ids.csv", "id,n\nsecret,1\n");
   folder.write("data/a.xml", "<a><email>secret</email></a>");
   const auto judged = [&](const char* name, const char* schema_name, std::string_view schema) {
-    return inspect(name, {}, Json::object({{"schema_path", folder.write(fmt::format("data/{}", schema_name), schema)}}));
+    return inspect(
+        name, {},
+        Json::object({{"schema_path", folder.write(fmt::format("data/{}", schema_name), schema)}}));
   };
   const std::pair<const char*, std::string_view> cases[] = {
       {"a.csv", emails},
       {"a.csv", R"({"fields": [{"name": "EMAIL", "constraints": {"pattern": "s.*"}}]})"},
       {"a.csv", R"({"fields": [{"name": "email"}], "primaryKey": "email"})"},
-      {"a.csv", R"({"fields": [{"name": "email", "constraints": {"required": true}}], "missingValues": ["secret"]})"},
+      {"a.csv",
+       R"({"fields": [{"name": "email", "constraints": {"required": true}}], "missingValues": ["secret"]})"},
       {"a.jsonl", R"({"fields": [{"name": "user", "constraints": {"pattern": ".*secret.*"}}]})"},
-      {"ids.csv", R"({"fields": [{"name": "id"}], "foreignKeys": [{"fields": "id", "reference": {"resource": "a.csv", "fields": "email"}}]})"},
+      {"ids.csv",
+       R"({"fields": [{"name": "id"}], "foreignKeys": [{"fields": "id", "reference": {"resource": "a.csv", "fields": "email"}}]})"},
   };
   for (const auto& [name, schema] : cases) {
     const Outcome outcome = judged(name, "s.json", schema);
@@ -234,7 +294,8 @@ BOOST_AUTO_TEST_CASE(a_callers_schema_cannot_test_a_masked_value) {
   }
   const Outcome by_xsd = judged("a.xml", "s.xsd", xsd(R"(<xs:element name="a"/>)"));
   BOOST_TEST(mentions(by_xsd.out + by_xsd.err, "Refused:"));
-  BOOST_TEST(judged("a.csv", "s.json", R"({"fields": [{"name": "email", "constraints": {"required": true}}]})")
+  BOOST_TEST(judged("a.csv", "s.json",
+                    R"({"fields": [{"name": "email", "constraints": {"required": true}}]})")
                  .json()["result"]["validation"]["contract"]["valid"] == true);
 }
 
