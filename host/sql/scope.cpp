@@ -10,9 +10,6 @@ namespace {
 
 using Kind = Relation::Kind;
 
-// Counting a table's rows for the receipt takes a pass over its pages.
-constexpr uint64_t largest_counted_file = uint64_t{16} << 20U;
-
 bool names_the_schema(const Token& token) {
   return token.may_be_name() && (token.key == "sqlite_master" || token.key == "sqlite_schema");
 }
@@ -310,6 +307,10 @@ std::string Scope::redirected(const SqlText& text, size_t first) const {
     } else if (has_schema_copy_ && is_qualified && names_the_schema(text[at + 2])) {
       replacements.push_back({{at, at + 3}, schema_copy(qualifier == "main" ? "" : qualifier)});
       at += 2;
+    } else if (const auto own = by_name_.find(qualifier);
+               qualifier.starts_with("sqlite_") && text[at].is_identifier() &&
+               own != by_name_.end() && entries_[own->second].outline != nullptr) {
+      replacements.push_back({{at, at + 1}, quote_name(temporary_name(entries_[own->second]))});
     } else if (is_qualified && text[at + 2].may_be_name()) {
       for (auto [found, end] = by_name_.equal_range(text[at + 2].key); found != end; ++found) {
         const Entry& entry = entries_[found->second];
@@ -370,28 +371,6 @@ VirtualTable* Scope::only_loaded_table() {
   const auto is_used = [](const VirtualTable& table) { return table.is_used(); };
   return std::ranges::count_if(loaded_, is_used) == 1 ? &*std::ranges::find_if(loaded_, is_used)
                                                       : nullptr;
-}
-
-Json Scope::tables_read() {
-  Json tables = Json::array();
-  for (const Entry& entry : entries_) {
-    // The authorizer is not told of a table that only USING reads.
-    const bool is_joined =
-        std::ranges::adjacent_find(
-            statement_.tokens(), [&](const Token& first, const Token& second) {
-              return (first.is("join") || first.is("from")) && second.value == entry.name;
-            }) != statement_.tokens().end();
-    if (entry.relation != nullptr ? !(entry.is_read || is_joined) || !entry.relation->is_the_users()
-                                  : entry.loaded == nullptr || !entry.loaded->is_used()) {
-      continue;
-    }
-    Json& table = tables.push(Json::object({{"source", entry.source}, {"table", entry.name}}));
-    if (entry.relation != nullptr && entry.relation->kind == Kind::table &&
-        entry.database->file().size() <= largest_counted_file) {
-      table.set("rows", entry.database->count_rows(*entry.relation));
-    }
-  }
-  return tables;
 }
 
 } // namespace assay::sql

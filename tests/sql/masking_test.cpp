@@ -41,6 +41,7 @@ void write_people(const Folder& folder, unsigned seed) {
   }
   make_database(folder.path("d.db"), sql + "COMMIT");
   folder.write("c.csv", csv);
+  folder.write("plain.csv", "id,city\n1,b\n");
   folder.write("n.csv", notes);
   folder.write("l.jsonl", lines);
 }
@@ -234,6 +235,12 @@ BOOST_AUTO_TEST_CASE(inputs_that_differ_in_masked_values_give_equal_output) {
   for (const char* tool : {"scan_data", "generate_report", "find_duplicates"}) {
     BOOST_TEST(compare(tool, Json::object({{"path", "."}})));
   }
+  for (const char* path : {"c.csv", "l.jsonl"}) {
+    BOOST_TEST(compare("compare_versions",
+                       Json::object({{"left_path", path}, {"right_path", "plain.csv"}})));
+  }
+  BOOST_TEST(
+      compare("preview_repair", Json::object({{"path", "c.csv"}, {"strategy", "csv_normalize"}})));
   // A header that is read as data would lose its mask.
   compare("run_query",
           Json::object({{"sql", "SELECT * FROM c"}, {"source", "c"}, {"header_row", 0}}));

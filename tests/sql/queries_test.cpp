@@ -246,6 +246,9 @@ BOOST_AUTO_TEST_CASE(sources_are_names_that_join) {
   check_has(analyst.rows("SELECT * FROM t", all), "several sources have a table `t`");
   BOOST_TEST(analyst.rows("SELECT count(*) FROM sqlite_master", all) == "[[4]]");
 
+  folder.write("sqlite_export.csv", "x\n4\n");
+  BOOST_TEST(analyst.rows("SELECT x FROM sqlite_export", "sqlite_export") == "[[4]]");
+
   const Json named = Json::object({{"source", "2026/zips"}});
   BOOST_TEST(
       analyst.call("describe_source", named)["tables"].dump() ==

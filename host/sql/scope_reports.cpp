@@ -1,4 +1,4 @@
-// Turning SQLite's errors into ones that say how to mend the statement.
+// What a scope tells of a statement: the tables that it read, or how to mend it.
 #include "base/text.hpp"
 #include "sql/scope.hpp"
 
@@ -9,6 +9,8 @@ namespace assay::sql {
 namespace {
 
 constexpr size_t names_listed = 40;
+// Counting a table's rows for the receipt takes a pass over its pages.
+constexpr uint64_t largest_counted_file = uint64_t{16} << 20U;
 
 std::optional<std::string> after(std::string_view message, std::string_view start) {
   return message.starts_with(start) ? std::optional(std::string(message.substr(start.size())))
@@ -40,6 +42,28 @@ std::string suggestions(const std::string& wrong, std::vector<std::string> names
 }
 
 } // namespace
+
+Json Scope::tables_read() {
+  Json tables = Json::array();
+  for (const Entry& entry : entries_) {
+    // The authorizer is not told of a table that only USING reads.
+    const bool is_joined =
+        std::ranges::adjacent_find(
+            statement_.tokens(), [&](const Token& first, const Token& second) {
+              return (first.is("join") || first.is("from")) && second.value == entry.name;
+            }) != statement_.tokens().end();
+    if (entry.relation != nullptr ? !(entry.is_read || is_joined) || !entry.relation->is_the_users()
+                                  : entry.loaded == nullptr || !entry.loaded->is_used()) {
+      continue;
+    }
+    Json& table = tables.push(Json::object({{"source", entry.source}, {"table", entry.name}}));
+    if (entry.relation != nullptr && entry.relation->kind == Relation::Kind::table &&
+        entry.database->file().size() <= largest_counted_file) {
+      table.set("rows", entry.database->count_rows(*entry.relation));
+    }
+  }
+  return tables;
+}
 
 void Scope::explain(const SqliteError& error) {
   const std::string message = error.what();
