@@ -194,7 +194,7 @@ SchemaField field_of(const Json& descriptor, const std::vector<std::string>& mis
 }
 
 std::vector<std::string> names_in(const Json& value, std::string_view key) {
-  const auto names = value.is_string() ? std::vector{value.text()} : value.strings();
+  auto names = value.is_string() ? std::vector{value.text()} : value.strings();
   if (names.empty()) {
     fail("`{}` must be the name of a field, or a list of them", key);
   }
