@@ -21,8 +21,9 @@ inline std::string listed(const Json& report) {
 struct Drop {
   // `rules` go in pack/policy.toml, from its second line on.
   Arguments with_policy(std::string_view rules, Arguments arguments = {}) const {
-    arguments.insert(arguments.end(), {"--policy", folder.write("pack/policy.toml",
-                                                                fmt::format("version = 1\n{}", rules))});
+    arguments.insert(
+        arguments.end(),
+        {"--policy", folder.write("pack/policy.toml", fmt::format("version = 1\n{}", rules))});
     return arguments;
   }
 

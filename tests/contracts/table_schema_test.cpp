@@ -16,26 +16,48 @@ BOOST_AUTO_TEST_CASE(cells_are_judged_as_written) {
     std::vector<std::string> bad;
   };
   const Case cases[] = {
-      {R"("type": "integer")", {"7", "-0", "+3", "007", "123456789012345678901234"}, {"1.0", "1e3", "1,000", "n/a", "-"}},
-      {R"("type": "number")", {"1.", ".5", "-1E+5", "NaN", "-INF"}, {"1,5", "1e", ".", "0x10", "1e9999999999"}},
-      {R"("type": "number", "decimalChar": ",", "groupChar": ".")", {"1.234,5", "1,5"}, {"1.5", "1.2345", "1,2,3"}},
-      {R"("type": "number", "bareNumber": false, "constraints": {"minimum": 0})", {"€5", "95%", "5 (net)"}, {"$-5", "-$5", "(5)", "none"}},
-      {R"("type": "number", "constraints": {"exclusiveMinimum": 0.1, "maximum": "9007199254740992"})", {"0.10000000000000000001", "9007199254740992"}, {"0.10", "9007199254740993", "INF"}},
+      {R"("type": "integer")",
+       {"7", "-0", "+3", "007", "123456789012345678901234"},
+       {"1.0", "1e3", "1,000", "n/a", "-"}},
+      {R"("type": "number")",
+       {"1.", ".5", "-1E+5", "NaN", "-INF"},
+       {"1,5", "1e", ".", "0x10", "1e9999999999"}},
+      {R"("type": "number", "decimalChar": ",", "groupChar": ".")",
+       {"1.234,5", "1,5"},
+       {"1.5", "1.2345", "1,2,3"}},
+      {R"("type": "number", "bareNumber": false, "constraints": {"minimum": 0})",
+       {"€5", "95%", "5 (net)"},
+       {"$-5", "-$5", "(5)", "none"}},
+      {R"("type": "number", "constraints": {"exclusiveMinimum": 0.1, "maximum": "9007199254740992"})",
+       {"0.10000000000000000001", "9007199254740992"},
+       {"0.10", "9007199254740993", "INF"}},
       {R"("type": "integer", "constraints": {"enum": [1, "02", 30]})", {"01", "2", "30"}, {"3"}},
       {R"("type": "boolean")", {"true", "FALSE", "1"}, {"yes", "tRUE"}},
-      {R"("type": "boolean", "trueValues": ["ja"], "constraints": {"enum": [true]})", {"ja"}, {"true", "false"}},
-      {R"("type": "date")", {"2024-02-29"}, {"2026-02-29", "2026-3-2", "02/03/2026", "2026-03-02 00:00:00"}},
-      {R"("type": "date", "format": "%d/%m/%Y", "constraints": {"minimum": "2026-03-02", "maximum": "31/12/2026"})", {"2/3/2026"}, {"01/03/2026", "03/13/2026", "02/03/26", "1/1/2027"}},
+      {R"("type": "boolean", "trueValues": ["ja"], "constraints": {"enum": [true]})",
+       {"ja"},
+       {"true", "false"}},
+      {R"("type": "date")",
+       {"2024-02-29"},
+       {"2026-02-29", "2026-3-2", "02/03/2026", "2026-03-02 00:00:00"}},
+      {R"("type": "date", "format": "%d/%m/%Y", "constraints": {"minimum": "2026-03-02", "maximum": "31/12/2026"})",
+       {"2/3/2026"},
+       {"01/03/2026", "03/13/2026", "02/03/26", "1/1/2027"}},
       {R"("type": "date", "format": "any")", {"2 March 2026", "12/31/2026"}, {"31/31/2026"}},
-      {R"("type": "datetime", "constraints": {"maximum": "2026-03-02T10:00:00Z"})", {"2026-03-02T11:00:00+01:00", "2026-03-02 09:59:59.999"}, {"2026-03-02T10:00:00.000000001", "2026-03-02T09:30:00-01:00", "2026-03-02"}},
-      {R"("type": "time", "format": "%I:%M %p", "constraints": {"maximum": "12:00:00"})", {"12:30 AM", "12:00 pm"}, {"1:00 PM", "13:00 AM"}},
+      {R"("type": "datetime", "constraints": {"maximum": "2026-03-02T10:00:00Z"})",
+       {"2026-03-02T11:00:00+01:00", "2026-03-02 09:59:59.999"},
+       {"2026-03-02T10:00:00.000000001", "2026-03-02T09:30:00-01:00", "2026-03-02"}},
+      {R"("type": "time", "format": "%I:%M %p", "constraints": {"maximum": "12:00:00"})",
+       {"12:30 AM", "12:00 pm"},
+       {"1:00 PM", "13:00 AM"}},
       {R"("type": "year")", {"2026"}, {"26", "2026.0"}},
       {R"("type": "yearmonth")", {"2026-03"}, {"2026-13", "2026-3"}},
       {R"("type": "duration")", {"P1Y2D", "PT0.5S"}, {"P", "P1DT", "1 day"}},
       {R"("type": "geopoint")", {"13.4, 52.5"}, {"52.5, 113.4", "1"}},
       {R"("type": "array", "constraints": {"minLength": 2})", {"[1, 2]"}, {"[1]", "{}", "[1,"}},
       {R"("type": "string", "format": "uuid")", {"123e4567-e89b-42d3-a456-426614174000"}, {"123"}},
-      {R"("type": "string", "constraints": {"minLength": 2, "maxLength": 3})", {"äöü"}, {"ä", "abcd"}},
+      {R"("type": "string", "constraints": {"minLength": 2, "maxLength": 3})",
+       {"äöü"},
+       {"ä", "abcd"}},
       {R"("type": "string", "constraints": {"pattern": "a|b\\d"})", {"a", "b1"}, {"ab1", "b12"}},
       {R"("type": "integer", "missingValues": ["NA"])", {"NA"}, {""}},
       {R"("constraints": {"required": true})", {"n/a"}, {""}},
@@ -53,7 +75,8 @@ BOOST_AUTO_TEST_CASE(cells_are_judged_as_written) {
     }
     folder.write("a.csv", text);
     const Json result = contract(
-        "a.csv", fmt::format(R"({{"fields": [{{"name": "key"}}, {{"name": "value", {}}}]}})", field),
+        "a.csv",
+        fmt::format(R"({{"fields": [{{"name": "key"}}, {{"name": "value", {}}}]}})", field),
         {"--delimiter", ";", "--header-row", "1"});
     std::vector<uint64_t> lines;
     for (const Json& finding : result["findings"].items()) {
@@ -149,7 +172,8 @@ BOOST_AUTO_TEST_CASE(a_database_is_judged_by_table) {
   BOOST_TEST(listed(contract("a.db", schema, {"--table", "recent"})) ==
              "table.foreign-key@2 table.type@2");
   BOOST_TEST(listed(contract("a.db", schema, {"--table", "order"})) == "table.missing");
-  BOOST_TEST(mentions(run({"check", "a.db", "--schema", "table.schema.json"}).err, "several tables"));
+  BOOST_TEST(
+      mentions(run({"check", "a.db", "--schema", "table.schema.json"}).err, "several tables"));
 }
 
 BOOST_AUTO_TEST_CASE(a_mistake_in_a_schema_is_named) {
