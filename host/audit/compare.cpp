@@ -1,7 +1,11 @@
 #include "audit/compare.hpp"
 
+#include "audit/account.hpp"
 #include "audit/inspection.hpp"
 #include "audit/line_diff.hpp"
+#include "audit/path_diff.hpp"
+#include "audit/row_diff.hpp"
+#include "audit/table_set.hpp"
 #include "base/parallel.hpp"
 #include "base/paths.hpp"
 #include "base/text.hpp"
@@ -108,10 +112,120 @@ Message compare_job(JobContext& context, Message request) {
     reply.body.set("note", reason.note);
   }
   for (const Input& input : inputs) {
+    const Offering* format = identify(context.catalog(), input).format;
+    reply.body.slot("formats").push(format != nullptr ? format->name : "");
     input.require_unchanged();
   }
   return reply;
 }
+
+// Two files that differ, compared by what they hold.
+class Meaning {
+public:
+  struct Side {
+    tables::TableFile file;
+    const Offering& format;
+  };
+
+  Meaning(Host& host, Control& control, Side before, Side after)
+      : host_(host), control_(control), before_(std::move(before)), after_(std::move(after)) {}
+
+  // Null if the two formats cannot be compared.
+  Json summary() const {
+    const bool are_tables = holds_tables(before_.format) && holds_tables(after_.format);
+    const bool are_documents = before_.format.offers("reader") && after_.format.offers("reader");
+    const bool are_records =
+        before_.format.details["records"].is_true() || after_.format.details["records"].is_true();
+    try {
+      if (are_tables && (are_records || !are_documents)) {
+        return of_tables();
+      }
+      return are_documents ? of_documents(are_tables) : Json();
+    } catch (const Error& error) {
+      if (error.kind() == Error::Kind::cancelled) {
+        throw;
+      }
+      return Json::object(
+          {{"kind", "not_compared"},
+           {"summary", fmt::format("the contents were not compared: {}", error.what())}});
+    }
+  }
+
+private:
+  Json told(const Account& account, const char* kind) const {
+    return Json::object({{"kind", kind},
+                         {"summary", account.sentence(file_name(after_.file.path), "has")},
+                         {"same", account.has_changes() ? Json(false)
+                                  : account.is_same()   ? Json(true)
+                                                        : Json()}});
+  }
+
+  Json of_tables() const {
+    const TableSet olds(host_, control_, before_.file, before_.format);
+    const TableSet news(host_, control_, after_.file, after_.format);
+    Account account;
+    for (const auto& [old_index, new_index] : pair_tables(olds.names(), news.names())) {
+      if (old_index && new_index) {
+        add_pair(olds, olds.load(*old_index), news, news.load(*new_index), account);
+      } else if (old_index) {
+        account.add_table(Json::object({{"name", olds.names()[*old_index]}}), {});
+      } else if (new_index) {
+        account.add_table({}, Json::object({{"name", news.names()[*new_index]}}));
+      }
+    }
+    Json result = told(account, "tables");
+    result.set("tables", account.tables());
+    return result;
+  }
+
+  void add_pair(const TableSet& olds, const TableSet::Member& before, const TableSet& news,
+                const TableSet::Member& after, Account& account) const {
+    const bool are_read = !before.outline.has("error") && !after.outline.has("error");
+    account.add_table(before.outline, after.outline,
+                      are_read ? compare_rows(host_, control_, before.table, after.table) : Json());
+    if (!account.has_changes() && olds.spelling(before) != news.spelling(after)) {
+      account.add_respelling();
+    }
+  }
+
+  Json of_documents(bool may_be_tables) const {
+    Json paths = compare_documents(host_, control_, before_.file.path, after_.file.path,
+                                   after_.file.arguments);
+    Account account;
+    account.add_document(paths["before"], paths["after"], paths);
+    Json result = told(account, "document");
+    const bool are_lists = paths["are_lists"].is_true();
+    for (const char* inner : {"before", "after", "are_lists"}) {
+      paths.erase(inner);
+    }
+    if (may_be_tables && are_lists && account.has_changes()) {
+      if (Json tables = changed_tables(); !tables.is_null()) {
+        result = std::move(tables);
+      }
+    }
+    result.set("paths", std::move(paths));
+    return result;
+  }
+
+  // Columns and rows say more of a list of records than paths do, but not every list is one.
+  Json changed_tables() const {
+    try {
+      Json result = of_tables();
+      const Json::Array& tables = result["tables"].items();
+      return tables.size() == 1 && tables.front()["status"].text() == "changed" ? result : Json();
+    } catch (const Error& error) {
+      if (error.kind() == Error::Kind::cancelled) {
+        throw;
+      }
+      return {};
+    }
+  }
+
+  Host& host_;
+  Control& control_;
+  Side before_;
+  Side after_;
+};
 
 } // namespace
 
@@ -123,6 +237,17 @@ Json compare_files(Host& host, Control& control, const std::string& left, const 
       control);
   if (!reply.bytes.empty()) {
     reply.body.set("text_diff", std::move(reply.bytes));
+  }
+  const std::vector<std::string> formats = reply.body["formats"].strings();
+  reply.body.erase("formats");
+  const Offering* before = find_named(host.catalog().formats(), formats.at(0));
+  const Offering* after = find_named(host.catalog().formats(), formats.at(1));
+  if (!reply.body["identical"].is_true() && before != nullptr && after != nullptr) {
+    const Meaning meaning(host, control, {{left, arguments}, *before},
+                          {{right, arguments}, *after});
+    if (Json summary = meaning.summary(); !summary.is_null()) {
+      reply.body.set("meaning", std::move(summary));
+    }
   }
   return std::move(reply.body);
 }

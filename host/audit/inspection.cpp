@@ -108,13 +108,13 @@ bool is_only_hashed(const JobContext& context, const Input& input) {
 } // namespace
 
 Json InspectOptions::to_json() const {
-  return Json::array({hash, facts, excerpts, contracts, arguments});
+  return Json::array({hash, facts, excerpts, contracts, arguments, judges});
 }
 
 InspectOptions InspectOptions::from_json(const Json& json) {
   const Json::Array& parts = json.items();
   return {parts.at(0).is_true(), parts.at(1).is_true(), parts.at(2).is_true(),
-          parts.at(3).is_true(), parts.at(4)};
+          parts.at(3).is_true(), parts.at(4),           parts.at(5).is_true()};
 }
 
 std::string sha256_of(const JobContext& context, const Input& input) {
@@ -132,11 +132,14 @@ FileResult inspect(const JobContext& context, const Input& input, const InspectO
   parallel_for(
       options.hash ? 2 : 1,
       [&](uint64_t task, uint32_t) {
-        if (task == 0) {
+        if (task == 0 && !options.judges) {
+          result.verdict = Verdict::unchecked;
+        } else if (task == 0) {
           judge(context, input, options, reading, result);
         } else {
-          result.sha256 =
-              hashed(context, input, result.size >= hashed_apart && is_only_hashed(context, input));
+          result.sha256 = hashed(
+              context, input,
+              !options.judges || (result.size >= hashed_apart && is_only_hashed(context, input)));
         }
       },
       result.size >= hashed_apart ? 2 : 1);

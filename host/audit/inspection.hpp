@@ -17,6 +17,8 @@ struct InspectOptions {
   bool contracts = false;
   // The caller's arguments, the reading options among them.
   Json arguments{};
+  // If not, the file is only hashed, and its verdict is `unchecked`.
+  bool judges = true;
 
   Json to_json() const;
   static InspectOptions from_json(const Json& json);

@@ -7,6 +7,7 @@ namespace assay {
 // Each family of commands has a file in this folder.
 void add_audit_commands(std::vector<Command>& commands);
 void add_compare_commands(std::vector<Command>& commands);
+void add_baseline_commands(std::vector<Command>& commands);
 void add_query_commands(std::vector<Command>& commands);
 void add_profile_commands(std::vector<Command>& commands);
 void add_repair_commands(std::vector<Command>& commands);
@@ -21,6 +22,7 @@ const std::vector<Command>& all_commands() {
     std::vector<Command> commands;
     add_audit_commands(commands);
     add_compare_commands(commands);
+    add_baseline_commands(commands);
     add_query_commands(commands);
     add_profile_commands(commands);
     add_repair_commands(commands);

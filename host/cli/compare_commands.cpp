@@ -80,6 +80,10 @@ Exit diff(Invocation& invocation) {
       compare_files(invocation.host, invocation.control, left,
                     invocation.resolve(invocation["new"].text(), Access::files), invocation.values);
   Terminal& terminal = invocation.terminal;
+  if (invocation.format != "json" && result.has("meaning")) {
+    // Its first word keeps `patch` from taking a file's name for a command.
+    terminal.line("Summary: {}", printable(result["meaning"]["summary"].text()));
+  }
   if (invocation.format == "json") {
     terminal.write_json(result);
   } else if (result["identical"].is_true()) {

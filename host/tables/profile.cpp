@@ -47,7 +47,7 @@ Json profile(Host& host, Control& control, const LoadedTable& table, bool aggreg
   return result;
 }
 
-Json profile_rows(const JobContext& context, const std::vector<os::Descriptor>& files,
+Message load_rows(const JobContext& context, const std::vector<os::Descriptor>& files,
                   const std::vector<ColumnName>& columns,
                   const std::function<void(const RowSink&)>& scan) {
   Workspace workspace(context.policy(), scratch_file(files, 0));
@@ -75,10 +75,19 @@ Json profile_rows(const JobContext& context, const std::vector<os::Descriptor>& 
   BlockWriter block(context.policy(), gathered.expected_size(), scratch_file(files, 1));
   Json attached = Json::object({{"rows", gathered.rows()}, {"blocks", Json::array({0})}});
   attached.set("columns", encode_columns(context, workspace, gathered, plans, {}, block));
-  std::vector<os::Descriptor> blocks;
-  blocks.push_back(block.finish());
-  return Json::object({{"row_count", gathered.rows()},
-                       {"columns", statistics_of(context, workspace, attached, blocks, false)}});
+  Message loaded{std::move(attached)};
+  loaded.files.push_back(block.finish());
+  return loaded;
+}
+
+Json profile_rows(const JobContext& context, const std::vector<os::Descriptor>& files,
+                  const std::vector<ColumnName>& columns,
+                  const std::function<void(const RowSink&)>& scan) {
+  const Message loaded = load_rows(context, files, columns, scan);
+  Workspace workspace(context.policy(), scratch_file(files, 0));
+  return Json::object(
+      {{"row_count", loaded.body["rows"]},
+       {"columns", statistics_of(context, workspace, loaded.body, loaded.files, false)}});
 }
 
 } // namespace assay::tables

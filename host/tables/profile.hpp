@@ -25,5 +25,9 @@ using RowSink = std::function<void(std::span<const Value>)>;
 Json profile_rows(const JobContext& context, const std::vector<os::Descriptor>& files,
                   const std::vector<ColumnName>& columns,
                   const std::function<void(const RowSink&)>& scan);
+// As that, but returns the body and files that a Table is made from.
+Message load_rows(const JobContext& context, const std::vector<os::Descriptor>& files,
+                  const std::vector<ColumnName>& columns,
+                  const std::function<void(const RowSink&)>& scan);
 
 } // namespace assay::tables

@@ -3,6 +3,7 @@
 #include "base/digest.hpp"
 #include "os/system.hpp"
 #include "tools/audit.hpp"
+#include "tools/last_result.hpp"
 #include "tools/page.hpp"
 #include "workers/host.hpp"
 
@@ -21,30 +22,6 @@ Walk walk_of(const Call& call) {
   }
   return walk_folders(call.host, call.control, {path}, call.arguments);
 }
-
-// The last result of one kind, so that its further pages cost only a walk.
-template <typename Result> class LastResult {
-public:
-  explicit LastResult(const Host&) {}
-
-  template <typename Make>
-  std::shared_ptr<const Result> get(const Call& call, const std::string& digest, Make make) {
-    std::unique_lock lock(mutex_);
-    if (call["cursor"].text().empty() || digest != digest_) {
-      lock.unlock();
-      auto made = std::make_shared<const Result>(make());
-      lock.lock();
-      result_ = std::move(made);
-      digest_ = digest;
-    }
-    return result_;
-  }
-
-private:
-  std::mutex mutex_;
-  std::string digest_;
-  std::shared_ptr<const Result> result_;
-};
 
 Json brief_entry(const FileResult& file) {
   Json entry = file.scan_entry();

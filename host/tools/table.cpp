@@ -10,6 +10,7 @@ void add_file_tools(std::vector<Tool>& tools);
 void add_filter_tools(std::vector<Tool>& tools);
 void add_json_tools(std::vector<Tool>& tools);
 void add_compare_tools(std::vector<Tool>& tools);
+void add_baseline_tools(std::vector<Tool>& tools);
 void add_sql_tools(std::vector<Tool>& tools);
 void add_profile_tools(std::vector<Tool>& tools);
 void add_repair_tools(std::vector<Tool>& tools);
@@ -21,6 +22,7 @@ const std::vector<Tool>& all_tools() {
     add_file_tools(tools);
     add_json_tools(tools);
     add_compare_tools(tools);
+    add_baseline_tools(tools);
     add_repair_tools(tools);
     add_filter_tools(tools);
     add_sql_tools(tools);

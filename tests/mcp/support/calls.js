@@ -74,6 +74,12 @@ export const checks = {
     };
     assert.match((await call("compare_versions", paths)).result.text_diff, /^-old\n\+new$/m);
   },
+  async verify_baseline(call, files) {
+    files.write("drop/a.txt", "new\n");
+    const baseline_path = files.write("drop.sha256", `${sha256("old\n")}  a.txt\n`);
+    const { result } = await call("verify_baseline", { path: "drop", baseline_path });
+    assert.equal(result.changes[0].message, "a.txt changed");
+  },
 
   async preview_repair(call, files) {
     const path = files.write("preview.json", "[1,]");

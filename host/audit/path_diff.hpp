@@ -1,0 +1,21 @@
+// Comparing documents by their values. What lies under a masked key plays no part. Both functions
+// throw Error for a file that its format's reader cannot read whole. `arguments` may hold reading
+// options.
+#pragma once
+
+#include "base/json.hpp"
+
+namespace assay {
+
+class Control;
+class Host;
+
+// {values key_order masked?}: digests of the values with keys in any order, and of that order.
+Json digest_document(Host& host, Control& control, const std::string& path, const Json& arguments);
+
+// {before after are_lists added removed changed reordered}. The first two are as above. Each of the
+// last four is {count first}, with the first few as JSON Pointers.
+Json compare_documents(Host& host, Control& control, const std::string& before,
+                       const std::string& after, const Json& arguments);
+
+} // namespace assay

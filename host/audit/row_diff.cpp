@@ -1,0 +1,232 @@
+#include "audit/row_diff.hpp"
+
+#include "audit/matching.hpp"
+#include "base/digest.hpp"
+#include "base/parallel.hpp"
+#include "tables/table.hpp"
+#include "tables/workspace.hpp"
+#include "workers/host.hpp"
+
+#include <unordered_map>
+
+namespace assay {
+namespace {
+
+using tables::Column;
+using tables::Value;
+
+uint64_t hash_of(const Value& value, uint64_t seed) {
+  if (value.is_null()) {
+    return 0;
+  }
+  return value.is_number() ? quick_hash(tables::canonical_text(value), seed)
+                           : quick_hash(value.text, seed);
+}
+
+// The hashes of the cells in some of a table's columns.
+class Cells {
+public:
+  Cells(const JobContext& context, uint64_t rows, std::vector<const Column*> columns)
+      : context_(context), rows_(rows), columns_(std::move(columns)), entries_(columns_.size()) {
+    parallel_for(
+        columns_.size(), [&](uint64_t slot, uint32_t) { hash_entries(slot); },
+        tables::lanes_for(rows * columns_.size()));
+  }
+
+  uint64_t at(size_t slot, uint64_t row) const { return entries_[slot][columns_[slot]->code(row)]; }
+  bool hides_keys() const { return hides_keys_; }
+  bool is_key(size_t slot) const { return columns_[slot]->distinct_count() == rows_; }
+
+  // Sums, so that the order of the columns does not matter.
+  std::vector<Hashed> rows() const {
+    std::vector<Hashed> rows(rows_);
+    for (size_t slot = 0; slot < columns_.size(); ++slot) {
+      columns_[slot]->with_codes([&](auto codes) {
+        for (uint64_t row = 0; row < rows_; ++row) {
+          rows[row].hash += entries_[slot][codes[row]];
+        }
+      });
+      context_.progress();
+    }
+    for (uint64_t row = 0; row < rows_; ++row) {
+      rows[row].position = row;
+    }
+    return rows;
+  }
+
+private:
+  void hash_entries(size_t slot) {
+    const Column& column = *columns_[slot];
+    const uint64_t seed = quick_hash(column.name());
+    const bool has_mask = !context_.mask().empty();
+    const std::string_view stand_in = context_.mask().makes_tokens() ? "tok_" : Mask::placeholder;
+    entries_[slot].resize(column.entry_count());
+    for (uint32_t code = 0; code < column.entry_count(); ++code) {
+      const Value value = column.entry(code);
+      entries_[slot][code] = hash_of(value, seed);
+      if (has_mask && value.text.find(stand_in) != std::string_view::npos) {
+        hides_keys_ = true;
+      }
+      if (code % tables::steps_between_beats == 0) {
+        context_.progress();
+      }
+    }
+  }
+
+  const JobContext& context_;
+  uint64_t rows_;
+  std::vector<const Column*> columns_;
+  std::vector<std::vector<uint64_t>> entries_;
+  std::atomic<bool> hides_keys_ = false;
+};
+
+std::vector<const Column*> unmasked_columns(const tables::Table& table) {
+  std::vector<const Column*> columns;
+  for (const Column& column : table.columns()) {
+    if (!column.is_masked()) {
+      columns.push_back(&column);
+    }
+  }
+  return columns;
+}
+
+Message digest_job(JobContext& context, Message request) {
+  const tables::Table table(request.body, request.files);
+  const Cells cells(context, table.rows(), unmasked_columns(table));
+  uint64_t in_order = 0;
+  uint64_t in_any_order = 0;
+  for (const Hashed& row : cells.rows()) {
+    in_order = chain_hash(in_order, row.hash);
+    in_any_order += chain_hash(0, row.hash);
+  }
+  Json digests = Json::object({{"cells", fmt::format("{:016x}", in_order)},
+                               {"row_set", fmt::format("{:016x}", in_any_order)}});
+  if (cells.hides_keys()) {
+    digests.set("hides_keys", true);
+  }
+  return {std::move(digests)};
+}
+
+class RowMatcher {
+public:
+  RowMatcher(const Cells& before, const Cells& after, const std::vector<const Column*>& columns)
+      : before_(before), after_(after), columns_(columns), changes_(columns.size()),
+        removed_(before.rows()), added_(after.rows()) {}
+
+  Json run(const JobContext& context) {
+    const bool is_same = removed_ == added_;
+    take_pairs(removed_, added_, [](uint64_t, uint64_t) {});
+    context.progress();
+    Json result = Json::object({{"reordered", !is_same && removed_.empty() && added_.empty()}});
+    size_t key = 0;
+    while (key < columns_.size() && !(before_.is_key(key) && after_.is_key(key))) {
+      ++key;
+    }
+    const uint64_t unmatched_before = removed_.size();
+    const uint64_t unmatched_after = added_.size();
+    if (key < columns_.size()) {
+      result.set("key", columns_[key]->name());
+      pair_by_key(key);
+    } else {
+      pair_by_likeness();
+    }
+    result.set("added", unmatched_after - changed_);
+    result.set("removed", unmatched_before - changed_);
+    result.set("changed", changed_);
+    Json::Object changed_columns;
+    for (size_t slot = 0; slot < columns_.size(); ++slot) {
+      if (changes_[slot] > 0) {
+        changed_columns.push_back({columns_[slot]->name(), changes_[slot]});
+      }
+    }
+    result.set("changed_columns", std::move(changed_columns));
+    return result;
+  }
+
+private:
+  void count_change(uint64_t old_row, uint64_t new_row) {
+    ++changed_;
+    for (size_t slot = 0; slot < columns_.size(); ++slot) {
+      changes_[slot] += before_.at(slot, old_row) != after_.at(slot, new_row) ? 1 : 0;
+    }
+  }
+
+  void pair_by_key(size_t key) {
+    for (Hashed& row : removed_) {
+      row.hash = before_.at(key, row.position);
+    }
+    for (Hashed& row : added_) {
+      row.hash = after_.at(key, row.position);
+    }
+    take_pairs(removed_, added_,
+               [&](uint64_t old_row, uint64_t new_row) { count_change(old_row, new_row); });
+  }
+
+  // In their order, rows that share at least half of their cells.
+  void pair_by_likeness() {
+    for (size_t left = 0, right = 0; left < removed_.size() && right < added_.size();) {
+      size_t shared = 0;
+      for (size_t slot = 0; slot < columns_.size(); ++slot) {
+        shared +=
+            before_.at(slot, removed_[left].position) == after_.at(slot, added_[right].position)
+                ? 1
+                : 0;
+      }
+      if (2 * shared >= columns_.size()) {
+        count_change(removed_[left++].position, added_[right++].position);
+      } else {
+        ++(removed_.size() - left > added_.size() - right ? left : right);
+      }
+    }
+  }
+
+  const Cells& before_;
+  const Cells& after_;
+  const std::vector<const Column*>& columns_;
+  std::vector<uint64_t> changes_; // by column
+  std::vector<Hashed> removed_;
+  std::vector<Hashed> added_;
+  uint64_t changed_ = 0;
+};
+
+Message compare_job(JobContext& context, Message request) {
+  const tables::Table before(request.body["before"], request.files);
+  const tables::Table after(request.body["after"], request.files);
+  std::unordered_map<std::string_view, const Column*> by_name;
+  for (const Column* column : unmasked_columns(after)) {
+    by_name.emplace(column->name(), column);
+  }
+  std::vector<const Column*> old_columns;
+  std::vector<const Column*> new_columns;
+  for (const Column* column : unmasked_columns(before)) {
+    if (const auto found = by_name.find(column->name()); found != by_name.end()) {
+      old_columns.push_back(column);
+      new_columns.push_back(found->second);
+    }
+  }
+  const Cells old_cells(context, before.rows(), old_columns);
+  const Cells new_cells(context, after.rows(), new_columns);
+  Json result = RowMatcher(old_cells, new_cells, old_columns).run(context);
+  if (old_cells.hides_keys() || new_cells.hides_keys()) {
+    result.set("hides_keys", true);
+  }
+  return {std::move(result)};
+}
+
+} // namespace
+
+Json digest_rows(Host& host, Control& control, const tables::LoadedTable& table) {
+  Message request;
+  request.body = table.attach(request);
+  return host.workers().run(digest_job, std::move(request), control).body;
+}
+
+Json compare_rows(Host& host, Control& control, const tables::LoadedTable& before,
+                  const tables::LoadedTable& after) {
+  Message request;
+  request.body.set("before", before.attach(request));
+  request.body.set("after", after.attach(request));
+  return host.workers().run(compare_job, std::move(request), control).body;
+}
+
+} // namespace assay

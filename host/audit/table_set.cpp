@@ -1,0 +1,180 @@
+#include "audit/table_set.hpp"
+
+#include "audit/file_result.hpp"
+#include "base/digest.hpp"
+#include "base/paths.hpp"
+#include "policy/reading.hpp"
+#include "sql/database_reader.hpp"
+#include "sql/description.hpp"
+#include "tables/cell.hpp"
+#include "tables/open_file.hpp"
+#include "tables/profile.hpp"
+#include "tables/workspace.hpp"
+#include "workers/host.hpp"
+
+namespace assay {
+namespace {
+
+uint64_t spelling_of(const assay_cell& cell, uint64_t column_seed, bool has_mask) {
+  const std::string_view text = tables::text_of(cell);
+  // It may hold JSON, with a masked value in it.
+  const bool may_be_masked = has_mask && text.find('{') != std::string_view::npos;
+  return cell.kind == ASSAY_CELL_NULL || may_be_masked ? 0
+                                                       : quick_hash(text, column_seed + cell.kind);
+}
+
+Message spelling_job(JobContext& context, Message request) {
+  tables::OpenFile file(context, request.body["path"].text(), request.body["reading"]);
+  const auto table = static_cast<uint32_t>(request.body["table"].count());
+  const size_t width = file.column_names(table).size();
+  std::vector<uint32_t> indexes;
+  std::vector<uint64_t> seeds;
+  for (const Json& column : request.body["columns"].items()) {
+    if (!column["masked"].is_true() && column["index"].count() < width) {
+      indexes.push_back(column["index"].count());
+      seeds.push_back(quick_hash(column["name"].text()));
+    }
+  }
+  const bool has_mask = !context.mask().empty();
+  std::atomic<uint64_t> total = 0;
+  file.scan(table, indexes, [&](const assay_batch& batch) {
+    uint64_t sum = 0;
+    for (size_t slot = 0; slot < seeds.size(); ++slot) {
+      for (const assay_cell& cell : std::span(batch.columns[slot], batch.rows)) {
+        sum += spelling_of(cell, seeds[slot], has_mask);
+      }
+    }
+    total += sum;
+  });
+  return {fmt::format("{:016x}", total.load())};
+}
+
+Message load_database_job(JobContext& context, Message request) {
+  DatabaseReader reader(context, request.body["path"].text());
+  const std::string& table = request.body["table"].text();
+  const std::vector<DatabaseReader::Column> columns = reader.columns(table);
+  std::vector<tables::ColumnName> names;
+  std::vector<uint64_t> seeds;
+  for (const auto& column : columns) {
+    names.push_back({column.name, column.masked});
+    seeds.push_back(quick_hash(column.name));
+  }
+  uint64_t spelling = 0;
+  Message loaded = tables::load_rows(context, request.files, names, [&](const auto& sink) {
+    reader.scan(table, [&](std::span<const tables::Value> row) {
+      for (size_t slot = 0; slot < row.size(); ++slot) {
+        if (!names[slot].masked) {
+          spelling +=
+              spelling_of(tables::typed_cell(row[slot]), seeds[slot], !context.mask().empty());
+        }
+      }
+      sink(row);
+    });
+  });
+  for (size_t slot = 0; slot < columns.size(); ++slot) {
+    loaded.body.slot("columns").items().at(slot).set("declared", columns[slot].type);
+  }
+  loaded.body.set("spelling", fmt::format("{:016x}", spelling));
+  return loaded;
+}
+
+void describe(const tables::LoadedTable& table, Json& outline) {
+  outline.set("rows", table.rows);
+  Json::Array doubts;
+  for (const Json& warning : table.receipt["warnings"].items()) {
+    // What typing does to a column's cells shows in their spelling.
+    if (!warning.has("column")) {
+      doubts.push_back(warning["code"]);
+    }
+  }
+  Json columns = Json::array();
+  for (const Json& layout : table.columns.items()) {
+    Json& column = columns.push(Json::object({{"name", layout["name"]}, {"type", layout["type"]}}));
+    if (!layout["declared"].text().empty()) {
+      column.set("declared", layout["declared"]);
+    }
+    column.set("nulls", layout["null_count"]);
+    if (layout["masked"].is_true()) {
+      column.set("masked", true);
+    }
+    if (layout.has("rounded_range")) {
+      doubts.emplace_back("numbers are rounded in " + layout["name"].text());
+    }
+  }
+  if (!doubts.empty()) {
+    outline.set("doubts", std::move(doubts));
+  }
+  outline.set("columns", std::move(columns));
+}
+
+} // namespace
+
+bool holds_tables(const Offering& format) {
+  return format.offers("source") || format.offers("database");
+}
+
+TableSet::TableSet(Host& host, Control& control, tables::TableFile file, const Offering& format)
+    : host_(host), control_(control), file_(std::move(file)),
+      is_database_(format.offers("database")) {
+  if (is_database_) {
+    const Json described =
+        sql::describe_tables(host, control, {"source", file_.path, format.name, true}, {});
+    for (const Json& table : described.items()) {
+      if (table["kind"].text() != "view") {
+        names_.push_back(table["name"].text());
+      }
+    }
+    return;
+  }
+  outlines_ = host.state<tables::TableCache>().outline(file_, control);
+  for (const tables::TableOutline& outline : outlines_) {
+    names_.push_back(outline.name);
+  }
+  if (names_.size() == 1 && format.details["text"].is_true()) {
+    names_.front().clear();
+  }
+}
+
+tables::LoadedTable TableSet::load_cells(size_t index) const {
+  if (!is_database_) {
+    return host_.state<tables::TableCache>().load(
+        {.file = file_, .table = static_cast<uint32_t>(index), .version = outlines_[index].version},
+        control_);
+  }
+  Message request{Json::object({{"path", file_.path}, {"table", names_[index]}})};
+  tables::offer_scratch_file(request.files);
+  tables::offer_scratch_file(request.files);
+  Message reply = host_.workers().run(load_database_job, std::move(request), control_);
+  return {.name = names_[index],
+          .rows = reply.body["rows"].count(),
+          .columns = reply.body["columns"],
+          .facts = Json::object({{"spelling", reply.body["spelling"]}}),
+          .blocks = {std::make_shared<os::Descriptor>(std::move(reply.files.at(0)))}};
+}
+
+TableSet::Member TableSet::load(size_t index) const {
+  Member member{index, Json::object({{"name", names_[index]}})};
+  try {
+    member.table = load_cells(index);
+    describe(member.table, member.outline);
+  } catch (const Error& error) {
+    control_.check();
+    member.outline.set(
+        "error", without_subject(without_subject(error.what(), file_.path), file_name(file_.path)));
+  }
+  return member;
+}
+
+std::string TableSet::spelling(const Member& member) const {
+  if (is_database_) {
+    return member.table.facts["spelling"].text();
+  }
+  Json request =
+      Json::object({{"path", file_.path},
+                    {"reading", ReadingRules(host_.policy(), file_.arguments).for_file(file_.path)},
+                    {"table", member.index},
+                    {"columns", member.table.columns}});
+  return host_.workers().run(spelling_job, {std::move(request)}, control_).body.text();
+}
+
+} // namespace assay

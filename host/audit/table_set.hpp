@@ -1,0 +1,41 @@
+// The tables of one file, a database or not, as comparisons see them. Host side.
+#pragma once
+
+#include "tables/cache.hpp"
+
+namespace assay {
+
+struct Offering;
+
+bool holds_tables(const Offering& format);
+
+class TableSet {
+public:
+  struct Member {
+    size_t index;
+    // {name rows columns[{name type declared? nulls masked?}] doubts?}, or {name error}. The one
+    // table of a text file has an empty name. `doubts` are the codes of what may hide a change.
+    Json outline;
+    tables::LoadedTable table{};
+  };
+
+  // Throws Error if the file cannot be read as tables. A database's views are left out.
+  TableSet(Host& host, Control& control, tables::TableFile file, const Offering& format);
+
+  const std::vector<std::string>& names() const { return names_; }
+  Member load(size_t index) const;
+  // A digest of the unmasked cells as the file writes them, in any order.
+  std::string spelling(const Member& member) const;
+
+private:
+  tables::LoadedTable load_cells(size_t index) const;
+
+  Host& host_;
+  Control& control_;
+  tables::TableFile file_;
+  bool is_database_;
+  std::vector<std::string> names_;
+  std::vector<tables::TableOutline> outlines_;
+};
+
+} // namespace assay

@@ -1,0 +1,375 @@
+#include "baseline/verify.hpp"
+
+#include "audit/account.hpp"
+#include "audit/batches.hpp"
+#include "audit/scan.hpp"
+#include "base/parallel.hpp"
+#include "base/paths.hpp"
+#include "base/text.hpp"
+#include "baseline/baseline.hpp"
+#include "workers/host.hpp"
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <unordered_map>
+
+namespace assay::baseline {
+namespace {
+
+constexpr std::array difference_kinds{"changed", "resaved", "added", "missing", "moved"};
+
+enum class Gravity : uint8_t { error, warning, note };
+
+struct Change {
+  std::string path;
+  const char* kind = "changed";
+  Gravity gravity = Gravity::warning;
+  std::string message{};
+  std::string from{};
+
+  Json to_json() const {
+    constexpr std::array names{"error", "warning", "note"};
+    Json json = Json::object({{"path", path},
+                              {"kind", kind},
+                              {"severity", names.at(static_cast<size_t>(gravity))},
+                              {"message", message}});
+    if (!from.empty()) {
+      json.set("from", from);
+    }
+    return json;
+  }
+};
+
+std::vector<std::string> table_names(const Json& entry) {
+  std::vector<std::string> names;
+  for (const Json& table : entry["tables"].items()) {
+    names.push_back(table["name"].text());
+  }
+  return names;
+}
+
+// Nothing unless both entries say what the file holds.
+std::optional<Account> account_of(const Json& before, const Json& after) {
+  const bool are_documents = before.has("document") && after.has("document");
+  Account of_values;
+  of_values.add_document(before["document"], after["document"]);
+  if (!before.has("tables") || !after.has("tables")) {
+    return are_documents ? std::optional(of_values) : std::nullopt;
+  }
+  Account of_tables;
+  const Json none;
+  for (const auto& [old_index, new_index] : pair_tables(table_names(before), table_names(after))) {
+    const Json& old_table = old_index ? before["tables"].items()[*old_index] : none;
+    const Json& new_table = new_index ? after["tables"].items()[*new_index] : none;
+    of_tables.add_table(old_table, new_table);
+    if (old_table["spelling"] != new_table["spelling"]) {
+      of_tables.add_respelling();
+    }
+  }
+  // A document may hold more than its tables.
+  return are_documents && !(of_values.has_changes() && of_tables.has_changes()) ? of_values
+                                                                                : of_tables;
+}
+
+Change change_of_contents(const std::string& name, const Json& before, const Json& after) {
+  if (const auto account = account_of(before, after)) {
+    Change change{.path = name, .message = account->sentence(name, "was saved again with")};
+    if (account->is_same()) {
+      change.kind = "resaved";
+      change.gravity = Gravity::note;
+    } else if (account->is_grave()) {
+      change.gravity = Gravity::error;
+    }
+    return change;
+  }
+  std::string message = name + " changed";
+  if (before.has("size") && before["size"] != after["size"]) {
+    message += fmt::format(" ({} to {} bytes)", with_commas(before["size"].count()),
+                           with_commas(after["size"].count()));
+  }
+  if (before["verdict"].text() == "invalid" && after["verdict"].text() == "valid") {
+    message += ", and is valid now";
+  } else if (before["verdict"].text() == "valid" && after["verdict"].text() != "valid") {
+    message += ", and can no longer be checked";
+  } else if (before.has("tables") && !after.has("tables")) {
+    return {name, "changed", Gravity::error, message + ", and can no longer be read as a table"};
+  }
+  return {.path = name, .message = message};
+}
+
+class Verifier {
+public:
+  Verifier(Host& host, Control& control, const Check& check, Baseline baseline)
+      : host_(host), control_(control), check_(check), baseline_(std::move(baseline)) {}
+
+  void run() {
+    Walk walk = walk_without(host_, control_, check_.folder, check_.baseline);
+    for (const std::string& reason : walk.coverage.truncation_reasons) {
+      saw_every_name_ = saw_every_name_ && reason.ends_with("bytes");
+    }
+    scan_ = scan_files(host_, control_, std::move(walk), {.judges = false});
+    std::ranges::sort(scan_.files, {}, &FileResult::path);
+    for (const FileResult& file : scan_.files) {
+      found_.emplace(file.path, Found{&file});
+    }
+    for (const auto& [path, error] : scan_.coverage.problems) {
+      leave_unchecked(path, error, "unreadable_directory");
+    }
+    const std::string base = baseline_.is_list ? base_of_list() : check_.folder;
+    for (const Json& entry : baseline_.files) {
+      look_for(normal_path(base, entry["path"].text()), entry);
+    }
+    sort_out_newcomers();
+    explain();
+  }
+
+  void add(Change change) { changes_.push_back(std::move(change)); }
+  Coverage& coverage() { return scan_.coverage; }
+
+  Json result(const Json& signature) {
+    std::ranges::stable_sort(changes_, [](const Change& left, const Change& right) {
+      return std::tie(left.gravity, left.path) < std::tie(right.gravity, right.path);
+    });
+    const std::vector<std::string>& reasons = scan_.coverage.truncation_reasons;
+    Json summary = Json::object({{"matches", changes_.empty() && reasons.empty()},
+                                 {"files_recorded", recorded_},
+                                 {"unchanged", unchanged_}});
+    const auto count = [&](std::string_view kind) {
+      return std::ranges::count_if(changes_, [&](const Change& one) { return one.kind == kind; });
+    };
+    for (const char* kind : difference_kinds) {
+      summary.set(kind, count(kind));
+    }
+    summary.set("not_checked", count("not_checked") + withheld_);
+    summary.set("errors", std::ranges::count(changes_, Gravity::error, &Change::gravity));
+    summary.set("truncated", !reasons.empty());
+    summary.set("truncation_reasons", reasons);
+    Json result = Json::object({{"root", check_.folder},
+                                {"baseline", check_.baseline},
+                                {"signature", signature},
+                                {"summary", std::move(summary)}});
+    Json& changes = result.set("changes", Json::array());
+    for (const Change& change : changes_) {
+      changes.push(change.to_json());
+    }
+    return result;
+  }
+
+private:
+  struct Found {
+    const FileResult* file;
+    bool is_recorded = false;
+  };
+
+  std::string name_of(std::string_view path) const {
+    return std::string(path_below(check_.folder, path).value_or(path));
+  }
+
+  // A list is made in the folder, beside the list or above the folder: take what fits most paths.
+  std::string base_of_list() const {
+    const std::array bases{check_.folder, parent_path(check_.baseline), parent_path(check_.folder)};
+    return *std::ranges::max_element(bases, {}, [&](const std::string& base) {
+      return std::ranges::count_if(baseline_.files, [&](const Json& entry) {
+        return found_.contains(normal_path(base, entry["path"].text()));
+      });
+    });
+  }
+
+  void leave_unchecked(const std::string& path, std::string_view why, const std::string& reason) {
+    scan_.coverage.truncate(reason);
+    add({name_of(path), "not_checked", Gravity::warning,
+         fmt::format("{} was not checked: {}", name_of(path), why)});
+  }
+
+  // False, with a change that says so, for a file that a limit or an error kept from being read.
+  bool was_read(const FileResult& file) {
+    if (file.verdict == Verdict::error) {
+      leave_unchecked(file.path, file.reason, "unreadable_file");
+    } else if (file.verdict == Verdict::skipped) {
+      add({name_of(file.path), "not_checked", Gravity::warning,
+           fmt::format("{} was not checked: {}", name_of(file.path), file.reason)});
+    }
+    return file.verdict != Verdict::error && file.verdict != Verdict::skipped;
+  }
+
+  void look_for(const std::string& path, const Json& entry) {
+    if (path == check_.baseline) {
+      return;
+    }
+    ++recorded_;
+    const auto found = found_.find(path);
+    if (found == found_.end()) {
+      account_for_absent(path, entry);
+      return;
+    }
+    found->second.is_recorded = true;
+    const FileResult& file = *found->second.file;
+    if (!was_read(file)) {
+      return;
+    }
+    if (file.sha256 == ascii_lower(entry["sha256"].text())) {
+      ++unchanged_;
+    } else {
+      to_explain_.emplace_back(&file, &entry);
+    }
+  }
+
+  // Only what the walk would have met can be called missing.
+  void account_for_absent(const std::string& path, const Json& entry) {
+    const auto below = path_below(check_.folder, path);
+    if (!below) {
+      scan_.coverage.truncate("outside_folder");
+      const std::string& written = entry["path"].text();
+      add({written, "not_checked", Gravity::warning,
+           written + " was not checked: it is outside the folder"});
+    } else if (host_.gate().hides(path)) {
+      scan_.coverage.truncate("policy");
+      ++withheld_;
+    } else if (below->starts_with('.') || below->find("/.") != below->npos) {
+      leave_unchecked(path, "names that start with a dot are not opened", "dot_name");
+    } else if (!saw_every_name_) {
+      add({name_of(path), "not_checked", Gravity::warning,
+           name_of(path) + " was not checked: it is missing, or the walk did not reach it"});
+    } else {
+      gone_.emplace(std::pair{ascii_lower(entry["sha256"].text()), std::string(file_name(path))},
+                    name_of(path));
+    }
+  }
+
+  bool take_as_moved(const FileResult& file, bool keeps_name) {
+    const std::string name(keeps_name ? file_name(file.path) : "");
+    const auto old = gone_.lower_bound({file.sha256, name});
+    // Empty files are all alike, so only their names can tie them.
+    if (old == gone_.end() || old->first.first != file.sha256 ||
+        (keeps_name ? old->first.second != name : file.size == 0)) {
+      return false;
+    }
+    add({name_of(file.path), "moved", Gravity::note,
+         fmt::format("{} moved to {}", old->second, name_of(file.path)), old->second});
+    gone_.erase(old);
+    return true;
+  }
+
+  void sort_out_newcomers() {
+    std::vector<const FileResult*> newcomers;
+    for (const FileResult& file : scan_.files) {
+      if (!found_.at(file.path).is_recorded && was_read(file) && !take_as_moved(file, true)) {
+        newcomers.push_back(&file);
+      }
+    }
+    for (const FileResult* file : newcomers) {
+      if (!take_as_moved(*file, false)) {
+        to_explain_.emplace_back(file, nullptr);
+      }
+    }
+    const char* or_link = scan_.coverage.links > 0 ? ", or is behind a link" : "";
+    for (const auto& [key, name] : gone_) {
+      add({name, "missing", Gravity::error, fmt::format("{} is missing{}", name, or_link)});
+    }
+  }
+
+  // The only files that are parsed.
+  void explain() {
+    std::vector<FileResult> files;
+    for (const auto& [file, entry] : to_explain_) {
+      files.push_back({file->path, file->size});
+    }
+    if (!inspect_files(host_, control_, files, {.hash = false, .arguments = baseline_.reading})) {
+      scan_.coverage.truncate("deadline");
+    }
+    std::vector<Change> changes(files.size());
+    std::atomic<bool> is_late = false;
+    parallel_for(files.size(), [&](uint64_t index, uint32_t) {
+      try {
+        changes[index] = change_of(files[index], to_explain_[index].second);
+      } catch (const Error& error) {
+        if (error.kind() == Error::Kind::cancelled) {
+          throw;
+        }
+        if (error.kind() == Error::Kind::timeout) {
+          is_late = true;
+        }
+        const std::string name = name_of(files[index].path);
+        changes[index] = {.path = name,
+                          .message = fmt::format("{} changed, and could not be examined: {}", name,
+                                                 without_subject(error.what(), files[index].path))};
+      }
+    });
+    if (is_late) {
+      scan_.coverage.truncate("deadline");
+    }
+    std::ranges::move(changes, std::back_inserter(changes_));
+  }
+
+  Change change_of(const FileResult& file, const Json* before) const {
+    const std::string name = name_of(file.path);
+    const std::string fault =
+        file.verdict == Verdict::invalid ? file.validation()["error"].text() : "";
+    Change change{.path = name};
+    if (before == nullptr) {
+      change.kind = "added";
+      change.message = name + (baseline_.is_list ? " is not in the list" : " is new");
+      change.message += fault.empty() ? "" : ", and corrupt: " + fault;
+    } else if (file.verdict == Verdict::error || file.verdict == Verdict::skipped) {
+      fail("{}", file.reason);
+    } else if (!fault.empty()) {
+      const bool was_valid = (*before)["verdict"].text() == "valid";
+      change.message =
+          fmt::format("{} {} corrupt: {}", name, was_valid ? "is now" : "changed, and is", fault);
+    } else if (baseline_.is_list) {
+      change.message = name + " changed";
+    } else {
+      change = change_of_contents(name, *before,
+                                  entry_of(host_, control_, file, name, baseline_.reading));
+    }
+    change.gravity = file.fails() ? Gravity::error : change.gravity;
+    return change;
+  }
+
+  Host& host_;
+  Control& control_;
+  const Check& check_;
+  Baseline baseline_;
+  Scan scan_;
+  bool saw_every_name_ = true;
+  std::unordered_map<std::string_view, Found> found_;
+  // Each with its entry, or null if it is new.
+  std::vector<std::pair<const FileResult*, const Json*>> to_explain_;
+  // Relative paths, by hash and file name.
+  std::multimap<std::pair<std::string, std::string>, std::string> gone_;
+  std::vector<Change> changes_;
+  int64_t recorded_ = 0;
+  int64_t unchanged_ = 0;
+  int64_t withheld_ = 0;
+};
+
+bool has_failed(const Json& signature) {
+  return contains({"invalid", "missing"}, signature["status"].text());
+}
+
+} // namespace
+
+Json verify(Host& host, Control& control, const Check& check) {
+  const std::string text = read_text(check.baseline);
+  const Json signature = check_signature(text, check.public_key);
+  if (has_failed(signature)) {
+    Verifier untrusting(host, control, check, {});
+    untrusting.add({std::string(file_name(check.baseline)), "signature", Gravity::error,
+                    signature["message"].text()});
+    untrusting.coverage().truncate("signature");
+    return untrusting.result(signature);
+  }
+  Verifier verifier(host, control, check, from_text(text, check.baseline));
+  verifier.run();
+  return verifier.result(signature);
+}
+
+bool shows_difference(const Json& verification) {
+  return has_failed(verification["signature"]) ||
+         std::ranges::any_of(difference_kinds, [&](const char* kind) {
+           return verification["summary"][kind].count() > 0;
+         });
+}
+
+} // namespace assay::baseline
