@@ -1,6 +1,7 @@
 #include "base/text.hpp"
 #include "baseline/baseline.hpp"
 #include "baseline/verify.hpp"
+#include "cli/reports.hpp"
 #include "cli/scan_output.hpp"
 #include "cli/start.hpp"
 #include "os/writing.hpp"
@@ -102,7 +103,9 @@ Exit verify(Invocation& invocation) {
       baseline::verify(invocation.host, invocation.control,
                        {resolved(invocation, "folder", Access::files),
                         resolved(invocation, "file", Access::files), key_path(invocation)});
-  if (invocation.format == "json") {
+  if (is_report_format(invocation.format)) {
+    write_report(invocation, baseline_report(result, invocation["folder"].text()));
+  } else if (invocation.format == "json") {
     invocation.terminal.write_json(result);
   } else {
     write_verification(invocation.terminal, result);
@@ -142,6 +145,7 @@ void add_baseline_commands(std::vector<Command>& commands) {
             {{.name = "key",
               .description = "The Ed25519 public key (PEM) that must have signed it"}}},
        .run = verify,
+.formats = formats_with_reports(),
        .audience = Audience::reader});
 }
 

@@ -1,7 +1,9 @@
 #include "cli/reports.hpp"
 
+#include "base/paths.hpp"
 #include "base/text.hpp"
 #include "cli/scan_output.hpp"
+#include "os/system.hpp"
 #include "tables/receipt.hpp"
 
 #include <array>
@@ -53,7 +55,8 @@ report::Entry rule_entry(Json finding) {
     finding.set("line", line);
   }
   const bool is_error = finding["severity"].text() == "error";
-  return {.path = rule.substr(0, colon),
+  const std::string policy = rule.substr(0, colon);
+  return {.path = std::string(path_below(os::current_directory(), policy).value_or(policy)),
           .outcome = is_error ? Outcome::failed : Outcome::warned,
           .status = "rule",
           .findings = {std::move(finding)}};
@@ -112,6 +115,40 @@ report::Report scan_report(const Scan& scan, const ShownPaths& shown, std::strin
   made.entry = [&, leading](size_t index) {
     return index < leading.size() ? leading[index]
                                   : file_entry(scan.files[index - leading.size()], shown);
+  };
+  return made;
+}
+
+report::Report baseline_report(const Json& verification, const std::string& folder) {
+  const Json& summary = verification["summary"];
+  const Json::Array& changes = verification["changes"].items();
+  report::Report made{"Changes", folder};
+  for (const auto& [kind, outcome] : {std::pair{"missing", Outcome::failed},
+                                      {"changed", Outcome::failed},
+                                      {"added", Outcome::warned},
+                                      {"moved", Outcome::warned},
+                                      {"resaved", Outcome::warned},
+                                      {"not_checked", Outcome::unjudged},
+                                      {"unchanged", Outcome::passed}}) {
+    made.figures.push_back({summary[kind].count(), join(split(kind, '_'), " "), outcome});
+  }
+  made.notes = coverage_notes(
+      {.problems = {}, .truncation_reasons = summary["truncation_reasons"].strings()});
+  made.notes.push_back(counted(summary["files_recorded"].count(), "file") + " recorded");
+  made.notes.push_back(verification["signature"]["message"].text());
+  made.is_cut_short = summary["truncated"].is_true();
+  made.size = changes.size();
+  made.entry = [&changes, folder](size_t index) {
+    const Json& change = changes[index];
+    const std::string& kind = change["kind"].text();
+    // Any difference fails the command, so it fails its test case too.
+    return report::Entry{
+        .path = folder == "." ? change["path"].text() : join_path(folder, change["path"].text()),
+        .outcome = kind == "not_checked" ? Outcome::unjudged : Outcome::failed,
+        .status = join(split(kind, '_'), " "),
+        .findings = {Json::object({{"severity", change["severity"]},
+                                   {"code", "baseline." + join(split(kind, '_'), "-")},
+                                   {"message", change["message"]}})}};
   };
   return made;
 }

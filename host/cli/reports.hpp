@@ -15,6 +15,8 @@ void write_report(const Invocation& invocation, const report::Report& report);
 
 // The result refers to `scan` and `shown`.
 report::Report scan_report(const Scan& scan, const ShownPaths& shown, std::string subject);
+// The result refers to `verification`. `folder` is as typed.
+report::Report baseline_report(const Json& verification, const std::string& folder);
 report::Report profile_report(const Json::Array& profiles, std::string subject);
 
 } // namespace assay

@@ -2,7 +2,7 @@
 
 /**
  * @typedef {{severity: string, code: string, message: string, place: string, count?: number,
- *   help?: string, rule?: string, excerpt?: string, excerpt_column?: number,
+ *   help?: string, rule?: string, value?: string, excerpt?: string, excerpt_column?: number,
  *   excerpt_withheld?: boolean}} Finding
  * @typedef {[path: string, outcome: string, status: string, format: string, size: string,
  *   sha256: string, findings?: Finding[], more?: number]} Entry
@@ -86,6 +86,7 @@ function findingView(finding) {
     finding.count !== undefined && ` (the first of ${counted(finding.count)})`,
     finding.excerpt !== undefined && make("pre", "", `${finding.excerpt}\n`, make("b", "", caret)),
     finding.excerpt_withheld && make("p", "faint", "The text is withheld, as it may hold masked values."),
+    finding.value && make("pre", "", finding.value),
     finding.help && make("p", "faint", `Next: ${finding.help}`),
     finding.rule && make("p", "faint", `Rule: ${finding.rule}`),
   );

@@ -103,3 +103,12 @@ BOOST_FIXTURE_TEST_CASE(a_profile_page_has_histograms_and_missing_values, Drop) 
     CHECK_MENTIONS(shown, part);
   }
 }
+
+BOOST_FIXTURE_TEST_CASE(a_baseline_reports_what_changed, Drop) {
+  assay_in(folder, {"baseline", "save", "d", "--file", "b.json"});
+  folder.write("d/good.json", "{");
+  const Arguments verify{"baseline", "verify", "d", "--file", "b.json"};
+  CHECK_MENTIONS(rendered(report("html", verify)), "good.json is now corrupt");
+  CHECK_MENTIONS(report("sarif", verify), R"("ruleId":"baseline.changed","level":"error")");
+  CHECK_MENTIONS(report("junit", verify), R"(name="d/good.json")");
+}
