@@ -57,7 +57,8 @@ function bar(classes, extent, amount) {
  * @param {string} classes
  * @param {number} share
  */
-const meter = (classes, share) => make("div", `meter ${classes}`, bar("", "width", `${100 * share}%`));
+const meter = (classes, share) =>
+  make("div", `meter ${classes}`, bar("", "width", `${100 * share}%`));
 
 function coverage() {
   const figures = heading.figures.filter(({ count }) => count > 0);
@@ -67,9 +68,15 @@ function coverage() {
     make(
       "div",
       "figures",
-      ...figures.map(({ count, label, outcome }) => make("div", outcome, make("b", "", counted(count)), label)),
+      ...figures.map(({ count, label, outcome }) =>
+        make("div", outcome, make("b", "", counted(count)), label),
+      ),
     ),
-    make("div", "shares", ...figures.map(({ count, outcome }) => bar(outcome, "flexGrow", `${count}`))),
+    make(
+      "div",
+      "shares",
+      ...figures.map(({ count, outcome }) => bar(outcome, "flexGrow", `${count}`)),
+    ),
     heading.cutShort && make("p", "alarm", "Not everything was checked."),
     ...heading.notes.map((note) => make("p", "faint", note)),
   );
@@ -85,7 +92,8 @@ function findingView(finding) {
     finding.message,
     finding.count !== undefined && ` (the first of ${counted(finding.count)})`,
     finding.excerpt !== undefined && make("pre", "", `${finding.excerpt}\n`, make("b", "", caret)),
-    finding.excerpt_withheld && make("p", "faint", "The text is withheld, as it may hold masked values."),
+    finding.excerpt_withheld &&
+      make("p", "faint", "The text is withheld, as it may hold masked values."),
     finding.value && make("pre", "", finding.value),
     finding.help && make("p", "faint", `Next: ${finding.help}`),
     finding.rule && make("p", "faint", `Rule: ${finding.rule}`),
@@ -132,7 +140,12 @@ function shapeView(column, rows) {
   });
   return [
     make("div", "histogram", ...bars),
-    make("div", "ends faint", make("span", "", String(column.min)), make("span", "", String(column.max))),
+    make(
+      "div",
+      "ends faint",
+      make("span", "", String(column.min)),
+      make("span", "", String(column.max)),
+    ),
     column.mean !== null &&
       make("p", "faint", `mean ${rounded(column.mean)}, median ${rounded(column.quantiles?.p50)}`),
   ];
@@ -148,7 +161,11 @@ function columnView(column, rows) {
     "div",
     "card column",
     make("div", "ends", make("b", "", column.name), make("span", "faint", column.type)),
-    make("p", "faint", `${counted(column.null_count)} missing, ${counted(column.distinct)} distinct${odd}`),
+    make(
+      "p",
+      "faint",
+      `${counted(column.null_count)} missing, ${counted(column.distinct)} distinct${odd}`,
+    ),
     meter("warned", Number(column.null_count) / Math.max(rows, 1)),
     ...shapeView(column, rows),
   );
@@ -189,7 +206,9 @@ function entriesView(matching) {
 }
 
 const searchable = entries.map(([path, , status, format, , sha256, findings = []]) =>
-  [path, status, format, sha256, ...findings.map(({ code, message }) => `${code} ${message}`)].join(" "),
+  [path, status, format, sha256, ...findings.map(({ code, message }) => `${code} ${message}`)].join(
+    " ",
+  ),
 );
 const filter = document.createElement("input");
 const results = make("div", "");
@@ -210,5 +229,11 @@ filter.placeholder = filter.ariaLabel =
 filter.value = new URLSearchParams(location.hash.slice(1)).get("filter") ?? "";
 filter.addEventListener("input", show);
 document.title = `${heading.title}: ${heading.subject}`;
-document.body.append(make("h1", "", document.title), make("p", "faint", heading.made), coverage(), filter, results);
+document.body.append(
+  make("h1", "", document.title),
+  make("p", "faint", heading.made),
+  coverage(),
+  filter,
+  results,
+);
 show();

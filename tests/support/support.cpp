@@ -116,7 +116,10 @@ int start(const Arguments& command, const RunOptions& options, const Folder& hom
   fs::permissions(home.path(), fs::perms::all);
   Arguments environment = options.environment;
   environment.push_back("PATH=" + os::environment("PATH").value_or("/usr/bin:/bin"));
-  environment.push_back("HOME=" + home.path());
+  if (std::ranges::none_of(environment,
+                           [](const auto& entry) { return entry.starts_with("HOME="); })) {
+    environment.push_back("HOME=" + home.path());
+  }
   const auto argv = pointers_to(command);
   const auto envp = pointers_to(environment);
 
