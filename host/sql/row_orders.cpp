@@ -75,9 +75,10 @@ Buckets::Buckets(const std::vector<uint32_t>& bucket_of, size_t count)
 
 Rows sorted_rows(Rows rows, const std::vector<SortKey>& keys) {
   std::vector<uint32_t> scratch(rows.size());
-  for (auto key = keys.rbegin(); key != keys.rend(); ++key) {
-    const std::vector<uint32_t> ranks = ranks_of_entries(*key);
-    key->column->with_codes([&](auto codes) {
+  for (size_t left = keys.size(); left > 0; --left) {
+    const SortKey& key = keys[left - 1];
+    const std::vector<uint32_t> ranks = ranks_of_entries(key);
+    key.column->with_codes([&](auto codes) {
       std::ranges::transform(rows, scratch.begin(), [&](size_t row) { return ranks[codes[row]]; });
     });
     const Buckets places(scratch, ranks.size());

@@ -34,7 +34,7 @@ private:
   bool has_text_affinity(size_t index) const;
   void plan(sqlite3_index_info& request);
   // Nothing for all rows in the file's order.
-  std::optional<std::span<const uint32_t>> find_rows(size_t plan, std::span<sqlite3_value*> key);
+  std::optional<std::span<const uint32_t>> find_rows(size_t number, std::span<sqlite3_value*> key);
 
   struct Plan {
     std::vector<size_t> equal_columns{};

@@ -127,8 +127,8 @@ BOOST_FIXTURE_TEST_CASE(passing_along_shows_the_placeholder, People) {
   for (const char* pattern :
        {"SELECT * FROM {0} WHERE id = 1", "SELECT * FROM {0} ORDER BY 1 LIMIT 1",
         "SELECT * FROM (SELECT * FROM {0} ORDER BY city, id LIMIT 5) WHERE printf('%d', id) = '1'",
-        "WITH m AS MATERIALIZED (SELECT * FROM {0}) SELECT m.* FROM plain LEFT JOIN m USING (id) "
-        "LIMIT 1",
+        ("WITH m AS MATERIALIZED (SELECT * FROM {0}) SELECT m.* FROM plain LEFT JOIN m USING (id) "
+         "LIMIT 1"),
         "SELECT * FROM {0} UNION ALL SELECT * FROM {0} ORDER BY 1 LIMIT 1",
         "SELECT * FROM {0} GROUP BY id HAVING count(*) = 1 LIMIT 1",
         "SELECT * FROM {0} x WHERE EXISTS (SELECT * FROM {0} WHERE id = x.id + 8)"}) {

@@ -302,8 +302,8 @@ BOOST_AUTO_TEST_CASE(a_loaded_table_answers_as_a_native_one) {
         "SELECT DISTINCT {key} FROM t WHERE {where} ORDER BY 1",
         "SELECT {column} FROM t WHERE {where} ORDER BY 1 DESC LIMIT 40",
         "SELECT count(*), sum(a.n) FROM t a JOIN t b ON a.n = b.{column} AND a.{column} = b.h",
-        "SELECT count(*) FROM (SELECT * FROM t LIMIT 30) a LEFT JOIN t b ON a.{column} = "
-        "b.{column}"}},
+        ("SELECT count(*) FROM (SELECT * FROM t LIMIT 30) a LEFT JOIN t b ON a.{column} = "
+         "b.{column}")}},
   });
   for (int round = 0; round < 300; ++round) {
     const std::string sql = grammar.expand("{query}");
