@@ -295,9 +295,10 @@ bool Account::is_same() const {
 
 std::string Account::sentence(std::string_view subject, std::string_view same) const {
   const std::string doubts =
-      doubts_.empty() ? "" : fmt::format(" (as far as it was read: {})", listed(doubts_));
+      doubts_.empty() ? "" : fmt::format("; some changes may not show ({})", listed(doubts_));
+  const char* masked = has_masked_ ? "; masked values were not compared" : "";
   if (has_changes() && table_count_ <= 1) {
-    return fmt::format("{} {}{}", subject, clauses_.front().text, doubts);
+    return fmt::format("{} {}{}{}", subject, clauses_.front().text, masked, doubts);
   }
   if (has_changes()) {
     Words parts;
@@ -308,7 +309,7 @@ std::string Account::sentence(std::string_view subject, std::string_view same) c
     if (clauses_.size() > parts.size()) {
       parts.push_back(counted(clauses_.size() - parts.size(), "more table") + " changed");
     }
-    return fmt::format("{}: {}{}", subject, join(parts, "; "), doubts);
+    return fmt::format("{}: {}{}{}", subject, join(parts, "; "), masked, doubts);
   }
   std::string what = table_count_ > 0 ? "cells" : "values, laid out differently";
   if (is_respelled_) {

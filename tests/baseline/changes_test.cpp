@@ -274,7 +274,8 @@ BOOST_AUTO_TEST_CASE(tables_are_compared_by_columns_and_rows) {
   BOOST_TEST(summary("a.db", database(shop),
                      database(std::string(shop) + "UPDATE items SET price = 3 WHERE id = 1;"
                                                   "CREATE TABLE tags(name)")) ==
-             "a.db: table items has 1 changed row in column price; table tags is new");
+             "a.db: table items has 1 changed row in column price; table tags is new; masked "
+             "values were not compared");
   BOOST_TEST(meaning("a.json", "{", "{}")["kind"] == "not_compared");
 }
 
