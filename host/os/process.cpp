@@ -3,6 +3,7 @@
 #include "os/system.hpp"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -87,6 +88,10 @@ Channel connect_to_parent() {
       fcntl(lifeline_number, F_SETOWN, getpid()) != 0 ||
       fcntl(lifeline_number, F_SETFL, O_ASYNC) != 0) {
     fail_on("a worker is started by Assay itself");
+  }
+  // A parent that died before that has left no event to come, but may have left a job.
+  if (pollfd lifeline{lifeline_number, POLLIN, 0}; poll(&lifeline, 1, 0) > 0) {
+    exit_now(1);
   }
   return Channel(Descriptor(channel_number));
 }
