@@ -82,6 +82,21 @@ void read_lines(const JobContext& context, const Input& original, const Json& op
          input.name(), format.name, context.mask().explain(field));
 }
 
+// A wrong encoding scrambles a file's names, and its values can be unscrambled. So the file is also
+// read in a way that leaves its ASCII as it is.
+bool encoding_may_hide_fields(const JobContext& context, const Input& input, const Offering& format,
+                              const Json& options) {
+  if (!may_evade_mask(context, input, options)) {
+    return false;
+  }
+  const bool is_wide =
+      input.bytes().starts_with("\xFF\xFE") || input.bytes().starts_with("\xFE\xFF");
+  bool is_whole = true;
+  const Input text = input.decoded(is_wide ? "utf-16" : "windows-1252", is_whole);
+  const Reading legible = look_for_fields(context, format, text);
+  return !is_whole || !legible.is_whole() || !legible.masked_fields.empty();
+}
+
 // Another type or other options must not show what the plain reading masks. `asked` is null for
 // lines.
 void require_masks_hold(const JobContext& context, const Input& input, const Offering* asked,
@@ -113,8 +128,11 @@ void require_masks_hold(const JobContext& context, const Input& input, const Off
       refuse_as_exposed(context, input, *own, field);
     }
   }
-  const bool keeps_layout = options.members().size() == (options.has("encoding") ? 1U : 0U);
-  if (!(has_reader && plain.is_whole()) && !(is_kin && (keeps_layout || !masked.empty()))) {
+  const auto keeps_layout = [&] {
+    return options.members().size() == (options.has("encoding") ? 1U : 0U) &&
+           !encoding_may_hide_fields(context, input, *asked, options);
+  };
+  if (!(has_reader && plain.is_whole()) && !(is_kin && (!masked.empty() || keeps_layout()))) {
     refuse("{}: it does not read as plain {}, so which of its bytes are masked is unknown; mend "
            "it, or have the owner put its reading options in the policy or use --no-mask",
            input.name(), own->name);

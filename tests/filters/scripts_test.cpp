@@ -178,6 +178,12 @@ BOOST_AUTO_TEST_CASE(masks_hold_however_the_file_is_read) {
   BOOST_TEST(says(
       server.text("return ''", "a.dat", Json::object({{"file_type", "csv"}, {"header_row", 0}})),
       "would be exposed"));
+  const auto in = [](const char* encoding) { return Json::object({{"encoding", encoding}}); };
+  server.folder.write("latin.yaml", "n\xE9: 1\nemail: secret@x.org\n");
+  BOOST_TEST(says(server.text("return data", "latin.yaml", in("utf-16be")), "masked is unknown"));
+  BOOST_TEST(server.text("return data['email']", "latin.yaml", in("latin1")) == "***");
+  server.folder.write("plain.yaml", "n: \xE9\n");
+  BOOST_TEST(server.text("return data['n']", "plain.yaml", in("latin1")) == "é");
   BOOST_TEST(says(server.text("return ''", "a.json", as_type("txt")), "read it as json"));
 
   server.folder.write("lines.json", "{\"email\": \"a\"}\n{\"id\": 2}\n");
