@@ -75,9 +75,16 @@ size_t edit_distance(std::string_view left, std::string_view right) {
 } // namespace
 
 std::string_view trim(std::string_view text) {
-  constexpr std::string_view blanks = " \t\r\n";
-  text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
-  return text.substr(0, text.find_last_not_of(blanks) + 1);
+  const auto is_blank = [](char byte) {
+    return byte == ' ' || byte == '\t' || byte == '\r' || byte == '\n';
+  };
+  while (!text.empty() && is_blank(text.front())) {
+    text.remove_prefix(1);
+  }
+  while (!text.empty() && is_blank(text.back())) {
+    text.remove_suffix(1);
+  }
+  return text;
 }
 
 std::string ascii_lower(std::string_view text) {
@@ -140,7 +147,8 @@ bool is_utf8(std::string_view bytes) {
 }
 
 std::string as_utf8(std::string_view bytes) {
-  return spelled(bytes, [](int32_t point) { return point == bad_byte; });
+  return is_utf8(bytes) ? std::string(bytes)
+                        : spelled(bytes, [](int32_t point) { return point == bad_byte; });
 }
 
 std::string printable(std::string_view bytes) { return spelled(bytes, steers_terminal); }

@@ -29,6 +29,14 @@ char* file_pages(const Descriptor& file, uint64_t offset, size_t size) {
   return static_cast<char*>(pages);
 }
 
+char* lengthen_pages(char* pages, size_t size, size_t new_size) {
+  void* moved = mremap(pages, size, new_size, MREMAP_MAYMOVE);
+  if (moved == MAP_FAILED) {
+    throw std::bad_alloc();
+  }
+  return static_cast<char*>(moved);
+}
+
 void free_pages(char* pages, size_t size) { munmap(pages, size); }
 
 void discard_range(const Descriptor& file, uint64_t offset, size_t size) {

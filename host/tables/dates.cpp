@@ -24,12 +24,13 @@ bool take(std::string_view& text, char letter) {
   return found;
 }
 
-Part take_number(std::string_view& text) {
+inline Part take_number(std::string_view& text) {
   Part part;
-  for (; part.digits < 5 && !text.empty() && is_digit(text[0]); ++part.digits) {
-    part.number = part.number * 10 + (text[0] - '0');
-    text.remove_prefix(1);
+  const std::string_view head = text.substr(0, 5);
+  for (; part.digits < head.size() && is_digit(head[part.digits]); ++part.digits) {
+    part.number = part.number * 10 + (head[part.digits] - '0');
   }
+  text.remove_prefix(part.digits);
   return part;
 }
 
@@ -38,8 +39,10 @@ Part take_part(std::string_view& text) {
       "january", "february", "march",     "april",   "may",      "june",
       "july",    "august",   "september", "october", "november", "december"};
   if (const Part part = take_number(text); part.digits > 0) {
-    for (const std::string_view ending : {"st", "nd", "rd", "th"}) {
-      text.remove_prefix(text.starts_with(ending) ? 2 : 0);
+    if (!text.empty() && text[0] >= 'a') {
+      for (const std::string_view ending : {"st", "nd", "rd", "th"}) {
+        text.remove_prefix(text.starts_with(ending) ? 2 : 0);
+      }
     }
     return part;
   }
@@ -49,7 +52,7 @@ Part take_part(std::string_view& text) {
   }
   const std::string word = ascii_lower(text.substr(0, size));
   for (size_t month = 0; month < months.size() && size >= 3; ++month) {
-    if (months[month].starts_with(word)) {
+    if (months[month][0] == word[0] && months[month].starts_with(word)) {
       text.remove_prefix(size);
       return {static_cast<int>(month) + 1, 0, true};
     }
@@ -59,10 +62,11 @@ Part take_part(std::string_view& text) {
 
 // Such as "/", ". " or ", ". Returns its first character, or 0.
 char take_separator(std::string_view& text) {
-  if (text.empty() || std::string_view("-/., ").find(text[0]) == std::string_view::npos) {
+  const char separator = text.empty() ? '\0' : text[0];
+  if (separator != '-' && separator != '/' && separator != '.' && separator != ',' &&
+      separator != ' ') {
     return 0;
   }
-  const char separator = text[0];
   text.remove_prefix(1);
   take(text, ' ');
   return separator;
@@ -92,10 +96,8 @@ std::chrono::year_month_day in_calendar(const Day& day) {
   return std::chrono::year(day.year) / day.month / day.day;
 }
 
-void append_pair(std::string& text, int number) {
-  text += static_cast<char>('0' + number / 10);
-  text += static_cast<char>('0' + number % 10);
-}
+char tens_of(int number) { return static_cast<char>('0' + number / 10); }
+char ones_of(int number) { return static_cast<char>('0' + number % 10); }
 
 } // namespace
 
@@ -161,11 +163,12 @@ bool WrittenDate::read_time(std::string_view text) {
   }
   const std::string_view ending = text;
   take(text, ' ');
-  if (const std::string half = ascii_lower(text.substr(0, 2)); half == "am" || half == "pm") {
+  if (text.size() > 1 && (text[1] | 32) == 'm' &&
+      ((text[0] | 32) == 'a' || (text[0] | 32) == 'p')) {
     if (hour.number < 1 || hour.number > 12) {
       return false;
     }
-    hour.number = hour.number % 12 + (half == "pm" ? 12 : 0);
+    hour.number = hour.number % 12 + ((text[0] | 32) == 'p' ? 12 : 0);
     text = trim(text.substr(2));
   }
   const std::optional<std::string> zone = zone_of(text);
@@ -174,11 +177,12 @@ bool WrittenDate::read_time(std::string_view text) {
     return false;
   }
   is_iso_ = is_iso_ && hour.digits == 2 && ending == *zone;
-  for (const Part& part : {hour, minute, second}) {
-    time_ += time_.empty() ? ' ' : ':';
-    append_pair(time_, part.number);
+  time_ = {' ', tens_of(hour.number),   ones_of(hour.number),
+           ':', tens_of(minute.number), ones_of(minute.number),
+           ':', tens_of(second.number), ones_of(second.number)};
+  if (!fraction.empty() || !zone->empty()) {
+    time_.append(fraction).append(*zone);
   }
-  time_.append(fraction).append(*zone);
   return true;
 }
 
@@ -210,12 +214,16 @@ int Day::serial() const {
 }
 
 std::string Day::iso_text() const {
-  std::string text;
-  append_pair(text, year / 100);
-  append_pair(text, year % 100);
-  append_pair(text += '-', month);
-  append_pair(text += '-', day);
-  return text;
+  return {tens_of(year / 100),
+          ones_of(year / 100),
+          tens_of(year % 100),
+          ones_of(year),
+          '-',
+          tens_of(month),
+          ones_of(month),
+          '-',
+          tens_of(day),
+          ones_of(day)};
 }
 
 } // namespace assay::tables

@@ -3,6 +3,7 @@
 #include "base/parallel.hpp"
 #include "os/pages.hpp"
 #include "schema/decimal.hpp"
+#include "tables/entries.hpp"
 #include "tables/table.hpp"
 #include "tables/tokens.hpp"
 #include "workers/job.hpp"
@@ -12,66 +13,6 @@
 namespace assay::tables {
 namespace {
 
-// A column's entries, as Column reads them.
-class Entries {
-public:
-  Entries(Workspace& workspace, bool may_repeat)
-      : kinds_(workspace, 1), words_(workspace, 1), text_(workspace) {
-    if (may_repeat) {
-      known_.emplace(workspace);
-    }
-  }
-
-  void expect(size_t count, size_t text_size) {
-    kinds_.reserve(count);
-    words_.reserve(count);
-    text_.reserve(text_size);
-  }
-
-  uint32_t add(const Value& value) {
-    uint32_t code = value.is_null() ? 0 : size();
-    if (known_) {
-      const assay_cell cell = typed_cell(value);
-      known_->intern({&cell, 1}, &code);
-    }
-    if (code == size()) {
-      append(value);
-    }
-    return code;
-  }
-
-  uint32_t size() const { return kinds_.size(); }
-
-  void write(BlockWriter& block, Json& layout) const {
-    layout.set("entry_count", size());
-    layout.set("kinds_held", kinds_held_);
-    layout.set("kinds_at", block.append(kinds_.bytes()));
-    layout.set("words_at", block.append(words_.bytes()));
-    layout.set("text_at", block.append(text_.bytes()));
-  }
-
-private:
-  void append(const Value& value) {
-    kinds_.push(value.kind);
-    kinds_held_ |= 1U << static_cast<uint32_t>(value.kind);
-    if (value.is_number()) {
-      words_.push(value.kind == Value::Kind::integer ? static_cast<uint64_t>(value.integer)
-                                                     : std::bit_cast<uint64_t>(value.real));
-      return;
-    }
-    words_.push(text_.size());
-    const auto size = static_cast<uint32_t>(value.text.size());
-    text_.append({reinterpret_cast<const char*>(&size), sizeof size});
-    text_.append(value.text);
-  }
-
-  std::optional<Interner> known_;
-  Buffer<Value::Kind> kinds_;
-  Buffer<uint64_t> words_;
-  Buffer<char> text_;
-  uint32_t kinds_held_ = 1;
-};
-
 // The work is done on distinct cells; rows are passed only to count them and to write their codes.
 class ColumnEncoder {
 public:
@@ -79,7 +20,6 @@ public:
                 GatheredColumn column, const ColumnPlan& plan)
       : context_(context), workspace_(workspace), table_(table), column_(std::move(column)),
         plan_(plan), counts_(workspace, column_.cells.size()), firsts_(workspace),
-        codes_(workspace, column_.cells.size()),
         refuses_(plan.masked && !context.mask().makes_tokens()) {}
 
   Json encode(const EncodingOptions& options, BlockWriter& block) {
@@ -93,14 +33,17 @@ public:
     typing_ = survey.conclude();
     masks_keys_ = has_documents && options.masks_keys && !plan_.masked;
 
-    Entries entries = make_entries();
-    Json layout = describe(entries.size() - 1);
+    Json stored = Json::object();
+    uint32_t entry_count = write_entries(refuses_ ? nullptr : &block, stored);
+    Json layout = describe(entry_count - 1);
     if (refuses_) {
-      entries = Entries(workspace_, false);
-      std::fill(codes_.begin(), codes_.end(), entries.add(Value::of(Mask::placeholder)));
+      EntryWriter entries(workspace_, &block, 2, false);
+      entries.add(Value::of(Mask::placeholder), codes_[0]);
+      entry_count = entries.finish(stored);
+      std::fill(codes_.begin(), codes_.end(), entry_count - 1);
     }
-    entries.write(block, layout);
-    const size_t width = code_width(entries.size());
+    layout.update(stored);
+    const size_t width = code_width(entry_count);
     layout.set("codes_at", width == 1   ? write_codes<uint8_t>(block)
                            : width == 2 ? write_codes<uint16_t>(block)
                                         : write_codes<uint32_t>(block));
@@ -119,17 +62,17 @@ private:
 
   void count_rows() {
     firsts_.reserve(counts_.size());
-    const uint32_t* codes = column_.codes.begin();
-    uint32_t* counts = counts_.begin();
-    for (const Run& run : table_.runs()) {
-      for (uint32_t arrival = run.first; arrival < run.first + run.size; ++arrival) {
-        if (const uint32_t code = codes[arrival]; counts[code]++ == 0 && code != 0) {
-          firsts_.push({code, arrival});
+    column_.codes.with([&, counts = counts_.begin()](const auto* codes) {
+      for (const Run& run : table_.runs()) {
+        for (uint32_t arrival = run.first, end = run.first + run.size; arrival < end; ++arrival) {
+          if (const uint32_t code = codes[arrival]; counts[code]++ == 0 && code != 0) {
+            firsts_.push({code, arrival});
+          }
         }
+        context_.progress();
       }
-      context_.progress();
-    }
-    null_count_ = counts[0];
+    });
+    null_count_ = std::exchange(counts_[0], 0);
   }
 
   // In the order of the rows, which makes the result the same however threads interleaved.
@@ -142,17 +85,13 @@ private:
     }
   }
 
-  Entries make_entries() {
+  uint32_t write_entries(BlockWriter* block, Json& layout) {
     const bool makes_tokens = plan_.masked && !refuses_ && !plan_.is_hidden_already;
     std::optional<ValueMasker> masker;
     if (makes_tokens || masks_keys_) {
       masker.emplace(context_);
     }
-    Entries entries(workspace_, !typing_.keeps_distinct || masks_keys_);
-    entries.expect(counts_.size(),
-                   typing_.type == ColumnType::text
-                       ? column_.cells.text_size() + sizeof(uint32_t) * counts_.size()
-                       : 0);
+    EntryWriter entries(workspace_, block, counts_.size(), !typing_.keeps_distinct || masks_keys_);
     std::string spelling;
     for_each_cell([&](const assay_cell& cell, const First& first) {
       auto [value, remark] = typing_.read(cell, spelling);
@@ -166,9 +105,9 @@ private:
       } else if (masks_keys_ && masker->has_masked_key(value.text)) {
         value = Value::of(spelling = masker->hide_keys(value.text));
       }
-      codes_[first.code] = entries.add(value);
+      entries.add(value, codes_[first.code]);
     });
-    return entries;
+    return entries.finish(layout);
   }
 
   void note(Remark remark, const First& first, const std::string& spelling) {
@@ -219,6 +158,7 @@ private:
 
   template <typename Code> uint64_t write_codes(BlockWriter& block) const {
     const uint64_t start = block.reserve(table_.rows() * sizeof(Code));
+    constexpr size_t bytes_in_a_write = size_t{28} << 10U;
     uint64_t offset = start;
     Buffer<Code> chunk(workspace_);
     size_t filled = 0;
@@ -231,10 +171,12 @@ private:
     };
     for (const Run& run : table_.runs()) {
       chunk.grow_to(filled + run.size);
-      const uint32_t* gathered = column_.codes.begin() + run.first;
-      std::transform(gathered, gathered + run.size, chunk.begin() + filled,
-                     [codes = codes_.begin()](uint32_t code) { return codes[code]; });
-      if ((filled += run.size) >= steps_between_beats) {
+      column_.codes.with([&](const auto* gathered) {
+        std::transform(gathered + run.first, gathered + run.first + run.size,
+                       chunk.begin() + filled,
+                       [codes = codes_.begin()](uint32_t code) { return codes[code]; });
+      });
+      if ((filled += run.size) * sizeof(Code) >= bytes_in_a_write) {
         flush();
       }
     }
@@ -249,7 +191,7 @@ private:
   const ColumnPlan& plan_;
   Buffer<uint32_t> counts_; // by gathered code
   Buffer<First> firsts_;
-  Buffer<uint32_t> codes_; // by gathered code
+  Buffer<uint32_t>& codes_ = counts_; // each takes the place of a count that has been used
   bool refuses_;
   bool masks_keys_ = false;
   Typing typing_;
@@ -286,6 +228,7 @@ void BlockWriter::write(uint64_t offset, std::string_view bytes) const {
 }
 
 os::Descriptor BlockWriter::finish() {
+  append({"", 1}); // so that the file holds all that was reserved
   if (!spilled_) {
     os::seal(file_);
   }

@@ -8,6 +8,19 @@
 
 namespace assay::tables {
 
+void RowCodes::set(size_t first, std::span<const uint32_t> codes, uint32_t code_count) {
+  if (code_width(code_count) > width_) {
+    const size_t rows = bytes_.size() / width_;
+    RowCodes wider(*workspace_);
+    wider.width_ = code_width(code_count);
+    wider.bytes_.grow_to(rows * wider.width_);
+    with([&](const auto* from) { wider.with([&](auto* to) { std::copy_n(from, rows, to); }); });
+    *this = std::move(wider);
+  }
+  bytes_.grow_to((first + codes.size()) * width_);
+  with([&](auto* all) { std::copy(codes.begin(), codes.end(), all + first); });
+}
+
 Gatherer::Gatherer(Workspace& workspace, size_t column_count) : places_(workspace) {
   for (size_t slot = 0; slot < column_count; ++slot) {
     columns_.emplace_back(workspace);
@@ -33,10 +46,11 @@ void Gatherer::add(const assay_batch& batch) {
   const uint32_t first = add_run(batch);
   std::vector<uint32_t> waiting(columns_.size());
   std::iota(waiting.begin(), waiting.end(), 0);
+  std::vector<uint32_t> codes(batch.rows);
   const auto fill = [&](uint32_t slot) {
     GatheredColumn& column = columns_[slot].gathered;
-    column.codes.grow_to(first + batch.rows);
-    column.cells.intern({batch.columns[slot], batch.rows}, column.codes.begin() + first);
+    column.cells.intern({batch.columns[slot], batch.rows}, codes.data());
+    column.codes.set(first, codes, column.cells.size());
   };
   const auto try_to_fill = [&](uint32_t slot) {
     const std::unique_lock lock(columns_[slot].mutex, std::try_to_lock);

@@ -15,11 +15,36 @@ struct Run {
   uint32_t size;
 };
 
+// A code for each row, in the order of arrival, and in as few bytes as the codes need.
+class RowCodes {
+public:
+  explicit RowCodes(Workspace& workspace) : workspace_(&workspace), bytes_(workspace) {}
+
+  // Every code so far is below `code_count`.
+  void set(size_t first, std::span<const uint32_t> codes, uint32_t code_count);
+
+  // Calls `use` with a pointer to the codes: of uint8_t, uint16_t or uint32_t.
+  template <typename Use> void with(Use&& use) const {
+    if (width_ == 1) {
+      use(bytes_.begin());
+    } else if (width_ == 2) {
+      use(reinterpret_cast<uint16_t*>(bytes_.begin()));
+    } else {
+      use(reinterpret_cast<uint32_t*>(bytes_.begin()));
+    }
+  }
+
+private:
+  Workspace* workspace_;
+  Buffer<uint8_t> bytes_;
+  size_t width_ = 1;
+};
+
 struct GatheredColumn {
   explicit GatheredColumn(Workspace& workspace) : cells(workspace), codes(workspace) {}
 
   Interner cells;
-  Buffer<uint32_t> codes; // in the order of arrival
+  RowCodes codes;
 };
 
 class Gatherer {

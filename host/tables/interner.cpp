@@ -1,7 +1,6 @@
 #include "tables/interner.hpp"
 
 #include "base/digest.hpp"
-#include "tables/numbers.hpp"
 
 #include <array>
 #include <bit>
@@ -24,9 +23,14 @@ template <typename Word> uint64_t load(const char* bytes) {
 // It moves with the program's address, so that no file can be made to collide. No result shows it.
 uint64_t seed() { return reinterpret_cast<uintptr_t>(&seed) * 0x9E3779B97F4A7C15; }
 
-// No two cells with the same decimals give the same digits.
-std::optional<PlainNumber> unsigned_number(const assay_cell& cell) {
-  return cell.size > 0 && cell.data[0] != '-' ? plain_number(text_of(cell)) : std::nullopt;
+// The 1 to 8 bytes of a cell, with the first lowest.
+inline uint64_t short_word(const assay_cell& cell) {
+  const uint32_t last = cell.size - 1;
+  if (cell.size >= 4) {
+    return load<uint32_t>(cell.data) | load<uint32_t>(cell.data + last - 3) << (8 * (last - 3));
+  }
+  return load<uint8_t>(cell.data) | load<uint8_t>(cell.data + last / 2) << (8 * (last / 2)) |
+         load<uint8_t>(cell.data + last) << (8 * last);
 }
 
 } // namespace
@@ -35,7 +39,7 @@ Interner::Interner(Workspace& workspace)
     : workspace_(&workspace), slots_(workspace), direct_(workspace), kinds_(workspace, 1),
       starts_(workspace, 2), text_(workspace) {}
 
-inline Interner::Slot Interner::key_of(const assay_cell& cell) {
+[[gnu::always_inline]] inline Interner::Slot Interner::key_of(const assay_cell& cell) {
   const char* data = cell.data;
   const uint32_t size = cell.size;
   Slot key{0, cell.kind << 4U | std::min(size, longest_short + 1), 0};
@@ -53,14 +57,14 @@ inline Interner::Slot Interner::key_of(const assay_cell& cell) {
 }
 
 // The first slot of a cache line.
-inline size_t Interner::home_of(const Slot& key) const {
+[[gnu::always_inline]] inline size_t Interner::home_of(const Slot& key) const {
   const __uint128_t product = __uint128_t{key.word ^ seed()} * (key.rest ^ 0xD6E8FEB86659FD93);
   return (static_cast<uint64_t>(product ^ product >> 64U) * 0x9E3779B97F4A7C15 >> shift_) &
          ~(slots_per_line - 1);
 }
 
 // Without a branch, as which slot matches cannot be foreseen.
-inline uint32_t Interner::code_at_home(const Slot& key, size_t home) const {
+[[gnu::always_inline]] inline uint32_t Interner::code_at_home(const Slot& key, size_t home) const {
   uint32_t code = 0;
 #pragma GCC unroll 4
   for (size_t offset = 0; offset < slots_per_line; ++offset) {
@@ -92,9 +96,29 @@ inline uint32_t Interner::add(const assay_cell& cell) {
   return size() - 1;
 }
 
-inline uint64_t Interner::direct_index(const assay_cell& cell) const {
-  const auto number = cell.kind == direct_kind_ ? unsigned_number(cell) : std::nullopt;
-  return number && number->decimals == direct_decimals_ ? number->digits : UINT64_MAX;
+// The digits of a short number with `direct_decimals_`, which no other cell has. They are read all
+// at once, as their count cannot be foreseen.
+[[gnu::always_inline]] inline uint64_t Interner::direct_index(const assay_cell& cell) const {
+  constexpr uint64_t ones = 0x0101010101010101;
+  const uint32_t shortest = direct_decimals_ == 0 ? 1 : direct_decimals_ + 2;
+  if (cell.kind != direct_kind_ || cell.size < shortest || cell.size > sizeof(uint64_t)) {
+    return UINT64_MAX;
+  }
+  uint64_t digits = short_word(cell) ^ ones * '0';
+  auto odd =
+      static_cast<uint64_t>((digits & 0xFFU) == 0) & static_cast<uint64_t>(cell.size > shortest);
+  digits <<= 8 * (sizeof digits - cell.size);
+  if (direct_decimals_ > 0) {
+    const uint32_t mark_shift = 8 * (7 - direct_decimals_);
+    const uint64_t whole = (uint64_t{1} << mark_shift) - 1;
+    odd |= (digits >> mark_shift & 0xFFU) ^ static_cast<uint8_t>(direct_mark_ ^ '0');
+    digits = (digits & ~whole << 8U) | (digits & whole) << 8U;
+  }
+  odd |= (digits | (digits + ones * 6)) & ones * 0xF0;
+  digits = (digits * 10 + (digits >> 8U)) & 0x00FF00FF00FF00FF;
+  digits = (digits * 100 + (digits >> 16U)) & 0x0000FFFF0000FFFF;
+  digits = (digits * 10000 + (digits >> 32U)) & 0xFFFFFFFF;
+  return odd == 0 ? digits : UINT64_MAX;
 }
 
 // Widens `direct_` if the latest cells are numbers that lie close enough together.
@@ -106,7 +130,10 @@ bool Interner::widen_direct() {
   }
   if (direct_.size() == 0) {
     direct_kind_ = kinds_[size() - 1];
-    direct_decimals_ = unsigned_number(cell(size() - 1)).value_or(PlainNumber{}).decimals;
+    const std::string_view latest = text_of(cell(size() - 1));
+    const size_t mark = latest.find_last_of(".,");
+    direct_decimals_ = mark == latest.npos ? 0 : latest.size() - mark - 1;
+    direct_mark_ = mark == latest.npos ? '.' : latest[mark];
   }
   uint32_t fitting = 0;
   uint64_t greatest = 0;
@@ -173,6 +200,22 @@ size_t Interner::intern_direct(std::span<const assay_cell> cells, std::span<uint
   return others;
 }
 
+// While the slots fit the nearest caches, there is no wait to hide.
+void Interner::intern_among_few(std::span<const assay_cell> cells, uint32_t* codes) {
+  for (const assay_cell& cell : cells) {
+    uint32_t code = 0;
+    if (cell.kind != ASSAY_CELL_NULL) {
+      const Slot key = key_of(cell);
+      const size_t home = home_of(key);
+      code = cell.size > longest_short ? 0 : code_at_home(key, home);
+      if (code == 0) [[unlikely]] {
+        code = find_or_add(key, home, cell);
+      }
+    }
+    *codes++ = code;
+  }
+}
+
 // Each step asks for the memory that the next will read.
 void Interner::intern_group(std::span<const assay_cell> cells, uint32_t* codes) {
   std::array<uint8_t, group_size> filled;
@@ -219,7 +262,11 @@ void Interner::intern(std::span<const assay_cell> cells, uint32_t* codes) {
   for (size_t first = 0; first < cells.size(); first += group_size) {
     const auto group = cells.subspan(first, std::min(group_size, cells.size() - first));
     make_room(group.size());
-    intern_group(group, codes + first);
+    if (size() < few_cells / 8) {
+      intern_among_few(group, codes + first);
+    } else {
+      intern_group(group, codes + first);
+    }
   }
 }
 

@@ -37,6 +37,7 @@ private:
   static Slot key_of(const assay_cell& cell);
   size_t home_of(const Slot& key) const;
   uint32_t code_at_home(const Slot& key, size_t home) const;
+  void intern_among_few(std::span<const assay_cell> cells, uint32_t* codes);
   void intern_group(std::span<const assay_cell> cells, uint32_t* codes);
   uint32_t find_or_add(const Slot& key, size_t home, const assay_cell& cell);
   uint32_t add(const assay_cell& cell);
@@ -53,6 +54,7 @@ private:
   Buffer<uint32_t> direct_;
   uint32_t direct_kind_ = ASSAY_CELL_NULL;
   uint32_t direct_decimals_ = 0;
+  char direct_mark_ = '.';
   Buffer<uint8_t> kinds_;
   Buffer<uint64_t> starts_;
   Buffer<char> text_;

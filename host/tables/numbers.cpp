@@ -19,7 +19,7 @@ const Words units{"%",  "US$", "R$", "$",   "€",   "£",   "¥",   "₹",   "�
 // Both remove the first of `words` that stands at their end of `text`, and return it.
 std::string_view take_front(std::string_view& text, Words words) {
   for (const std::string_view word : words) {
-    if (text.starts_with(word)) {
+    if (text.starts_with(word.front()) && text.starts_with(word)) {
       text.remove_prefix(word.size());
       return word;
     }
@@ -29,7 +29,7 @@ std::string_view take_front(std::string_view& text, Words words) {
 
 std::string_view take_back(std::string_view& text, Words words) {
   for (const std::string_view word : words) {
-    if (text.ends_with(word)) {
+    if (text.ends_with(word.back()) && text.ends_with(word)) {
       text.remove_suffix(word.size());
       return word;
     }
@@ -60,7 +60,16 @@ bool is_code(std::string_view text) {
 
 // Leaves the digits and their marks in `text`.
 void take_sign_and_unit(std::string_view& text, Numeral& numeral, bool& has_plus) {
+  const auto is_bare = [&] {
+    return !text.empty() && is_digit(text.front()) && is_digit(text.back());
+  };
+  if (is_bare()) {
+    return;
+  }
   const auto take_unit = [&] {
+    if (is_bare()) {
+      return;
+    }
     strip_spaces(text);
     if (numeral.unit.empty()) {
       numeral.unit = take_back(text, units);
@@ -86,9 +95,12 @@ void take_sign_and_unit(std::string_view& text, Numeral& numeral, bool& has_plus
 
 // Groups of three after the first, or as in India of two before the last.
 bool take_groups(std::string_view& text, char decimal_mark, std::string& whole) {
+  if (text.empty() || text[0] == decimal_mark) {
+    return true;
+  }
   std::string_view after = text;
   const std::string_view mark = take_front(after, group_marks);
-  if (mark.empty() || mark[0] == decimal_mark) {
+  if (mark.empty()) {
     return true;
   }
   const size_t first_size = whole.size();
@@ -137,6 +149,14 @@ std::string significant_digits(std::string_view number) {
 
 // Programs print doubles to 17 digits or more; such text loses nothing.
 bool prints_as(double real, std::string_view number) {
+  if (number.size() <= exact_digits) {
+    return true;
+  }
+  std::array<char, 32> shortest{};
+  const auto [end, error] = std::to_chars(shortest.begin(), shortest.end(), real);
+  if (error == std::errc() && number == std::string_view(shortest.begin(), end)) {
+    return true;
+  }
   const std::string digits = significant_digits(number);
   return digits.size() <= exact_digits ||
          (digits.size() < 800 &&
@@ -167,17 +187,20 @@ std::optional<Numeral> read_numeral(std::string_view text, char decimal_mark) {
   }
   numeral.is_grouped = whole.size() > ungrouped_size;
   const size_t zeros = std::min(whole.find_first_not_of('0'), whole.size());
-  numeral.digits += zeros == whole.size() ? "0" : whole.substr(zeros);
+  numeral.digits += zeros == whole.size() ? "0" : std::string_view(whole).substr(zeros);
 
   std::string_view fraction;
   if (text.starts_with(decimal_mark)) {
     text.remove_prefix(1);
     fraction = take_digits(text);
-    numeral.digits += fraction.empty() ? "" : "." + std::string(fraction);
+    if (!fraction.empty()) {
+      (numeral.digits += '.') += fraction;
+    }
     numeral.is_integer = false;
   }
   const bool has_zero_lead = zeros > 0 && whole.size() > 1;
-  if (take_exponent(text, numeral.digits)) {
+  const bool has_exponent = !text.empty() && take_exponent(text, numeral.digits);
+  if (has_exponent) {
     if (has_zero_lead) {
       return std::nullopt; // a code such as 00E12
     }
@@ -192,8 +215,11 @@ std::optional<Numeral> read_numeral(std::string_view text, char decimal_mark) {
                             (has_plus && whole.size() >= shortest_phone_number);
     return numeral;
   }
+  constexpr size_t surely_in_range = 300;
   double real = 0;
-  return parse(numeral.digits, real) ? std::optional(std::move(numeral)) : std::nullopt;
+  const bool fits =
+      (!has_exponent && numeral.digits.size() < surely_in_range) || parse(numeral.digits, real);
+  return fits ? std::optional(std::move(numeral)) : std::nullopt;
 }
 
 Number number_of(const Numeral& numeral, bool as_real) {

@@ -13,7 +13,7 @@ constexpr size_t exact_digits = 15;
 inline bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
 // A number that needs no thought: an optional minus, at most 15 digits with no zero leading them,
-// and perhaps a decimal point.
+// and perhaps a decimal mark.
 struct PlainNumber {
   int64_t digits;
   uint32_t decimals;
@@ -21,18 +21,18 @@ struct PlainNumber {
   double real() const;
 };
 
-inline std::optional<PlainNumber> plain_number(std::string_view text) {
+inline std::optional<PlainNumber> plain_number(std::string_view text, char mark = '.') {
   const bool is_negative = text.starts_with('-');
   text.remove_prefix(is_negative ? 1 : 0);
   if (text.empty() || text.size() > exact_digits || !is_digit(text[0]) ||
-      (text[0] == '0' && (text.size() > 1 ? text[1] != '.' : is_negative))) {
+      (text[0] == '0' && (text.size() > 1 ? text[1] != mark : is_negative))) {
     return std::nullopt;
   }
   PlainNumber number{0, 0};
   for (size_t index = 0; index < text.size(); ++index) {
     if (is_digit(text[index])) {
       number.digits = number.digits * 10 + (text[index] - '0');
-    } else if (text[index] == '.' && number.decimals == 0 && index + 1 < text.size()) {
+    } else if (text[index] == mark && number.decimals == 0 && index + 1 < text.size()) {
       number.decimals = text.size() - index - 1;
     } else {
       return std::nullopt;

@@ -66,6 +66,14 @@ bool ColumnSurvey::add_number(const assay_cell& cell, uint64_t count) {
     note_width(text.size());
     return true;
   }
+  if (const auto plain = plain_number(text, ',');
+      plain && !stays_text && !is_stored_number && plain->decimals != 3) {
+    with_comma_.all += count;
+    with_comma_.fractions += count;
+    with_comma_.only_so += count;
+    note_width(text.size());
+    return true;
+  }
   const auto point = read_numeral(text, '.');
   const auto comma = is_stored_number ? point : read_numeral(text, ',');
   if (!point && !comma) {

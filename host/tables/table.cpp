@@ -11,8 +11,24 @@ Column::Column(const Json& layout, const char* block)
       kinds_held_(layout["kinds_held"].count()), entry_count_(layout["entry_count"].count()),
       codes_(block + layout["codes_at"].count()),
       kinds_(reinterpret_cast<const Value::Kind*>(block + layout["kinds_at"].count())),
-      words_(reinterpret_cast<const uint64_t*>(block + layout["words_at"].count())),
-      text_(block + layout["text_at"].count()) {}
+      words_(reinterpret_cast<const uint64_t*>(block + layout["words_at"].count())), text_(block) {}
+
+void Column::fetch_ahead(std::span<const uint32_t> rows, Depth depth) const {
+  with_codes([&](auto codes) {
+    for (const uint32_t row : rows) {
+      if (depth == Depth::code) {
+        __builtin_prefetch(&codes[row]);
+      } else if (depth == Depth::entry) {
+        __builtin_prefetch(&kinds_[codes[row]]);
+        __builtin_prefetch(&words_[codes[row]]);
+      } else if (kinds_[codes[row]] == Value::Kind::text) {
+        __builtin_prefetch(text_ + words_[codes[row]]);
+      }
+      // Or GCC takes the loop for one with no effect.
+      asm volatile("");
+    }
+  });
+}
 
 Table::Table(const Json& attached, const std::vector<os::Descriptor>& files)
     : rows_(attached["rows"].count()) {

@@ -23,8 +23,7 @@ std::optional<Result> as_number(const Typing& typing, const assay_cell& cell,
   const char mark = is_stored_number ? '.' : typing.decimal_mark;
   const bool as_real = typing.type == ColumnType::real;
   const bool may_doubt = typing.doubts_mark && !is_stored_number;
-  if (const auto plain = plain_number(text);
-      plain && (plain->decimals == 0 || (mark == '.' && !may_doubt))) {
+  if (const auto plain = plain_number(text, mark); plain && (plain->decimals == 0 || !may_doubt)) {
     return Result{as_real ? Value::of(plain->real()) : Value::of(plain->digits)};
   }
   const auto numeral = read_numeral(text, mark);

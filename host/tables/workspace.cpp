@@ -14,6 +14,11 @@ namespace {
 constexpr size_t smallest_mapped = size_t{64} << 10U;
 constexpr size_t huge_page = size_t{2} << 20U;
 
+size_t in_whole_pages(size_t size) {
+  const size_t step = size > huge_page / 2 ? huge_page : smallest_mapped;
+  return (size + step - 1) / step * step;
+}
+
 } // namespace
 
 uint64_t memory_budget(const Policy& policy) {
@@ -43,6 +48,14 @@ Workspace::Workspace(const Policy& policy, const os::Descriptor* scratch)
     : budget_(std::min(memory_budget(policy), policy["limits.worker_memory_mb"].count() << 19U)),
       scratch_(scratch) {}
 
+bool Workspace::has_room_for(size_t size) {
+  if ((in_memory_ += size) <= budget_) {
+    return true;
+  }
+  in_memory_ -= size;
+  return false;
+}
+
 Workspace::Block Workspace::take(size_t size) {
   if (size < smallest_mapped) {
     void* data = std::calloc(size, 1);
@@ -51,17 +64,29 @@ Workspace::Block Workspace::take(size_t size) {
     }
     return {static_cast<char*>(data), size};
   }
-  const size_t step = size > huge_page / 2 ? huge_page : smallest_mapped;
-  size = (size + step - 1) / step * step;
-  if ((in_memory_ += size) <= budget_) {
+  size = in_whole_pages(size);
+  if (has_room_for(size)) {
     return {os::private_pages(size), size};
   }
-  in_memory_ -= size;
   if (scratch_ == nullptr) {
     fail_without_scratch_file();
   }
   const uint64_t offset = scratch_end_.fetch_add(size);
   return {os::file_pages(*scratch_, offset, size), size, offset};
+}
+
+// New pages cost more than the work done in them, so those that a block has are kept if they can
+// be.
+void Workspace::enlarge(Block& block, size_t used, size_t size) {
+  const size_t paged = in_whole_pages(size);
+  if (block.size >= smallest_mapped && !block.offset &&
+      (block.size >= huge_page) == (paged >= huge_page) && has_room_for(paged - block.size)) {
+    block = {os::lengthen_pages(block.data, block.size, paged), paged};
+    return;
+  }
+  const Block larger = take(size);
+  std::copy_n(block.data, used, larger.data);
+  give_back(std::exchange(block, larger));
 }
 
 void Workspace::give_back(const Block& block) {

@@ -44,9 +44,13 @@ public:
 
   // At least `size` zeroed bytes.
   Block take(size_t size);
+  // Makes it at least `size` bytes, of which the first `used` stay and the others are zero.
+  void enlarge(Block& block, size_t used, size_t size);
   void give_back(const Block& block);
 
 private:
+  bool has_room_for(size_t size);
+
   uint64_t budget_;
   const os::Descriptor* scratch_;
   std::atomic<uint64_t> in_memory_ = 0;
@@ -73,7 +77,8 @@ public:
 
   void reserve(size_t size) {
     if (size * sizeof(Item) > block_.size) {
-      move_to(std::max(size * sizeof(Item), 2 * block_.size));
+      workspace_->enlarge(block_, size_ * sizeof(Item),
+                          std::max(size * sizeof(Item), 2 * block_.size));
     }
   }
   void grow_to(size_t size) {
@@ -88,15 +93,11 @@ public:
     grow_to(size_ + items.size());
     std::copy(items.begin(), items.end(), end() - items.size());
   }
+  // What is added after this is not zero.
+  void cut_to(size_t size) { size_ = size; }
   void release() { *this = Buffer(*workspace_); }
 
 private:
-  [[gnu::noinline]] void move_to(size_t bytes) {
-    const Workspace::Block larger = workspace_->take(bytes);
-    std::copy_n(block_.data, size_ * sizeof(Item), larger.data);
-    workspace_->give_back(std::exchange(block_, larger));
-  }
-
   Workspace* workspace_;
   Workspace::Block block_;
   size_t size_ = 0;

@@ -32,7 +32,7 @@ public:
     if (row.width > layout_.width() || (row.width < layout_.width() && options_.whole_rows)) {
       return false;
     }
-    if (header_can_repeat_ && repeats_header(row)) {
+    if (header_can_repeat_ && may_repeat_header(row) && repeats_header(row)) {
       odd_.repeated_headers.add(row.begin);
       return false;
     }
@@ -47,14 +47,19 @@ private:
   // For text that is used before the next cell is read.
   static std::string_view without_copy(std::string_view text) { return text; }
 
-  template <typename Row> bool repeats_header(const Row& row) {
-    // The last name first: files that were joined may have a byte order mark before the first.
+  // By the last name: files that were joined may have a byte order mark before the first.
+  template <typename Row> [[gnu::always_inline]] bool may_repeat_header(const Row& row) const {
+    if (row.width < layout_.width() || layout_.names.back().empty()) {
+      return true;
+    }
+    const Cell cell = row.cell(row.width - 1);
+    return cell.quoted || bytes_.data()[cell.begin] == layout_.names.back()[0];
+  }
+
+  template <typename Row> [[gnu::noinline]] bool repeats_header(Row row) {
     for (size_t column = layout_.width(); column-- > 0;) {
       const std::string& name = layout_.names[column];
       const Cell cell = column < row.width ? row.cell(column) : Cell{0, 0, false};
-      if (column > 0 && !name.empty() && bytes_.data()[cell.begin] != name[0] && !cell.quoted) {
-        return false;
-      }
       std::string_view text = trimmed(walker_.text(row, cell, without_copy));
       if (column == 0 && common::bom_size(text) > 0) {
         text.remove_prefix(common::bom_size(text));
