@@ -4,6 +4,9 @@
 #include "sql/query.hpp"
 #include "tables/receipt.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <cmath>
 #include <set>
 
@@ -39,13 +42,31 @@ bool looks_like_formula(std::string_view text) {
          (is_signed && start.find_first_not_of("0123456789.", 1) != std::string_view::npos);
 }
 
+bool needs_quotes(std::string_view text) {
+  const auto is_special = [](char byte) {
+    return byte == ',' || byte == ';' || byte == '"' || byte == '\t' || byte == '\r' ||
+           byte == '\n';
+  };
+  return text.empty() || text.front() == ' ' || text.back() == ' ' ||
+         std::ranges::any_of(text, is_special);
+}
+
 void append_csv(std::string& line, const Value& value) {
-  const std::string text = cell_text(value);
+  if (value.is_null()) {
+    return;
+  }
+  if (value.kind == Value::Kind::integer) {
+    const fmt::format_int digits(value.integer);
+    line.append(digits.data(), digits.size());
+    return;
+  }
+  const bool is_as_shown = value.kind == Value::Kind::text && is_utf8(value.text);
+  const std::string spelled = is_as_shown ? std::string() : cell_text(value);
+  const std::string_view text = is_as_shown ? value.text : spelled;
   // Of the numbers, only -Infinity would be taken for a formula.
   const bool is_formula =
       value.kind == Value::Kind::text ? looks_like_formula(text) : text == "-Infinity";
-  const bool is_plain = !is_formula && text.find_first_of(",;\t\"\r\n") == std::string::npos &&
-                        (value.is_null() || (!text.empty() && trim(text).size() == text.size()));
+  const bool is_plain = !is_formula && !needs_quotes(text);
   if (is_plain) {
     line += text;
     return;

@@ -3,58 +3,16 @@
 #include "base/text.hpp"
 #include "sql/functions.hpp"
 #include "sql/measure.hpp"
+#include "sql/sieve.hpp"
 
 #include <algorithm>
 #include <cmath>
-#include <unordered_map>
 
 namespace assay::sql {
 namespace {
 
 // From this version on, SQLite's sum() corrects its rounding.
 constexpr int first_version_with_other_sums = 3043000;
-constexpr uint64_t largest_direct_table = uint64_t{1} << 22U;
-constexpr uint32_t unseen = UINT32_MAX;
-
-// Numbered as they first appear.
-struct Classes {
-  explicit Classes(size_t rows) : of_row(rows), first_rows(1) {}
-
-  // Returns false as soon as there are more than `limit`.
-  bool split_by(const tables::Column& column, size_t limit) {
-    const uint64_t width = column.entry_count();
-    if (const uint64_t pairs = first_rows.size() * width; pairs <= largest_direct_table) {
-      std::vector<uint32_t> numbers(pairs, unseen);
-      return split(column, limit, [&](uint64_t pair) -> uint32_t& { return numbers[pair]; });
-    }
-    std::unordered_map<uint64_t, uint32_t> numbers;
-    return split(column, limit / 4, [&](uint64_t pair) -> uint32_t& {
-      return numbers.try_emplace(pair, unseen).first->second;
-    });
-  }
-
-  template <typename Slot> bool split(const tables::Column& column, size_t limit, Slot slot) {
-    first_rows.clear();
-    return column.with_codes([&, width = uint64_t{column.entry_count()}](auto codes) {
-      for (uint32_t row = 0; uint32_t & own : of_row) {
-        uint32_t& number = slot(own * width + codes[row]);
-        if (number == unseen) {
-          if (first_rows.size() >= limit) {
-            return false;
-          }
-          number = static_cast<uint32_t>(first_rows.size());
-          first_rows.push_back(row);
-        }
-        own = number;
-        ++row;
-      }
-      return true;
-    });
-  }
-
-  std::vector<uint32_t> of_row;
-  Rows first_rows;
-};
 
 struct Total {
   double sum = 0;
@@ -81,7 +39,11 @@ public:
   Folder(Classes classes, std::vector<Aggregate> aggregates)
       : classes_(std::move(classes)), aggregates_(std::move(aggregates)) {}
 
-  uint32_t class_of(int64_t rowid) const { return classes_.of_row.at(rowid - 1); }
+  // 0 for a row that SQLite sees only for its min or max.
+  uint32_t class_led_by(int64_t rowid) const {
+    const uint32_t own = classes_.of_row.at(rowid - 1);
+    return classes_.first_rows[own] == rowid - 1 ? own : 0;
+  }
 
   Value result(size_t index, const std::vector<uint32_t>& group) {
     Aggregate& aggregate = aggregates_.at(index);
@@ -185,7 +147,9 @@ struct Group {
       folder = static_cast<Folder*>(sqlite3_value_pointer(arguments[0], folder_type));
       index = static_cast<size_t>(sqlite3_value_int(arguments[1]));
     }
-    classes.push_back(folder->class_of(sqlite3_value_int64(arguments[2])));
+    if (const uint32_t led = folder->class_led_by(sqlite3_value_int64(arguments[2])); led != 0) {
+      classes.push_back(led);
+    }
   }
   void finish(sqlite3_context* context) const {
     set_result(context, folder->result(index, classes));
@@ -219,19 +183,62 @@ bool has_plain_shape(const SqlText& text, const Program& program) {
 struct Rewrite {
   std::vector<Replacement> replacements;
   std::vector<Aggregate> aggregates;
-  std::set<size_t> class_columns;
+  std::vector<SortKey> extremes;
+  std::map<size_t, size_t> other_columns; // by the token that names each
 };
+
+// The tokens that surely name a result and no column, as both `paid`s after the sum do in
+// SELECT sum(paid) AS paid ... ORDER BY paid.
+std::set<size_t> alias_tokens(const SqlText& text) {
+  std::set<size_t> tokens;
+  std::set<std::string> aliases;
+  for (size_t at = 0; at < text.size() && !text[at].is("from");) {
+    at = text.find_outer(at + 1, {",", "from"});
+    const Token& last = text[at - 1];
+    if (last.is_identifier() && (text[at - 2].is("as") || text[at - 2].is(")")) &&
+        !contains({"end", "isnull", "notnull"}, last.key)) {
+      tokens.insert(at - 1);
+      aliases.insert(last.key);
+    }
+  }
+  const size_t order = text.find_outer(0, {"order"});
+  for (size_t at = order + 2; at < text.size(); at = text.find_outer(at, {","}) + 1) {
+    if (text[at].is_identifier() && aliases.contains(text[at].key) &&
+        text.find_outer(at, {",", "asc", "desc", "limit", ";"}) == at + 1) {
+      tokens.insert(at);
+    }
+  }
+  return tokens;
+}
+
+// min(column) or max(column).
+std::optional<SortKey> extreme_at(const VirtualTable& table, const SqlText& text, size_t at) {
+  if (!(text[at].is("min") || text[at].is("max")) || !text[at + 1].is("(") ||
+      !text[at + 3].is(")")) {
+    return std::nullopt;
+  }
+  const auto index = column_named(table, text[at + 2]);
+  return index && table.column(*index) != nullptr
+             ? std::optional(SortKey{table.column(*index), text[at].is("max")})
+             : std::nullopt;
+}
 
 std::optional<Rewrite> rewrite(Connection& connection, const VirtualTable& table,
                                const SqlText& text) {
   Rewrite result;
+  const std::set<size_t> aliases = alias_tokens(text);
   for (size_t at = 0; at < text.size(); ++at) {
     const std::string& name = text[at].key;
+    if (const auto extreme = extreme_at(table, text, at)) {
+      result.extremes.push_back(*extreme);
+      at += 3;
+      continue;
+    }
     if (!text[at].is_identifier() || !text[at + 1].is("(") ||
         !contains({"count", "sum", "avg", "total"}, name) ||
         (name == "count" && text[at + 2].is("distinct"))) {
-      if (const auto column = column_named(table, text[at])) {
-        result.class_columns.insert(*column);
+      if (const auto column = column_named(table, text[at]); column && !aliases.contains(at)) {
+        result.other_columns[at] = *column;
       }
       continue;
     }
@@ -252,6 +259,18 @@ std::optional<Rewrite> rewrite(Connection& connection, const VirtualTable& table
   return result;
 }
 
+Rows rows_to_show(const Classes& classes, const std::vector<SortKey>& extremes) {
+  Rows rows(classes.first_rows.begin() + 1, classes.first_rows.end());
+  for (const SortKey& extreme : extremes) {
+    std::ranges::copy(classes.extreme_rows(extreme), std::back_inserter(rows));
+  }
+  if (!extremes.empty()) {
+    std::ranges::sort(rows);
+    rows.erase(std::unique(rows.begin(), rows.end()), rows.end());
+  }
+  return rows;
+}
+
 } // namespace
 
 std::optional<Statement> fold(Connection& connection, VirtualTable& table, const SqlText& statement,
@@ -267,14 +286,24 @@ std::optional<Statement> fold(Connection& connection, VirtualTable& table, const
     return std::nullopt;
   }
   Classes classes(table.row_count());
-  for (const size_t index : plan->class_columns) {
+  const std::vector<TokenRange> settled = sieve(connection, table, statement, classes);
+  for (const auto& [first, last] : settled) {
+    plan->other_columns.erase(plan->other_columns.lower_bound(first),
+                              plan->other_columns.lower_bound(last));
+  }
+  std::set<size_t> class_columns;
+  for (const auto& [token, index] : plan->other_columns) {
+    class_columns.insert(index);
+  }
+  for (const size_t index : class_columns) {
     const tables::Column* column = table.column(index);
-    if (column == nullptr || column->distinct_count() > limit ||
+    if (column == nullptr || (settled.empty() && column->distinct_count() > limit) ||
         !classes.split_by(*column, limit)) {
+      table.narrow_to(settled.empty() ? std::nullopt : std::optional(classes.rows_left()));
       return std::nullopt;
     }
   }
-  table.narrow_to(classes.first_rows);
+  table.narrow_to(rows_to_show(classes, plan->extremes));
   define_aggregate<Group>(connection, fmt::format("{}fold", own_prefix).c_str(), 3);
   Statement folded = connection.prepare(statement.replaced(plan->replacements));
   if (!plan->aggregates.empty()) {

@@ -2,6 +2,8 @@
 
 #include "sql/checked_statement.hpp"
 
+#include <array>
+
 namespace assay::sql {
 namespace {
 
@@ -12,8 +14,12 @@ void append_value(std::string& bytes, const Value& value) {
   const uint64_t word = value.kind == Value::Kind::integer ? static_cast<uint64_t>(value.integer)
                         : value.kind == Value::Kind::real  ? std::bit_cast<uint64_t>(value.real)
                                                            : value.text.size();
-  bytes += static_cast<char>(value.kind);
-  bytes.append(reinterpret_cast<const char*>(&word), sizeof word).append(value.text);
+  std::array<char, 1 + sizeof word> head{static_cast<char>(value.kind)};
+  std::memcpy(&head[1], &word, sizeof word);
+  bytes.append(head.data(), head.size());
+  if (!value.text.empty()) {
+    bytes += value.text;
+  }
 }
 
 // For a rule, the columns to hide are learnt from the statement as anyone else would get it.

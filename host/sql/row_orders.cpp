@@ -2,6 +2,8 @@
 
 #include "base/digest.hpp"
 
+#include <boost/sort/pdqsort/pdqsort.hpp>
+
 #include <algorithm>
 #include <numeric>
 
@@ -19,32 +21,18 @@ bool comes_before(const Value& left, const Value& right) {
   return left.kind != right.kind ? left.kind < right.kind : left.text < right.text;
 }
 
-// The first bytes of a text as a number, which settles most comparisons without a look at it.
-uint64_t leading_bytes(const Value& value) {
+// A number that never falls where values rise, and so settles most comparisons.
+uint64_t rough_rank(const Value& value) {
+  if (value.is_number()) {
+    constexpr uint64_t sign = uint64_t{1} << 63U;
+    const auto bits = std::bit_cast<uint64_t>(value.number() + 0.0); // -0.0 equals 0.0
+    return uint64_t{1} << 62U | ((bits & sign) != 0 ? ~bits : bits | sign) >> 2U;
+  }
   uint64_t bytes = 0;
   std::memcpy(&bytes, value.text.empty() ? "" : value.text.data(),
               std::min(sizeof bytes, value.text.size()));
-  return __builtin_bswap64(bytes);
-}
-
-std::vector<uint32_t> ranks_of_entries(const SortKey& key) {
-  const tables::Column& column = *key.column;
-  std::vector<std::pair<uint64_t, uint32_t>> entries(column.entry_count());
-  for (uint32_t code = 0; code < entries.size(); ++code) {
-    entries[code] = {leading_bytes(column.entry(code)), code};
-  }
-  const auto is_less = [&](const auto& left, const auto& right) {
-    return left.first != right.first
-               ? left.first < right.first
-               : comes_before(column.entry(left.second), column.entry(right.second));
-  };
-  std::ranges::sort(entries, is_less);
-  std::vector<uint32_t> ranks(entries.size());
-  for (uint32_t place = 0, rank = 0; place < entries.size(); ++place) {
-    rank += place > 0 && is_less(entries[place - 1], entries[place]) ? 1 : 0;
-    ranks[entries[place].second] = key.descending ? column.entry_count() - 1 - rank : rank;
-  }
-  return ranks;
+  const uint64_t kind = value.is_null() ? 0 : value.kind == Value::Kind::text ? 2 : 3;
+  return kind << 62U | __builtin_bswap64(bytes) >> 2U;
 }
 
 uint32_t mixed(uint32_t so_far, uint64_t hash) {
@@ -73,19 +61,81 @@ Buckets::Buckets(const std::vector<uint32_t>& bucket_of, size_t count)
   }
 }
 
+size_t rank_codes(const SortKey& key, std::vector<uint32_t>& codes) {
+  const tables::Column& column = *key.column;
+  std::vector<uint32_t> ranks(column.entry_count());
+  for (const uint32_t code : codes) {
+    ranks[code] = 1;
+  }
+  using Entry = std::pair<uint64_t, uint32_t>;
+  std::vector<Entry> entries;
+  entries.reserve(std::min(ranks.size(), codes.size()));
+  for (uint32_t code = 0; code < ranks.size(); ++code) {
+    if (ranks[code] != 0) {
+      entries.emplace_back(rough_rank(column.entry(code)), code);
+    }
+  }
+  boost::sort::pdqsort_branchless(
+      entries.begin(), entries.end(),
+      [](const Entry& left, const Entry& right) { return left.first < right.first; });
+  const auto is_less = [&](const Entry& left, const Entry& right) {
+    return comes_before(column.entry(left.second), column.entry(right.second));
+  };
+  uint32_t rank = 0;
+  for (auto first = entries.begin(); first != entries.end();) {
+    const auto last = std::find_if(first, entries.end(),
+                                   [&](const Entry& other) { return other.first != first->first; });
+    std::sort(first, last, is_less);
+    for (; first != last; ++first) {
+      ranks[first->second] = key.descending ? entries.size() - 1 - rank : rank;
+      rank += first + 1 == last || is_less(first[0], first[1]) ? 1 : 0;
+    }
+  }
+  for (uint32_t& code : codes) {
+    code = ranks[code];
+  }
+  return entries.size();
+}
+
 Rows sorted_rows(Rows rows, const std::vector<SortKey>& keys) {
   std::vector<uint32_t> scratch(rows.size());
   for (size_t left = keys.size(); left > 0; --left) {
     const SortKey& key = keys[left - 1];
-    const std::vector<uint32_t> ranks = ranks_of_entries(key);
     key.column->with_codes([&](auto codes) {
-      std::ranges::transform(rows, scratch.begin(), [&](size_t row) { return ranks[codes[row]]; });
+      std::ranges::transform(rows, scratch.begin(), [&](size_t row) { return codes[row]; });
     });
-    const Buckets places(scratch, ranks.size());
+    const size_t rank_count = rank_codes(key, scratch);
+    const Buckets places(scratch, rank_count);
     std::ranges::transform(places.all(), scratch.begin(), [&](size_t at) { return rows[at]; });
     rows.swap(scratch);
   }
   return rows;
+}
+
+// Any bound gives a true start. One from rows spread over the table gives a short one.
+Rows first_sorted_rows(const Rows& rows, const std::vector<SortKey>& keys) {
+  constexpr size_t step = 256;
+  constexpr size_t steps_in_start = 4;
+  if (rows.size() < 16 * steps_in_start * step) {
+    return {};
+  }
+  const tables::Column& column = *keys.front().column;
+  const uint64_t flip = keys.front().descending ? UINT64_MAX : 0;
+  std::vector<uint64_t> spread;
+  for (size_t at = 0; at < rows.size(); at += step) {
+    spread.push_back(rough_rank(column.at(rows[at])) ^ flip);
+  }
+  std::ranges::nth_element(spread, spread.begin() + steps_in_start);
+  std::vector<uint8_t> is_early(column.entry_count());
+  for (uint32_t code = 0; code < is_early.size(); ++code) {
+    is_early[code] = (rough_rank(column.entry(code)) ^ flip) <= spread[steps_in_start] ? 1 : 0;
+  }
+  Rows early;
+  column.with_codes([&](auto codes) {
+    std::ranges::copy_if(rows, std::back_inserter(early),
+                         [&](size_t row) { return is_early[codes[row]] != 0; });
+  });
+  return early.size() * 4 > rows.size() ? Rows{} : sorted_rows(std::move(early), keys);
 }
 
 RowIndex::RowIndex(Connection& connection, std::vector<Part> parts)

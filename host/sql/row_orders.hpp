@@ -29,8 +29,13 @@ struct SortKey {
   bool descending;
 };
 
+// Replaces each code by its rank among them all, and returns a number above every rank.
+size_t rank_codes(const SortKey& key, std::vector<uint32_t>& codes);
 // In SQL's order. Equal rows keep theirs.
 Rows sorted_rows(Rows rows, const std::vector<SortKey>& keys);
+// A start of what `sorted_rows` gives, for a statement that may want no more. Empty if it would
+// save little.
+Rows first_sorted_rows(const Rows& rows, const std::vector<SortKey>& keys);
 
 // A hash index that finds every row that SQL may call equal to a key, and perhaps a few more.
 class RowIndex {

@@ -5,6 +5,7 @@
 #include "sql/sql_text.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 
@@ -21,6 +22,7 @@ struct VirtualTable::Module {
     const uint32_t* rows; // null for the file's order
     size_t at;
     size_t end;
+    size_t plan;
 
     size_t row() const { return rows != nullptr ? rows[at] : at; }
   };
@@ -47,12 +49,55 @@ struct VirtualTable::Module {
     return SQLITE_OK;
   }
 
+  // Each cell of a large table is a few waits for memory, which the next rows had better share.
+  static void fetch_ahead(const VirtualTable& table, const Cursor& cursor) {
+    constexpr size_t stride = 16;
+    constexpr size_t rows_in_cache = 20000;
+    if (cursor.at % stride != 0 || cursor.at + 1 >= cursor.end ||
+        table.row_count() < rows_in_cache) {
+      return;
+    }
+    std::array<uint32_t, stride> room{};
+    const std::span rows(room.data(), std::min(stride, cursor.end - cursor.at));
+    for (size_t at = cursor.at; uint32_t & row : rows) {
+      row = cursor.rows != nullptr ? cursor.rows[at] : at;
+      ++at;
+    }
+    using enum tables::Column::Depth;
+    for (const auto depth : {code, entry, text}) {
+      for (const tables::Column* column : table.plans_[cursor.plan].read_columns) {
+        if (depth == code ? cursor.rows != nullptr : column->entry_count() > rows_in_cache / 8) {
+          column->fetch_ahead(rows, depth);
+        }
+      }
+    }
+  }
+
+  static int next(sqlite3_vtab_cursor* base) {
+    VirtualTable& table = table_of(base->pVtab);
+    Cursor& cursor = cursor_of(base);
+    if (++cursor.at < cursor.end) {
+      fetch_ahead(table, cursor);
+      return SQLITE_OK;
+    }
+    Plan& plan = table.plans_[cursor.plan];
+    if (cursor.rows == nullptr || cursor.rows != plan.first_ordered_rows.data()) {
+      return SQLITE_OK;
+    }
+    return table.connection_->shield([&] {
+      const Rows& all = table.all_ordered_rows(plan);
+      cursor.rows = all.data();
+      cursor.end = all.size();
+    });
+  }
+
   static int filter(sqlite3_vtab_cursor* base, int plan, const char* /*text*/, int count,
                     sqlite3_value** key) {
     VirtualTable& table = table_of(base->pVtab);
     Cursor& cursor = cursor_of(base);
     cursor.rows = nullptr;
     cursor.at = 0;
+    cursor.plan = plan;
     cursor.end = table.row_count();
     if (table.plans_[plan].by_rowid) {
       const double rowid = sqlite3_value_double(key[0]);
@@ -65,6 +110,7 @@ struct VirtualTable::Module {
       if (const auto rows = table.find_rows(plan, {key, static_cast<size_t>(count)})) {
         cursor.rows = rows->data();
         cursor.end = rows->size();
+        fetch_ahead(table, cursor);
       }
     });
   }
@@ -102,10 +148,7 @@ struct VirtualTable::Module {
       return SQLITE_OK;
     };
     module.xFilter = filter;
-    module.xNext = [](sqlite3_vtab_cursor* base) {
-      ++cursor_of(base).at;
-      return SQLITE_OK;
-    };
+    module.xNext = next;
     module.xEof = [](sqlite3_vtab_cursor* base) {
       return cursor_of(base).at >= cursor_of(base).end ? 1 : 0;
     };
@@ -191,24 +234,42 @@ void VirtualTable::plan(sqlite3_index_info& request) {
     }
     request.orderByConsumed = 1;
   }
+  for (size_t index = 0; index < columns_.size(); ++index) {
+    // The last bit stands for all further columns.
+    if (columns_[index] != nullptr && index < 63 && (request.colUsed >> index & 1U) != 0) {
+      plan.read_columns.push_back(columns_[index]);
+    }
+  }
   request.estimatedRows = std::llround(rows);
   request.estimatedCost = rows + 1;
   request.idxNum = static_cast<int>(plans_.size());
   plans_.push_back(std::move(plan));
 }
 
+Rows VirtualTable::visible_rows() const {
+  if (narrowed_) {
+    return *narrowed_;
+  }
+  Rows rows(row_count());
+  std::iota(rows.begin(), rows.end(), 0);
+  return rows;
+}
+
+const Rows& VirtualTable::all_ordered_rows(Plan& plan) const {
+  if (!plan.ordered_rows) {
+    plan.ordered_rows = sorted_rows(visible_rows(), plan.order);
+  }
+  return *plan.ordered_rows;
+}
+
 std::optional<std::span<const uint32_t>> VirtualTable::find_rows(size_t number,
                                                                  std::span<sqlite3_value*> key) {
   Plan& plan = plans_[number];
   if (!plan.order.empty()) {
-    if (!plan.ordered_rows) {
-      Rows rows = narrowed_.value_or(Rows(narrowed_ ? 0 : row_count()));
-      if (!narrowed_) {
-        std::iota(rows.begin(), rows.end(), 0);
-      }
-      plan.ordered_rows = sorted_rows(std::move(rows), plan.order);
+    if (!plan.ordered_rows && plan.first_ordered_rows.empty() && !narrowed_) {
+      plan.first_ordered_rows = first_sorted_rows(visible_rows(), plan.order);
     }
-    return *plan.ordered_rows;
+    return plan.first_ordered_rows.empty() ? all_ordered_rows(plan) : plan.first_ordered_rows;
   }
   // A join comes here for every row, so these two keep their memory.
   std::vector<RowIndex::Part>& parts = sought_parts_;

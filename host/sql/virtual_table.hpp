@@ -25,7 +25,7 @@ public:
   bool is_used() const { return is_used_; }
 
   // Statements prepared from now on see these rows alone. A rowid stays row + 1.
-  void narrow_to(Rows rows) { narrowed_ = std::move(rows); }
+  void narrow_to(std::optional<Rows> rows) { narrowed_ = std::move(rows); }
 
 private:
   struct Module;
@@ -40,8 +40,13 @@ private:
     std::vector<size_t> equal_columns{};
     std::vector<SortKey> order{};
     bool by_rowid = false;
+    std::vector<const tables::Column*> read_columns{};
+    Rows first_ordered_rows{};
     std::optional<Rows> ordered_rows{};
   };
+
+  Rows visible_rows() const;
+  const Rows& all_ordered_rows(Plan& plan) const;
 
   tables::Table table_;
   std::vector<std::string> names_;

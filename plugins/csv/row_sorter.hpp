@@ -27,7 +27,7 @@ public:
     }
   }
 
-  template <typename Row> bool is_data(const Row& row) {
+  template <typename Row> [[gnu::always_inline]] bool is_data(const Row& row) {
     // In a row with too many fields, no cell is known to be in its column.
     if (row.width > layout_.width() || (row.width < layout_.width() && options_.whole_rows)) {
       return false;
@@ -73,7 +73,7 @@ private:
     return true;
   }
 
-  template <typename Row> bool may_be_total(const Row& row) const {
+  template <typename Row> [[gnu::always_inline]] bool may_be_total(const Row& row) const {
     const auto has_label = [&](size_t column) {
       const Cell cell = row.cell(column);
       const size_t begin = cell.begin + (cell.quoted ? 1 : 0);

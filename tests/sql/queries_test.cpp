@@ -289,16 +289,25 @@ BOOST_AUTO_TEST_CASE(a_loaded_table_answers_as_a_native_one) {
        {"n", "r", "h", "r * 0.1", "n * r / 7", "(n - h) * 3", "r / h", "n / 7", "-r", "zip"}},
       {"total",
        {"count(*)", "count(g)", "sum({value})", "avg({value})", "total({value})", "max(g)",
-        "min(h)", "count(DISTINCT h)", "typeof(sum({value}))", "sum(r * 0.1) / count(*)",
-        "median(n)"}},
+        "min(h)", "min(r)", "max(n)", "min(zip)", "count(DISTINCT h)", "typeof(sum({value}))",
+        "sum(r * 0.1) / count(*)", "median(n)"}},
       {"where",
        {"1", "0", "h > 0", "g = 'a'", "zip = 24435", "zip IN ('00002', 73301)", "h = '1'",
-        "g IS NULL", "h = 1.0 AND g = 'b'", "g = 'A' COLLATE NOCASE", "zip = 2", "r = 5"}},
+        "g IS NULL", "h = 1.0 AND g = 'b'", "g = 'A' COLLATE NOCASE", "zip = 2", "r = 5",
+        "{term} AND {term}", "{term} AND {term} OR {term}", "NOT {term} AND ({term} OR {term})"}},
+      {"term",
+       {"r > 450", "n BETWEEN 100 AND 300", "n < r", "g LIKE 'a%'", "n IS NULL", "t.h <> 1",
+        "CASE WHEN h > 0 AND n > 9 THEN r > 99 END", "g IS DISTINCT FROM 'b'", "g <> 'h'",
+        "(h IS NOT NULL OR abs(-9223372036854775807 - (g = 'z')))"}},
       {"column", {"g", "h", "n", "zip", "r"}},
       {"query",
        {"SELECT {key}, {total}, {total} FROM t WHERE {where} GROUP BY 1",
         "SELECT {key} k, {key}, {total} FROM t GROUP BY k, 2 HAVING {total} > 2 ORDER BY 1 DESC, 2",
         "SELECT {total}, {total} FROM t WHERE {where}",
+        "SELECT g, h, max(n * 0 + r), min(n) FROM t x WHERE r > 3 AND x.n < 990 GROUP BY 1, 2",
+        "SELECT g, max(r), sum(n) FROM t WHERE h IS NOT NULL AND r > 890",
+        "SELECT h k, sum(r) r, sum(n) AS n FROM t WHERE k < n AND {where} GROUP BY 1 ORDER BY r, "
+        "n, k",
         "SELECT DISTINCT {key} FROM t WHERE {where} ORDER BY 1",
         "SELECT {column} FROM t WHERE {where} ORDER BY 1 DESC LIMIT 40",
         "SELECT count(*), sum(a.n) FROM t a JOIN t b ON a.n = b.{column} AND a.{column} = b.h",
@@ -310,5 +319,33 @@ BOOST_AUTO_TEST_CASE(a_loaded_table_answers_as_a_native_one) {
     const std::string expected = analyst.rows(sql, "native");
     BOOST_TEST(expected.starts_with('['), sql << ": " << expected);
     BOOST_TEST(analyst.rows(sql, "t") == expected, sql);
+  }
+}
+
+// A long table is first sorted only as far as a LIMIT is likely to read.
+BOOST_AUTO_TEST_CASE(an_order_holds_past_its_first_rows) {
+  const Folder folder;
+  std::string csv = "id,price,word\n";
+  for (int64_t row = 0; row < 30000; ++row) {
+    const int64_t mixed = row * 7919 % 9973;
+    csv += fmt::format("{},{},same start {}\n", row,
+                       row % 999 == 0   ? "odd"
+                       : row % 499 == 0 ? ""
+                                        : fmt::format("{}.5", mixed - 5000),
+                       mixed % 700);
+  }
+  folder.write("t.csv", csv);
+  Analyst analyst(folder);
+  for (const std::string order :
+       {"price, id", "price DESC, id DESC", "word DESC, price, id", "id DESC"}) {
+    for (const int offset : {0, 29990}) {
+      const auto ids = [&](const char* prefix) {
+        return analyst.rows(fmt::format("SELECT id FROM t ORDER BY {}{} LIMIT 150 OFFSET {}",
+                                        prefix, order, offset));
+      };
+      // With the plus, SQLite sorts.
+      BOOST_TEST(ids("").starts_with("[["));
+      BOOST_TEST(ids("") == ids("+"), order);
+    }
   }
 }

@@ -4,6 +4,7 @@
 #include <assay/source.h>
 #include <assay/text_store.hpp>
 
+#include <cstring>
 #include <span>
 #include <vector>
 
@@ -14,9 +15,9 @@ class BatchWriter {
 public:
   BatchWriter(const assay_batch_sink& sink, size_t column_count, uint64_t part, uint32_t place_kind)
       : sink_(sink), part_(part), place_kind_(place_kind), capacity_(column_count > 64 ? 64 : 512),
-        cells_(column_count * capacity_) {
+        cells_(column_count * stride()) {
     for (size_t column = 0; column < column_count; ++column) {
-      columns_.push_back(&cells_[column * capacity_]);
+      columns_.push_back(&cells_[column * stride()]);
     }
     places_.reserve(capacity_);
   }
@@ -29,8 +30,8 @@ public:
     if (value.size() > UINT32_MAX) {
       throw std::length_error("a cell is larger than 4 GiB");
     }
-    cells_[slot * capacity_ + places_.size()] = {value.data(), static_cast<uint32_t>(value.size()),
-                                                 kind};
+    cells_[slot * stride() + places_.size()] = {value.data(), static_cast<uint32_t>(value.size()),
+                                                kind};
   }
 
   void end_row(uint64_t place) {
@@ -45,12 +46,17 @@ public:
     const assay_batch batch{sizeof batch,   place_kind_,     part_,
                             places_.size(), columns_.data(), places_.data()};
     proceed_if_ok(places_.empty() ? ASSAY_OK : sink_.accept(sink_.state, &batch));
-    cells_.assign(cells_.size(), assay_cell{});
+    if (!cells_.empty()) {
+      std::memset(cells_.data(), 0, cells_.size() * sizeof(assay_cell));
+    }
     places_.clear();
     store_.clear();
   }
 
 private:
+  // Columns a power of two apart would compete for the same few lines of the cache.
+  size_t stride() const { return capacity_ + 4; }
+
   const assay_batch_sink& sink_;
   uint64_t part_;
   uint32_t place_kind_;
