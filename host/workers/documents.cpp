@@ -1,11 +1,13 @@
 #include "workers/documents.hpp"
 
-#include "base/digest.hpp"
 #include "base/text.hpp"
 #include "loader/library.hpp"
 #include "policy/reading.hpp"
 
 #include <assay/plugin.hpp>
+// A call would cost more than hashing a key does.
+#define XXH_INLINE_ALL
+#include <xxhash.h>
 
 #include <algorithm>
 #include <array>
@@ -118,7 +120,7 @@ bool MaskedKeys::hides(std::string_view key) {
   if (mask_.empty()) {
     return false;
   }
-  Answer& answer = answers_[quick_hash(key) % answers_.size()];
+  Answer& answer = answers_[XXH3_64bits(key.data(), key.size()) & (answers_.size() - 1)];
   if (answer.key != key) {
     answer = {std::string(key), mask_.hides(key)};
   }

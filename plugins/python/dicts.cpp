@@ -14,6 +14,8 @@ namespace assay::python {
 namespace {
 
 constexpr size_t widest_shape = 64;
+// A table of keys to share costs as much as ten dicts, and is never freed.
+constexpr uint64_t uses_before_sharing = 128;
 
 void set_item(PyObject* dict, PyObject* key, PyObject* value) {
   if (PyDict_SetItem(dict, key, value) != 0) {
@@ -26,6 +28,13 @@ void set_item(PyObject* dict, PyObject* key, PyObject* value) {
 bool fill_in_place([[maybe_unused]] PyObject* dict,
                    [[maybe_unused]] std::span<const Member> members) {
 #ifdef ASSAY_KNOWS_DICT_LAYOUT
+  if (PyDictValues* apart = reinterpret_cast<PyDictObject*>(dict)->ma_values) {
+    PyObject** value = apart->values;
+    for (const Member& member : members) {
+      *value++ = member.value;
+    }
+    return true;
+  }
   PyDictKeysObject* table = reinterpret_cast<PyDictObject*>(dict)->ma_keys;
   if (table->dk_kind == DICT_KEYS_UNICODE && table->dk_nentries == std::ssize(members)) {
     PyDictUnicodeEntry* entry = DK_UNICODE_ENTRIES(table);
@@ -36,6 +45,26 @@ bool fill_in_place([[maybe_unused]] PyObject* dict,
   }
 #endif
   return false;
+}
+
+// Swaps a blank for one whose copies share their keys, as the dicts of a class's instances do. They
+// then take under half the memory.
+void share_keys([[maybe_unused]] PyObject*& blank, [[maybe_unused]] std::span<PyObject*> keys) {
+#ifdef ASSAY_KNOWS_DICT_LAYOUT
+  PyObject* kind =
+      checked(PyObject_CallFunction(reinterpret_cast<PyObject*>(&PyType_Type), "s(){}", "Shape"));
+  PyObject* sharing = checked(PyObject_GenericGetDict(checked(PyObject_CallNoArgs(kind)), nullptr));
+  for (PyObject* key : keys) {
+    set_item(sharing, key, Py_None);
+  }
+  // Python stops sharing if there are too many keys, or one is no string.
+  const auto* layout = reinterpret_cast<PyDictObject*>(sharing);
+  if (layout->ma_values != nullptr && layout->ma_keys->dk_nentries == std::ssize(keys)) {
+    // With no room for more keys, a dict that gets one takes a table of its own.
+    layout->ma_keys->dk_usable = 0;
+    Py_SETREF(blank, sharing);
+  }
+#endif
 }
 
 // Gives each repeated key the list of its values.
@@ -97,9 +126,13 @@ PyObject* DictMaker::blank_for(std::span<const Member> members) {
   if (shape.blank == nullptr) {
     shape.blank = checked(PyDict_New());
     shape.keys.clear();
+    shape.uses = 0;
     for (const Member& member : members) {
       set_item(shape.blank, shape.keys.emplace_back(member.key), Py_None);
     }
+  }
+  if (++shape.uses == uses_before_sharing && !shape.keys.empty()) {
+    share_keys(shape.blank, shape.keys);
   }
   return std::ranges::equal(shape.keys, members, {}, {}, &Member::key) ? shape.blank : nullptr;
 }

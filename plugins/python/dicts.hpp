@@ -30,6 +30,7 @@ private:
     uint64_t hash = 0;
     std::vector<PyObject*> keys;
     PyObject* blank = nullptr;
+    uint64_t uses = 0;
   };
 
   PyObject* blank_for(std::span<const Member> members);

@@ -55,12 +55,12 @@ struct Heap {
   }
 
   // Null if Python's own allocator is to do it.
-  void* take(size_t size) {
+  void* take(size_t size, bool is_object) {
     if (BesideField::current == BesideField::none || size - 1 >= largest_block) {
       return nullptr;
     }
     size = (size + 7) & ~size_t{7};
-    Lane& lane = lanes[BesideField::current][size > largest_counted ? 1 : 0];
+    Lane& lane = lanes[BesideField::current][is_object && size <= largest_counted ? 0 : 1];
     if (static_cast<size_t>(lane.end - lane.next) < size && !refill(lane)) {
       return nullptr;
     }
@@ -77,8 +77,8 @@ struct Heap {
   std::array<std::array<Lane, 2>, BesideField::lane_count> lanes{};
 } heap;
 
-void* allocate(void* context, size_t size) {
-  void* block = heap.take(size);
+template <bool IsObject> void* allocate(void* context, size_t size) {
+  void* block = heap.take(size, IsObject);
   return block != nullptr ? block : heap.usual.malloc(context, size);
 }
 
@@ -129,8 +129,11 @@ FieldHeap::FieldHeap(bool uses_thread) {
   madvise(heap.begin + step_size, reserved_size - step_size, MADV_HUGEPAGE);
 
   PyMem_GetAllocator(PYMEM_DOMAIN_OBJ, &heap.usual);
-  PyMemAllocatorEx hooks{heap.usual.ctx, allocate, heap.usual.calloc, reallocate, release};
+  PyMemAllocatorEx hooks{heap.usual.ctx, allocate<true>, heap.usual.calloc, reallocate, release};
   PyMem_SetAllocator(PYMEM_DOMAIN_OBJ, &hooks);
+  // The values of dicts that share keys come from this domain, which has the same allocator.
+  hooks.malloc = allocate<false>;
+  PyMem_SetAllocator(PYMEM_DOMAIN_MEM, &hooks);
   if (uses_thread) {
     clearer_ = std::jthread(clear_ahead);
   }

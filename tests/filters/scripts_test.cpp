@@ -54,6 +54,40 @@ BOOST_AUTO_TEST_CASE(statements_mean_the_same_with_and_without_masks) {
   BOOST_TEST(server.add("\"About.\"\nimport math\n" + filter_code("return ''")).has("filter_id"));
 }
 
+BOOST_AUTO_TEST_CASE(records_of_one_shape_are_ordinary_dicts) {
+  Server server;
+  for (const int width : {1, 6, 29, 30, 31}) {
+    std::vector<std::string> records;
+    for (int index = 0; index < 400; ++index) {
+      Json record;
+      for (int key = 0; key < width; ++key) {
+        record.set(key == 1 ? "__class__" : fmt::format("k{}", key), index * 100 + key);
+      }
+      records.push_back(record.dump());
+    }
+    const std::string name = fmt::format("{}.json", width);
+    server.folder.write(name, "[" + join(records, ",") + "]");
+    BOOST_TEST(server.text(R"(def change(d, way):
+        if way == 0:
+            d["new"] = [way]
+        elif way == 1:
+            d["k0"] = d.pop("k0")
+        elif way == 2:
+            d.clear()
+            d["k0"] = 1
+        elif way == 3:
+            d.setdefault("other", 2)
+        elif way == 4:
+            d.update({"k0": 3, "z": 4})
+        return [list(d.items()), list(reversed(d)), list(dict(d).items()), len(d), "new" in d]
+    plain = [{key: value for key, value in d.items()} for d in data]
+    right = [list(d.values()) == list(range(100 * n, 100 * n + len(d))) for n, d in enumerate(data)]
+    same = [change(d, n % 6) == change(plain[n], n % 6) for n, d in enumerate(data)]
+    return str(all(right) and all(same) and data == plain))",
+                           name) == "True");
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_refusal_gives_the_line_the_cause_and_a_way_out) {
   Server server;
   const auto refusal = [&](const std::string& code) { return server.add(code)["text"].text(); };
