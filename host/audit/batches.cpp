@@ -6,6 +6,7 @@
 #include "workers/host.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <span>
 
 namespace assay {
@@ -17,15 +18,67 @@ using Batch = std::span<FileResult* const>;
 constexpr size_t batch_files = 128;
 constexpr uint64_t batch_bytes = uint64_t{2} << 20U;
 
+// Paths and results travel as plain bytes: for a small file, JSON would cost as much as its check.
+struct Packer {
+  void operator()(const std::string& text) {
+    (*this)(text.size());
+    bytes += text;
+  }
+  template <typename Number> void operator()(Number number) {
+    const auto wide = static_cast<uint64_t>(number);
+    bytes.append(reinterpret_cast<const char*>(&wide), sizeof wide);
+  }
+
+  std::string bytes;
+};
+
+struct Unpacker {
+  void operator()(std::string& text) {
+    size_t size = 0;
+    (*this)(size);
+    text = take(size);
+  }
+  template <typename Number> void operator()(Number& number) {
+    uint64_t wide = 0;
+    std::memcpy(&wide, take(sizeof wide).data(), sizeof wide);
+    number = static_cast<Number>(wide);
+  }
+  std::string_view take(size_t size) {
+    if (size > rest.size()) {
+      fail("a worker's answer makes no sense; remove the plugin that was added last");
+    }
+    return std::exchange(rest, rest.substr(size)).substr(0, size);
+  }
+
+  std::string_view rest;
+};
+
+// The host knows the path already.
+template <typename Carrier, typename Result> void carry(Carrier& carrier, Result& result) {
+  carrier(result.size);
+  carrier(result.modified_ns);
+  carrier(result.verdict);
+  carrier(result.has_findings);
+  carrier(result.sha256);
+  carrier(result.format);
+  carrier(result.reason);
+  carrier(result.validation_text);
+  carrier(result.contract);
+}
+
 Message inspect_job(JobContext& context, Message request) {
-  const auto options = InspectOptions::from_json(request.body["options"]);
+  const auto options = InspectOptions::from_json(request.body);
   const ReadingRules reading(context.policy(), options.arguments);
-  Json results = Json::array();
-  for (const Json& path : request.body["paths"].items()) {
+  Packer results;
+  std::string path;
+  uint64_t index = 0;
+  for (Unpacker paths{request.bytes}; !paths.rest.empty(); ++index) {
+    paths(path);
     try {
-      context.begin_item(results.items().size());
-      const Input input = context.open(path.text());
-      results.push(inspect(context, input, options, reading.for_file(path.text())).pack());
+      context.begin_item(index);
+      const FileResult result =
+          inspect(context, context.open(path), options, reading.for_file(path));
+      carry(results, result);
     } catch (const PluginFailure&) {
       throw;
     } catch (const Error& error) {
@@ -33,28 +86,32 @@ Message inspect_job(JobContext& context, Message request) {
       if (!context.advance(0)) {
         break;
       }
-      results.push(error.what());
+      const FileResult failed{.path = {}, .verdict = Verdict::error, .reason = error.what()};
+      carry(results, failed);
     }
   }
-  return {std::move(results)};
+  return {.bytes = std::move(results.bytes)};
 }
 
 void run_batch(Host& host, Control& control, Batch batch, const Json& options) {
   while (!batch.empty()) {
-    Json request = Json::object({{"options", options}});
+    Packer paths;
     for (const FileResult* file : batch) {
-      request.slot("paths").push(file->path);
+      paths(file->path);
     }
     try {
-      const Json results = host.workers().run(inspect_job, {std::move(request)}, control).body;
-      for (size_t index = 0; index < std::min(batch.size(), results.items().size()); ++index) {
-        if (const Json& result = results.items().at(index); result.is_string()) {
-          batch[index]->blame(result.text());
-        } else {
-          batch[index]->unpack(result);
+      const Message reply =
+          host.workers().run(inspect_job, {options, std::move(paths.bytes)}, control);
+      for (Unpacker results{reply.bytes}; !results.rest.empty() && !batch.empty();
+           batch = batch.subspan(1)) {
+        FileResult& file = *batch.front();
+        const uint64_t listed_size = file.size;
+        carry(results, file);
+        if (file.verdict == Verdict::error) {
+          file.size = listed_size;
+          file.blame(file.reason);
         }
       }
-      batch = batch.subspan(std::min(batch.size(), results.items().size()));
     } catch (const WorkerFailure& failure) {
       const size_t culprit = std::min<size_t>(failure.item(), batch.size() - 1);
       batch[culprit]->blame(failure.what());

@@ -72,22 +72,4 @@ int FileResult::rank() const {
   return static_cast<int>(gravest) + (needs_attention() ? 0 : verdicts);
 }
 
-Json FileResult::pack() const {
-  return Json::array({size, modified_ns, static_cast<int>(verdict), has_findings, sha256, format,
-                      reason, validation_text, static_cast<int>(contract)});
-}
-
-void FileResult::unpack(const Json& packed) {
-  const Json::Array& parts = packed.items();
-  size = parts.at(0).count();
-  modified_ns = parts.at(1).integer();
-  verdict = static_cast<Verdict>(parts.at(2).count());
-  has_findings = parts.at(3).is_true();
-  sha256 = parts.at(4).text();
-  format = parts.at(5).text();
-  reason = parts.at(6).text();
-  validation_text = parts.at(7).text();
-  contract = static_cast<Contract>(parts.at(8).count());
-}
-
 } // namespace assay

@@ -44,10 +44,6 @@ struct FileResult {
   bool needs_attention() const;
   // Whether its structure or its contract is broken.
   bool fails() const { return verdict == Verdict::invalid || contract == Contract::broken; }
-
-  // For sending from a worker, without the path.
-  Json pack() const;
-  void unpack(const Json& packed);
 };
 
 } // namespace assay

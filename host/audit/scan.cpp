@@ -6,8 +6,35 @@
 #include "workers/host.hpp"
 
 #include <algorithm>
+#include <map>
 
 namespace assay {
+namespace {
+
+// Stable, and moves each result once: they are large, and there may be a million.
+void sort_by_rank(std::vector<FileResult>& files) {
+  std::map<int, std::vector<size_t>> by_rank;
+  for (size_t index = 0; index < files.size(); ++index) {
+    by_rank[files[index].rank()].push_back(index);
+  }
+  std::vector<size_t> source;
+  for (const auto& [rank, indexes] : by_rank) {
+    source.insert(source.end(), indexes.begin(), indexes.end());
+  }
+  for (size_t start = 0; start < files.size(); ++start) {
+    if (source[start] != start) {
+      FileResult held = std::move(files[start]);
+      size_t hole = start;
+      for (; source[hole] != start; hole = std::exchange(source[hole], hole)) {
+        files[hole] = std::move(files[source[hole]]);
+      }
+      files[hole] = std::move(held);
+      source[hole] = hole;
+    }
+  }
+}
+
+} // namespace
 
 uint64_t Scan::count(Verdict verdict) const {
   return std::count_if(files.begin(), files.end(),
@@ -28,7 +55,11 @@ Json Scan::summary() const {
   uint64_t observed = 0;
   uint64_t hashed = 0;
   uint64_t warned = 0;
+  std::map<Verdict, uint64_t> verdicts;
+  std::map<Contract, uint64_t> contracts;
   for (const FileResult& file : files) {
+    ++verdicts[file.verdict];
+    ++contracts[file.contract];
     observed += file.size;
     hashed += file.sha256.empty() ? 0 : file.size;
     warned += file.verdict == Verdict::valid && file.has_findings ? 1 : 0;
@@ -37,25 +68,26 @@ Json Scan::summary() const {
                                         {"link", coverage.links},
                                         {"special_file", coverage.special},
                                         {"policy", coverage.withheld},
-                                        {"limit", count(Verdict::skipped)}});
+                                        {"limit", verdicts[Verdict::skipped]}});
   uint64_t skipped = 0;
   for (const auto& [cause, number] : skipped_by.members()) {
     skipped += number.count();
   }
   return Json::object(
       {{"files_seen", files.size()},
-       {"files_scanned", files.size() - count(Verdict::skipped) - count(Verdict::error)},
-       {"valid", count(Verdict::valid)},
+       {"files_scanned", files.size() - verdicts[Verdict::skipped] - verdicts[Verdict::error]},
+       {"valid", verdicts[Verdict::valid]},
        {"valid_with_warnings", warned},
-       {"invalid", count(Verdict::invalid)},
-       {"unchecked", count(Verdict::unchecked)},
-       {"contracts", Json::object({{"valid", count(Contract::kept) + count(Contract::warned)},
-                                   {"invalid", count(Contract::broken)},
-                                   {"unchecked", count(Contract::unchecked)},
-                                   {"unmet_rules", unmet_rules()}})},
+       {"invalid", verdicts[Verdict::invalid]},
+       {"unchecked", verdicts[Verdict::unchecked]},
+       {"contracts",
+        Json::object({{"valid", contracts[Contract::kept] + contracts[Contract::warned]},
+                      {"invalid", contracts[Contract::broken]},
+                      {"unchecked", contracts[Contract::unchecked]},
+                      {"unmet_rules", unmet_rules()}})},
        {"skipped", skipped},
        {"skipped_by", skipped_by},
-       {"errors", count(Verdict::error) + coverage.problems.size()},
+       {"errors", verdicts[Verdict::error] + coverage.problems.size()},
        {"bytes_hashed", hashed},
        {"bytes_observed", observed},
        {"truncated", !coverage.truncation_reasons.empty()},
@@ -110,9 +142,7 @@ Scan scan_files(Host& host, Control& control, Walk walk, const InspectOptions& o
   if (!inspect_files(host, control, scan.files, options)) {
     scan.coverage.truncate("deadline");
   }
-  std::stable_sort(
-      scan.files.begin(), scan.files.end(),
-      [](const FileResult& left, const FileResult& right) { return left.rank() < right.rank(); });
+  sort_by_rank(scan.files);
   return scan;
 }
 

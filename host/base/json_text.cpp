@@ -8,6 +8,8 @@
 #include <rapidjson/prettywriter.h>
 #include <rapidjson/reader.h>
 
+#include <algorithm>
+
 namespace assay {
 namespace {
 
@@ -119,11 +121,25 @@ struct Output {
 
 enum class Bytes { keep, spell };
 
+template <typename Base> struct WriterOf : Base {
+  explicit WriterOf(Output& target) : Base(target), output(target) {}
+
+  Output& output;
+};
+
+bool needs_escape(char letter) {
+  return static_cast<unsigned char>(letter) < ' ' || letter == '"' || letter == '\\';
+}
+
 template <typename Writer> void write_text(Writer& writer, const std::string& text, Bytes bytes) {
   if (bytes == Bytes::spell && !is_utf8(text)) {
     write_text(writer, as_utf8(text), Bytes::keep);
-  } else {
+  } else if (std::ranges::any_of(text, [](char letter) { return needs_escape(letter); })) {
     writer.String(text.data(), static_cast<rapidjson::SizeType>(text.size()));
+  } else {
+    // RapidJSON would copy a byte at a time.
+    writer.RawValue("\"", 1, rapidjson::kStringType);
+    (writer.output.text += text) += '"';
   }
 }
 
@@ -161,7 +177,7 @@ template <typename Writer> void write(Writer& writer, const Json& value, Bytes b
 
 std::string dump_compact(const Json& value, Bytes bytes) {
   Output output;
-  rapidjson::Writer<Output> writer(output);
+  WriterOf<rapidjson::Writer<Output>> writer(output);
   write(writer, value, bytes);
   return std::move(output.text);
 }
@@ -196,7 +212,7 @@ std::string Json::dump_bytes() const { return dump_compact(*this, Bytes::keep); 
 
 std::string Json::dump_pretty() const {
   Output output;
-  rapidjson::PrettyWriter<Output> writer(output);
+  WriterOf<rapidjson::PrettyWriter<Output>> writer(output);
   writer.SetIndent(' ', 2);
   write(writer, *this, Bytes::spell);
   return std::move(output.text);

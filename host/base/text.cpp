@@ -6,12 +6,28 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <cstring>
 #include <numeric>
 
 namespace assay {
 namespace {
 
 constexpr int32_t bad_byte = -1;
+
+// How many bytes at the start are ASCII.
+size_t ascii_prefix(std::string_view bytes) {
+  size_t size = 0;
+  for (uint64_t word = 0; bytes.size() - size >= sizeof word; size += sizeof word) {
+    std::memcpy(&word, bytes.data() + size, sizeof word);
+    if ((word & 0x8080808080808080U) != 0) {
+      break;
+    }
+  }
+  while (size < bytes.size() && static_cast<unsigned char>(bytes[size]) < 0x80) {
+    ++size;
+  }
+  return size;
+}
 
 // Calls visit(code point or bad_byte, its bytes) for each character.
 template <typename Visit> void for_each_character(std::string_view bytes, Visit&& visit) {
@@ -28,17 +44,19 @@ template <typename Visit> void for_each_character(std::string_view bytes, Visit&
   }
 }
 
-std::string spelled(std::string_view bytes, bool (*needs_spelling)(int32_t)) {
+template <typename Test> std::string spelled(std::string_view bytes, Test needs_spelling) {
   std::string text;
+  const char* copied = bytes.begin();
   for_each_character(bytes, [&](int32_t point, std::string_view character) {
-    if (!needs_spelling(point)) {
-      text += character;
-      return;
-    }
-    for (const char byte : character) {
-      text += fmt::format("\\x{:02X}", static_cast<unsigned char>(byte));
+    if (needs_spelling(point)) {
+      text.append(copied, character.begin());
+      copied = character.end();
+      for (const char byte : character) {
+        text += fmt::format("\\x{:02X}", static_cast<unsigned char>(byte));
+      }
     }
   });
+  text.append(copied, bytes.end());
   return text;
 }
 
@@ -129,20 +147,18 @@ std::string to_hex(std::string_view bytes) {
   return hex;
 }
 
-bool is_ascii(std::string_view bytes) {
-  unsigned all_bits = 0;
-  for (const char byte : bytes) {
-    all_bits |= static_cast<unsigned char>(byte);
-  }
-  return all_bits < 0x80;
-}
+bool is_ascii(std::string_view bytes) { return ascii_prefix(bytes) == bytes.size(); }
 
 bool is_utf8(std::string_view bytes) {
-  if (is_ascii(bytes)) {
-    return true;
-  }
+  constexpr size_t stretch = 32;
   bool valid = true;
-  for_each_character(bytes, [&](int32_t point, std::string_view) { valid &= point != bad_byte; });
+  for (bytes.remove_prefix(ascii_prefix(bytes)); valid && !bytes.empty();
+       bytes.remove_prefix(ascii_prefix(bytes))) {
+    const std::string_view mixed = cut_to_bytes(bytes, stretch);
+    valid = !mixed.empty();
+    for_each_character(mixed, [&](int32_t point, std::string_view) { valid &= point != bad_byte; });
+    bytes.remove_prefix(mixed.size());
+  }
   return valid;
 }
 
@@ -151,14 +167,16 @@ std::string as_utf8(std::string_view bytes) {
                         : spelled(bytes, [](int32_t point) { return point == bad_byte; });
 }
 
-std::string printable(std::string_view bytes) { return spelled(bytes, steers_terminal); }
+std::string printable(std::string_view bytes) {
+  return spelled(bytes, [](int32_t point) { return steers_terminal(point); });
+}
 
 std::string composed(std::string_view bytes) { return normalised(bytes, utf8proc_NFC); }
 std::string folded(std::string_view bytes) { return normalised(bytes, utf8proc_NFKC_Casefold); }
 
 size_t display_width(std::string_view text) {
-  size_t width = 0;
-  for_each_character(text, [&](int32_t point, std::string_view) {
+  size_t width = ascii_prefix(text);
+  for_each_character(text.substr(width), [&](int32_t point, std::string_view) {
     width += point < 0x80 ? 1 : static_cast<size_t>(utf8proc_charwidth(point));
   });
   return width;
@@ -187,7 +205,8 @@ std::string human_size(uint64_t bytes) {
   for (; amount >= 999.95 && unit + 1 < units.size(); ++unit) {
     amount /= 1000;
   }
-  return fmt::format("{:.{}f} {}", amount, unit == 0 ? 0 : 1, units.at(unit));
+  return unit == 0 ? std::to_string(bytes) + " B"
+                   : fmt::format("{:.1f} {}", amount, units.at(unit));
 }
 
 std::vector<std::string> nearest_names(std::string_view wrong,

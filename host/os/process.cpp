@@ -35,7 +35,9 @@ Child::Child(const char* argument) {
   const Descriptor their_lifeline = out_of_the_way(Descriptor(pipe_ends[0]));
   const Descriptor their_channel = out_of_the_way(theirs.descriptor());
 
-  std::vector<std::string> variables;
+  // Small files free and take the same small blocks again and again; the default keeps only seven.
+  std::vector<std::string> variables{
+      "GLIBC_TUNABLES=glibc.malloc.tcache_count=256:glibc.malloc.mxfast=0"};
   for (const std::string name : {"HOME", "XDG_STATE_HOME", "LD_LIBRARY_PATH", "TZ"}) {
     if (const auto value = environment(name)) {
       variables.push_back(name + "=" + *value);
