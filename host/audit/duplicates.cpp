@@ -14,7 +14,9 @@
 namespace assay {
 namespace {
 
-constexpr size_t head_size = 4096;
+constexpr size_t head_size = 1024;
+// So many neighbours go to one thread.
+constexpr size_t heads_at_once = 64;
 constexpr size_t block_size = size_t{256} << 10U;
 
 // One file on the disk, under one name or several.
@@ -25,7 +27,7 @@ struct Copy {
   std::string sha256{};
   bool is_lost = false;
 
-  auto key() const { return std::tie(status.size, head_hash, sha256); }
+  auto key() const { return std::tie(is_lost, status.size, head_hash, sha256); }
 };
 
 // Calls `each` with every run of neighbours that `same` holds together.
@@ -41,40 +43,43 @@ void for_each_run(std::vector<Item>& items, Same same, Each each) {
 
 bool have_same_key(const Copy& left, const Copy& right) { return left.key() == right.key(); }
 
-// Drops the copies that nothing known so far matches.
+// Drops the copies that nothing known so far matches. Those of one size are together already.
 void keep_matching(std::vector<Copy>& copies) {
-  std::erase_if(copies, [](const Copy& copy) { return copy.is_lost; });
-  std::stable_sort(copies.begin(), copies.end(),
-                   [](const Copy& left, const Copy& right) { return left.key() > right.key(); });
+  for_each_run(
+      copies,
+      [](const Copy& left, const Copy& right) { return left.status.size == right.status.size; },
+      [](std::span<Copy> run) { std::ranges::sort(run, {}, &Copy::key); });
   for_each_run(copies, have_same_key, [](std::span<Copy> run) {
-    run.front().is_lost = run.size() == 1 && run.front().names.size() == 1;
+    run.front().is_lost |= run.size() == 1 && run.front().names.size() == 1;
   });
   std::erase_if(copies, [](const Copy& copy) { return copy.is_lost; });
 }
 
-// Only files that share their size are worth a Copy.
-std::vector<Copy> copies_of(const std::vector<os::FileStatus>& statuses,
-                            std::vector<FileResult>& files) {
-  std::vector<size_t> order;
+// Only files that share their size are worth a Copy. The largest come first.
+std::vector<Copy> copies_of(const std::vector<Walk::File>& listed, std::vector<FileResult>& files) {
+  struct Place {
+    uint64_t size, device, inode, index;
+    auto operator<=>(const Place&) const = default;
+  };
+  std::vector<Place> order;
+  order.reserve(files.size());
   for (size_t index = 0; index < files.size(); ++index) {
     if (files[index].verdict == Verdict::unchecked) {
-      order.push_back(index);
+      const os::FileStatus& status = listed[index].status;
+      order.push_back({~status.size, status.device, status.inode, index});
     }
   }
-  const auto place = [&](size_t index) {
-    return std::tuple(statuses[index].size, statuses[index].device, statuses[index].inode, index);
-  };
-  std::sort(order.begin(), order.end(),
-            [&](size_t left, size_t right) { return place(left) < place(right); });
+  std::sort(order.begin(), order.end());
   std::vector<Copy> copies;
+  copies.reserve(order.size());
   for_each_run(
-      order, [&](size_t left, size_t right) { return files[left].size == files[right].size; },
-      [&](std::span<size_t> run) {
-        for (const size_t index : run.size() > 1 ? run : std::span<size_t>()) {
-          if (copies.empty() || copies.back().status != statuses[index]) {
-            copies.push_back({statuses[index], {}});
+      order, [](const Place& left, const Place& right) { return left.size == right.size; },
+      [&](std::span<Place> run) {
+        for (const Place& place : run.size() > 1 ? run : std::span<Place>()) {
+          if (copies.empty() || copies.back().status != listed[place.index].status) {
+            copies.push_back({listed[place.index].status, {}});
           }
-          copies.back().names.push_back(&files[index]);
+          copies.back().names.push_back(&files[place.index]);
         }
       });
   return copies;
@@ -84,24 +89,42 @@ class Reader {
 public:
   explicit Reader(Control& control) : control_(control), buffers_(core_count()) {}
 
-  // Hashes the start of each copy, or the whole.
-  void read(std::vector<Copy>& copies, bool whole) {
-    for (const Copy& copy : copies) {
-      control_.expect(whole ? copy.status.size : 0);
+  // In the order of the walk, as the system finds a file sooner after its neighbour.
+  void hash_heads(std::vector<Copy>& copies) {
+    std::vector<std::pair<const FileResult*, Copy*>> order;
+    order.reserve(copies.size());
+    for (Copy& copy : copies) {
+      order.emplace_back(copy.names.front(), &copy);
     }
-    parallel_for(copies.size(), [&](uint64_t index, uint32_t lane) {
-      Copy& copy = copies[index];
-      try {
-        control_.check();
-        buffers_[lane].resize(block_size);
-        hash(copy, whole, buffers_[lane]);
-      } catch (const Error& error) {
-        lose(copy, error);
-      }
-    });
+    std::sort(order.begin(), order.end());
+    parallel_for((order.size() + heads_at_once - 1) / heads_at_once,
+                 [&](uint64_t share, uint32_t lane) {
+                   const size_t end = std::min(order.size(), (share + 1) * heads_at_once);
+                   for (size_t index = share * heads_at_once; index < end; ++index) {
+                     read(*order[index].second, false, lane);
+                   }
+                 });
+  }
+
+  void hash_wholes(std::vector<Copy>& copies) {
+    for (const Copy& copy : copies) {
+      control_.expect(copy.status.size);
+    }
+    parallel_for(copies.size(),
+                 [&](uint64_t index, uint32_t lane) { read(copies[index], true, lane); });
   }
 
 private:
+  void read(Copy& copy, bool whole, uint32_t lane) {
+    try {
+      control_.check();
+      buffers_[lane].resize(block_size);
+      hash(copy, whole, buffers_[lane]);
+    } catch (const Error& error) {
+      lose(copy, error);
+    }
+  }
+
   void hash(Copy& copy, bool whole, std::string& buffer) const {
     const std::string& path = copy.names.front()->path;
     const os::OpenFile file = os::open_regular(path);
@@ -211,10 +234,8 @@ Json Duplicates::heading(const std::string& root) const {
 Duplicates find_duplicates(Control& control, Walk walk) {
   Duplicates found{{}, {{}, std::move(walk.coverage)}};
   std::vector<FileResult>& files = found.scan.files;
-  std::vector<os::FileStatus> statuses;
   files.reserve(walk.files.size());
   for (Walk::File& listed : walk.files) {
-    statuses.push_back(listed.status);
     FileResult& file = files.emplace_back(FileResult{std::move(listed.path), listed.status.size});
     if (listed.skipped != nullptr) {
       file.reason = listed.skipped;
@@ -225,11 +246,11 @@ Duplicates find_duplicates(Control& control, Walk walk) {
     }
   }
 
-  std::vector<Copy> copies = copies_of(statuses, files);
+  std::vector<Copy> copies = copies_of(walk.files, files);
   Reader reader(control);
-  reader.read(copies, false);
+  reader.hash_heads(copies);
   keep_matching(copies);
-  reader.read(copies, true);
+  reader.hash_wholes(copies);
   for (const Copy& copy : copies) {
     copy.names.front()->sha256 = copy.sha256;
   }
