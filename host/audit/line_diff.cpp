@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <span>
 
@@ -29,23 +30,51 @@ public:
   std::vector<Line> number(const std::vector<std::string_view>& lines) {
     std::vector<Line> numbered;
     numbered.reserve(lines.size());
-    for (const std::string_view line : lines) {
-      size_t slot = quick_hash(line) & (slots_.size() - 1);
-      while (slots_[slot] != 0 && texts_[slots_[slot] - 1] != line) {
-        slot = (slot + 1) & (slots_.size() - 1);
+    uint32_t next = 0;
+    for (size_t begin = 0; begin < lines.size(); begin += group_size) {
+      const auto group =
+          std::span(lines).subspan(begin, std::min(group_size, lines.size() - begin));
+      // Most lines of a second version follow the line that they followed in the first.
+      size_t index = 0;
+      for (; index < group.size() && next < texts_.size() && texts_[next] == group[index];
+           ++index) {
+        numbered.push_back({next++, static_cast<uint32_t>(numbered.size())});
       }
-      if (slots_[slot] == 0) {
-        texts_.push_back(line);
-        slots_[slot] = texts_.size();
+      // A large table misses the cache on every line, so several slots are fetched at once.
+      std::array<uint64_t, group_size> hashes{};
+      for (size_t ahead = index; ahead < group.size(); ++ahead) {
+        hashes[ahead] = quick_hash(group[ahead]);
+        __builtin_prefetch(&slots_[hashes[ahead] & (slots_.size() - 1)]);
       }
-      numbered.push_back({slots_[slot] - 1, static_cast<uint32_t>(numbered.size())});
+      for (; index < group.size(); ++index) {
+        next = number_of(group[index], hashes[index]);
+        numbered.push_back({next++, static_cast<uint32_t>(numbered.size())});
+      }
     }
     return numbered;
   }
   size_t distinct() const { return texts_.size(); }
 
 private:
+  static constexpr size_t group_size = 16;
+
+  uint32_t number_of(std::string_view line, uint64_t hash) {
+    const auto mark = static_cast<uint16_t>(hash >> 48U);
+    size_t slot = hash & (slots_.size() - 1);
+    while (slots_[slot] != 0 &&
+           (marks_[slots_[slot] - 1] != mark || texts_[slots_[slot] - 1] != line)) {
+      slot = (slot + 1) & (slots_.size() - 1);
+    }
+    if (slots_[slot] == 0) {
+      texts_.push_back(line);
+      marks_.push_back(mark);
+      slots_[slot] = texts_.size();
+    }
+    return slots_[slot] - 1;
+  }
+
   std::vector<uint32_t> slots_;
+  std::vector<uint16_t> marks_; // part of each text's hash, which spares most comparisons
   std::vector<std::string_view> texts_;
 };
 
@@ -96,10 +125,10 @@ private:
     std::vector<size_t> before(left.size());
     for (size_t index = 0; index < left.size(); ++index) {
       if (const Uses& uses = uses_[left[index].text]; uses.left == 1 && uses.right == 1) {
-        const size_t length =
-            std::partition_point(ends.begin(), ends.end(),
-                                 [&](size_t end) { return partner(end) < partner(index); }) -
-            ends.begin();
+        const auto is_earlier = [&](size_t end) { return partner(end) < partner(index); };
+        const size_t length = ends.empty() || is_earlier(ends.back())
+                                  ? ends.size()
+                                  : std::ranges::partition_point(ends, is_earlier) - ends.begin();
         before[index] = length > 0 ? ends[length - 1] : 0;
         ends.resize(std::max(ends.size(), length + 1));
         ends[length] = index;

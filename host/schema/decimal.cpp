@@ -2,6 +2,8 @@
 
 #include "base/error.hpp"
 
+#include <fmt/compile.h>
+
 #include <fast_float/fast_float.h>
 
 #include <charconv>
@@ -98,7 +100,8 @@ bool Decimal::is_multiple_of(const Decimal& divisor) const {
 }
 
 std::string Decimal::canonical() const {
-  return fmt::format("{} {} {}e{}", static_cast<int>(form_), sign_, digits_, exponent_);
+  return fmt::format(FMT_COMPILE("{} {} {}e{}"), static_cast<int>(form_), sign_, digits_,
+                     exponent_);
 }
 
 std::partial_ordering Decimal::operator<=>(const Decimal& other) const {
