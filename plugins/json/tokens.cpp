@@ -2,6 +2,8 @@
 
 #include "common/utf8.hpp"
 
+#include <array>
+
 namespace assay::json {
 namespace {
 
@@ -11,8 +13,18 @@ constexpr size_t unit_escape_size = 6;
 
 // The UTF-16 unit that the four bytes at `at` spell.
 std::optional<uint32_t> hex_unit(const char* at) {
-  uint32_t unit = 0;
-  return std::from_chars(at, at + 4, unit, 16).ptr == at + 4 ? std::optional(unit) : std::nullopt;
+  static constexpr auto values = [] {
+    std::array<int8_t, 256> table{};
+    table.fill(-1);
+    for (int8_t value = 0; value < 16; ++value) {
+      table["0123456789abcdef"[value]] = table["0123456789ABCDEF"[value]] = value;
+    }
+    return table;
+  }();
+  const auto digit = [&](size_t index) { return values[static_cast<uint8_t>(at[index])]; };
+  // Any digit of -1 leaves the sign set.
+  const int unit = (digit(0) * 4096) | (digit(1) * 256) | (digit(2) * 16) | digit(3);
+  return unit >= 0 ? std::optional<uint32_t>(unit) : std::nullopt;
 }
 
 // Unlike a library's encoder, this takes lone surrogates, which JSON allows.
@@ -63,6 +75,11 @@ Stop scan_content(const char* at, const char* limit, const char* end, bool& non_
       return is_cut_escape({at, end}) ? Stop{end, Problem::open_string} : Stop{at, Problem::escape};
     }
     at += size;
+    // Text in most scripts is one escape after another.
+    while (limit - at >= static_cast<ptrdiff_t>(unit_escape_size) && at[0] == '\\' &&
+           at[1] == 'u' && hex_unit(at + 2)) {
+      at += unit_escape_size;
+    }
   }
 }
 
@@ -83,10 +100,13 @@ size_t escape_size(const char* at, const char* end) {
 }
 
 Stop scan_rest_of_string(const sdk::Call& call, const char* at, const char* end) {
-  for (bool escaped = false;;) {
+  // Finding where a stride ends would cost each short string a visit to far memory.
+  constexpr size_t first_step = 256;
+  bool escaped = false;
+  for (size_t step = first_step;; step = std::min(8 * step, stride)) {
     bool non_ascii = false;
     const std::string_view rest(at, end);
-    const char* limit = rest.size() <= stride ? end : at + common::character_boundary(rest, stride);
+    const char* limit = rest.size() <= step ? end : at + common::character_boundary(rest, step);
     const Stop stop = scan_content(at, limit, end, non_ascii);
     escaped |= stop.escaped;
     if (non_ascii && !common::is_utf8({at, stop.at})) {
@@ -100,7 +120,9 @@ Stop scan_rest_of_string(const sdk::Call& call, const char* at, const char* end)
     if (stop.problem != Problem::open_string || stop.at == end) {
       return stop;
     }
-    finish_with(call, at, stop.at);
+    if (step == stride) {
+      finish_with(call, at, stop.at);
+    }
     at = stop.at;
   }
 }
