@@ -12,8 +12,15 @@ namespace {
 // Each block is an open file, of which a process may have only so many.
 constexpr size_t most_blocks = 256;
 constexpr size_t most_items = 512;
+constexpr uint64_t smallest_worth_a_look = uint64_t{256} << 10U;
 
-bool is_stale(const Item& item) {
+// Only to free memory early: an item of another version is never lent. Asking after every small
+// one would make a folder of small tables slow.
+bool is_worth_dropping(const Item& item) {
+  if (std::ranges::none_of(
+          item.blocks, [](const Block& block) { return block.size >= smallest_worth_a_look; })) {
+    return false;
+  }
   try {
     return current_version(item.path).identity != item.version;
   } catch (const Error&) {
@@ -44,13 +51,14 @@ Shelf::Loan::Loan(Shelf& shelf, const std::string& key, const std::string& path,
     control.check();
   }
   const auto found = std::find_if(shelf.items_.begin(), shelf.items_.end(), [&](const Item& item) {
-    return item.key == key && item.version == version.identity;
+    return item.version == version.identity && item.key == key;
   });
   if (found != shelf.items_.end()) {
     held_.splice(held_.end(), shelf.items_, found);
   } else {
     held_.push_back({key, path, version.identity});
-    shelf.items_.remove_if([&](const Item& item) { return item.key == key || is_stale(item); });
+    shelf.items_.remove_if(
+        [&](const Item& item) { return item.key == key || is_worth_dropping(item); });
   }
   shelf.lent_.insert(key);
 }
