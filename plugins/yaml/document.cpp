@@ -7,8 +7,6 @@
 namespace assay::yaml {
 namespace {
 
-// Long text weighs as much as several values.
-constexpr uint64_t bytes_per_weight = 64;
 // Emitting a document recurses once for each level.
 constexpr uint64_t deepest_readable = 5000;
 
@@ -21,7 +19,7 @@ void tally(sdk::Finding& finding, uint64_t offset) {
 
 Document::Document(const sdk::Call& call)
     : call_(call), max_depth_(std::min(call.count_setting("max_depth"), deepest_readable)),
-      copy_budget_(std::max<uint64_t>(call.count_setting("max_alias_values"), call.bytes().size())),
+      aliases_(call),
       lost_zeros_{.code = "yaml.leading-zero",
                   .message = "a number with leading zeros is read as decimal, without them",
                   .help = "quote it if it is a code; write 0o755 if it is octal",
@@ -32,14 +30,14 @@ Document::Document(const sdk::Call& call)
                  .count = 0} {}
 
 void Document::add(const Event& event) {
+  aliases_.add(event);
   if (event.type == Type::end) {
     close(event);
     return;
   }
   const bool is_key = !open_.empty() && nodes_[open_.back().node].type == Type::mapping &&
                       open_.back().children++ % 2 == 0;
-  const Type type =
-      event.type == Type::alias ? nodes_[anchors_[event.anchor].node].type : event.type;
+  const Type type = event.type == Type::alias ? nodes_[anchors_[event.anchor]].type : event.type;
   if (is_key && type != Type::scalar) {
     throw Fault{ASSAY_SEVERITY_UNCHECKED,
                 {"yaml.complex-key", "a key is a list or mapping, and only text keys can be read",
@@ -49,7 +47,6 @@ void Document::add(const Event& event) {
     add_alias(event);
     return;
   }
-  const uint64_t weight = 1 + event.text.size() / bytes_per_weight;
   if (event.type == Type::scalar) {
     add_scalar(event, is_key);
   } else {
@@ -59,14 +56,13 @@ void Document::add(const Event& event) {
     if (!is_plain_collection_tag(event.tag)) {
       tally(lost_tags_, event.begin);
     }
-    open_.push_back({nodes_.size(), event.anchor, weight_});
+    open_.push_back({nodes_.size()});
     nodes_.push_back(
         {.type = type, .is_open = true, .height = 1, .begin = event.begin, .end = event.end});
   }
   if (event.anchor != no_anchor) {
-    anchors_.push_back({nodes_.size() - 1, weight});
+    anchors_.push_back(nodes_.size() - 1);
   }
-  weight_ += weight;
 }
 
 void Document::add_scalar(const Event& event, bool is_key) {
@@ -88,27 +84,18 @@ void Document::add_scalar(const Event& event, bool is_key) {
 }
 
 void Document::add_alias(const Event& event) {
-  const Anchor& anchor = anchors_[event.anchor];
-  const Node& original = nodes_[anchor.node];
+  const size_t anchor = anchors_[event.anchor];
+  const Node& original = nodes_[anchor];
   if (original.is_open) {
     throw Fault{ASSAY_SEVERITY_UNCHECKED,
                 {"yaml.recursive-alias", "the alias is inside the value that it names",
                  "such a value has no end; write it without the loop", event.begin}};
   }
-  if (anchor.weight > copy_budget_) {
-    throw Fault{ASSAY_SEVERITY_UNCHECKED,
-                {"yaml.alias-limit", "aliases expand to more values than the limit",
-                 "if you trust the file, raise max_alias_values under [plugins.yaml] in the policy",
-                 event.begin}};
-  }
   if (open_.size() + original.height > max_depth_) {
     throw depth_fault(event.begin);
   }
-  copy_budget_ -= anchor.weight;
-  weight_ += anchor.weight;
   raise_parent(original.height);
-  nodes_.push_back(
-      {.type = Type::alias, .begin = event.begin, .end = event.end, .link = anchor.node});
+  nodes_.push_back({.type = Type::alias, .begin = event.begin, .end = event.end, .link = anchor});
 }
 
 void Document::close(const Event& event) {
@@ -117,9 +104,6 @@ void Document::close(const Event& event) {
   Node& node = nodes_[closed.node];
   node.is_open = false;
   node.link = nodes_.size();
-  if (closed.anchor != no_anchor) {
-    anchors_[closed.anchor].weight = weight_ - closed.weight_before;
-  }
   raise_parent(node.height);
   nodes_.push_back({.type = Type::end, .begin = event.begin, .end = event.end});
 }
@@ -149,6 +133,7 @@ size_t Document::after(size_t index) const {
 void Document::clear() {
   nodes_.clear();
   anchors_.clear();
+  aliases_.end_document();
   store_.clear();
 }
 

@@ -1,7 +1,7 @@
 // One document, held until its end: aliases look back, and a merge yields to later keys too.
 #pragma once
 
-#include "yaml/parser.hpp"
+#include "yaml/alias_budget.hpp"
 
 #include <assay/text_store.hpp>
 
@@ -41,14 +41,8 @@ public:
   }
 
 private:
-  struct Anchor {
-    size_t node;
-    uint64_t weight = 0;
-  };
   struct Open {
     size_t node;
-    size_t anchor;
-    uint64_t weight_before;
     uint64_t children = 0;
   };
 
@@ -60,10 +54,9 @@ private:
 
   const sdk::Call& call_;
   uint64_t max_depth_;
-  uint64_t copy_budget_;
-  uint64_t weight_ = 0; // of all nodes so far, with aliases expanded
+  AliasBudget aliases_;
   std::deque<Node> nodes_;
-  std::vector<Anchor> anchors_;
+  std::vector<size_t> anchors_; // their nodes
   std::vector<Open> open_;
   sdk::TextStore store_;
   std::string scratch_;

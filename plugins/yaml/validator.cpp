@@ -1,3 +1,4 @@
+#include "yaml/alias_budget.hpp"
 #include "yaml/core_schema.hpp"
 #include "yaml/offers.hpp"
 
@@ -10,7 +11,7 @@ namespace {
 // Streams through the documents, and remembers only the keys of open mappings and anchored scalars.
 class Checker {
 public:
-  Checker(const sdk::Call& call, FlowIndent indent) : call_(call) {
+  Checker(const sdk::Call& call, FlowIndent indent) : call_(call), aliases_(call) {
     try {
       Parser parser(call, indent);
       while (const Event* event = parser.next()) {
@@ -52,8 +53,10 @@ private:
     if (event.type == Type::document_end) {
       ++documents_;
       anchored_.clear();
+      aliases_.end_document();
       return;
     }
+    aliases_.add(event);
     if (event.type == Type::end) {
       open_.pop_back();
       return;
@@ -103,6 +106,7 @@ private:
   }
 
   const sdk::Call& call_;
+  AliasBudget aliases_;
   std::vector<Collection> open_;
   std::vector<std::string> anchored_;
   std::vector<uint64_t> repeats_;

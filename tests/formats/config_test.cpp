@@ -69,7 +69,9 @@ BOOST_AUTO_TEST_CASE(yaml_verdicts) {
           {"C1 in quotes", "a: '\xC2\x99'", ""},
           {"C1 in a comment", "# \xC2\x99\na: 'b'", "error yaml.control-character"},
           {"deep", repeated("[", 1001) + repeated("]", 1001), "unchecked yaml.depth-limit"},
-          {"aliases are not expanded", doubling_aliases(100), ""},
+          {"many aliases", doubling_aliases(18), ""},
+          {"bomb", doubling_aliases(100), "unchecked yaml.alias-limit"},
+          {"loop", "&a [*a]", ""},
       });
   BOOST_TEST(place("a.yaml", "é: 1\nb: {é: 1, é: 2}\n") == "2:11");
   BOOST_TEST(place("a.yaml", "[" + repeated("1, ", 30000) + "*a]") == "1:90002");
