@@ -48,10 +48,6 @@ std::string_view first_text(const LeadingRow& row) {
   return cell == row.cells.end() ? std::string_view() : *cell;
 }
 
-std::string_view cell_at(const LeadingRow& row, size_t column) {
-  return column < row.cells.size() ? row.cells[column] : std::string_view();
-}
-
 size_t count_kind(const LeadingRow& row, Kind kind) {
   return std::count_if(row.cells.begin(), row.cells.end(),
                        [&](std::string_view cell) { return kind_of(cell) == kind; });

@@ -18,6 +18,10 @@ struct LeadingRow {
   bool follows_blank = false;
 };
 
+inline std::string_view cell_at(const LeadingRow& row, size_t column) {
+  return column < row.cells.size() ? row.cells[column] : std::string_view();
+}
+
 enum class RowEnds {
   written, // delimited text: a row has the cells that its separators give it
   open,    // a sheet: every row goes on in empty cells

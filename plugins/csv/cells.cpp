@@ -83,6 +83,9 @@ void report_odd_rows(const sdk::Call& call, const OddRows& odd, Totals totals) {
   warn(odd.repeated_headers, {.code = "csv.repeated-header",
                               .message = "a row that repeats the header was left out",
                               .help = "this happens when files are joined; remove the repeats"});
+  warn(odd.units, {.code = "csv.units-row",
+                   .message = "a row of units or dashes below the header was left out",
+                   .help = "if it is data, name the header's line with the header_row option"});
   if (totals == Totals::skip) {
     warn(odd.totals, {.code = "csv.totals-row",
                       .message = "a row that looks like a total was left out",
@@ -105,7 +108,7 @@ OddRows scan_cells(const sdk::Call& call, const Layout& layout, const Survey& su
     call.progress(piece.begin, piece.end);
     const std::lock_guard lock(mutex);
     for (const auto kind : {&OddRows::blank, &OddRows::without_values, &OddRows::repeated_headers,
-                            &OddRows::totals, &OddRows::second_tables}) {
+                            &OddRows::units, &OddRows::totals, &OddRows::second_tables}) {
       (all.*kind).add((odd.*kind).first, (odd.*kind).count);
     }
   };

@@ -23,6 +23,7 @@ struct OddRows {
   Tally blank;
   Tally without_values; // blank, but as wide as the table: they might be rows of NULLs
   Tally repeated_headers;
+  Tally units;
   Tally totals;
   Tally second_tables; // no rows are delivered from the first on, if they come in order
 };

@@ -196,6 +196,12 @@ void report_reading(const sdk::Call& call, const Layout& layout) {
                   .offset = layout.titles.offset,
                   .count = layout.titles.rows});
   }
+  if (layout.groups_row) {
+    call.warning({.code = "csv.merged-header",
+                  .message = "the header has two rows, so each name joins its levels",
+                  .help = "to take the names from one row, name it with the header_row option",
+                  .offset = *layout.groups_row});
+  }
   if (layout.notes.rows > 0) {
     call.warning({.code = "csv.footer",
                   .message = "a note below the table was left out",

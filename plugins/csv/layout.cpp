@@ -1,5 +1,6 @@
 #include "csv/layout.hpp"
 
+#include "common/header_levels.hpp"
 #include "common/totals_row.hpp"
 #include "common/utf8.hpp"
 #include "csv/dialect.hpp"
@@ -128,6 +129,22 @@ bool hardly_uses_quotes(const Sample& sample) {
   return !sample.places[sample.header].has_quoted_cell && quoted * 10 < std::ssize(sample.places);
 }
 
+void take_header_levels(const Sample& sample, Layout& layout) {
+  const size_t header = sample.header;
+  if (common::starts_with_units(std::span(sample.rows).subspan(header + 1))) {
+    layout.units_row = sample.places[header + 1].begin;
+  }
+  if (header == 0 || sample.doubted_title) {
+    return;
+  }
+  if (auto names = common::join_levels(std::span(sample.rows).subspan(header - 1));
+      !names.empty()) {
+    layout.names = std::move(names);
+    layout.groups_row = sample.places[header - 1].begin;
+    --layout.titles.rows;
+  }
+}
+
 void take_header(std::string_view bytes, const Sample& sample, const Options& options,
                  Layout& layout) {
   const common::LeadingRow& header = sample.rows[sample.header];
@@ -145,6 +162,9 @@ void take_header(std::string_view bytes, const Sample& sample, const Options& op
     return;
   }
   layout.names.assign(header.cells.begin(), header.cells.end());
+  if (!options.header_line) {
+    take_header_levels(sample, layout);
+  }
   layout.names.resize(sample.width);
   layout.header_line = layout.records_above;
   layout.data_begin = place.next;

@@ -27,6 +27,7 @@ struct Layout {
   Margin titles;
   Margin notes;
   size_t closing_total = SIZE_MAX; // where the last row starts, if it looks like a total
+  size_t units_row = SIZE_MAX;     // where the first row starts, if it holds units
   bool header_is_given = false;    // by an option
   bool header_has_fault = false;
   bool quotes_may_be_text = false; // tab-separated, and the first rows hardly use quotes
@@ -38,6 +39,7 @@ struct Layout {
   bool unusual_quoting = false;
   bool uneven_last_separator = false;
   bool header_looks_like_data = false;
+  std::optional<size_t> groups_row; // where the row starts whose cells were joined to the names
 
   size_t width() const { return names.size(); }
 };

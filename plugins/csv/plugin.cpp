@@ -14,6 +14,7 @@ extensions = [".csv", ".tsv", ".psv"]
 text = true
 records = true
 untyped = true
+repeats_keys = true
 offers = ["validator", "reader", "source"]
 proves = "The text is UTF-8, every quoted cell is closed, and every row has as many fields as the header."
 advice = "Mend the rows named, or export the file again; if it was misread, name its delimiter, quote or header_row."

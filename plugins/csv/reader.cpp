@@ -29,7 +29,13 @@ bool write_rows(const sdk::Call& call, const Layout& layout, assay_range range, 
       return;
     }
     events.add({ASSAY_EVENT_OBJECT_BEGIN, 0, {}, {}, row.begin, row.begin, row.begin});
-    for (size_t column = 0; column < row.width; ++column) {
+    size_t width = row.width;
+    // Separators at the end of every row make no keys.
+    while (data_only && width > 1 && layout.names[width - 1].empty() &&
+           row.cell(width - 1).is_empty_in_row_of(row.width)) {
+      --width;
+    }
+    for (size_t column = 0; column < width; ++column) {
       const Cell cell = row.cell(column);
       events.add({ASSAY_EVENT_STRING, 0, sdk::text(layout.names[column]),
                   sdk::text(walker.text(row, cell, keep)), cell.begin, cell.end, cell.begin});

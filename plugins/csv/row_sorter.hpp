@@ -9,7 +9,7 @@
 
 namespace assay::csv {
 
-// Tells a table's data from its repeated headers and totals, and counts those.
+// Tells a table's data from its units, repeated headers and totals, and counts those.
 class RowSorter {
 public:
   RowSorter(const sdk::Call& call, const Layout& layout, RowWalker& walker)
@@ -30,6 +30,10 @@ public:
   template <typename Row> [[gnu::always_inline]] bool is_data(const Row& row) {
     // In a row with too many fields, no cell is known to be in its column.
     if (row.width > layout_.width() || (row.width < layout_.width() && options_.whole_rows)) {
+      return false;
+    }
+    if (row.begin == layout_.units_row) {
+      odd_.units.add(row.begin);
       return false;
     }
     if (header_can_repeat_ && may_repeat_header(row) && repeats_header(row)) {

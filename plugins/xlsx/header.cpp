@@ -1,5 +1,7 @@
 #include "xlsx/header.hpp"
 
+#include "common/header_levels.hpp"
+
 #include <algorithm>
 
 namespace assay::xlsx {
@@ -26,17 +28,20 @@ const Area* merge_over(Merges merges, Address cell) {
 
 // How many of the cells of `below` stand under a label of `above` that spans several columns.
 size_t count_grouped(const SampleRow& above, const SampleRow& below, Merges merges) {
-  // One label that starts at the table's left edge is its title.
-  if (below.number != above.number + 1 ||
-      (above.cells.size() == 1 && above.cells[0].first <= below.cells[0].first)) {
+  if (below.number != above.number + 1) {
     return 0;
   }
   const std::vector<Area> near = merges_in_row(merges, above.number);
-  return std::count_if(below.cells.begin(), below.cells.end(), [&](const auto& cell) {
+  const auto count = std::ranges::count_if(below.cells, [&](const auto& cell) {
     const Area* merge = merge_over(near, {above.number, cell.first});
     return merge != nullptr && merge->last.column > merge->first.column &&
            merge->last.row == above.number && !above.text_at(merge->first.column).empty();
   });
+  // One label at the table's left edge is its title, unless it is one word over only some columns.
+  const auto& [column, label] = above.cells[0];
+  const bool is_title = above.cells.size() == 1 && column <= below.cells[0].first &&
+                        (count == std::ssize(below.cells) || label.find(' ') != std::string::npos);
+  return is_title ? 0 : count;
 }
 
 // Whether a row's only label is merged across columns, as a title often is.
@@ -81,12 +86,26 @@ Header find_header(std::span<const SampleRow> sample, Merges merges) {
     ++last;
   }
   const bool is_doubtful = choice.rival && *choice.rival > last;
-  return {sample[first].number, sample[last].number, is_doubtful ? sample[*choice.rival].number : 0,
-          common::looks_like_first_data_row(std::span(rows).subspan(last))};
+  Header header{sample[first].number, sample[last].number,
+                is_doubtful ? sample[*choice.rival].number : 0,
+                common::looks_like_first_data_row(std::span(rows).subspan(last))};
+  if (first == last && first > 0 &&
+      !common::join_levels(std::span(rows).subspan(first - 1)).empty()) {
+    header.first = sample[first - 1].number;
+    header.has_unmerged_groups = true;
+  }
+  if (common::starts_with_units(std::span(rows).subspan(last + 1))) {
+    header.units = sample[last + 1].number;
+  }
+  return header;
 }
 
 std::vector<std::string> column_names(const Header& header, std::span<const SampleRow> sample,
                                       std::span<const uint32_t> columns, Merges merges) {
+  if (header.has_unmerged_groups) {
+    const auto upper = std::ranges::find(sample, header.first, &SampleRow::number);
+    return common::join_levels(as_grid({upper, sample.end()}, {columns.begin(), columns.end()}));
+  }
   std::vector<std::string> names(columns.size());
   for (uint32_t row = header.first; row > 0 && row <= header.last; ++row) {
     const std::vector<Area> near = merges_in_row(merges, row);

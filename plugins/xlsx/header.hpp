@@ -5,13 +5,16 @@
 
 namespace assay::xlsx {
 
-// Rows `first` to `last` hold the names. There is more than one only where cells are merged.
+// Rows `first` to `last` hold the names. There is more than one only for groups of columns.
 struct Header {
   uint32_t first = 0;
   uint32_t last = 0; // 0 if there is no header
   // A later row that may as well be the header.
   uint32_t rival = 0;
   bool looks_like_data = false;
+  bool is_given = false; // by an option
+  bool has_unmerged_groups = false;
+  uint32_t units = 0; // the row of units below the names
 };
 
 Header find_header(std::span<const SampleRow> sample, std::span<const Area> merges);

@@ -14,6 +14,7 @@ enum class Note : uint8_t {
   unstored_formula,
   title,
   footer,
+  units,
   repeated_header,
   header_is_data,
   unnamed_column,

@@ -116,23 +116,25 @@ std::string_view spell_seconds(double days, Spelling& out) {
 Moment spell_moment(double serial, Shown shown, Epoch epoch, Spelling& out) {
   using namespace std::chrono;
   constexpr int64_t false_leap_day = 60;
-  if (!(serial >= 0 && serial < 3e6)) {
+  // Only LibreOffice has days before its first. Before 1583 its calendar is the Julian one.
+  const double earliest = epoch == Epoch::from_1899 && shown != Shown::time ? -115'780 : 0;
+  if (!(serial >= earliest && serial < 3e6)) {
     return {};
   }
-  const int64_t total = std::llround(serial * day_in_ms);
-  const int64_t whole_days = total / day_in_ms;
-  const int64_t time = total % day_in_ms;
+  const milliseconds total(std::llround(serial * day_in_ms));
+  const int64_t whole_days = floor<days>(total).count();
+  const int64_t time = (total - days(whole_days)).count();
   const bool is_1900 = epoch == Epoch::from_1900;
   // Day 0 of the 1900 calendar is no date: Excel shows it as 0 January.
-  const bool has_date = whole_days > 0 || (!is_1900 && shown != Shown::time);
+  const bool has_date = whole_days != 0 || (epoch == Epoch::from_1904 && shown != Shown::time);
   if (!has_date && shown == Shown::date && time == 0) {
     return {};
   }
   char* next = out.data();
   if (has_date) {
-    const sys_days first = !is_1900                      ? sys_days(1904y / 1 / 1)
-                           : whole_days < false_leap_day ? sys_days(1899y / 12 / 31)
-                                                         : sys_days(1899y / 12 / 30);
+    const sys_days first = epoch == Epoch::from_1904                ? sys_days(1904y / 1 / 1)
+                           : is_1900 && whole_days < false_leap_day ? sys_days(1899y / 12 / 31)
+                                                                    : sys_days(1899y / 12 / 30);
     const year_month_day date(first + days(whole_days));
     if (date.year() > 9999y) {
       return {};

@@ -10,7 +10,8 @@
 namespace assay::xlsx {
 
 enum class Shown : uint8_t { number, date, time, date_and_time, duration };
-enum class Epoch : uint8_t { from_1900, from_1904 };
+// LibreOffice counts from 1899: as Excel does from March 1900 on, but with no false leap day.
+enum class Epoch : uint8_t { from_1899, from_1900, from_1904 };
 
 Shown shown_by_built_in(uint32_t format_id);
 Shown shown_by_code(std::string_view format_code);

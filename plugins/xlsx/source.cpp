@@ -91,8 +91,14 @@ private:
     if (is_blank) {
       return false;
     }
-    if (row.number < table_.header.first || row.number > table_.last_row) {
-      notes.add(row.number < table_.header.first ? Note::title : Note::footer, at);
+    if (row.number < table_.header.first) {
+      if (!table_.header.is_given) {
+        notes.add(Note::title, at);
+      }
+      return false;
+    }
+    if (row.number > table_.last_row || row.number == table_.header.units) {
+      notes.add(row.number > table_.last_row ? Note::footer : Note::units, at);
       return false;
     }
     if (repeats_header(cells)) {

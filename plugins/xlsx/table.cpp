@@ -86,7 +86,8 @@ public:
       if (sample_.empty() || sample_.back().number != *header_row_) {
         return false;
       }
-      table.header = {sample_.back().number, sample_.back().number};
+      table.header = {
+          .first = sample_.back().number, .last = sample_.back().number, .is_given = true};
     }
     table.columns = columns_from(std::max(table.header.first, 1U));
     table.names = column_names(table.header, sample_, table.columns, merges_near_top(merges));
@@ -178,6 +179,9 @@ void name_the_unnamed(Table& table) {
 
 void note_merges(Table& table) {
   const Header& header = table.header;
+  if (header.has_unmerged_groups) {
+    table.facts.notes.add(Note::merged_header, {header.first, table.columns.front()});
+  }
   for (const Area& merge : table.facts.merges) {
     if (merge.first.row > header.last && merge.first.row <= table.last_row) {
       table.facts.notes.add(Note::merged_cells, merge.first);

@@ -34,6 +34,9 @@ bool Workbook::read_main_part(const std::string& name) {
     const std::string_view element = tag.name.local();
     if (tag.depth == 1) {
       is_workbook = element == "workbook";
+    } else if (tag.depth == 2 && element == "fileVersion" && tag.value("appName") == "Calc" &&
+               epoch_ == Epoch::from_1900) {
+      epoch_ = Epoch::from_1899;
     } else if (tag.depth == 2 && element == "workbookPr" && is_true(tag.value("date1904"))) {
       epoch_ = Epoch::from_1904;
     } else if (tag.depth == 2 && element == "calcPr") {

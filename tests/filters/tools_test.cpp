@@ -106,6 +106,7 @@ BOOST_AUTO_TEST_CASE(each_format_becomes_plain_python_values) {
       {"a.toml", "f = 1.0\n[t]\nday = 2026-03-02\n", "{'f': 1.0, 't': {'day': '2026-03-02'}}"},
       {"a.csv", "Stock list\r\nsku;qty\r\n007;3\r\nB;4\r\n",
        "[{'sku': '007', 'qty': '3'}, {'sku': 'B', 'qty': '4'}]"},
+      {"b.csv", "n,n,,\n1,2,,\n3,4,5,\n", "[{'n': ['1', '2']}, {'n': ['3', '4'], '': '5'}]"},
       {"a.xml", "<r id='1'><i>a</i><j/><i>b</i></r>",
        "{'r': {'@id': '1', 'i': ['a', 'b'], 'j': ''}}"},
       {"a.txt", "\xEF\xBB\xBFone\r\n\ntwo\rthree", "['one', '', 'two', 'three']"},

@@ -85,6 +85,10 @@ BOOST_AUTO_TEST_CASE(each_kind_of_cell_gives_its_value) {
   for (const auto& [xml, expected] : cases) {
     BOOST_TEST(cell(xml) == expected);
   }
+  const std::string libre_office = "<fileVersion appName='Calc'/>";
+  BOOST_TEST(cell(styled(1, "2"), libre_office) == "datetime:1900-01-01");
+  BOOST_TEST(cell(styled(3, "-1.25"), libre_office) == "datetime:1899-12-28T18:00:00");
+  BOOST_TEST(cell(styled(1, "46085"), libre_office) == "datetime:2026-03-04");
   BOOST_TEST(cell(styled(1, "44623"), "<workbookPr date1904='1'/>") == "datetime:2026-03-04");
   BOOST_TEST(cell(styled(1, "0"), "<workbookPr date1904='true'/>") == "datetime:1904-01-01");
 }
@@ -108,14 +112,17 @@ BOOST_AUTO_TEST_CASE(a_formula_with_no_stored_value_is_null_and_named) {
 
 BOOST_AUTO_TEST_CASE(merged_headers_join_their_levels) {
   BOOST_TEST(read_grid("Q1\nplan|real\n1|2", merges({"A1:B1"})) == "plan|real\n1|2 [title@1]");
+  BOOST_TEST(read_grid("Q1\nplan|real|team\n1|2|a", merges({"A1:B1"})) ==
+             "Q1 plan|Q1 real|team\n1|2|a [merged-header@1]");
+  BOOST_TEST(read_grid("email|Q1||Q2\n|plan|real|plan|real\nx|1|2|3|4\ny|1|2|3|4") ==
+             "email|Q1 plan|Q1 real|Q2 plan|Q2 real\nx|1|2|3|4\ny|1|2|3|4 [merged-header@1]");
   BOOST_TEST(read_grid("Q1||Q2\nplan|real|plan|real\n1|2|3|4", merges({"A1:B1", "C1:D1"})) ==
              "Q1 plan|Q1 real|Q2 plan|Q2 real\n1|2|3|4 [merged-header@1]");
   const std::string grid = "email|id|team|Q1\n|||plan|real\nx|1|y|2|3";
   const std::string areas = merges({"A1:A2", "B1:B2", "C1:C2", "D1:E1"});
   BOOST_TEST(read_grid(grid, areas) ==
              "email|id|team|Q1 plan|Q1 real\nx|1|y|2|3 [merged-header@1]");
-  BOOST_TEST(read_grid(grid, areas, {"read.header_row=2"}) ==
-             "email|id|team|plan|real\nx|1|y|2|3 [title@1]");
+  BOOST_TEST(read_grid(grid, areas, {"read.header_row=2"}) == "email|id|team|plan|real\nx|1|y|2|3");
   BOOST_TEST(read_grid("name||town\nAda|King|Bath\nAl|Ray|Ely", merges({"A1:B1"})) ==
              "name|name|town\nAda|King|Bath\nAl|Ray|Ely");
   BOOST_TEST(read_grid("team|n\nx|1\n|2", merges({"A2:A3"})) == "team|n\nx|1\n|2 [merged-cells@2]");
@@ -125,11 +132,11 @@ BOOST_AUTO_TEST_CASE(titles_blanks_and_notes_give_the_clean_table) {
   BOOST_TEST(read_grid("\n|Stock list\n\n| sku |qty\n|a |3\n\n| | \n|b|4\n\n|Source: our count") ==
              "sku|qty\na|3\nb|4 [title@2] [footer@10]");
   BOOST_TEST(read_grid("sku|qty\na|3\nsku|qty\nb|4") == "sku|qty\na|3\nb|4 [repeated-header@3]");
+  BOOST_TEST(read_grid("sku|mass\n|kg\na|3") == "sku|mass\na|3 [units-row@2]");
   BOOST_TEST(read_grid("1|2\n3|4") == "1|2\n3|4 [header-is-data@1]");
   BOOST_TEST(read_grid("1|2\n3|4", "", {"read.header_row=0"}) == "A|B\n1|2\n3|4");
   BOOST_TEST(read_grid("a|b\n\n3|4", "", {"read.header_row=2"}) == " [header-row@2]");
-  BOOST_TEST(read_grid(repeated("1\n", 99) + "a\n2", "", {"read.header_row=100"}) ==
-             "a\n2 [title@1]");
+  BOOST_TEST(read_grid(repeated("1\n", 99) + "a\n2", "", {"read.header_row=100"}) == "a\n2");
   BOOST_TEST(read_grid("People\nname|email\nAl|al at home") == " [header-doubt@1]");
   BOOST_TEST(read_grid("People\nname|town\nAl|Ely", merges({"A1:B1"})) ==
              "name|town\nAl|Ely [title@1]");
