@@ -6,6 +6,7 @@
 #include "mcp/http/guard.hpp"
 #include "os/system.hpp"
 #include "policy/keys.hpp"
+#include "policy/packs.hpp"
 
 #include <algorithm>
 
@@ -38,8 +39,7 @@ public:
     const auto policy =
         values.has("policy") ? values["policy"].text() : os::environment("ASSAY_POLICY");
     if (policy) {
-      const bool is_pack = policy->find('/') == std::string::npos && !policy->ends_with(".toml");
-      add_flag("policy", is_pack ? *policy : absolute(*policy));
+      add_flag("policy", is_pack_name(*policy) ? *policy : absolute(*policy));
     }
     for (const PolicyFlag& flag : policy_flags(
              {.name = "serve", .summary = "", .examples = "", .audience = Audience::client})) {

@@ -5,6 +5,7 @@
 #include "cli/policy_flags.hpp"
 #include "cli/reports.hpp"
 #include "os/system.hpp"
+#include "os/writing.hpp"
 #include "policy/layers.hpp"
 
 #include <algorithm>
@@ -90,8 +91,10 @@ int adopt_pipe(const Command& command, Json& values) {
 os::Descriptor spool_stream(int stream) {
   os::Descriptor spool = os::scratch_file();
   std::string block(size_t{1} << 20U, '\0');
+  uint64_t offset = 0;
   while (const size_t size = os::read_some(stream, block.data(), block.size())) {
-    os::write_all(spool.number(), {block.data(), size});
+    os::write_at(spool, offset, {block.data(), size}, "standard input, in the temporary folder");
+    offset += size;
   }
   return spool;
 }

@@ -5,6 +5,7 @@
 #include "contracts/table_check.hpp"
 #include "contracts/table_file.hpp"
 #include "loader/library.hpp"
+#include "os/file_version.hpp"
 #include "schema/file_check.hpp"
 #include "workers/documents.hpp"
 
@@ -20,13 +21,13 @@ using schema::Author;
 
 // With neither, it is a JSON Schema.
 struct SchemaFile {
-  std::optional<os::FileStatus> status;
+  os::FileVersion version;
   const Offering* own_format = nullptr;
   std::optional<TableSchema> table{};
 };
 
 SchemaFile read_schema_file(const JobContext& context, const std::string& path) {
-  SchemaFile file{os::status_of(path)};
+  SchemaFile file{os::current_version(path)};
   try {
     const Offering* format = identify(context.catalog(), context.open(path)).format;
     if (format != nullptr && format->details.has("schema_language")) {
@@ -50,7 +51,7 @@ const SchemaFile& schema_file(const JobContext& context, const std::string& path
   constexpr size_t most_kept = 64;
   static std::map<std::string, SchemaFile> kept;
   if (const auto known = kept.find(path);
-      known != kept.end() && known->second.status == os::status_of(path)) {
+      known != kept.end() && known->second.version.still_holds_for(path)) {
     return known->second;
   }
   if (kept.size() >= most_kept) {

@@ -2,6 +2,7 @@
 
 #include "filters/holder_jobs.hpp"
 #include "filters/reading.hpp"
+#include "os/file_version.hpp"
 #include "os/forking.hpp"
 #include "os/system.hpp"
 
@@ -9,24 +10,11 @@
 
 #include <algorithm>
 #include <future>
-#include <thread>
 
 namespace assay::filters {
 namespace {
 
 constexpr int poll_ms = 20;
-// File times may be this coarse.
-constexpr int64_t clock_tick_ns = 10'000'000;
-
-// Once it has returned, any change to the file changes its identity.
-std::string settled_identity(const std::string& path) {
-  const os::FileStatus status =
-      path.starts_with('/') ? os::status_of(path).value_or(os::FileStatus{}) : os::FileStatus{};
-  if (const int64_t age = os::now_ns() - status.changed_ns; age >= 0 && age < clock_tick_ns) {
-    std::this_thread::sleep_for(std::chrono::nanoseconds(clock_tick_ns - age));
-  }
-  return status.identity();
-}
 
 // The request keeps the only copy of its end, so that the other end sees when the job is over.
 Message with_end(Json body, std::string bytes, os::Channel&& end) {
@@ -101,7 +89,7 @@ Outcome judge(const Mask& mask, Message outcome) {
 
 struct Holders::Holder {
   std::string key;
-  std::string identity;
+  os::FileVersion version;
   int64_t used_ms = 0; // guarded by Holders::mutex_
 
   std::timed_mutex mutex; // guards what follows; it is not held while a fork runs
@@ -164,7 +152,7 @@ void Holders::drop_unused_since(int64_t time_ms) {
 std::shared_ptr<Holders::Holder> Holders::holder_for(const Document& document) {
   const std::string key =
       Json::array({document.path, document.type, document.options}).dump_bytes();
-  const std::string identity = settled_identity(document.path);
+  const os::FileVersion version = os::awaited_version(document.path);
   const std::lock_guard lock(mutex_);
   std::shared_ptr<Holder> holder;
   const auto known = std::find_if(holders_.begin(), holders_.end(),
@@ -173,10 +161,10 @@ std::shared_ptr<Holders::Holder> Holders::holder_for(const Document& document) {
     holder = *known;
     holders_.erase(known);
   }
-  if (!holder || holder->identity != identity) {
+  if (!holder || !holder->version.still_holds_for(document.path)) {
     holder = std::make_shared<Holder>();
     holder->key = key;
-    holder->identity = identity;
+    holder->version = version;
   }
   holder->used_ms = os::monotonic_ms();
   holders_.push_back(holder);

@@ -87,7 +87,10 @@ std::string utc_time(int64_t time_ns, bool with_milliseconds) {
 }
 
 bool is_terminal(int descriptor) { return isatty(descriptor) == 1; }
-void ignore_broken_pipes() { std::signal(SIGPIPE, SIG_IGN); }
+void ignore_broken_pipes() {
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+}
 void exit_now(int status) { _exit(status); }
 
 } // namespace assay::os

@@ -30,7 +30,7 @@ int64_t now_ns();
 std::string utc_time(int64_t time_ns, bool with_milliseconds = false);
 
 bool is_terminal(int descriptor);
-// A closed pipe then fails a write instead of ending the process.
+// A closed pipe, or a limit on file size, then fails a write instead of ending the process.
 void ignore_broken_pipes();
 // Ends the process at once, without destructors.
 [[noreturn]] void exit_now(int status);

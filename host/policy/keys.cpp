@@ -55,6 +55,7 @@ std::vector<PolicyKey> describe() {
       bounded("limits.max_findings", 1),
       bounded("limits.worker_memory_mb", 64, 1 << 30),
       bounded("limits.table_memory_mb", 1, 1 << 30),
+      bounded("limits.max_table_ratio", 1, 1000000),
       bounded("limits.stall_ms", 100),
       bounded("filters.ttl_seconds", 1, 1 << 30),
       {{.name = "filters.cleanup_interval_seconds", .type = Type::number, .minimum = 0}},

@@ -32,14 +32,18 @@ std::string installed_pack(const std::string& name, const std::string& where) {
 
 } // namespace
 
+bool is_pack_name(const std::string& name) {
+  return name.find('/') == std::string::npos && !ascii_lower(name).ends_with(suffix);
+}
+
 std::string find_policy_file(const std::string& name, const std::string& folder,
                              const std::string& origin) {
   if (name == "default") {
     return "";
   }
   const std::string where = origin.empty() ? "" : origin + ": ";
-  const bool is_path = name.find('/') != std::string::npos || name.ends_with(suffix);
-  const std::string named = is_path ? os::absolute_path(folder, name) : installed_pack(name, where);
+  const std::string named =
+      is_pack_name(name) ? installed_pack(name, where) : os::absolute_path(folder, name);
   for (const std::string& candidate : {join_path(named, "policy.toml"), named}) {
     if (auto real = os::real_path_if_exists(candidate)) {
       return std::move(*real);

@@ -7,6 +7,9 @@ namespace assay {
 
 class Policy;
 
+// Whether this names an installed pack, and not a file or folder.
+bool is_pack_name(const std::string& name);
+
 // The real path of a policy named as a file, a folder with a policy.toml, or an installed pack. A
 // relative path starts at `folder`; a bare name is only ever a pack. Empty for the pack "default",
 // which is always applied. `origin` says where the name was written, for errors.

@@ -1,6 +1,7 @@
 #include "schema/store.hpp"
 
 #include "base/paths.hpp"
+#include "os/file_version.hpp"
 #include "policy/packs.hpp"
 #include "schema/characters.hpp"
 #include "schema/stream.hpp"
@@ -15,7 +16,7 @@ namespace {
 constexpr size_t max_kept = 32;
 constexpr uint64_t max_file_bytes = uint64_t{64} << 20U;
 
-using FileStates = std::vector<std::pair<std::string, std::optional<os::FileStatus>>>;
+using FileStates = std::vector<std::pair<std::string, os::FileVersion>>;
 
 // Reads the documents of one schema, and notes every file that it looked at.
 class Loader {
@@ -23,7 +24,7 @@ public:
   Loader(const JobContext& context, Author author) : context_(context), author_(author) {}
 
   Json read(const std::string& path) {
-    files.emplace_back(path, os::status_of(path));
+    files.emplace_back(path, os::current_version(path));
     const Input input = context_.open(path);
     if (input.bytes().size() > max_file_bytes) {
       fail("{}: a schema file may have at most {} bytes", path, max_file_bytes);
@@ -43,8 +44,8 @@ public:
     if (!path) {
       return std::nullopt;
     }
-    if (!os::status_of(*path)) {
-      files.emplace_back(*path, std::nullopt);
+    if (os::FileVersion version = os::current_version(*path); !os::status_of(*path)) {
+      files.emplace_back(*path, std::move(version));
       return std::nullopt;
     }
     return read(mapped || author_ == Author::policy
@@ -103,7 +104,7 @@ Schema kept_or_compiled(const JobContext& context, std::string key, Author autho
               author == Author::policy ? 'p' : '-'});
   if (const auto known = std::ranges::find(kept, key, &Kept::key); known != kept.end()) {
     if (std::ranges::all_of(known->files, [](const auto& file) {
-          return os::status_of(file.first) == file.second;
+          return file.second.still_holds_for(file.first);
         })) {
       kept.splice(kept.begin(), kept, known);
       return known->schema;

@@ -34,6 +34,11 @@ struct VirtualTable::Module {
                      sqlite3_vtab** made, char** /*error*/) {
     auto& table = *static_cast<VirtualTable*>(state);
     return table.connection_->shield([&] {
+      if (const int most = sqlite3_limit(handle, SQLITE_LIMIT_COLUMN, -1);
+          std::ssize(table.names_) > most) {
+        fail("the table has {} columns, and SQL takes at most {}; use a profile or a filter",
+             table.names_.size(), most);
+      }
       table.connection_->require(sqlite3_declare_vtab(handle, table.declaration().c_str()));
       *made = new Instance{{}, &table};
       if (std::ranges::any_of(table.marks_, &Mark::operator bool)) {

@@ -136,7 +136,7 @@ TableCache::TableCache(Host& host)
 TableCache::~TableCache() = default;
 
 std::vector<TableOutline> TableCache::outline(const TableFile& file, Control& control) {
-  const FileVersion version = current_version(file.path);
+  const os::FileVersion version = os::current_version(file.path);
   Json request = file_request(host_, file);
   Shelf::Loan loan(*shelf_, request.dump_bytes(), file.path, version, control);
   if (loan.item().outline.is_null()) {
@@ -157,7 +157,7 @@ std::vector<TableOutline> TableCache::outline(const TableFile& file, Control& co
 
 LoadedTable TableCache::load(const TableRequest& request, Control& control) {
   const std::string& path = request.file.path;
-  const FileVersion version = current_version(path);
+  const os::FileVersion version = os::current_version(path);
   if (!request.version.empty() && request.version != version.identity) {
     fail_as_changed(path);
   }

@@ -7,6 +7,8 @@
 
 #include <assay/plugin.hpp>
 
+#include <atomic>
+
 namespace assay::tables {
 namespace {
 
@@ -26,6 +28,39 @@ const Offering& source_format(const JobContext& context, const Input& input) {
   }
   return *format;
 }
+
+// Gaps and shared text cost a file almost nothing, but each is a cell to load.
+class ExpansionLimit {
+public:
+  ExpansionLimit(uint64_t ratio, const Input& input, bool shares_text)
+      : name_(input.name()), ratio_(ratio), shares_text_(shares_text),
+        most_bytes_(std::max(always_allowed, ratio * input.bytes().size())) {}
+
+  // Any number of threads at once.
+  void count(const assay_batch& batch, size_t columns) {
+    uint64_t bytes = batch.rows * columns * bytes_per_cell;
+    for (size_t slot = 0; shares_text_ && slot < columns; ++slot) {
+      for (const assay_cell& cell : std::span(batch.columns[slot], batch.rows)) {
+        bytes += cell.size;
+      }
+    }
+    if ((bytes_ += bytes) > most_bytes_) {
+      refuse("{}: its cells, the empty ones too, take over {} times the file's size; query fewer "
+             "columns, or have the owner raise limits.max_table_ratio",
+             name_, ratio_);
+    }
+  }
+
+private:
+  static constexpr uint64_t always_allowed = uint64_t{2} << 30U;
+  static constexpr uint64_t bytes_per_cell = 16;
+
+  const std::string& name_;
+  uint64_t ratio_;
+  bool shares_text_;
+  uint64_t most_bytes_;
+  std::atomic<uint64_t> bytes_ = 0;
+};
 
 std::string stem_of(std::string_view path) {
   const std::string_view name = file_name(without_backup_suffix(path));
@@ -47,8 +82,8 @@ template <typename Ask> std::vector<std::string> OpenFile::names(Ask&& ask) {
 }
 
 OpenFile::OpenFile(const JobContext& context, const std::string& path, Json reading)
-    : input_(context.open(path)), reading_(std::move(reading)),
-      format_(source_format(context, input_)),
+    : max_ratio_(context.policy()["limits.max_table_ratio"].count()), input_(context.open(path)),
+      reading_(std::move(reading)), format_(source_format(context, input_)),
       source_(load_table<assay_source>(context.catalog(), format_, ASSAY_SOURCE_ID)),
       call_(context, format_, input_, reading_), handle_(nullptr, source_.close) {
   finish(ASSAY_OK); // the text may not have decoded
@@ -88,7 +123,13 @@ const std::vector<std::string>& OpenFile::column_names(uint32_t table) {
 
 void OpenFile::scan(uint32_t table, const std::vector<uint32_t>& columns,
                     const std::function<void(const assay_batch&)>& accept, bool in_order) {
-  auto deliver = [&](const assay_batch* batch) { return call_.shield([&] { accept(*batch); }); };
+  ExpansionLimit limit(max_ratio_, input_, !is_text());
+  auto deliver = [&](const assay_batch* batch) {
+    return call_.shield([&] {
+      limit.count(*batch, columns.size());
+      accept(*batch);
+    });
+  };
   const assay_batch_sink sink{sizeof sink, in_order ? 1U : 0U, &deliver,
                               [](void* state, const assay_batch* batch) {
                                 return (*static_cast<decltype(deliver)*>(state))(batch);

@@ -40,6 +40,7 @@ private:
   void finish(assay_status status);
   template <typename Ask> std::vector<std::string> names(Ask&& ask);
 
+  uint64_t max_ratio_;
   Input input_;
   Json reading_;
   const Offering& format_;

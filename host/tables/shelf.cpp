@@ -22,7 +22,7 @@ bool is_worth_dropping(const Item& item) {
     return false;
   }
   try {
-    return current_version(item.path).identity != item.version;
+    return os::current_version(item.path).identity != item.version;
   } catch (const Error&) {
     return true;
   }
@@ -30,20 +30,8 @@ bool is_worth_dropping(const Item& item) {
 
 } // namespace
 
-FileVersion current_version(const std::string& path) {
-  if (!path.starts_with('/')) {
-    return {"standard input"};
-  }
-  const os::FileStatus status = os::status_of(path).value_or(os::FileStatus{});
-  // File times move in ticks: of milliseconds, or on some disks of two seconds.
-  constexpr int64_t second = 1'000'000'000;
-  const int64_t tick = status.modified_ns % (second / 100) == 0 ? 2 * second : second / 50;
-  const int64_t age = os::now_ns() - status.changed_ns;
-  return {status.identity(), std::abs(age) > tick};
-}
-
 Shelf::Loan::Loan(Shelf& shelf, const std::string& key, const std::string& path,
-                  const FileVersion& version, const Control& control)
+                  const os::FileVersion& version, const Control& control)
     : shelf_(shelf), keeps_(version.is_settled) {
   std::unique_lock lock(shelf.mutex_);
   while (shelf.lent_.contains(key)) {

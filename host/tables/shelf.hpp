@@ -1,6 +1,7 @@
 // What the cache holds, and when it lets go.
 #pragma once
 
+#include "os/file_version.hpp"
 #include "tables/cache.hpp"
 
 #include <condition_variable>
@@ -31,13 +32,6 @@ struct Item {
   Json places{};
 };
 
-struct FileVersion {
-  std::string identity;
-  // False while a further write could leave the file's times as they are.
-  bool is_settled = true;
-};
-FileVersion current_version(const std::string& path);
-
 // Any thread may use it.
 class Shelf {
 public:
@@ -47,8 +41,8 @@ public:
   class Loan {
   public:
     // Waits for its turn. The item is blank unless it is of this version.
-    Loan(Shelf& shelf, const std::string& key, const std::string& path, const FileVersion& version,
-         const Control& control);
+    Loan(Shelf& shelf, const std::string& key, const std::string& path,
+         const os::FileVersion& version, const Control& control);
     Loan(const Loan&) = delete;
     Loan& operator=(const Loan&) = delete;
     ~Loan();

@@ -43,8 +43,9 @@ BOOST_AUTO_TEST_CASE(a_root_may_be_a_link) {
   folder.write("v2/a.csv", "a\n1\n");
   BOOST_REQUIRE(symlink("v2", folder.path("cur").c_str()) == 0);
   for (const char* name : {"cur/a.csv", "v2/a.csv"}) {
-    BOOST_TEST(inspect(folder.path(name), {"--root", folder.path("cur")}).json()["result"]["path"] ==
-               folder.path("v2/a.csv"));
+    BOOST_TEST(
+        inspect(folder.path(name), {"--root", folder.path("cur")}).json()["result"]["path"] ==
+        folder.path("v2/a.csv"));
   }
 }
 
@@ -61,16 +62,18 @@ BOOST_AUTO_TEST_CASE(only_a_leading_tilde_is_expanded) {
   }
   for (const std::string& path :
        {std::string("~/in/a.json"), folder.path("x/~old/a.json"), folder.path("Q1 files/a.json")}) {
-    BOOST_TEST(test::assay({"call", "inspect_file", at(path).dump(), "--root", "~/in", "--root",
-                      "x/~old", "--root", "Q1 files"},
-                     {.environment = {"HOME=" + folder.path("home")}, .directory = folder.path()})
-                   .status == 0);
+    BOOST_TEST(
+        test::assay({"call", "inspect_file", at(path).dump(), "--root", "~/in", "--root", "x/~old",
+                     "--root", "Q1 files"},
+                    {.environment = {"HOME=" + folder.path("home")}, .directory = folder.path()})
+            .status == 0);
   }
 }
 
 BOOST_AUTO_TEST_CASE(excludes_and_secrets_are_kept_from_clients) {
   const Folder folder;
-  for (const char* name : {"data/a.json", "data/private/b.json", "data/.env", "data/tls/Site.PEM"}) {
+  for (const char* name :
+       {"data/a.json", "data/private/b.json", "data/.env", "data/tls/Site.PEM"}) {
     folder.write(name, "1");
   }
   const Arguments policy{"--policy", folder.write("p.toml", "[[roots]]\npath = 'data'\n"
@@ -94,7 +97,8 @@ BOOST_AUTO_TEST_CASE(tools_with_no_grant_are_not_listed) {
   const Folder folder;
   BOOST_TEST(names({}) == Json::array({"validate_json", "explain_validation", "repair_json"}));
   CHECK_MENTIONS(names({"--root", folder.path()}).dump(), "repair_data");
-  BOOST_TEST(!mentions(names({"--root", folder.path(), "--policy", "read-only"}).dump(), "repair_data"));
+  BOOST_TEST(
+      !mentions(names({"--root", folder.path(), "--policy", "read-only"}).dump(), "repair_data"));
 }
 
 BOOST_AUTO_TEST_CASE(later_layers_win_and_each_value_has_its_origin) {
@@ -104,17 +108,24 @@ BOOST_AUTO_TEST_CASE(later_layers_win_and_each_value_has_its_origin) {
       "team.toml", "extends = ['./base.toml']\n[limits]\nmax_depth = 6\ntimeout_ms = 2000\n");
   const Outcome shown =
       test::assay({"policy", "show", "--format", "json", "--timeout-ms", "3000"},
-            {.environment = {"ASSAY_POLICY=" + team, "DATABRIDGE_MASK=ssn, iban",
-                             "DATADOCTOR_ROOTS=" + folder.path() + ":/usr"}});
+                  {.environment = {"ASSAY_POLICY=" + team, "DATABRIDGE_MASK=ssn, iban",
+                                   "DATADOCTOR_ROOTS=" + folder.path() + ":/usr"}});
   const auto from = [](Json value, const std::string& origin) {
     return Json::object({{"value", std::move(value)}, {"origin", origin}});
   };
   BOOST_TEST(setting(shown, "limits.max_files") == from(5, base + ":2"));
   BOOST_TEST(setting(shown, "limits.max_depth") == from(6, team + ":3"));
   BOOST_TEST(setting(shown, "limits.timeout_ms") == from(3000, "--timeout-ms"));
-  BOOST_TEST(setting(shown, "mask.fields") == from(Json::array({"ssn", "iban"}), "DATABRIDGE_MASK"));
+  BOOST_TEST(setting(shown, "mask.fields") ==
+             from(Json::array({"ssn", "iban"}), "DATABRIDGE_MASK"));
   BOOST_TEST(setting(shown, "mask.mode") == from("refuse", "default"));
   BOOST_TEST(setting(shown, "roots")["value"].items().size() == 2U);
+}
+
+BOOST_AUTO_TEST_CASE(a_policy_saved_on_windows_is_read) {
+  const Folder folder;
+  folder.write("TEAM.TOML", "\xEF\xBB\xBFversion = 1\r\n[limits]\r\nmax_rows = 4321\r\n");
+  CHECK_MENTIONS(assay_in(folder, {"policy", "show", "--policy", "TEAM.TOML"}).out, "4321");
 }
 
 BOOST_AUTO_TEST_CASE(a_locked_key_cannot_be_changed) {
@@ -133,7 +144,8 @@ BOOST_AUTO_TEST_CASE(a_locked_key_cannot_be_changed) {
 BOOST_AUTO_TEST_CASE(a_mistake_is_reported_with_its_line_and_the_nearest_name) {
   const Folder folder;
   for (const auto& [text, expected] :
-       {std::pair{"\n[limits]\nmax_fils = 1", "p.toml:3: unknown key `limits.max_fils`; did you mean `max_files`"},
+       {std::pair{"\n[limits]\nmax_fils = 1",
+                  "p.toml:3: unknown key `limits.max_fils`; did you mean `max_files`"},
         {"[[roots]]\npath = '.'\naccess = ['file']", "did you mean `files`"},
         {"[[roots]]\npath = 'absent'", "does not exist"},
         {"[plugins.json]\nmax_dept = 1", "did you mean `max_depth`"},
@@ -145,7 +157,8 @@ BOOST_AUTO_TEST_CASE(a_mistake_is_reported_with_its_line_and_the_nearest_name) {
     BOOST_TEST(outcome.status == 2);
     CHECK_MENTIONS(outcome.err, expected);
   }
-  BOOST_TEST(test::assay({"policy", "check", folder.write("p.toml", "\xEF\xBB\xBFversion = 1\r\n")}).status == 0);
+  BOOST_TEST(test::assay({"policy", "check", folder.write("p.toml", "\xEF\xBB\xBFversion = 1\r\n")})
+                 .status == 0);
 }
 
 BOOST_AUTO_TEST_CASE(names_are_masked_as_whole_words) {

@@ -1,0 +1,39 @@
+#include "os/file_version.hpp"
+
+#include "os/file.hpp"
+#include "os/system.hpp"
+
+#include <thread>
+
+namespace assay::os {
+namespace {
+
+// File times move in ticks: of milliseconds, or on some disks of two seconds.
+constexpr int64_t second = 1'000'000'000;
+constexpr int64_t fine_tick = second / 50;
+constexpr int64_t coarse_tick = 2 * second;
+
+} // namespace
+
+bool FileVersion::still_holds_for(const std::string& path) const {
+  return is_settled && current_version(path).identity == identity;
+}
+
+FileVersion current_version(const std::string& path) {
+  if (!path.starts_with('/')) {
+    return {"standard input"};
+  }
+  const FileStatus status = status_of(path).value_or(FileStatus{});
+  const int64_t tick = status.modified_ns % (second / 100) == 0 ? coarse_tick : fine_tick;
+  return {status.identity(), std::abs(now_ns() - status.changed_ns) > tick};
+}
+
+FileVersion awaited_version(const std::string& path) {
+  if (FileVersion version = current_version(path); version.is_settled) {
+    return version;
+  }
+  std::this_thread::sleep_for(std::chrono::nanoseconds(fine_tick));
+  return current_version(path);
+}
+
+} // namespace assay::os
