@@ -1,6 +1,7 @@
 """Times Assay and each installed peer alternately, and checks that their answers agree."""
 
 import argparse
+import mmap
 import os
 import re
 import shutil
@@ -8,10 +9,11 @@ import statistics
 import subprocess
 import sys
 import tempfile
+from contextlib import chdir
 from pathlib import Path
 
-from jobs import Job, Jobs
-from measure import peak_memory
+from jobs import Damage, Job, Jobs
+from measure import Run, peak_memory
 
 BUILD = Path(__file__).resolve().parents[2] / "build"
 HOW_TO_INSTALL = """
@@ -36,6 +38,18 @@ def duration(seconds: float) -> str:
     return f"{seconds * 1000:.{2 if seconds < 0.01 else 0}f} ms"
 
 
+def answers_on(damage: Damage, runs: list[Run]) -> list[object]:
+    """Agreeing on a sound file proves little, as a check that does nothing would agree too."""
+    with tempfile.TemporaryDirectory() as folder:
+        for schema in Path().glob("*.schema.json"):
+            shutil.copy(schema, folder)
+        with Path(shutil.copy(damage.file, folder)).open("r+b") as copy:
+            with mmap.mmap(copy.fileno(), 0) as content:
+                damage.apply(content)
+        with chdir(folder):
+            return [run()[1] for run in runs]
+
+
 def compare(job: Job, rounds: int, peers: Path, missing: set[str]) -> bool:
     """Prints a row for each peer, and returns whether all answers agreed."""
     missing.update(
@@ -51,12 +65,17 @@ def compare(job: Job, rounds: int, peers: Path, missing: set[str]) -> bool:
     results = list(zip(*[[run() for run in runs] for _ in range(rounds)]))
     ours, *theirs = [statistics.median(seconds for seconds, _ in side) for side in results]
     answer = results[0][0][1]
-    agreed = all(given == answer for side in results for _, given in side)
+    # Two sides that both fail, or both say nothing, have not agreed.
+    agreed = bool(answer) and all(given == answer for side in results for _, given in side)
+    if job.damage and any(passed := answers_on(job.damage, runs)):
+        print(f"Passed a damaged {job.damage.file} (Assay first): {passed}", file=sys.stderr)
+        agreed = False
     for (peer, target), seconds in zip(present, theirs):
         verdict = f"{seconds / ours:.1f}" + (", SHORT" if seconds / ours < target else "")
         print(
             f"| {job.name} | {duration(ours)} | {peer.name} | {duration(seconds)} | "
-            f"{verdict if agreed else 'ANSWERS DIFFER'} | {target:.2g} | {memory} |",
+            f"{verdict if agreed else 'ANSWERS DIFFER'} | {f'{target:.2g}' if target else ''} | "
+            f"{memory} |",
             flush=True,
         )
     if not present:

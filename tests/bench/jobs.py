@@ -3,9 +3,11 @@
 import csv
 import json
 import re
+import shutil
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from mmap import mmap
 from pathlib import Path
 from typing import Any
 
@@ -44,6 +46,22 @@ process.exit(lines.every((line) => !line || valid(JSON.parse(line))) ? 0 : 1);
 """
 
 
+def overwrite_a_stretch(content: mmap) -> None:
+    begin = len(content) * 9 // 10
+    content[begin : begin + 65536] = b"\xff" * 65536
+
+
+def misname_a_key(content: mmap) -> None:
+    begin = content.rfind(b'"timestamp"')
+    content[begin : begin + 2] = b'"T'
+
+
+@dataclass
+class Damage:
+    file: str
+    apply: Callable[[mmap], None]
+
+
 @dataclass
 class Job:
     name: str
@@ -51,6 +69,8 @@ class Job:
     # Each with how many times faster than it Assay should be.
     peers: Sequence[tuple[Contender, float]]
     memory_mb: int | None = None
+    # What every side must reject.
+    damage: Damage | None = None
 
 
 def rounded(rows: Iterable[Iterable[Any]]) -> list[list[str]]:
@@ -118,7 +138,7 @@ def small_validation(*server: str | Path) -> Run:
     def run() -> tuple[float, Any]:
         with serving(*server) as session:
             seconds, result = session.typical_call(300, "validate_json", **SMALL_CALL)
-        return seconds, result["data"]["valid"]
+        return seconds, [result["data"]["valid"]]
 
     return run
 
@@ -147,20 +167,32 @@ class Jobs:
         def invalid(text: str) -> list[str]:
             return paths("".join(re.findall(r"^invalid .*\n", text, re.MULTILINE)))
 
+        def groups(text: str) -> list[list[str]]:
+            return sorted(filter(None, map(paths, text.split("\n\n"))))
+
+        def hashes(text: str) -> list[tuple[str, str]]:
+            return sorted(re.findall(r"\b([0-9a-f]{12})[0-9a-f]* +\*?(tree/\S+)", text))
+
         audit = peer("python3", Path(__file__).with_name("python_audit.py"), "tree", answer=paths)
-        hash_all = "find tree -type f -print0 | xargs -0 -P2 -n1000 openssl dgst -sha256 -r"
-        hashing = Contender("openssl, hash only", command("sh", "-c", hash_all), ["openssl"])
+        # Each process writes a file of its own, as their lines would mix in one pipe.
+        hash_all = (
+            "d=$(mktemp -d); export d; find tree -type f -print0 | xargs -0 -P2 -n1000 sh -c "
+            """'openssl dgst -sha256 -r "$@" > $d/$$' sh; cat $d/*; rm -r $d"""
+        )
+        hashing = Contender(
+            "openssl, hash only", command("sh", "-c", hash_all, answer=hashes), ["openssl"]
+        )
         return [
             Job("scan tree/", self._assay("scan", "tree", answer=invalid), [(audit, 4)], 200),
             Job(
                 "scan tree/ against hashing",
-                self._assay("scan", "tree", answer=bool),
+                self._assay("scan", "tree", answer=hashes),
                 [(hashing, 1 / 1.5)],
             ),
             Job(
                 "dups tree/",
-                self._assay("dups", "tree", answer=paths),
-                [(peer("jdupes", "-rq", "tree", answer=paths), 2)],
+                self._assay("dups", "tree", answer=groups),
+                [(peer("jdupes", "-rq", "tree", answer=groups), 2)],
                 100,
             ),
         ]
@@ -168,7 +200,9 @@ class Jobs:
     def _checks(self) -> list[Job]:
         def check(file: str, rival: Contender, target: float, memory_mb: int, *more: str) -> Job:
             name = " ".join(["check", file, *more[:1]])
-            return Job(name, self._assay("check", file, *more), [(rival, target)], memory_mb)
+            damage = Damage(file, misname_a_key if more else overwrite_a_stretch)
+            ours = self._assay("check", file, *more)
+            return Job(name, ours, [(rival, target)], memory_mb, damage)
 
         def duckdb(reader: str) -> Contender:
             return peer("duckdb", "-c", f"SELECT count(*) FROM {reader}")
@@ -181,18 +215,26 @@ class Jobs:
             "events.json",
             needs="node:@sourcemeta/jsonschema",
         )
+        # It exits with 0 whatever it finds.
+        quick_check = peer(
+            "sqlite3", "-readonly", "shop.db", "PRAGMA quick_check", answer="ok\n".__eq__
+        )
         json5 = (
             'console.log(JSON.stringify(require("json5").parse('
             'require("fs").readFileSync("broken.json", "utf8"))))'
         )
 
-        def repair() -> tuple[float, Any]:
-            copy = Path("repaired.json")
-            copy.write_bytes(Path("broken.json").read_bytes())
-            seconds, _ = self._assay("repair", str(copy))()
-            self._assay("repair", str(copy), "--write")()
-            Path("repaired.json.datadoctor.bak").unlink()
-            return seconds, json.loads(copy.read_bytes())
+        lenient = peer("node", "-e", json5, answer=json.loads, needs="node:json5")
+
+        def repair(writes: bool) -> Run:
+            def run() -> tuple[float, Any]:
+                copy = Path(shutil.copy("broken.json", "repaired.json"))
+                showing, _ = self._assay("repair", str(copy))()
+                writing, _ = self._assay("repair", str(copy), "--write")()
+                Path("repaired.json.datadoctor.bak").unlink()
+                return writing if writes else showing, json.loads(copy.read_bytes())
+
+            return run
 
         return [
             check("orders.csv", peer("qsv", "validate", "orders.csv"), 4, 64),
@@ -200,9 +242,7 @@ class Jobs:
             check("events.jsonl", duckdb("read_ndjson_objects('events.jsonl')"), 2, 64),
             check("catalog.xml", peer("xmlwf", "-n", "catalog.xml"), 2, 64),
             check("archive.zip", peer("7zz", "t", "archive.zip"), 4, 64),
-            check(
-                "shop.db", peer("sqlite3", "-readonly", "shop.db", "PRAGMA quick_check"), 0.9, 128
-            ),
+            check("shop.db", quick_check, 0.9, 128),
             check("events.json", blaze, 4, 128, "--schema", "events.schema.json"),
             check(
                 "events.jsonl",
@@ -212,12 +252,9 @@ class Jobs:
                 "--schema",
                 "event.schema.json",
             ),
-            Job(
-                "repair broken.json",
-                repair,
-                [(peer("node", "-e", json5, answer=json.loads, needs="node:json5"), 10)],
-                64,
-            ),
+            Job("repair broken.json", repair(writes=False), [(lenient, 10)], 64),
+            # With a backup, both synced to the disk, which the peer does not do.
+            Job("repair broken.json --write", repair(writes=True), [(lenient, 0)], 64),
         ]
 
     def _tables(self) -> list[Job]:

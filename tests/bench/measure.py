@@ -29,14 +29,14 @@ def command(*words: str | Path, answer: Callable[[str], Any] | None = None) -> R
 
     def run() -> tuple[float, Any]:
         started = time.perf_counter()
-        done = subprocess.run(words, capture_output=True, text=True, stdin=subprocess.DEVNULL)
+        done = subprocess.run(words, capture_output=True, stdin=subprocess.DEVNULL)
         seconds = time.perf_counter() - started
         if answer is None:
             return seconds, done.returncode == 0
         try:
-            return seconds, answer(done.stdout)
+            return seconds, answer(done.stdout.decode())
         except (ValueError, LookupError):
-            return seconds, f"no answer from {words[0]}: {done.stderr[:200]}"
+            return seconds, f"no answer from {words[0]}: {done.stderr[:200]!r}"
 
     return run
 
@@ -91,17 +91,20 @@ def _descendants(pid: str) -> Iterator[str]:
 
 def _memory_now() -> int:
     """The bytes of all our descendants, with shared memory once and without mapped files."""
-    private = 0
+    private = mapped = 0
     shared: dict[int, int] = {}
     for pid in _descendants(str(os.getpid())):
         with suppress(OSError):
             for line in Path(f"/proc/{pid}/smaps_rollup").read_text().splitlines():
                 if line.startswith("Pss_Anon:"):
                     private += int(line.split()[1]) * 1024
+                elif line.startswith("Pss_Shmem:"):
+                    mapped += int(line.split()[1]) * 1024
             for file in Path(f"/proc/{pid}/fd").iterdir():
                 if os.readlink(file).startswith("/memfd:"):
                     shared[file.stat().st_ino] = file.stat().st_blocks * 512
-    return private + sum(shared.values())
+    # Shared memory may be open and not mapped, or mapped and closed.
+    return private + max(mapped, sum(shared.values()))
 
 
 def peak_memory(run: Run) -> int:
