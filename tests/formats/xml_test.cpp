@@ -205,6 +205,8 @@ BOOST_FIXTURE_TEST_CASE(a_document_cannot_choose_its_own_schema, Contract) {
   BOOST_TEST(summary(check("<a xmlns='urn:own' xmlns:i='http://www.w3.org/2001/XMLSchema-instance' "
                            "i:schemaLocation='urn:own " +
                            own + "'/>")) == "error schema.unknown-element");
+  BOOST_TEST(summary(check("<a xmlns:i='http://www.w3.org/2001/XMLSchema-instance' i:type='sku'>"
+                           "A1</a>")) == "error schema.unknown-element");
   BOOST_TEST(summary(check("<!DOCTYPE a [<!ELEMENT a EMPTY>]><a/>")) ==
              "error schema.unknown-element");
 }
@@ -216,6 +218,22 @@ BOOST_FIXTURE_TEST_CASE(a_length_that_only_emoji_exceed_is_not_called_an_error, 
              "value='2'/></xs:restriction></xs:simpleType></xs:element>"));
   BOOST_TEST(summary(check("<a>😀😀</a>")) == "unchecked schema.length");
   BOOST_TEST(summary(check("<a>😀😀😀</a>")) == "error schema.length");
+}
+
+BOOST_FIXTURE_TEST_CASE(a_length_that_only_emoji_reach_does_not_pass, Contract) {
+  for (const char* facet : {"minLength", "length"}) {
+    xsd = folder.write("long.xsd", schema(fmt::format(R"(
+      <xs:simpleType name="t"><xs:restriction base="xs:token"><xs:{} value="2"/></xs:restriction>
+      </xs:simpleType><xs:element name="b" type="t"/>
+      <xs:element name="a"><xs:complexType><xs:simpleContent><xs:extension base="t">
+        <xs:attribute name="c" type="t"/></xs:extension></xs:simpleContent></xs:complexType>
+      </xs:element>)",
+                                                      facet)));
+    BOOST_TEST(places(check("<a c='xy'>xy</a>")) == "");
+    for (const char* document : {"<b> 😀 </b>", "<a>&#x1F600;</a>", "<a c='😀'>xy</a>"}) {
+      BOOST_TEST(summary(check(document)) == "error schema.length", document);
+    }
+  }
 }
 
 BOOST_FIXTURE_TEST_CASE(an_unusable_xsd_is_a_failure_that_points_into_it, Contract) {
