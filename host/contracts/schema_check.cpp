@@ -134,6 +134,13 @@ Json check_document(const JobContext& context, const Offering& format, const Inp
     PluginCall call(context, format, input, binding.reading);
     const Json facts = schema::check_file(context, format, call, binding.reading,
                                           binding.schema_path, binding.formats, binding.author);
+    if (facts["documents"].count() == 0 && !call.findings().has_faults() &&
+        format.details["records"].is_true()) {
+      call.findings().add({.severity = Severity::unchecked,
+                           .code = "schema.not-applied",
+                           .message = "the file has no record to hold to the schema",
+                           .help = "check that the export finished"});
+    }
     Json report = report_of_call(call, rules.for_file(binding.path), present);
     report.set("facts", facts).set("kind", "JSON Schema");
     return report;

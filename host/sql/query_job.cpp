@@ -79,7 +79,7 @@ Message query_job(JobContext& context, Message request) {
   uint64_t sent_bytes = 0;
   bool truncated = false;
   Message part;
-  statement.run([&](std::span<const Value> row) {
+  const auto send_row = [&](std::span<const Value> row) {
     truncated = rows_left-- == 0 || sent_bytes + part.bytes.size() >= max_bytes;
     for (size_t index = 0; index < row.size() && !truncated; ++index) {
       append_value(part.bytes, hidden[index] ? Value::of(Mask::placeholder) : row[index]);
@@ -90,7 +90,16 @@ Message query_job(JobContext& context, Message request) {
       part.bytes.clear();
     }
     return !truncated;
-  });
+  };
+  try {
+    statement.run(send_row);
+  } catch (const Error& error) {
+    if (!is_rule || error.kind() == Error::Kind::cancelled) {
+      throw;
+    }
+    fail("the query failed on a row, and SQLite's reason may quote a masked value; run assay check "
+         "with --no-mask to see it");
+  }
   return {Json::object({{"truncated", truncated}}), std::move(part.bytes)};
 }
 

@@ -240,6 +240,22 @@ sql = "SELECT *, upper(email) AS loud FROM data WHERE email NOT LIKE '%@%'")");
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_failing_query_does_not_quote_a_masked_value) {
+  folder.write("data/a.csv", "id,email\n1,secret\n");
+  const Outcome outcome = inspect("a.csv", with_policy(R"([[files]]
+match = "a.csv"
+sql = "SELECT json_extract('{}', email) FROM data")"));
+  BOOST_TEST(mentions(outcome.out, "contract.not-applied"), outcome.out);
+  BOOST_TEST(!mentions(outcome.out, "secret"), outcome.out);
+}
+
+BOOST_AUTO_TEST_CASE(a_file_with_no_record_does_not_pass_a_json_schema) {
+  folder.write("pack/a.json", R"({"required": ["a"]})");
+  folder.write("data/a.jsonl", "");
+  BOOST_TEST(
+      first_file("[[files]]\nmatch = '*'\nschema = 'a.json'", 3)["contract"]["valid"].is_null());
+}
+
 BOOST_AUTO_TEST_CASE(a_masked_key_is_no_rows_place) {
   make_database(
       "data/a.db",
