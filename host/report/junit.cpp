@@ -12,7 +12,12 @@ namespace {
 std::string escaped(std::string_view bytes) {
   // The last two are characters that XML does not have.
   constexpr std::array<std::pair<std::string_view, std::string_view>, 6> spellings{
-      {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}, {"\uFFFE", "\\uFFFE"}, {"\uFFFF", "\\uFFFF"}}};
+      {{"&", "&amp;"},
+       {"<", "&lt;"},
+       {">", "&gt;"},
+       {"\"", "&quot;"},
+       {"\uFFFE", "\\uFFFE"},
+       {"\uFFFF", "\\uFFFF"}}};
   std::string text;
   for (const char byte : printable(bytes)) {
     text += byte;
@@ -27,6 +32,19 @@ std::string escaped(std::string_view bytes) {
   return text;
 }
 
+std::string line_of(const Entry& entry, const Json& finding) {
+  std::string line =
+      fmt::format("{}: {}[{}]: {}", place_of(entry.path, finding), finding["severity"].text(),
+                  finding["code"].text(), finding["message"].text());
+  if (finding.has("value")) {
+    line += fmt::format(" ({})", finding["value"].text());
+  }
+  if (finding["count"].count() > 1) {
+    line += fmt::format(" (the first of {})", with_commas(finding["count"].count()));
+  }
+  return line;
+}
+
 std::string test_case(const Entry& entry) {
   constexpr std::array elements{"error", "failure", "system-out", "skipped", ""};
   const std::string start =
@@ -36,10 +54,7 @@ std::string test_case(const Entry& entry) {
   }
   std::string lines;
   for (const Json& finding : entry.findings) {
-    lines += escaped(fmt::format("{}: {}[{}]: {}", place_of(entry.path, finding),
-                                 finding["severity"].text(), finding["code"].text(),
-                                 finding["message"].text())) +
-             '\n';
+    lines += escaped(line_of(entry, finding)) + '\n';
   }
   if (entry.more_findings > 0) {
     lines += fmt::format("and {} more\n", with_commas(entry.more_findings));

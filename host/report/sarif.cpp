@@ -41,12 +41,16 @@ Json result_of(const Entry& entry, const Json& finding) {
       region.set("startColumn", finding["column"]);
     }
   }
+  if (finding.has("value")) {
+    text += fmt::format(" ({})", finding["value"].text());
+  }
   if (finding.has("help")) {
     text += "; " + finding["help"].text();
   }
+  const std::string& severity = finding["severity"].text();
   Json result = Json::object(
       {{"ruleId", finding["code"]},
-       {"level", finding["severity"].text() == "error" ? "error" : "warning"},
+       {"level", severity == "unchecked" ? "warning" : severity},
        {"message", message_of(text)},
        {"locations", Json::array({Json::object({{"physicalLocation", std::move(place)}})})}});
   if (finding.has("count")) {
@@ -69,7 +73,9 @@ void write_sarif(const Report& report, const Write& write) {
     notify(note);
   }
 
-  write(R"({"version":"2.1.0","runs":[{"columnKind":"unicodeCodePoints","results":[)");
+  write(R"({"$schema":"https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/)"
+        R"(sarif-schema-2.1.0.json",)");
+  write(R"("version":"2.1.0","runs":[{"columnKind":"unicodeCodePoints","results":[)");
   std::set<std::string> codes;
   bool had_errors = false;
   for (size_t index = 0; index < report.size; ++index) {
@@ -80,16 +86,19 @@ void write_sarif(const Report& report, const Write& write) {
       codes.insert(finding["code"].text());
     }
     if (entry.more_findings > 0) {
-      notify(fmt::format("{}: {} not listed", entry.path, counted(entry.more_findings, "more finding")));
+      notify(fmt::format("{}: {} not listed", entry.path,
+                         counted(entry.more_findings, "more finding")));
     }
   }
 
-  Json driver = Json::object({{"name", "Assay"}, {"version", assay_version}, {"rules", Json::array()}});
+  Json driver =
+      Json::object({{"name", "Assay"}, {"version", assay_version}, {"rules", Json::array()}});
   for (const std::string& code : codes) {
     driver.slot("rules").push(Json::object({{"id", code}}));
   }
-  const Json invocation = Json::object({{"executionSuccessful", !had_errors && !report.is_cut_short},
-                                        {"toolExecutionNotifications", std::move(notifications)}});
+  const Json invocation =
+      Json::object({{"executionSuccessful", !had_errors && !report.is_cut_short},
+                    {"toolExecutionNotifications", std::move(notifications)}});
   write(fmt::format("\n],\"tool\":{{\"driver\":{}}},\"invocations\":[{}]}}]}}\n", driver.dump(),
                     invocation.dump()));
 }

@@ -72,6 +72,19 @@ BOOST_FIXTURE_TEST_CASE(junit_is_sound_xml_with_a_case_for_each_file, Drop) {
   CHECK_MENTIONS(report("junit", {"check", "d/good.json", "gone.json"}), R"(errors="1")");
 }
 
+BOOST_FIXTURE_TEST_CASE(a_failing_row_is_named_and_counted_with_masks_on, Drop) {
+  folder.write("t.csv", "id,email\n7,SECRET\n8,SECRET\n");
+  folder.write("p.toml", "version = 1\nlimits.max_findings = 1\n[[files]]\nmatch = 't.csv'\n"
+                         "sql = 'SELECT * FROM data'");
+  const Arguments check{"check", "t.csv", "--policy", "p.toml"};
+  for (const char* format : {"junit", "sarif"}) {
+    const std::string text = report(format, check);
+    CHECK_MENTIONS(text, "(id=7, email=");
+    BOOST_TEST(!mentions(text, "SECRET"));
+  }
+  CHECK_MENTIONS(report("junit", check), "(the first of 2)");
+}
+
 BOOST_FIXTURE_TEST_CASE(the_page_shows_names_and_excerpts_as_text_with_masks_on, Drop) {
   const std::string page = report("html");
   BOOST_TEST(!mentions(page, "SECRET"));
