@@ -321,7 +321,10 @@ std::string Account::sentence(std::string_view subject, std::string_view same) c
     return fmt::format("{} differs only in masked values or in how it is written{}", subject,
                        doubts);
   }
-  return fmt::format("{} {} the same {}{}", subject, same, what, doubts);
+  if (!doubts_.empty()) {
+    return fmt::format("{} differs, but not in the values that were read{}", subject, doubts);
+  }
+  return fmt::format("{} {} the same {}", subject, same, what);
 }
 
 } // namespace assay

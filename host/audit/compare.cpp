@@ -5,6 +5,7 @@
 #include "audit/line_diff.hpp"
 #include "audit/path_diff.hpp"
 #include "audit/row_diff.hpp"
+#include "audit/runner.hpp"
 #include "audit/table_set.hpp"
 #include "base/parallel.hpp"
 #include "base/paths.hpp"
@@ -161,8 +162,9 @@ private:
   }
 
   Json of_tables() const {
-    const TableSet olds(host_, control_, before_.file, before_.format);
-    const TableSet news(host_, control_, after_.file, after_.format);
+    HostRunner runner(host_, control_);
+    const TableSet olds(runner, before_.file, before_.format);
+    const TableSet news(runner, after_.file, after_.format);
     Account account;
     for (const auto& [old_index, new_index] : pair_tables(olds.names(), news.names())) {
       if (old_index && new_index) {

@@ -1,6 +1,7 @@
 #include "audit/path_diff.hpp"
 
 #include "audit/matching.hpp"
+#include "audit/runner.hpp"
 #include "base/digest.hpp"
 #include "policy/reading.hpp"
 #include "schema/decimal.hpp"
@@ -305,9 +306,9 @@ Message compare_job(JobContext& context, Message request) {
 
 } // namespace
 
-Json digest_document(Host& host, Control& control, const std::string& path, const Json& arguments) {
+Json digest_document(Runner& runner, const std::string& path, const Json& arguments) {
   Message request{Json::object({{"path", path}, {"read", reading_arguments(arguments)}})};
-  return host.workers().run(digest_job, std::move(request), control).body;
+  return runner.run(digest_job, std::move(request)).body;
 }
 
 Json compare_documents(Host& host, Control& control, const std::string& before,

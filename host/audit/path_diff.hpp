@@ -9,9 +9,10 @@ namespace assay {
 
 class Control;
 class Host;
+class Runner;
 
 // {values key_order masked?}: digests of the values with keys in any order, and of that order.
-Json digest_document(Host& host, Control& control, const std::string& path, const Json& arguments);
+Json digest_document(Runner& runner, const std::string& path, const Json& arguments);
 
 // {before after are_lists added removed changed reordered}. The first two are as above. Each of the
 // last four is {count first}, with the first few as JSON Pointers.

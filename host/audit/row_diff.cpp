@@ -1,6 +1,7 @@
 #include "audit/row_diff.hpp"
 
 #include "audit/matching.hpp"
+#include "audit/runner.hpp"
 #include "base/digest.hpp"
 #include "base/parallel.hpp"
 #include "tables/table.hpp"
@@ -15,12 +16,28 @@ namespace {
 using tables::Column;
 using tables::Value;
 
+constexpr std::string_view token_start = "tok_";
+constexpr size_t token_digits = 32;
+
 uint64_t hash_of(const Value& value, uint64_t seed) {
   if (value.is_null()) {
     return 0;
   }
   return value.is_number() ? quick_hash(tables::canonical_text(value), seed)
                            : quick_hash(value.text, seed);
+}
+
+// A token differs with the key, and with the value that it hides.
+std::string without_tokens(std::string_view text) {
+  std::string rest;
+  for (size_t at = 0; (at = text.find(token_start)) != text.npos;) {
+    const size_t end = at + token_start.size();
+    const bool is_token = text.find_first_not_of("0123456789abcdef", end) >= end + token_digits &&
+                          text.size() >= end + token_digits;
+    rest.append(text.substr(0, at)).append(is_token ? Mask::placeholder : token_start);
+    text.remove_prefix(end + (is_token ? token_digits : 0));
+  }
+  return rest.append(text);
 }
 
 // The hashes of the cells in some of a table's columns.
@@ -59,13 +76,17 @@ private:
     const Column& column = *columns_[slot];
     const uint64_t seed = quick_hash(column.name());
     const bool has_mask = !context_.mask().empty();
-    const std::string_view stand_in = context_.mask().makes_tokens() ? "tok_" : Mask::placeholder;
+    const bool has_tokens = context_.mask().makes_tokens();
+    const std::string_view stand_in = has_tokens ? token_start : Mask::placeholder;
     entries_[slot].resize(column.entry_count());
     for (uint32_t code = 0; code < column.entry_count(); ++code) {
       const Value value = column.entry(code);
       entries_[slot][code] = hash_of(value, seed);
       if (has_mask && value.text.find(stand_in) != std::string_view::npos) {
         hides_keys_ = true;
+        if (has_tokens) {
+          entries_[slot][code] = quick_hash(without_tokens(value.text), seed);
+        }
       }
       if (code % tables::steps_between_beats == 0) {
         context_.progress();
@@ -215,10 +236,10 @@ Message compare_job(JobContext& context, Message request) {
 
 } // namespace
 
-Json digest_rows(Host& host, Control& control, const tables::LoadedTable& table) {
+Json digest_rows(Runner& runner, const tables::LoadedTable& table) {
   Message request;
   request.body = table.attach(request);
-  return host.workers().run(digest_job, std::move(request), control).body;
+  return runner.run(digest_job, std::move(request)).body;
 }
 
 Json compare_rows(Host& host, Control& control, const tables::LoadedTable& before,

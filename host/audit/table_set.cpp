@@ -1,16 +1,17 @@
 #include "audit/table_set.hpp"
 
 #include "audit/file_result.hpp"
+#include "audit/runner.hpp"
 #include "base/digest.hpp"
 #include "base/paths.hpp"
 #include "policy/reading.hpp"
 #include "sql/database_reader.hpp"
 #include "sql/description.hpp"
 #include "tables/cell.hpp"
+#include "tables/jobs.hpp"
 #include "tables/open_file.hpp"
 #include "tables/profile.hpp"
-#include "tables/workspace.hpp"
-#include "workers/host.hpp"
+#include "tables/shelf.hpp"
 
 namespace assay {
 namespace {
@@ -49,6 +50,13 @@ Message spelling_job(JobContext& context, Message request) {
   return {fmt::format("{:016x}", total.load())};
 }
 
+Message database_outline_job(JobContext& context, Message request) {
+  const Source source{"source", request.body["path"].text(), "", true};
+  Json tables = sql::describe_database(context, sql::source_for_worker(source), {});
+  std::erase_if(tables.items(), [](const Json& table) { return table["kind"].text() == "view"; });
+  return {std::move(tables)};
+}
+
 Message load_database_job(JobContext& context, Message request) {
   DatabaseReader reader(context, request.body["path"].text());
   const std::string& table = request.body["table"].text();
@@ -74,18 +82,16 @@ Message load_database_job(JobContext& context, Message request) {
   for (size_t slot = 0; slot < columns.size(); ++slot) {
     loaded.body.slot("columns").items().at(slot).set("declared", columns[slot].type);
   }
-  loaded.body.set("spelling", fmt::format("{:016x}", spelling));
+  loaded.body.slot("facts").set("spelling", fmt::format("{:016x}", spelling));
   return loaded;
 }
 
 void describe(const tables::LoadedTable& table, Json& outline) {
   outline.set("rows", table.rows);
   Json::Array doubts;
+  // The columns' own warnings are about typing, which shows in the cells' spelling.
   for (const Json& warning : table.receipt["warnings"].items()) {
-    // What typing does to a column's cells shows in their spelling.
-    if (!warning.has("column")) {
-      doubts.push_back(warning["code"]);
-    }
+    doubts.push_back(warning["code"]);
   }
   Json columns = Json::array();
   for (const Json& layout : table.columns.items()) {
@@ -113,22 +119,19 @@ bool holds_tables(const Offering& format) {
   return format.offers("source") || format.offers("database");
 }
 
-TableSet::TableSet(Host& host, Control& control, tables::TableFile file, const Offering& format)
-    : host_(host), control_(control), file_(std::move(file)),
-      is_database_(format.offers("database")) {
-  if (is_database_) {
-    const Json described =
-        sql::describe_tables(host, control, {"source", file_.path, format.name, true}, {});
-    for (const Json& table : described.items()) {
-      if (table["kind"].text() != "view") {
-        names_.push_back(table["name"].text());
-      }
-    }
-    return;
-  }
-  outlines_ = host.state<tables::TableCache>().outline(file_, control);
-  for (const tables::TableOutline& outline : outlines_) {
-    names_.push_back(outline.name);
+// The cache is passed by: each table is wanted once, and a folder has more than it holds.
+TableSet::TableSet(Runner& runner, const tables::TableFile& file, const Offering& format)
+    : runner_(runner), path_(file.path), is_database_(format.offers("database")) {
+  const tables::FileVersion version = tables::current_version(path_);
+  request_ =
+      Json::object({{"path", path_},
+                    {"reading", ReadingRules(runner.policy(), file.arguments).for_file(path_)},
+                    {"version", version.identity},
+                    {"load_follows", version.is_settled}});
+  const Json outlines =
+      runner.run(is_database_ ? database_outline_job : tables::outline_job, {request_}).body;
+  for (const Json& outline : outlines.items()) {
+    names_.push_back(outline["name"].text());
   }
   if (names_.size() == 1 && format.details["text"].is_true()) {
     names_.front().clear();
@@ -136,19 +139,15 @@ TableSet::TableSet(Host& host, Control& control, tables::TableFile file, const O
 }
 
 tables::LoadedTable TableSet::load_cells(size_t index) const {
-  if (!is_database_) {
-    return host_.state<tables::TableCache>().load(
-        {.file = file_, .table = static_cast<uint32_t>(index), .version = outlines_[index].version},
-        control_);
-  }
-  Message request{Json::object({{"path", file_.path}, {"table", names_[index]}})};
-  tables::offer_scratch_file(request.files);
-  tables::offer_scratch_file(request.files);
-  Message reply = host_.workers().run(load_database_job, std::move(request), control_);
+  Message request{request_};
+  request.body.set("table", is_database_ ? Json(names_[index]) : Json(index));
+  Message reply =
+      runner_.run_load(is_database_ ? load_database_job : tables::load_job, std::move(request));
   return {.name = names_[index],
           .rows = reply.body["rows"].count(),
-          .columns = reply.body["columns"],
-          .facts = Json::object({{"spelling", reply.body["spelling"]}}),
+          .columns = std::move(reply.body.slot("columns")),
+          .receipt = reply.body["receipt"],
+          .facts = reply.body["facts"],
           .blocks = {std::make_shared<os::Descriptor>(std::move(reply.files.at(0)))}};
 }
 
@@ -158,9 +157,9 @@ TableSet::Member TableSet::load(size_t index) const {
     member.table = load_cells(index);
     describe(member.table, member.outline);
   } catch (const Error& error) {
-    control_.check();
-    member.outline.set(
-        "error", without_subject(without_subject(error.what(), file_.path), file_name(file_.path)));
+    runner_.check();
+    member.outline.set("error",
+                       without_subject(without_subject(error.what(), path_), file_name(path_)));
   }
   return member;
 }
@@ -169,12 +168,9 @@ std::string TableSet::spelling(const Member& member) const {
   if (is_database_) {
     return member.table.facts["spelling"].text();
   }
-  Json request =
-      Json::object({{"path", file_.path},
-                    {"reading", ReadingRules(host_.policy(), file_.arguments).for_file(file_.path)},
-                    {"table", member.index},
-                    {"columns", member.table.columns}});
-  return host_.workers().run(spelling_job, {std::move(request)}, control_).body.text();
+  Message request{request_};
+  request.body.update(Json::object({{"table", member.index}, {"columns", member.table.columns}}));
+  return runner_.run(spelling_job, std::move(request)).body.text();
 }
 
 } // namespace assay

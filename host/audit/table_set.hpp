@@ -1,10 +1,11 @@
-// The tables of one file, a database or not, as comparisons see them. Host side.
+// The tables of one file, a database or not, as comparisons see them.
 #pragma once
 
 #include "tables/cache.hpp"
 
 namespace assay {
 
+class Runner;
 struct Offering;
 
 bool holds_tables(const Offering& format);
@@ -20,7 +21,7 @@ public:
   };
 
   // Throws Error if the file cannot be read as tables. A database's views are left out.
-  TableSet(Host& host, Control& control, tables::TableFile file, const Offering& format);
+  TableSet(Runner& runner, const tables::TableFile& file, const Offering& format);
 
   const std::vector<std::string>& names() const { return names_; }
   Member load(size_t index) const;
@@ -30,12 +31,11 @@ public:
 private:
   tables::LoadedTable load_cells(size_t index) const;
 
-  Host& host_;
-  Control& control_;
-  tables::TableFile file_;
+  Runner& runner_;
+  std::string path_;
+  Json request_; // what every job is told of the file
   bool is_database_;
   std::vector<std::string> names_;
-  std::vector<tables::TableOutline> outlines_;
 };
 
 } // namespace assay

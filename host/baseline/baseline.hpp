@@ -19,9 +19,15 @@ struct Baseline {
 Walk walk_without(const Host& host, const Control& control, const std::string& folder,
                   const std::string& baseline_path);
 
-// The entry of a file that has been judged, under the path `name`. It reads what the file holds.
+// The `document` and `tables` of those of `files` that are small and quickly read, many to a job.
+// The others get null.
+Json::Array read_small_files(Host& host, Control& control, const std::vector<FileResult>& files,
+                             const Json& reading);
+
+// The entry of a file that has been judged, under the path `name`. If `contents`, from the above,
+// is null, it reads what the file holds.
 Json entry_of(Host& host, Control& control, const FileResult& file, std::string_view name,
-              const Json& reading);
+              const Json& reading, Json contents);
 
 // Throws Error unless every file of the walk could be read.
 Baseline record(Host& host, Control& control, const std::string& folder, Walk walk,

@@ -1,5 +1,6 @@
 #include "audit/path_diff.hpp"
 #include "audit/row_diff.hpp"
+#include "audit/runner.hpp"
 #include "audit/scan.hpp"
 #include "audit/table_set.hpp"
 #include "base/parallel.hpp"
@@ -9,19 +10,22 @@
 #include "workers/host.hpp"
 
 #include <algorithm>
+#include <span>
 
 namespace assay::baseline {
 namespace {
 
-Json tables_of(Host& host, Control& control, const tables::TableFile& file,
-               const Offering& format) {
-  const TableSet tables(host, control, file, format);
+constexpr uint64_t largest_small_file = uint64_t{256} << 10U;
+constexpr size_t batch_files = 32;
+
+Json tables_of(Runner& runner, const tables::TableFile& file, const Offering& format) {
+  const TableSet tables(runner, file, format);
   Json outlines = Json::array();
   for (size_t index = 0; index < tables.names().size(); ++index) {
     const TableSet::Member member = tables.load(index);
     Json& outline = outlines.push(member.outline);
     if (!outline.has("error")) {
-      outline.update(digest_rows(host, control, member.table));
+      outline.update(digest_rows(runner, member.table));
       outline.set("spelling", tables.spelling(member));
     }
   }
@@ -29,25 +33,25 @@ Json tables_of(Host& host, Control& control, const tables::TableFile& file,
 }
 
 // A valid file need not be readable in every way that its format offers.
-template <typename Read> Json if_readable(const Control& control, Read read) {
+template <typename Read> Json if_readable(const Runner& runner, Read read) {
   try {
     return read();
   } catch (const Error&) {
-    control.check();
+    runner.check();
     return {};
   }
 }
 
-void add_contents(Host& host, Control& control, const tables::TableFile& file,
-                  const Offering& format, Json& entry) {
+Json contents_of(Runner& runner, const tables::TableFile& file, const Offering& format) {
+  Json entry = Json::object();
   Json tables;
   if (holds_tables(format)) {
-    tables = if_readable(control, [&] { return tables_of(host, control, file, format); });
+    tables = if_readable(runner, [&] { return tables_of(runner, file, format); });
   }
   const bool has_tables = !tables.items().empty() && !tables.items().front().has("error");
   if (format.offers("reader") && !(has_tables && format.details["records"].is_true())) {
-    if (Json digests = if_readable(
-            control, [&] { return digest_document(host, control, file.path, file.arguments); });
+    if (Json digests =
+            if_readable(runner, [&] { return digest_document(runner, file.path, file.arguments); });
         !digests.is_null()) {
       entry.set("document", std::move(digests));
     }
@@ -55,6 +59,29 @@ void add_contents(Host& host, Control& control, const tables::TableFile& file,
   if (!tables.is_null() && (has_tables || !entry.has("document"))) {
     entry.set("tables", std::move(tables));
   }
+  return entry;
+}
+
+Message contents_job(JobContext& context, Message request) {
+  Json all = Json::array();
+  for (const Json& file : request.body["files"].items()) {
+    context.progress();
+    try {
+      WorkerRunner runner(context);
+      all.push(contents_of(runner, {file["path"].text(), request.body["reading"]},
+                           *find_named(context.catalog().formats(), file["format"].text())));
+    } catch (const PluginFailure&) {
+      throw;
+    } catch (const Error&) {
+      all.push(Json());
+    }
+  }
+  return {std::move(all)};
+}
+
+const Offering* format_to_read(const Host& host, const FileResult& file) {
+  const Offering* format = find_named(host.catalog().formats(), file.format);
+  return file.verdict == Verdict::valid ? format : nullptr;
 }
 
 void require_whole(const std::string& folder, const Scan& scan) {
@@ -81,18 +108,49 @@ Walk walk_without(const Host& host, const Control& control, const std::string& f
   return walk;
 }
 
+Json::Array read_small_files(Host& host, Control& control, const std::vector<FileResult>& files,
+                             const Json& reading) {
+  std::vector<size_t> small;
+  for (size_t index = 0; index < files.size(); ++index) {
+    if (files[index].size <= largest_small_file && format_to_read(host, files[index]) != nullptr) {
+      small.push_back(index);
+    }
+  }
+  Json::Array contents(files.size());
+  parallel_for((small.size() + batch_files - 1) / batch_files, [&](uint64_t number, uint32_t) {
+    const size_t first = number * batch_files;
+    const auto batch = std::span(small).subspan(first, std::min(batch_files, small.size() - first));
+    Message request{Json::object({{"reading", reading}})};
+    for (const size_t index : batch) {
+      request.body.slot("files").push(
+          Json::object({{"path", files[index].path}, {"format", files[index].format}}));
+    }
+    try {
+      Json read = host.workers().run(contents_job, std::move(request), control).body;
+      for (size_t slot = 0; slot < batch.size(); ++slot) {
+        contents[batch[slot]] = std::move(read.items().at(slot));
+      }
+    } catch (const Error&) {
+      // Each is read again alone, which shows whose fault it was.
+    }
+  });
+  return contents;
+}
+
 Json entry_of(Host& host, Control& control, const FileResult& file, std::string_view name,
-              const Json& reading) {
+              const Json& reading, Json contents) {
   Json entry = Json::object({{"path", name},
                              {"size", file.size},
                              {"sha256", file.sha256},
                              {"format", file.format},
                              {"verdict", verdict_name(file.verdict)}});
-  const Offering* format = find_named(host.catalog().formats(), file.format);
-  if (file.verdict != Verdict::valid || format == nullptr) {
+  const Offering* format = format_to_read(host, file);
+  if (format == nullptr) {
     return entry;
   }
-  add_contents(host, control, {file.path, reading}, *format, entry);
+  HostRunner runner(host, control);
+  entry.update(contents.is_null() ? contents_of(runner, {file.path, reading}, *format)
+                                  : std::move(contents));
   if (const auto status = os::status_of(file.path);
       !status || status->size != file.size || status->modified_ns != file.modified_ns) {
     fail("{}: the file changed while it was read; try again when nothing is writing to it",
@@ -107,11 +165,12 @@ Baseline record(Host& host, Control& control, const std::string& folder, Walk wa
   require_whole(folder, scan);
   std::sort(scan.files.begin(), scan.files.end(),
             [](const FileResult& left, const FileResult& right) { return left.path < right.path; });
-  Baseline baseline{Json::Array(scan.files.size()), reading};
+  Baseline baseline{read_small_files(host, control, scan.files, reading), reading};
   parallel_for(scan.files.size(), [&](uint64_t index, uint32_t) {
     const FileResult& file = scan.files[index];
     baseline.files[index] =
-        entry_of(host, control, file, path_below(folder, file.path).value_or(""), reading);
+        entry_of(host, control, file, path_below(folder, file.path).value_or(""), reading,
+                 std::move(baseline.files[index]));
   });
   return baseline;
 }

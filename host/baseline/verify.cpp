@@ -278,11 +278,15 @@ private:
     if (!inspect_files(host_, control_, files, {.hash = false, .arguments = baseline_.reading})) {
       scan_.coverage.truncate("deadline");
     }
+    Json::Array contents = baseline_.is_list
+                               ? Json::Array(files.size())
+                               : read_small_files(host_, control_, files, baseline_.reading);
     std::vector<Change> changes(files.size());
     std::atomic<bool> is_late = false;
     parallel_for(files.size(), [&](uint64_t index, uint32_t) {
       try {
-        changes[index] = change_of(files[index], to_explain_[index].second);
+        changes[index] =
+            change_of(files[index], to_explain_[index].second, std::move(contents[index]));
       } catch (const Error& error) {
         if (error.kind() == Error::Kind::cancelled) {
           throw;
@@ -302,7 +306,7 @@ private:
     std::ranges::move(changes, std::back_inserter(changes_));
   }
 
-  Change change_of(const FileResult& file, const Json* before) const {
+  Change change_of(const FileResult& file, const Json* before, Json contents) const {
     const std::string name = name_of(file.path);
     const std::string fault =
         file.verdict == Verdict::invalid ? file.validation()["error"].text() : "";
@@ -320,8 +324,9 @@ private:
     } else if (baseline_.is_list) {
       change.message = name + " changed";
     } else {
-      change = change_of_contents(name, *before,
-                                  entry_of(host_, control_, file, name, baseline_.reading));
+      change = change_of_contents(
+          name, *before,
+          entry_of(host_, control_, file, name, baseline_.reading, std::move(contents)));
     }
     change.gravity = file.fails() ? Gravity::error : change.gravity;
     return change;

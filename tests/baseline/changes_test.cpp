@@ -91,6 +91,8 @@ BOOST_AUTO_TEST_CASE(changed_contents_are_never_called_the_same) {
        "has changed values"},
       {"i.json", R"([{"a":1,"b":2}])", R"([{"a":1}])", "lost column b"},
       {"j.yaml", "a: 1\n", "a: '1'\n", "has changed values"},
+      {"l.jsonl", "{\"a\":1}\n[{\"email\":1}]", "{\"a\":1}\n[{\"email\":2}]",
+       "differs, but not in the values that were read"},
       {"k.db", database(shop_plain), database(shop_plain + "DROP TABLE notes"), ""}};
   const Drop drop;
   for (const auto& [name, before, after, words] : cases) {
@@ -104,11 +106,11 @@ BOOST_AUTO_TEST_CASE(changed_contents_are_never_called_the_same) {
   for (const auto& [name, before, after, words] : cases) {
     CHECK_MENTIONS(out, words.empty() ? "k.db: table notes is gone" : name + ' ' + words);
   }
-  CHECK_MENTIONS(out, "11 files recorded: 11 changed");
+  CHECK_MENTIONS(out, "12 files recorded: 12 changed");
 }
 
 BOOST_AUTO_TEST_CASE(only_a_files_hash_depends_on_its_masked_values) {
-  const auto recorded = [](std::string_view secret) {
+  const auto recorded = [](std::string_view secret, const Arguments& flags) {
     const Drop drop;
     std::vector<std::string> hashes;
     for (const auto& [name, pattern] :
@@ -122,15 +124,27 @@ BOOST_AUTO_TEST_CASE(only_a_files_hash_depends_on_its_masked_values) {
       hashes.push_back(
           sha256_hex(read_file(drop.put(name, name == "a.db" ? database(text) : text))));
     }
-    std::string text = drop.save();
+    std::string text = drop.save(flags);
     for (const std::string& hash : hashes) {
       text = replaced(text, hash, "");
     }
     return text;
   };
-  const std::string text = recorded("ada");
+  const std::string text = recorded("ada", {});
   CHECK_MENTIONS(text, R"("name": "items", "rows": 2)");
-  BOOST_TEST(text == recorded("bob"));
+  BOOST_TEST(text == recorded("bob", {}));
+  const Folder folder;
+  const Arguments tokens{"--policy", folder.write("p.toml", "version = 1\nmask.mode = 'token'")};
+  BOOST_TEST(text == recorded("eve", tokens));
+}
+
+BOOST_FIXTURE_TEST_CASE(a_small_file_is_recorded_as_a_large_one_is, Drop) {
+  const std::string records = R"({"id": 1, "day": "2026-01-02", "user": {"phone": "1"}})";
+  put("large.jsonl", records + std::string(size_t{1} << 20U, ' '));
+  put("small.jsonl", records);
+  const Json files = Json::parse_bytes(save())["files"];
+  BOOST_TEST(files.items().at(0).has("tables"));
+  BOOST_TEST(files.items().at(0)["tables"].dump() == files.items().at(1)["tables"].dump());
 }
 
 BOOST_FIXTURE_TEST_CASE(signatures_hold, Drop) {
