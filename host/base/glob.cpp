@@ -50,8 +50,8 @@ bool Glob::matches(size_t part_count, std::string_view path) const {
   if (part == any_folders) {
     return matches(part_count - 1, path) || (!path.empty() && matches(part_count, folder));
   }
-  return !differs_at_an_end(part, name) && fnmatch(part.c_str(), comparable(name).c_str(), 0) == 0 &&
-         matches(part_count - 1, folder);
+  return !differs_at_an_end(part, name) &&
+         fnmatch(part.c_str(), comparable(name).c_str(), 0) == 0 && matches(part_count - 1, folder);
 }
 
 } // namespace assay

@@ -145,7 +145,7 @@ void add_baseline_commands(std::vector<Command>& commands) {
             {{.name = "key",
               .description = "The Ed25519 public key (PEM) that must have signed it"}}},
        .run = verify,
-.formats = formats_with_reports(),
+       .formats = formats_with_reports(),
        .audience = Audience::reader});
 }
 

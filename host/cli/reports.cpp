@@ -29,7 +29,8 @@ std::pair<Outcome, const char*> outcome_of(const FileResult& file) {
 
 report::Entry file_entry(const FileResult& file, const ShownPaths& shown) {
   const auto [outcome, status] = outcome_of(file);
-  report::Entry entry{shown(file.path), outcome, status, file.format, human_size(file.size), file.sha256};
+  report::Entry entry{shown(file.path),      outcome,    status, file.format,
+                      human_size(file.size), file.sha256};
   if (!file.reason.empty()) {
     const bool is_error = outcome == Outcome::error;
     entry.findings.push_back(Json::object({{"severity", is_error ? "error" : "unchecked"},
@@ -86,7 +87,8 @@ void write_report(const Invocation& invocation, const report::Report& report) {
 
 report::Report scan_report(const Scan& scan, const ShownPaths& shown, std::string subject) {
   report::Report made{"Audit", std::move(subject)};
-  constexpr std::array labels{"could not be read", "failed", "with warnings", "not checked", "valid"};
+  constexpr std::array labels{"could not be read", "failed", "with warnings", "not checked",
+                              "valid"};
   for (size_t index = 0; index < labels.size(); ++index) {
     made.figures.push_back({0, labels.at(index), static_cast<Outcome>(index)});
   }

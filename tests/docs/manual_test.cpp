@@ -57,8 +57,8 @@ public:
       const Outcome outcome =
           run({"bash", "-c", "exec 2>&1; PATH=" + built("bin") + ":$PATH; " + command},
               {.environment = {"HOME=" + folder_.path()}, .directory = folder_.path("examples")});
-      BOOST_TEST(fits(outcome.out, block.substr(output, end - output)),
-                 command << "printed:\n" << outcome.out);
+      BOOST_TEST(fits(outcome.out, block.substr(output, end - output)), command << "printed:\n"
+                                                                                << outcome.out);
       start = end;
     }
     return count;

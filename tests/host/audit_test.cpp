@@ -52,7 +52,8 @@ BOOST_AUTO_TEST_CASE(first_bytes_count_as_well_as_names) {
   folder.write("Thumbs.db", "not a database at all");
   folder.write("a.db", "");
   const Json scan = audit(folder, "scan_data", at("."));
-  BOOST_TEST(entry_named(scan, "picture.csv")["findings"].items().at(0)["code"] == "format.mismatch");
+  BOOST_TEST(entry_named(scan, "picture.csv")["findings"].items().at(0)["code"] ==
+             "format.mismatch");
   BOOST_TEST(entry_named(scan, "Thumbs.db")["checked"] == false);
   CHECK_MENTIONS(entry_named(scan, "a.db").dump(), "empty");
 }
@@ -78,7 +79,8 @@ BOOST_AUTO_TEST_CASE(a_scan_counts_what_it_leaves_out) {
                    at(entry_named(scan, "caf\\xE9.json")["path"].text()))["valid"] == true);
   CHECK_MENTIONS(call("inspect_file", at("pipe.json"), {"--root", folder.path()}).err, "pipe");
 
-  for (const auto& [limit, value] : {std::pair{"max_files", 2}, {"max_depth", 1}, {"max_total_bytes", 4}}) {
+  for (const auto& [limit, value] :
+       {std::pair{"max_files", 2}, {"max_depth", 1}, {"max_total_bytes", 4}}) {
     const Json cut = audit(folder, "scan_data", with(at("."), limit, value))["summary"];
     BOOST_TEST(cut["truncation_reasons"] == Json::array({limit}));
     BOOST_TEST(cut["truncated"] == true);
@@ -91,11 +93,13 @@ BOOST_AUTO_TEST_CASE(what_cannot_be_read_is_reported_and_the_rest_goes_on) {
   chmod(folder.write("closed.json", "1").c_str(), 0);
   folder.write("vault/a.json", "1");
   chmod(folder.path("vault").c_str(), 0);
-  const Outcome outcome = test::assay({"scan", folder.path(), "--format", "json"}, {.unprivileged = true});
+  const Outcome outcome =
+      test::assay({"scan", folder.path(), "--format", "json"}, {.unprivileged = true});
   BOOST_TEST(outcome.status == 3);
   BOOST_TEST(outcome.json()["summary"]["valid"] == 1);
   BOOST_TEST(outcome.json()["summary"]["errors"] == 2);
-  BOOST_TEST(outcome.json()["summary"]["truncation_reasons"] == Json::array({"unreadable_directory"}));
+  BOOST_TEST(outcome.json()["summary"]["truncation_reasons"] ==
+             Json::array({"unreadable_directory"}));
   CHECK_MENTIONS(outcome.json()["errors"].dump(), "permission denied");
 }
 
@@ -170,8 +174,8 @@ BOOST_AUTO_TEST_CASE(versions_are_compared_with_masks_on) {
         {"a.yaml", "id: {}\nkeep: &a SECRET\nemail: *a\nphone:\n  SECRET: [SECRET]\n"},
         {"a.toml", "id = {}\n[customerName]\nSECRET = 'SECRET'\n"},
         {"a.xml", "<a id='{}' phone='SECRET'><email>SECRET</email></a>"}}) {
-    const Json result = compare(name, fmt::format(fmt::runtime(pattern), 1),
-                                fmt::format(fmt::runtime(pattern), 2));
+    const Json result =
+        compare(name, fmt::format(fmt::runtime(pattern), 1), fmt::format(fmt::runtime(pattern), 2));
     CHECK_MENTIONS(result["text_diff"].text(), "***");
     BOOST_TEST(!mentions(result.dump(), "SECRET"), result);
   }
@@ -195,7 +199,8 @@ BOOST_AUTO_TEST_CASE(excerpts_hide_masked_values_from_clients_only) {
 
 BOOST_AUTO_TEST_CASE(patch_turns_the_old_file_into_the_new_by_our_diff) {
   std::mt19937 random(7);
-  for (const auto& [lines, kinds] : {std::pair{0U, 1U}, {12U, 3U}, {300U, 40U}, {9000U, 5U}, {9000U, 1000000U}}) {
+  for (const auto& [lines, kinds] :
+       {std::pair{0U, 1U}, {12U, 3U}, {300U, 40U}, {9000U, 5U}, {9000U, 1000000U}}) {
     std::string left;
     std::string right = "first\n";
     for (unsigned index = 0; index < lines; ++index) {
@@ -218,20 +223,20 @@ BOOST_AUTO_TEST_CASE(commands_end_with_the_documented_exit_codes) {
   folder.write("good/a.json", "{}");
   folder.write("good/b.bin", "x");
   folder.write("bad/a\x1b[2J.csv", "a,b\n1,2\n3,4\n1,2,3\n");
-  for (const auto& [words, status] : std::vector<std::pair<Arguments, int>>{
-           {{"scan", "good"}, 0},
-           {{"scan", "."}, 1},
-           {{"scan", "good", "--max-files", "1"}, 3},
-           {{"scan", "nowhere"}, 2},
-           {{"scan", "good", "--max-files", "none"}, 2},
-           {{"check", "good/a.json"}, 0},
-           {{"check", "good/a.json", "good/b.bin"}, 3},
-           {{"check", "good/a.json", "missing.json"}, 2},
-           {{"diff", "good/a.json", "good/a.json"}, 0},
-           {{"call", "scan_data", "{}"}, 2},
-           {{"plugins", "list"}, 0},
-           {{"check", "--help"}, 0},
-           {{"scna"}, 2}}) {
+  for (const auto& [words, status] :
+       std::vector<std::pair<Arguments, int>>{{{"scan", "good"}, 0},
+                                              {{"scan", "."}, 1},
+                                              {{"scan", "good", "--max-files", "1"}, 3},
+                                              {{"scan", "nowhere"}, 2},
+                                              {{"scan", "good", "--max-files", "none"}, 2},
+                                              {{"check", "good/a.json"}, 0},
+                                              {{"check", "good/a.json", "good/b.bin"}, 3},
+                                              {{"check", "good/a.json", "missing.json"}, 2},
+                                              {{"diff", "good/a.json", "good/a.json"}, 0},
+                                              {{"call", "scan_data", "{}"}, 2},
+                                              {{"plugins", "list"}, 0},
+                                              {{"check", "--help"}, 0},
+                                              {{"scna"}, 2}}) {
     BOOST_TEST(assay_in(folder, words).status == status, Json(words));
   }
   CHECK_MENTIONS(assay_in(folder, {"scna"}).err, "did you mean `scan`");

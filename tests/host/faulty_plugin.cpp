@@ -38,7 +38,9 @@ void eat_memory() {
 // What a plugin should not be able to do. `outside` is a file beyond the roots.
 void try_the_sandbox(const Call& call, const std::string& outside) {
   const std::string own(call.path());
-  const auto tell = [&](const char* name, bool done) { call.json_fact(name, done ? "true" : "false"); };
+  const auto tell = [&](const char* name, bool done) {
+    call.json_fact(name, done ? "true" : "false");
+  };
   tell("read_own", open(own.c_str(), O_RDONLY) >= 0);
   tell("read_outside", open(outside.c_str(), O_RDONLY) >= 0);
   tell("wrote", open(own.c_str(), O_WRONLY) >= 0);

@@ -14,7 +14,11 @@ namespace {
 
 struct Logged {
   explicit Logged(std::string_view more = "")
-      : flags{"--root", folder.path(), "--plugin-dir", built("tests/faulty"), "--policy",
+      : flags{"--root",
+              folder.path(),
+              "--plugin-dir",
+              built("tests/faulty"),
+              "--policy",
               folder.write("p.toml", fmt::format("[audit]\npath = 'log/audit.jsonl'\n{}", more))} {
     folder.write("a.json", "1");
   }
@@ -39,13 +43,16 @@ struct Logged {
 BOOST_FIXTURE_TEST_CASE(every_call_is_logged_without_its_data, Logged) {
   folder.write("t.csv", "id,email\n1,x\n2,y\n");
   Session session(flags);
-  session.call("run_query", Json::object({{"sql", "SELECT id FROM t WHERE id > 0"}, {"source", "t"}}));
+  session.call("run_query",
+               Json::object({{"sql", "SELECT id FROM t WHERE id > 0"}, {"source", "t"}}));
   session.call("inspect_file", at("/etc/passwd"));
   session.call("inspect_file", Json::object({{"paht", "SECRET"}}));
   session.call("validate_json", Json::object({{"schema", Json::object()}, {"instance", "SECRET"}}));
-  session.call("run_query",
-               Json::object({{"sql", "SELECT 1 FROM t WHERE email IN ('SECRET', \"SECRET\", 5550100) -- SECRET"},
-                             {"source", "t"}}));
+  session.call(
+      "run_query",
+      Json::object(
+          {{"sql", "SELECT 1 FROM t WHERE email IN ('SECRET', \"SECRET\", 5550100) -- SECRET"},
+           {"source", "t"}}));
   BOOST_TEST(entry(0)["args"]["sql"] == "SELECT id FROM t WHERE id > 0");
   BOOST_TEST(entry(0)["rows"] == 2);
   BOOST_TEST(Json::array({entry(0)["status"], entry(1)["status"], entry(2)["status"]}) ==
@@ -60,7 +67,8 @@ BOOST_FIXTURE_TEST_CASE(every_call_is_logged_without_its_data, Logged) {
 BOOST_AUTO_TEST_CASE(the_log_is_in_the_state_folder_by_default) {
   Session session({});
   session.call("explain_validation", Json::object({{"errors", Json::array()}}));
-  CHECK_MENTIONS(read_file(session.home().path(".local/state/assay/audit.jsonl")), "explain_validation");
+  CHECK_MENTIONS(read_file(session.home().path(".local/state/assay/audit.jsonl")),
+                 "explain_validation");
 }
 
 BOOST_FIXTURE_TEST_CASE(an_edited_moved_or_removed_entry_is_found, Logged) {
@@ -130,8 +138,14 @@ BOOST_FIXTURE_TEST_CASE(a_call_whose_server_is_killed_is_logged_by_the_next, Log
 BOOST_FIXTURE_TEST_CASE(a_call_that_cannot_be_logged_is_not_answered, Logged) {
   inspect(3);
   // No file may grow past 1 KB, as on a full disk.
-  Arguments command{"sh", "-c", R"(trap '' XFSZ; ulimit -f 2; exec "$@")", "sh", built("bin/assay"),
-                    "call", "inspect_file", at("a.json").dump()};
+  Arguments command{"sh",
+                    "-c",
+                    R"(trap '' XFSZ; ulimit -f 2; exec "$@")",
+                    "sh",
+                    built("bin/assay"),
+                    "call",
+                    "inspect_file",
+                    at("a.json").dump()};
   command.insert(command.end(), flags.begin(), flags.end());
   const Outcome outcome = run(command);
   BOOST_TEST(outcome.out.empty());

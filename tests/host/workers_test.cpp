@@ -14,8 +14,9 @@ namespace {
 
 struct Faulty {
   Arguments flags(std::string_view policy = "") const {
-    return {"--plugin-dir", built("tests/faulty"), "--root", folder.path(), "--policy",
-            outside.write("policy.toml", policy)};
+    return {"--plugin-dir", built("tests/faulty"),
+            "--root",       folder.path(),
+            "--policy",     outside.write("policy.toml", policy)};
   }
 
   Folder folder;
@@ -25,7 +26,8 @@ struct Faulty {
 // The worker that has this file open, once there is one.
 int worker_reading(const std::string& path) {
   for (;; usleep(5000)) {
-    const Outcome found = run({"sh", "-c", R"(find /proc/[0-9]*/fd -lname "$0" 2>/dev/null)", path});
+    const Outcome found =
+        run({"sh", "-c", R"(find /proc/[0-9]*/fd -lname "$0" 2>/dev/null)", path});
     if (!found.out.empty()) {
       return std::stoi(found.out.substr(std::string_view("/proc/").size()));
     }

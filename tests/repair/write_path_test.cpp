@@ -47,9 +47,10 @@ BOOST_FIXTURE_TEST_CASE(a_preview_shows_each_edit_and_writes_nothing, Broken) {
 }
 
 BOOST_FIXTURE_TEST_CASE(a_preview_hides_masked_values, Broken) {
-  for (const auto& [name, text] : {std::pair{"b.json", "{email: SECRET, /* phone: SECRET */ 'phone': 'SECRET"},
-                                   {"c.json", "{'email': 'SECRET', \"phone\": \"SECRET\n\"}"},
-                                   {"d.csv", "\"id\",\"email\"\r\n\"1\",\"SECRET\"\r\n"}}) {
+  for (const auto& [name, text] :
+       {std::pair{"b.json", "{email: SECRET, /* phone: SECRET */ 'phone': 'SECRET"},
+        {"c.json", "{'email': 'SECRET', \"phone\": \"SECRET\n\"}"},
+        {"d.csv", "\"id\",\"email\"\r\n\"1\",\"SECRET\"\r\n"}}) {
     const Outcome outcome = call("preview_repair", at(folder.write(name, text)), root);
     BOOST_TEST(!mentions(outcome.out + outcome.err, "SECRET"), outcome.out);
   }
@@ -73,9 +74,11 @@ BOOST_FIXTURE_TEST_CASE(a_repair_keeps_mode_and_owner_and_never_overwrites_a_bac
     BOOST_TEST(status.st_uid == owner);
   }
   const Json third = audit(folder, "repair_data", request("json_format"));
-  BOOST_TEST(Json::array({third["changed"], third["backup_path"]}) == Json::array({false, nullptr}));
+  BOOST_TEST(Json::array({third["changed"], third["backup_path"]}) ==
+             Json::array({false, nullptr}));
   BOOST_TEST(folder.list().size() == 3U);
-  CHECK_MENTIONS(call("repair_data", with(request(), "path", first["backup_path"]), root).err, "backup");
+  CHECK_MENTIONS(call("repair_data", with(request(), "path", first["backup_path"]), root).err,
+                 "backup");
 }
 
 BOOST_FIXTURE_TEST_CASE(a_repair_needs_its_preconditions, Broken) {
@@ -105,7 +108,8 @@ BOOST_FIXTURE_TEST_CASE(guesses_and_losses_are_written_only_when_named, Broken) 
 
 BOOST_FIXTURE_TEST_CASE(a_schema_guides_a_repair, Broken) {
   folder.write("a.json", R"({"n": "3"})");
-  const std::string schema = folder.write("s.json", R"({"properties": {"n": {"type": "integer"}}})");
+  const std::string schema =
+      folder.write("s.json", R"({"properties": {"n": {"type": "integer"}}})");
   BOOST_TEST(repair({"--schema", schema, "--write", "--accept", "guess"}).status == 0);
   BOOST_TEST(read_file(path) == R"({"n": 3})");
 }
@@ -115,7 +119,9 @@ BOOST_FIXTURE_TEST_CASE(the_host_checks_what_a_strategy_promises, Broken) {
   for (const auto& [strategy, cause] : {std::pair{"rounds", "read back the same"},
                                         {"breaks", "not be valid"},
                                         {"overlaps", "out of order"}}) {
-    CHECK_MENTIONS(repair({"--write", "--strategy", strategy, "--plugin-dir", built("tests/careless")}).err, cause);
+    CHECK_MENTIONS(
+        repair({"--write", "--strategy", strategy, "--plugin-dir", built("tests/careless")}).err,
+        cause);
   }
   BOOST_TEST(read_file(path) == "[1.25]");
 }

@@ -99,6 +99,7 @@ BOOST_AUTO_TEST_CASE(real_schemas) {
     const Json reply = server.call(
         "inspect_file",
         Json::object({{"path", name}, {"schema_path", verdict["schema"]}, {"formats", false}}));
-    BOOST_TEST(reply["result"]["validation"]["contract"]["valid"] == verdict["valid"], name << ": " << reply);
+    BOOST_TEST(reply["result"]["validation"]["contract"]["valid"] == verdict["valid"],
+               name << ": " << reply);
   }
 }
