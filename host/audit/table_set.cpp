@@ -4,6 +4,7 @@
 #include "audit/runner.hpp"
 #include "base/digest.hpp"
 #include "base/paths.hpp"
+#include "os/file_version.hpp"
 #include "policy/reading.hpp"
 #include "sql/database_reader.hpp"
 #include "sql/description.hpp"
@@ -11,7 +12,6 @@
 #include "tables/jobs.hpp"
 #include "tables/open_file.hpp"
 #include "tables/profile.hpp"
-#include "tables/shelf.hpp"
 
 namespace assay {
 namespace {
@@ -122,7 +122,7 @@ bool holds_tables(const Offering& format) {
 // The cache is passed by: each table is wanted once, and a folder has more than it holds.
 TableSet::TableSet(Runner& runner, const tables::TableFile& file, const Offering& format)
     : runner_(runner), path_(file.path), is_database_(format.offers("database")) {
-  const tables::FileVersion version = tables::current_version(path_);
+  const os::FileVersion version = os::current_version(path_);
   request_ =
       Json::object({{"path", path_},
                     {"reading", ReadingRules(runner.policy(), file.arguments).for_file(path_)},
