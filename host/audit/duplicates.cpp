@@ -5,6 +5,7 @@
 #include "base/error.hpp"
 #include "base/parallel.hpp"
 #include "base/sha256.hpp"
+#include "os/neighbours.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -100,8 +101,9 @@ public:
     parallel_for((order.size() + heads_at_once - 1) / heads_at_once,
                  [&](uint64_t share, uint32_t lane) {
                    const size_t end = std::min(order.size(), (share + 1) * heads_at_once);
+                   os::Neighbours neighbours;
                    for (size_t index = share * heads_at_once; index < end; ++index) {
-                     read(*order[index].second, false, lane);
+                     read(*order[index].second, &neighbours, lane);
                    }
                  });
   }
@@ -111,23 +113,25 @@ public:
       control_.expect(copy.status.size);
     }
     parallel_for(copies.size(),
-                 [&](uint64_t index, uint32_t lane) { read(copies[index], true, lane); });
+                 [&](uint64_t index, uint32_t lane) { read(copies[index], nullptr, lane); });
   }
 
 private:
-  void read(Copy& copy, bool whole, uint32_t lane) {
+  // With `neighbours` it hashes the head, and else the whole.
+  void read(Copy& copy, os::Neighbours* neighbours, uint32_t lane) {
     try {
       control_.check();
       buffers_[lane].resize(block_size);
-      hash(copy, whole, buffers_[lane]);
+      const std::string& path = copy.names.front()->path;
+      const bool whole = neighbours == nullptr;
+      hash(copy, whole ? os::open_regular(path) : neighbours->open_regular(path), whole,
+           buffers_[lane]);
     } catch (const Error& error) {
       lose(copy, error);
     }
   }
 
-  void hash(Copy& copy, bool whole, std::string& buffer) const {
-    const std::string& path = copy.names.front()->path;
-    const os::OpenFile file = os::open_regular(path);
+  void hash(Copy& copy, const os::OpenFile& file, bool whole, std::string& buffer) const {
     const auto block_at = [&](uint64_t offset, size_t size) {
       return std::string_view(buffer.data(),
                               os::read_at(file.descriptor, offset, buffer.data(),

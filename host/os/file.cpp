@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "os/neighbours.hpp"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -72,6 +73,20 @@ Descriptor open_without_links(const std::string& path, int flags) {
     fail_on(path);
   }
   return file;
+}
+
+// Without O_NONBLOCK, opening a FIFO waits for a writer.
+constexpr int reading_flags = O_RDONLY | O_NONBLOCK | O_NOCTTY;
+
+OpenFile if_regular(Descriptor file, const std::string& path) {
+  const FileStatus status = status_of(file);
+  if (status.kind == FileKind::directory) {
+    fail("{}: this is a folder, not a file; name a file in it, or scan it", path);
+  }
+  if (status.kind != FileKind::regular) {
+    fail("{}: not a regular file but a pipe, socket or device; copy its data to a file", path);
+  }
+  return {std::move(file), status};
 }
 
 // A parent may hand over standard streams that do not block.
@@ -148,16 +163,20 @@ std::string real_path(const std::string& path) {
 }
 
 OpenFile open_regular(const std::string& path) {
-  // Without O_NONBLOCK, opening a FIFO waits for a writer.
-  Descriptor file = open_without_links(path, O_RDONLY | O_NONBLOCK | O_NOCTTY);
-  const FileStatus status = status_of(file);
-  if (status.kind == FileKind::directory) {
-    fail("{}: this is a folder, not a file; name a file in it, or scan it", path);
+  return if_regular(open_without_links(path, reading_flags), path);
+}
+
+OpenFile Neighbours::open_regular(const std::string& path) {
+  const size_t name = path.rfind('/') + 1;
+  if (const auto folder = std::string_view(path).substr(0, name); folder != folder_path_) {
+    folder_ = open_without_links(std::string(folder), O_PATH | O_DIRECTORY);
+    folder_path_ = folder;
   }
-  if (status.kind != FileKind::regular) {
-    fail("{}: not a regular file but a pipe, socket or device; copy its data to a file", path);
+  Descriptor file(openat(folder_.number(), &path[name], reading_flags | O_NOFOLLOW | O_CLOEXEC));
+  if (!file) {
+    fail_on(path);
   }
-  return {std::move(file), status};
+  return if_regular(std::move(file), path);
 }
 
 Descriptor open_directory(const std::string& path) {
