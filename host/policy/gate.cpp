@@ -8,6 +8,7 @@
 #include "policy/state.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace assay {
 namespace {
@@ -131,7 +132,9 @@ std::string Gate::resolve(std::string_view asked, Access access) const {
     }
     path = std::move(next);
   }
-  require(path, access, asked);
+  if (path != wanted) {
+    require(path, access, asked);
+  }
   return path;
 }
 
@@ -156,7 +159,7 @@ std::string Gate::inside_roots(const std::string& path, std::string_view asked) 
 
 void Gate::require(const std::string& path, Access access, std::string_view asked) const {
   if (std::none_of(roots_.begin(), roots_.end(), [&](const Root& root) {
-        return root.grants(access) && path_below(root.path, path);
+        return path_below(root.path, path) && root.grants(access);
       })) {
     refuse("{}: outside the roots that grant `{}` access; use a path in: {}", asked,
            access_name(access), roots_granting(access));
@@ -188,6 +191,11 @@ bool Gate::hides_entry(std::string_view path) const {
 }
 
 bool Gate::hides(std::string_view path) const {
+  // Each file on a command line may bring a root along, so they are not gone through at each level.
+  if (audience_ != Audience::client &&
+      std::ranges::all_of(roots_, [](const Root& root) { return root.exclude.empty(); })) {
+    return false;
+  }
   for (; !path.empty(); path = path.substr(0, path.rfind('/'))) {
     if (hides_entry(path)) {
       return true;
@@ -218,10 +226,16 @@ bool Gate::may_read(const std::string& path) const {
 
 std::vector<std::string> Gate::readable_folders() const {
   std::vector<std::string> folders;
+  std::set<std::string> taken;
   for (const Root& root : roots_) {
     // A file's whole folder, as a database has files beside it and editors replace what they save.
     std::string folder = root.is_file ? parent_path(root.path) : root.path;
-    if (!root.access.empty() && !any_holds(folders, folder)) {
+    std::string above = folder;
+    while (above.size() > 1 && !taken.contains(above)) {
+      above = parent_path(above);
+    }
+    if (!root.access.empty() && !taken.contains(above)) {
+      taken.insert(folder);
       folders.push_back(std::move(folder));
     }
   }
