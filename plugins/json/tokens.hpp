@@ -81,7 +81,8 @@ private:
 };
 
 // The first byte in [at, end) for which `test` gives no bit, or `end`.
-template <typename Test> const char* skip_while(const char* at, const char* end, Test test) {
+template <typename Test>
+[[gnu::always_inline]] inline const char* skip_while(const char* at, const char* end, Test test) {
   for (; at < end; at += Block::size) {
     if (const unsigned others = test(Block(at)) ^ Block::all; others != 0) {
       return std::min(at + std::countr_zero(others), end);
@@ -90,7 +91,7 @@ template <typename Test> const char* skip_while(const char* at, const char* end,
   return end;
 }
 
-inline const char* skip_digits(const char* at, const char* end) {
+[[gnu::always_inline]] inline const char* skip_digits(const char* at, const char* end) {
   return skip_while(at, end, [](Block block) { return block.digits(); });
 }
 
