@@ -26,9 +26,9 @@ public:
   std::optional<Histogram> histogram(bool is_discrete) const;
 
 private:
-  struct Point {
+  struct [[gnu::packed]] Point {
     double number;
-    uint64_t count;
+    uint32_t count;
   };
 
   double ranked(uint64_t rank);

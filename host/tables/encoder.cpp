@@ -1,6 +1,5 @@
 #include "tables/encoder.hpp"
 
-#include "base/parallel.hpp"
 #include "os/pages.hpp"
 #include "schema/decimal.hpp"
 #include "tables/entries.hpp"
@@ -25,13 +24,12 @@ public:
   Json encode(const EncodingOptions& options, BlockWriter& block) {
     count_rows();
     ColumnSurvey survey(options.typing);
-    bool has_documents = false;
+    const bool may_mask_keys = options.masks_keys && !plan_.masked;
     for_each_cell([&](const assay_cell& cell, const First& first) {
       survey.add(cell, counts_[first.code]);
-      has_documents = has_documents || starts_as_json({cell.data, cell.size});
+      masks_keys_ = masks_keys_ || (may_mask_keys && starts_as_json(text_of(cell)));
     });
     typing_ = survey.conclude();
-    masks_keys_ = has_documents && options.masks_keys && !plan_.masked;
 
     Json stored = Json::object();
     uint32_t entry_count = write_entries(refuses_ ? nullptr : &block, stored);
@@ -239,14 +237,10 @@ Json encode_columns(const JobContext& context, Workspace& workspace, Gatherer& g
                     const std::vector<ColumnPlan>& plans, const EncodingOptions& options,
                     BlockWriter& block) {
   Json::Array layouts(plans.size());
-  parallel_for(
-      plans.size(),
-      [&](uint64_t slot, uint32_t) {
-        layouts[slot] =
-            ColumnEncoder(context, workspace, gathered, gathered.take(slot), plans[slot])
-                .encode(options, block);
-      },
-      lanes_for(gathered.rows() * plans.size()));
+  for_each_column(gathered.rows(), gathered.cell_counts(), [&](size_t slot) {
+    layouts[slot] = ColumnEncoder(context, workspace, gathered, gathered.take(slot), plans[slot])
+                        .encode(options, block);
+  });
   return layouts;
 }
 

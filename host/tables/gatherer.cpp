@@ -35,7 +35,13 @@ uint32_t Gatherer::add_run(const assay_batch& batch) {
   }
   const auto first = static_cast<uint32_t>(places_.size());
   runs_.push_back({batch.part, first, static_cast<uint32_t>(batch.rows)});
-  places_.append({batch.places, batch.rows});
+  places_.grow_to(first + batch.rows);
+  for (uint32_t arrival = first; const uint64_t place : std::span(batch.places, batch.rows)) {
+    if (high_halves_.empty() || high_halves_.back().second != place >> 32U) [[unlikely]] {
+      high_halves_.emplace_back(uint32_t{arrival}, place >> 32U);
+    }
+    places_[arrival++] = static_cast<uint32_t>(place);
+  }
   place_kind_ = batch.place_kind;
   return first;
 }
@@ -80,6 +86,19 @@ void Gatherer::finish(uint64_t row_limit) {
   for (Guarded& column : columns_) {
     column.gathered.cells.close();
   }
+}
+
+uint64_t Gatherer::place(uint32_t arrival) const {
+  const auto after = std::ranges::upper_bound(high_halves_, std::pair(arrival, UINT32_MAX));
+  return uint64_t{std::prev(after)->second} << 32U | places_[arrival];
+}
+
+std::vector<uint32_t> Gatherer::cell_counts() const {
+  std::vector<uint32_t> counts;
+  for (const Guarded& column : columns_) {
+    counts.push_back(column.gathered.cells.size());
+  }
+  return counts;
 }
 
 uint64_t Gatherer::expected_size() const {

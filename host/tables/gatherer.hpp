@@ -59,12 +59,14 @@ public:
   uint64_t rows() const { return rows_; }
   bool is_truncated() const { return rows_ < places_.size(); }
   const std::vector<Run>& runs() const { return runs_; }
+  // How many distinct cells each column has.
+  std::vector<uint32_t> cell_counts() const;
   // Hands the column over.
   GatheredColumn take(size_t slot) { return std::move(columns_[slot].gathered); }
   // About how many bytes the typed columns will need.
   uint64_t expected_size() const;
 
-  uint64_t place(uint32_t arrival) const { return places_[arrival]; }
+  uint64_t place(uint32_t arrival) const;
   bool places_are_offsets() const { return place_kind_ == ASSAY_PLACES_ARE_OFFSETS; }
 
 private:
@@ -82,7 +84,8 @@ private:
 
   std::mutex mutex_; // guards what follows
   std::vector<Run> runs_;
-  Buffer<uint64_t> places_;
+  Buffer<uint32_t> places_;                                // the low half of each
+  std::vector<std::pair<uint32_t, uint32_t>> high_halves_; // {arrival, half}, where it changes
   uint32_t place_kind_ = ASSAY_PLACES_ARE_ROWS;
 };
 

@@ -12,6 +12,7 @@ constexpr uint32_t longest_short = 11;
 // Enough lookups in flight to hide the wait for memory.
 constexpr size_t group_size = 128;
 constexpr size_t few_cells = 4096;
+constexpr size_t very_few_cells = 64;
 constexpr size_t slots_per_line = 4;
 
 template <typename Word> uint64_t load(const char* bytes) {
@@ -36,8 +37,8 @@ inline uint64_t short_word(const assay_cell& cell) {
 } // namespace
 
 Interner::Interner(Workspace& workspace)
-    : workspace_(&workspace), slots_(workspace), direct_(workspace), kinds_(workspace, 1),
-      starts_(workspace, 2), text_(workspace) {}
+    : workspace_(&workspace), slots_(workspace), direct_(workspace), ends_(workspace, 2),
+      text_(workspace) {}
 
 [[gnu::always_inline]] inline Interner::Slot Interner::key_of(const assay_cell& cell) {
   const char* data = cell.data;
@@ -90,9 +91,8 @@ inline uint32_t Interner::find_or_add(const Slot& key, size_t home, const assay_
 }
 
 inline uint32_t Interner::add(const assay_cell& cell) {
-  kinds_.push(cell.kind);
   text_.append(text_of(cell));
-  starts_.push(text_.size());
+  ends_.push(text_.size() << 8U | static_cast<uint8_t>(cell.kind));
   return size() - 1;
 }
 
@@ -129,7 +129,7 @@ bool Interner::widen_direct() {
     return false;
   }
   if (direct_.size() == 0) {
-    direct_kind_ = kinds_[size() - 1];
+    direct_kind_ = cell(size() - 1).kind;
     const std::string_view latest = text_of(cell(size() - 1));
     const size_t mark = latest.find_last_of(".,");
     direct_decimals_ = mark == latest.npos ? 0 : latest.size() - mark - 1;
@@ -146,14 +146,15 @@ bool Interner::widen_direct() {
   if (fitting * 2 < sample_size || greatest < direct_.size()) {
     return false;
   }
-  direct_.grow_to(2 * greatest);
+  direct_.grow_to(greatest + greatest / 2 + 1);
   return true;
 }
 
 void Interner::make_room(size_t more) {
   // A small table is kept sparse, as a second probe costs more than the memory.
   const auto needed = [&] {
-    return more + slots_used_ + (slots_used_ < few_cells ? 3 * slots_used_ : slots_used_ / 2);
+    const size_t halves = slots_used_ < very_few_cells ? 26 : slots_used_ < few_cells ? 8 : 3;
+    return more + slots_used_ * halves / 2;
   };
   if (needed() < slots_.size()) {
     return;
@@ -200,19 +201,20 @@ size_t Interner::intern_direct(std::span<const assay_cell> cells, std::span<uint
   return others;
 }
 
-// While the slots fit the nearest caches, there is no wait to hide.
+// The slots are then in the nearest cache, and so sparse that the first one tried is the right one.
 void Interner::intern_among_few(std::span<const assay_cell> cells, uint32_t* codes) {
+  const Slot* slots = slots_.begin();
   for (const assay_cell& cell : cells) {
-    uint32_t code = 0;
-    if (cell.kind != ASSAY_CELL_NULL) {
-      const Slot key = key_of(cell);
-      const size_t home = home_of(key);
-      code = cell.size > longest_short ? 0 : code_at_home(key, home);
-      if (code == 0) [[unlikely]] {
-        code = find_or_add(key, home, cell);
-      }
+    if (cell.kind == ASSAY_CELL_NULL) {
+      *codes++ = 0;
+      continue;
     }
-    *codes++ = code;
+    const Slot key = key_of(cell);
+    const size_t home = home_of(key);
+    const Slot& slot = slots[home];
+    const bool is_found =
+        slot.word == key.word && slot.rest == key.rest && cell.size <= longest_short;
+    *codes++ = is_found ? slot.code : find_or_add(key, home, cell);
   }
 }
 
@@ -240,16 +242,16 @@ void Interner::intern_group(std::span<const assay_cell> cells, uint32_t* codes) 
   for (const size_t row : std::span(filled.data(), filled_count)) {
     codes[row] = code_at_home(keys[row], homes[row]);
     const auto is_long = static_cast<uint32_t>(cells[row].size > longest_short);
-    __builtin_prefetch(&starts_[codes[row] * is_long]);
+    __builtin_prefetch(&ends_[codes[row] * is_long]);
     unsure[unsure_count] = row;
     unsure_count += is_long | static_cast<uint32_t>(codes[row] == 0);
   }
   for (const size_t row : std::span(unsure.data(), unsure_count)) {
-    const char* text = text_.begin() + starts_[codes[row]];
+    const char* text = start_of(codes[row]);
     const void* next_line = slots_.begin() + homes[row] + slots_per_line;
     const bool overflows = codes[row] == 0 && slots_[homes[row] + slots_per_line - 1].code != 0;
     __builtin_prefetch(text);
-    __builtin_prefetch(overflows ? next_line : text_.begin() + starts_[codes[row] + 1]);
+    __builtin_prefetch(overflows ? next_line : start_of(codes[row] + 1));
   }
   for (const size_t row : std::span(unsure.data(), unsure_count)) {
     if (codes[row] == 0 || text_of(cell(codes[row])) != text_of(cells[row])) {
@@ -262,7 +264,7 @@ void Interner::intern(std::span<const assay_cell> cells, uint32_t* codes) {
   for (size_t first = 0; first < cells.size(); first += group_size) {
     const auto group = cells.subspan(first, std::min(group_size, cells.size() - first));
     make_room(group.size());
-    if (size() < few_cells / 8) {
+    if (size() < very_few_cells) {
       intern_among_few(group, codes + first);
     } else {
       intern_group(group, codes + first);

@@ -18,11 +18,11 @@ public:
     direct_.release();
   }
 
-  uint32_t size() const { return kinds_.size(); } // with NULL
+  uint32_t size() const { return ends_.size() - 1; } // with NULL
   uint64_t text_size() const { return text_.size(); }
   assay_cell cell(uint32_t code) const {
-    return {text_.begin() + starts_[code], static_cast<uint32_t>(starts_[code + 1] - starts_[code]),
-            kinds_[code]};
+    return {start_of(code), static_cast<uint32_t>(start_of(code + 1) - start_of(code)),
+            static_cast<uint8_t>(ends_[code + 1])};
   }
 
 private:
@@ -34,6 +34,7 @@ private:
     uint32_t code; // 0 if the slot is free
   };
 
+  const char* start_of(uint32_t code) const { return text_.begin() + (ends_[code] >> 8U); }
   static Slot key_of(const assay_cell& cell);
   size_t home_of(const Slot& key) const;
   uint32_t code_at_home(const Slot& key, size_t home) const;
@@ -55,8 +56,8 @@ private:
   uint32_t direct_kind_ = ASSAY_CELL_NULL;
   uint32_t direct_decimals_ = 0;
   char direct_mark_ = '.';
-  Buffer<uint8_t> kinds_;
-  Buffer<uint64_t> starts_;
+  // At `code + 1`, where that cell ends in `text_`, above a byte with its kind.
+  Buffer<uint64_t> ends_;
   Buffer<char> text_;
 };
 

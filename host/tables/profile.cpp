@@ -1,6 +1,5 @@
 #include "tables/profile.hpp"
 
-#include "base/parallel.hpp"
 #include "tables/encoder.hpp"
 #include "tables/statistics.hpp"
 #include "workers/host.hpp"
@@ -16,14 +15,15 @@ Json statistics_of(const JobContext& context, Workspace& workspace, const Json& 
   const StatisticsOptions options{aggregates_only, context.policy().audience() == Audience::client,
                                   [&] { context.progress(); }};
   Json::Array columns(table.columns().size());
-  parallel_for(
-      columns.size(),
-      [&](uint64_t slot, uint32_t) {
-        context.progress();
-        columns[slot] = column_statistics(table.columns()[slot], attached["columns"].items()[slot],
-                                          workspace, options);
-      },
-      lanes_for(table.rows() * columns.size()));
+  std::vector<uint32_t> entry_counts;
+  for (const Column& column : table.columns()) {
+    entry_counts.push_back(column.entry_count());
+  }
+  for_each_column(table.rows(), entry_counts, [&](size_t slot) {
+    context.progress();
+    columns[slot] = column_statistics(table.columns()[slot], attached["columns"].items()[slot],
+                                      workspace, options);
+  });
   return columns;
 }
 

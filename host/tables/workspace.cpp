@@ -7,6 +7,7 @@
 #include "policy/policy.hpp"
 
 #include <cstdlib>
+#include <numeric>
 
 namespace assay::tables {
 namespace {
@@ -26,6 +27,16 @@ uint64_t memory_budget(const Policy& policy) {
 }
 
 uint32_t lanes_for(uint64_t cells) { return cells < 20000 ? 1 : core_count(); }
+
+void for_each_column(uint64_t rows, const std::vector<uint32_t>& entry_counts,
+                     const std::function<void(size_t)>& task) {
+  std::vector<size_t> slots(entry_counts.size());
+  std::iota(slots.begin(), slots.end(), 0);
+  std::ranges::stable_sort(slots, std::greater(), [&](size_t slot) { return entry_counts[slot]; });
+  parallel_for(
+      slots.size(), [&](uint64_t index, uint32_t) { task(slots[index]); },
+      lanes_for(rows * slots.size()));
+}
 
 void offer_scratch_file(std::vector<os::Descriptor>& files) {
   try {
@@ -78,13 +89,14 @@ Workspace::Block Workspace::take(size_t size) {
 // New pages cost more than the work done in them, so those that a block has are kept if they can
 // be.
 void Workspace::enlarge(Block& block, size_t used, size_t size) {
-  const size_t paged = in_whole_pages(size);
+  const size_t paged =
+      in_whole_pages(std::max(size, block.size + block.size / (block.size < huge_page ? 1 : 8)));
   if (block.size >= smallest_mapped && !block.offset &&
       (block.size >= huge_page) == (paged >= huge_page) && has_room_for(paged - block.size)) {
     block = {os::lengthen_pages(block.data, block.size, paged), paged};
     return;
   }
-  const Block larger = take(size);
+  const Block larger = take(std::max(size, 2 * block.size));
   std::copy_n(block.data, used, larger.data);
   give_back(std::exchange(block, larger));
 }

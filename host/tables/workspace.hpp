@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cstring>
+#include <functional>
 #include <span>
 
 namespace assay {
@@ -22,6 +23,10 @@ constexpr size_t steps_between_beats = size_t{1} << 16U;
 
 // The threads that pay for their start on this many cells.
 uint32_t lanes_for(uint64_t cells);
+// Runs task(slot) for each column of a table. Those with the most entries go first, so that the
+// threads end together.
+void for_each_column(uint64_t rows, const std::vector<uint32_t>& entry_counts,
+                     const std::function<void(size_t)>& task);
 
 // For the host: adds a scratch file for a job, unless the temporary folder takes none.
 void offer_scratch_file(std::vector<os::Descriptor>& files);
@@ -77,8 +82,7 @@ public:
 
   void reserve(size_t size) {
     if (size * sizeof(Item) > block_.size) {
-      workspace_->enlarge(block_, size_ * sizeof(Item),
-                          std::max(size * sizeof(Item), 2 * block_.size));
+      workspace_->enlarge(block_, size_ * sizeof(Item), size * sizeof(Item));
     }
   }
   void grow_to(size_t size) {
