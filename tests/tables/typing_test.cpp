@@ -176,6 +176,28 @@ BOOST_AUTO_TEST_CASE(numbers_are_counted_once_whichever_dictionary_holds_them) {
   BOOST_TEST(Profiled(text).column()["distinct"].count() == cells.size());
 }
 
+BOOST_AUTO_TEST_CASE(prices_are_counted_once_however_they_are_spelled) {
+  for (const char mark : {'.', ','}) {
+    std::mt19937 random(5);
+    std::set<uint32_t> prices;
+    std::set<std::string> odd_cells;
+    std::string text = "price;word\n";
+    for (int row = 0; row < 80000; ++row) {
+      const uint32_t cents = random() % 60000;
+      std::string cell = fmt::format("{}{}{:02}", cents / 100, mark, cents % 100);
+      if (row % 9 == 0) {
+        cell[cell.size() - 1 - random() % 3] = "/:"[random() % 2]; // the bytes next to the digits
+        odd_cells.insert(cell);
+      } else {
+        cell += row % 9 == 1 ? "00" : "";
+        prices.insert(cents);
+      }
+      text += cell + ";x\n";
+    }
+    BOOST_TEST(Profiled(text).column()["distinct"].count() == prices.size() + odd_cells.size());
+  }
+}
+
 // Cells of every length on both sides of the dictionary's inline limit, differing in one byte.
 BOOST_AUTO_TEST_CASE(figures_equal_a_plain_computation_in_memory_and_spilled) {
   std::mt19937 random(7);
