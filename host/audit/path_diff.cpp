@@ -105,7 +105,7 @@ private:
 
   void add(const assay_event& event) {
     const std::string_view key = event.key.data != nullptr ? sdk::view(event.key) : "";
-    if (masked_depth_ > 0 || (!key.empty() && masked_keys_.hides(key))) {
+    if (masked_depth_ > 0 || !masked_keys_.hiding(event).empty()) {
       if (masked_depth_ == 0) {
         open(masked_kind, key);
         close();

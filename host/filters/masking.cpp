@@ -56,8 +56,8 @@ void EventMasker::add(const assay_event& event) {
 
 const std::string* EventMasker::field_of(const assay_event& event) {
   const std::string* field = nullptr;
-  if (event.key.data != nullptr && keys_.hides(sdk::view(event.key))) {
-    field = note_field(sdk::view(event.key));
+  if (const std::string key = keys_.hiding(event); !key.empty()) {
+    field = note_field(key);
   } else if (has_aliased_ || is_copy(event)) {
     field = field_at(place_of(event));
   }
@@ -87,7 +87,10 @@ void EventMasker::add_hidden(const assay_event& event) {
   if (depth_ > 0 || opens(event)) {
     gather(event);
   } else if (makes_tokens_) {
-    pass(ASSAY_EVENT_STRING, event.flags, sdk::view(event.key), tokens_.hide(value_of(event)));
+    // JSON text gets the tokens that it has in a table's column.
+    const bool holds_keys = !keys_.hides(sdk::view(event.key)) && !keys_.hiding(event).empty();
+    pass(ASSAY_EVENT_STRING, event.flags, sdk::view(event.key),
+         holds_keys ? tokens_.hide_keys(sdk::view(event.text)) : tokens_.hide(value_of(event)));
   } else {
     pass(ASSAY_EVENT_MASKED_SCALAR, event.flags, sdk::view(event.key), *field_);
   }

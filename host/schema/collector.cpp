@@ -1,6 +1,7 @@
 #include "schema/collector.hpp"
 
 #include "base/error.hpp"
+#include "tables/tokens.hpp"
 
 #include <array>
 
@@ -42,6 +43,11 @@ bool Collector::is_hidden(std::string_view key) {
   return hidden;
 }
 
+bool Collector::holds_hidden(std::string_view text) {
+  return tables::starts_as_json(text) &&
+         !tables::key_within(text, [this](std::string_view key) { return is_hidden(key); }).empty();
+}
+
 [[gnu::always_inline]] inline void Collector::complete(size_t at) {
   const Open& parent = open_.back();
   if (parent.folding != nullptr && fold(*parent.folding, at)) {
@@ -70,7 +76,9 @@ bool Collector::is_hidden(std::string_view key) {
   value.kind = event_kinds[event.kind];
   const uint64_t key_distance = event.begin - event.key_begin;
   value.key_distance = key_distance <= UINT16_MAX ? static_cast<uint16_t>(key_distance) : 0;
-  if (hides_ && ((values_[open_.back().at].flags & Value::masked) != 0 || is_hidden(value.key()))) {
+  if (hides_ &&
+      ((values_[open_.back().at].flags & Value::masked) != 0 || is_hidden(value.key()) ||
+       (value.kind == Kind::string && holds_hidden({event.text.data, event.text.size})))) {
     value.flags = Value::masked;
   }
   if (value.is_container()) {

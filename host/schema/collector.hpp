@@ -43,6 +43,8 @@ private:
   bool fold(Folding& folding, size_t at);
   const char* lasting(assay_text text);
   bool is_hidden(std::string_view key);
+  // Whether it is JSON text with such a key.
+  bool holds_hidden(std::string_view text);
 
   const Evaluator& evaluator_;
   std::string_view input_;

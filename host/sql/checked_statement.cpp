@@ -22,6 +22,23 @@ void check_text(const SqlText& text) {
   }
 }
 
+// SQLite has no such types, and would quietly cast '2026-03-04' to the number 2026.
+void check_casts(const SqlText& text) {
+  std::vector<bool> opens_cast;
+  for (size_t at = 0; at < text.size(); ++at) {
+    if (text[at].is("(")) {
+      opens_cast.push_back(text[at - 1].is("cast"));
+    } else if (!opens_cast.empty() && text[at].is(")")) {
+      opens_cast.pop_back();
+    } else if (!opens_cast.empty() && opens_cast.back() && text[at - 1].is("as") &&
+               contains({"date", "datetime", "time", "timestamp", "string"}, text[at].key)) {
+      fail("SQLite has no type {}, so this CAST would give a number; write date(x), datetime(x), "
+           "time(x) or CAST(x AS TEXT)",
+           text[at].value);
+    }
+  }
+}
+
 // What SQLite makes of a write is often an error about its table, which would only mislead.
 bool starts_as_a_read(const SqlText& text) {
   const Token& first = text[text.after_explain()];
@@ -53,6 +70,7 @@ CheckedStatement::CheckedStatement(const JobContext& context, const Json& source
     : mask_(context.mask()), sources_(sources), masking_(masking) {
   const SqlText text(sql);
   check_text(text);
+  check_casts(text);
   explaining([&] {
     scope_.emplace(context, sources, files, text, masking);
     try {

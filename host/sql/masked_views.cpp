@@ -49,7 +49,7 @@ public:
     }
     statement.step();
     if (const std::string_view part = statement[0].text;
-        part == Mask::placeholder || part.find("\"***\"") != std::string_view::npos) {
+        part == Mask::placeholder || part.find("\"***") != std::string_view::npos) {
       refuse_statement(fmt::format("that part of `{}` holds a key that is masked as personal data; "
                                    "pick the other keys one by one",
                                    field));

@@ -74,6 +74,10 @@ void rethrow_file_fault(const SqliteError& error, const Json& sources) {
     }
   }
   const std::string files = join(names, " or ");
+  if (names.size() > 1 && std::string_view(error.what()).ends_with("objects in database main")) {
+    fail("{}: a view or trigger names its database as `main`, so that source must come first",
+         files);
+  }
   switch (error.status()) {
   case SQLITE_BUSY:
   case SQLITE_PROTOCOL:

@@ -7,6 +7,7 @@
 #include "tables/cache.hpp"
 #include "workers/host.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <map>
 
@@ -16,6 +17,7 @@ namespace {
 using tables::Value;
 
 constexpr int64_t largest_exact_integer = int64_t{1} << 53;
+constexpr size_t most_columns = 2000; // SQLite's
 
 // Loads what a statement may read of the sources that are no databases.
 class Loader {
@@ -40,6 +42,10 @@ public:
                                ? fmt::format("the table `{}` is empty: it has not even a header",
                                              outline.name)
                                : outline.error);
+      } else if (outline.columns.size() > most_columns) {
+        table.set("error", fmt::format("the table `{}` has {} columns, and SQL takes at most {}; "
+                                       "profile_table and filters have no such limit",
+                                       outline.name, outline.columns.size(), most_columns));
       } else if (describes_ || text_.mentions(outline.name) ||
                  (outlines.size() == 1 && text_.mentions(source.name))) {
         load(source, {.file = file, .table = index, .version = outline.version}, outline, table);
@@ -58,6 +64,23 @@ public:
   }
 
 private:
+  void warn_of_quoted_booleans(const tables::LoadedTable& table, Json& receipt) const {
+    const bool is_quoted = std::ranges::any_of(text_.tokens(), [](const Token& token) {
+      return token.kind == Token::Kind::string && (token.key == "true" || token.key == "false");
+    });
+    for (const Json& column : table.columns.items()) {
+      if (is_quoted && column["type"].text() == "boolean") {
+        receipt.slot("warnings")
+            .push(Json::object(
+                {{"code", "table.quoted-boolean"},
+                 {"message", "true and false were read as 1 and 0, which equal no text"},
+                 {"help", "write true or false without quotes"},
+                 {"count", 1},
+                 {"column", column["name"]}}));
+      }
+    }
+  }
+
   void load(const Source& source, tables::TableRequest wanted, const tables::TableOutline& outline,
             Json& table) {
     wanted.unmasked = query_.is_policy_rule;
@@ -72,7 +95,7 @@ private:
     try {
       const auto loaded = host_.state<tables::TableCache>().load(wanted, control_);
       table.set("data", loaded.attach(request_));
-      receipts_[{source.name, outline.name}] = loaded.receipt;
+      warn_of_quoted_booleans(loaded, receipts_[{source.name, outline.name}] = loaded.receipt);
     } catch (const Error& error) {
       control_.check();
       // The name may be a column's, and then the table's fault does not matter.

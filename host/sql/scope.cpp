@@ -22,6 +22,9 @@ std::string schema_copy(std::string_view source) {
 
 // SQLite sets these up on first use, with statements that the authorizer would not allow.
 void wake_table_functions(Connection& connection, const SqlText& text) {
+  if (text.mentions("table_list") || text.mentions("pragma_table_list")) {
+    connection.run("PRAGMA table_list");
+  }
   for (const std::string& name : text.names()) {
     if (name.starts_with("pragma_") || contains({"json_each", "json_tree", "dbstat"}, name)) {
       try {
@@ -127,6 +130,7 @@ void Scope::add_loaded(Entry& entry, const std::vector<os::Descriptor>& files,
     return;
   }
   VirtualTable& table = *(entry.loaded = &loaded_.emplace_back(outline, files));
+  table.expect_row_tests(statement.names_in_row_tests());
   for (size_t index = 0; Mark & mark : table.marks()) {
     const tables::Column* column = table.column(index);
     mark = mask_.empty() ? Mark{} : mark;
@@ -159,7 +163,7 @@ void Scope::add_stored(const Entry& entry) {
                fmt::format("the view `{}` cannot be read: {}", relation.name, relation.problem)});
   } else if (relation.kind == Kind::view) {
     // SQLite stores it as CREATE VIEW, the bare name and the rest.
-    views_.add_view(relation, redirected(definition, 3), name);
+    views_.add_view(relation, redirected(definition, 3, entry.source), name);
   } else if (relation.kind == Kind::table &&
              (relation.owner == nullptr || relation.owner->problem.empty())) {
     const bool is_first = entry.database == &databases_.all().front();
@@ -287,8 +291,8 @@ void Scope::copy_schema(const SqlText& statement) {
   }
 }
 
-// The text from token `first` on.
-std::string Scope::redirected(const SqlText& text, size_t first) const {
+// The text from token `first` on. `home` is the source of a stored view.
+std::string Scope::redirected(const SqlText& text, size_t first, const std::string& home) const {
   std::vector<Replacement> replacements;
   if (first > 0) {
     replacements.push_back({{0, first}, ""});
@@ -311,24 +315,9 @@ std::string Scope::redirected(const SqlText& text, size_t first) const {
                qualifier.starts_with("sqlite_") && text[at].is_identifier() &&
                own != by_name_.end() && entries_[own->second].outline != nullptr) {
       replacements.push_back({{at, at + 1}, quote_name(temporary_name(entries_[own->second]))});
-    } else if (is_qualified && text[at + 2].may_be_name()) {
-      for (auto [found, end] = by_name_.equal_range(text[at + 2].key); found != end; ++found) {
-        const Entry& entry = entries_[found->second];
-        const bool is_meant = ascii_lower(entry.source) == qualifier ||
-                              (qualifier == "main" && !is_ambiguous(entry.name));
-        // In `sales.sales` the second name may be a column's.
-        const bool is_column = !text[at - 1].is("from") && !text[at - 1].is("join") &&
-                               !text[at + 3].is(".") && text[at].key == text[at + 2].key &&
-                               entry.outline != nullptr &&
-                               std::ranges::any_of(entry.column_names(), [&](const auto& column) {
-                                 return ascii_lower(column) == qualifier;
-                               });
-        if (is_meant && !is_column && (entry.outline != nullptr || entry.relation->is_guarded())) {
-          replacements.push_back({{at, at + 3}, "temp." + quote_name(temporary_name(entry))});
-          at += 2;
-          break;
-        }
-      }
+    } else if (auto table = redirected_table(text, at, home)) {
+      at = table->tokens.last - 1;
+      replacements.push_back(std::move(*table));
     }
   }
   return text.replaced(replacements);

@@ -53,7 +53,9 @@ private:
   bool reaches(const SqlText& statement, std::string_view name) const;
   void withhold_internals(const SqlText& statement);
   void copy_schema(const SqlText& statement);
-  std::string redirected(const SqlText& text, size_t first = 0) const;
+  std::string redirected(const SqlText& text, size_t first = 0, const std::string& home = {}) const;
+  std::optional<Replacement> redirected_table(const SqlText& text, size_t at,
+                                              const std::string& home) const;
   void check_read(const Connection::Read& read);
 
   const Mask unmasked_;

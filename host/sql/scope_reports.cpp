@@ -25,7 +25,9 @@ std::string spelled(const std::string& name) {
   const bool is_plain = text.size() == 1 && text[0].kind == Token::Kind::word &&
                         text[0].value == name &&
                         sqlite3_keyword_check(name.data(), static_cast<int>(name.size())) == 0;
-  return is_plain ? name : fmt::format("\"{}\"", name);
+  return is_plain                              ? name
+         : name.find('"') == std::string::npos ? fmt::format("\"{}\"", name)
+                                               : quote_name(name);
 }
 
 std::string suggestions(const std::string& wrong, std::vector<std::string> names,
@@ -39,6 +41,30 @@ std::string suggestions(const std::string& wrong, std::vector<std::string> names
               ? ""
               : fmt::format("; the {} are: {}{}", noun, join(names, ", "), has_more ? ", …" : "")) +
          (nearest.empty() ? "" : fmt::format("; did you mean {}?", join(nearest, " or ")));
+}
+
+// What to write for the words of other dialects.
+std::string translations(const SqlText& statement) {
+  static const std::vector<std::pair<std::vector<std::string>, std::string>> known{
+      {{"date_trunc", "date_part", "extract", "year", "month", "to_char", "date_format"},
+       "strftime('%Y-%m', x) for parts of a date"},
+      {{"interval", "dateadd", "date_add", "date_sub"}, "date(x, '-7 days') to move a date"},
+      {{"datediff", "date_diff"}, "julianday(a) - julianday(b) for days between dates"},
+      {{"now", "getdate"}, "datetime('now') for the time"},
+      {{"string_agg", "listagg", "array_agg"}, "group_concat(x, ',') to gather values"},
+      {{"concat"}, "a || b to join text"},
+      {{"ilike"}, "LIKE, which ignores the case of ASCII letters"},
+      {{"top", "fetch"}, "LIMIT n at the end"},
+      {{"qualify"}, "a subquery with WHERE for QUALIFY"},
+      {{"show", "describe"}, "SELECT sql FROM sqlite_master for the schema"},
+      {{":"}, "CAST(x AS REAL) for x::type"}};
+  std::vector<std::string> advice;
+  for (const auto& [words, instead] : known) {
+    if (std::ranges::any_of(words, [&](const auto& word) { return statement.count(word) > 0; })) {
+      advice.push_back(instead);
+    }
+  }
+  return " (the dialect is SQLite's" + (advice.empty() ? "" : ": use " + join(advice, "; ")) + ")";
 }
 
 } // namespace
@@ -78,7 +104,8 @@ void Scope::explain(const SqliteError& error) {
       throw Error(bars_.at(std::stoul(*number)));
     }
     for (const Entry& entry : entries_) {
-      if (entry.relation == nullptr || entry.relation->is_the_users()) {
+      if ((entry.relation == nullptr || entry.relation->is_the_users()) &&
+          !contains(names, entry.name)) {
         names.push_back(entry.name);
       }
     }
@@ -101,7 +128,20 @@ void Scope::explain(const SqliteError& error) {
         names.push_back(row.text(0));
       }
     }
-    fail("{} (the dialect is SQLite's){}", message, suggestions(*function, names, ""));
+    fail("{}{}{}", message, translations(statement_), suggestions(*function, names, ""));
+  }
+  if (message == "integer overflow") {
+    fail("SQL error: integer overflow; total(x) adds up as a real, and cannot overflow");
+  }
+  if (message.ends_with("syntax error") || message.starts_with("unrecognized token")) {
+    fail("SQL error: {}{}", message, translations(statement_));
+  }
+  for (const Entry& entry : entries_) {
+    if (entry.relation != nullptr && entry.relation->is_guarded() &&
+        message == fmt::format("'{}' is not a function", entry.name)) {
+      refuse_statement(fmt::format("`{}` cannot be searched without revealing a field: {}",
+                                   entry.name, mask_.explain(entry.relation->masked_field)));
+    }
   }
   if (message.starts_with("no such module") || message.starts_with("no such collation")) {
     fail("{}; only the program that made the database has it, and the other tables still work",

@@ -136,6 +136,25 @@ bool SqlText::reads_unnamed_columns() const {
   return false;
 }
 
+std::set<std::string> SqlText::names_in_row_tests() const {
+  std::set<std::string> found;
+  std::vector<std::pair<size_t, bool>> open; // each parenthesis, and whether it has a comma
+  for (size_t index = 0; index < size(); ++index) {
+    if (tokens_[index].is("(")) {
+      open.emplace_back(index, false);
+    } else if (!open.empty() && tokens_[index].is(",")) {
+      open.back().second = true;
+    } else if (!open.empty() && tokens_[index].is(")")) {
+      const bool is_tested = open.back().second && (*this)[index + 1].is("in");
+      for (size_t at = open.back().first; is_tested && at < index; ++at) {
+        found.insert(tokens_[at].key);
+      }
+      open.pop_back();
+    }
+  }
+  return found;
+}
+
 bool SqlText::calls_pragma() const {
   return std::ranges::any_of(
       names_, [](const std::string& name) { return name.starts_with(pragma_prefix); });

@@ -58,6 +58,8 @@ public:
   size_t count(std::string_view keyword) const;
   // Whether it may read columns without naming them.
   bool reads_unnamed_columns() const;
+  // The names within each row value that IN tests, as in (a, b) IN (...).
+  std::set<std::string> names_in_row_tests() const;
   bool is_pragma() const { return (*this)[after_explain()].is("pragma"); }
   bool calls_pragma() const;
   // The first token of the statement that EXPLAIN describes, or 0.

@@ -205,6 +205,14 @@ std::string VirtualTable::declaration() const {
   return fmt::format("CREATE TABLE x({})", join(columns, ", "));
 }
 
+// When a table takes an IN value by value, SQLite compares each with text as text, and would miss
+// '00420' IN (SELECT a_number ...), which is true.
+bool VirtualTable::may_look_up(sqlite3_index_info& request, int place) const {
+  const int index = request.aConstraint[place].iColumn;
+  return !has_text_affinity(index) || (sqlite3_vtab_in(&request, place, -1) == 0 &&
+                                       !row_tested_.contains(ascii_lower(names_[index])));
+}
+
 // SQLite checks every condition again, so the program still shows each column that it compares. It
 // would not show an order that is taken here, so none by a masked column is.
 void VirtualTable::plan(sqlite3_index_info& request) {
@@ -225,7 +233,8 @@ void VirtualTable::plan(sqlite3_index_info& request) {
       plan.by_rowid = true;
       request.aConstraintUsage[place].argvIndex = 1;
       rows = 1;
-    } else if (is_equality && index >= 0 && columns_[index] != nullptr) {
+    } else if (is_equality && index >= 0 && columns_[index] != nullptr &&
+               may_look_up(request, place)) {
       plan.equal_columns.push_back(index);
       request.aConstraintUsage[place].argvIndex = static_cast<int>(plan.equal_columns.size());
       rows = std::max(rows / columns_[index]->entry_count(), 1.0);

@@ -4,6 +4,8 @@
 #include "sql/flow.hpp"
 #include "sql/row_orders.hpp"
 
+#include <set>
+
 namespace assay::sql {
 
 class VirtualTable {
@@ -24,6 +26,8 @@ public:
   // Whether a statement has been prepared that reads it.
   bool is_used() const { return is_used_; }
 
+  // See SqlText::names_in_row_tests.
+  void expect_row_tests(std::set<std::string> names) { row_tested_ = std::move(names); }
   // Statements prepared from now on see these rows alone. A rowid stays row + 1.
   void narrow_to(std::optional<Rows> rows) { narrowed_ = std::move(rows); }
 
@@ -32,6 +36,7 @@ private:
 
   std::string declaration() const;
   bool has_text_affinity(size_t index) const;
+  bool may_look_up(sqlite3_index_info& request, int place) const;
   void plan(sqlite3_index_info& request);
   // Nothing for all rows in the file's order.
   std::optional<std::span<const uint32_t>> find_rows(size_t number, std::span<sqlite3_value*> key);
@@ -55,6 +60,7 @@ private:
   Connection* connection_ = nullptr;
   Origins* origins_ = nullptr;
   bool is_used_ = false;
+  std::set<std::string> row_tested_;
   std::optional<Rows> narrowed_;
   std::vector<Plan> plans_;
   std::vector<RowIndex::Part> sought_parts_;

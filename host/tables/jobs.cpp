@@ -1,8 +1,11 @@
 #include "tables/jobs.hpp"
 
+#include "base/text.hpp"
 #include "tables/encoder.hpp"
 #include "tables/habits.hpp"
 #include "tables/names.hpp"
+
+#include <algorithm>
 
 namespace assay::tables {
 namespace {
@@ -163,6 +166,12 @@ Message load_job(JobContext& context, Message request) {
     indexes.push_back(plan.index);
   }
 
+  // In a short row, a masked value may have slipped into a column on its left.
+  if (!asked["unmasked"].is_true() &&
+      !std::ranges::is_partitioned(names, std::mem_fn(&ColumnName::masked))) {
+    file->keep_to_whole_rows();
+  }
+
   Workspace workspace(context.policy(), scratch_file(request.files, 0));
   Gatherer gathered(workspace, plans.size());
   file->scan(table, indexes, [&](const assay_batch& batch) { gathered.add(batch); });
@@ -183,13 +192,16 @@ Message load_job(JobContext& context, Message request) {
   Json facts = file->facts();
   const std::vector<std::string> repeated = repeated_names(file->column_names(table));
   facts.set("repeated_names", repeated);
-  Message reply{
-      Json::object({{"width", names.size()},
-                    {"rows", gathered.rows()},
-                    {"truncated", gathered.is_truncated()},
-                    {"receipt", receipt_of(*file, table, gathered.rows(), !repeated.empty())},
-                    {"facts", std::move(facts)},
-                    {"spilled", block.is_spilled()}})};
+  // Names that differ only in letter case are one name to SQL.
+  std::vector<std::string> lowered = file->column_names(table);
+  std::ranges::transform(lowered, lowered.begin(), ascii_lower);
+  const bool has_renamed = !repeated_names(lowered).empty();
+  Message reply{Json::object({{"width", names.size()},
+                              {"rows", gathered.rows()},
+                              {"truncated", gathered.is_truncated()},
+                              {"receipt", receipt_of(*file, table, gathered.rows(), has_renamed)},
+                              {"facts", std::move(facts)},
+                              {"spilled", block.is_spilled()}})};
   reply.body.set("columns", std::move(columns));
   if (with_places) {
     const uint64_t offset = write_places(context, workspace, gathered, {*file, gathered}, block);

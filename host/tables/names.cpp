@@ -2,7 +2,13 @@
 
 #include "base/text.hpp"
 #include "policy/reading.hpp"
+#include "tables/cell.hpp"
+#include "tables/numbers.hpp"
+#include "tables/tokens.hpp"
 
+#include <algorithm>
+#include <atomic>
+#include <numeric>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -20,7 +26,10 @@ std::vector<ColumnName> made_unique(const Names& written, const Mask& mask) {
   std::unordered_map<std::string, size_t> last_numbers;
   std::vector<ColumnName> columns;
   for (const std::string& padded : written) {
-    const std::string given(trim(padded));
+    // A row of data that is taken for the header may hold JSON with masked keys.
+    const bool is_document =
+        !key_within(padded, [&](std::string_view key) { return mask.hides(key); }).empty();
+    const std::string given(is_document ? "" : trim(padded));
     const std::string base = given.empty() ? fmt::format("column_{}", columns.size() + 1) : given;
     std::string name = base;
     // A name that the file has is never taken by one that is made up.
@@ -30,7 +39,8 @@ std::vector<ColumnName> made_unique(const Names& written, const Mask& mask) {
         name = fmt::format("{}_{}", base, ++number);
       } while (!reserved.insert(ascii_lower(name)).second);
     }
-    columns.push_back({name, mask.hides(base) || (name != base && mask.hides(name))});
+    columns.push_back(
+        {name, is_document || mask.hides(base) || (name != base && mask.hides(name))});
   }
   return columns;
 }
@@ -95,6 +105,68 @@ Names owners_names(const JobContext& context, const OpenFile& file, const Json& 
   return {};
 }
 
+bool mentions_masked_name(const JobContext& context, std::string_view text) {
+  constexpr size_t piece = size_t{64} << 10U;
+  constexpr size_t overlap = 256;
+  for (size_t at = 0; at < text.size(); at += piece) {
+    if (context.mask().hides(as_utf8(text.substr(at, piece + overlap)))) {
+      return true;
+    }
+    context.progress();
+  }
+  return false;
+}
+
+// A row of data nearly always has a figure or an address. A year can be a column's name.
+bool may_be_header(const assay_batch& batch, size_t width, uint64_t row) {
+  return std::all_of(batch.columns, batch.columns + width, [&](const assay_cell* cells) {
+    const std::string_view text = text_of(cells[row]);
+    const bool is_year = text.size() == 4 && (text.starts_with("19") || text.starts_with("20"));
+    return cells[row].kind == ASSAY_CELL_NULL || text.empty() || is_year ||
+           (!is_digit(text.front()) && text.find('@') == std::string_view::npos);
+  });
+}
+
+// Once a header is named, the rows below it count as data, even a second table and its header.
+bool has_masked_header_below(const JobContext& context, const OpenFile& file, uint32_t table,
+                             const std::vector<ColumnName>& columns) {
+  std::vector<uint32_t> all(columns.size());
+  std::iota(all.begin(), all.end(), 0);
+  std::atomic<bool> found = false;
+  const auto search = [&](const assay_batch& batch) {
+    for (uint64_t row = 0; row < batch.rows && !found; ++row) {
+      const auto is_masked_name = [&](uint32_t index) {
+        const assay_cell& cell = batch.columns[index][row];
+        return cell.kind != ASSAY_CELL_NULL && !columns[index].masked &&
+               !starts_as_json(text_of(cell)) && std::ranges::count(text_of(cell), ' ') < 4 &&
+               context.mask().hides(text_of(cell));
+      };
+      if (may_be_header(batch, all.size(), row) && std::ranges::any_of(all, is_masked_name)) {
+        found = true;
+      }
+    }
+  };
+  OpenFile(context, file.input().name(), file.reading()).scan(table, all, search);
+  return found;
+}
+
+// Whether the cells part at other places than with the owner's separator, quote and encoding.
+bool parts_otherwise(const JobContext& context, const OpenFile& file, uint32_t table,
+                     const Json& owners, const Names& written) {
+  const auto changes_names = [&](const char* option, bool if_unreadable) {
+    Json trial = file.reading();
+    if (trial[option] == owners[option]) {
+      return false;
+    }
+    trial.set(option, owners[option]);
+    const auto names = names_if_readable(context, file.input().name(), trial, table);
+    return names ? names->size() != written.size() : if_unreadable;
+  };
+  const Json& quote = file.reading()["quote"];
+  return file.is_text() && ((quote != owners["quote"] && quote.text() != "\"") ||
+                            changes_names("delimiter", true) || changes_names("encoding", false));
+}
+
 // Another header, separator, quote or encoding could show a masked column under another name.
 void keep_masks(const JobContext& context, const OpenFile& file, uint32_t table,
                 const Names& written, std::vector<ColumnName>& columns) {
@@ -119,12 +191,24 @@ void keep_masks(const JobContext& context, const OpenFile& file, uint32_t table,
     }
     columns[index].masked = true;
   }
+  const bool shows_masked_column = std::ranges::any_of(columns, &ColumnName::masked);
+  if ((!shows_masked_column && parts_otherwise(context, file, table, owners, written) &&
+       (mentions_masked_name(context, file.decoded_input().bytes()) ||
+        (differs("encoding") && mentions_masked_name(context, file.input().bytes())))) ||
+      (differs("header_row") && has_masked_header_below(context, file, table, columns))) {
+    refuse("{}: these reading options could show a masked field that the file names outside this "
+           "header; leave them out, or have the owner set them in a [[files]] rule of the policy",
+           file.input().name());
+  }
 }
 
 } // namespace
 
 std::vector<ColumnName> name_columns(const JobContext& context, OpenFile& file, uint32_t table) {
   const Names& written = file.column_names(table);
+  if (const std::string& key = file.masked_key(table); !key.empty()) {
+    refuse("Refused: the table lies below a masked key. {}", context.mask().explain(key));
+  }
   std::vector<ColumnName> columns = made_unique(written, context.mask());
   if (!context.mask().empty()) {
     keep_masks(context, file, table, written, columns);

@@ -7,6 +7,7 @@
 
 #include <assay/plugin.hpp>
 
+#include <algorithm>
 #include <atomic>
 
 namespace assay::tables {
@@ -91,9 +92,27 @@ OpenFile::OpenFile(const JobContext& context, const std::string& path, Json read
   const assay_status status = source_.open(call_.abi(), &handle);
   handle_.reset(handle);
   finish(status);
-  tables_ = names([&](const assay_text_sink* sink) { return source_.tables(handle, sink); });
-  for (std::string& name : tables_) {
-    name = name.empty() ? stem_of(path) : name;
+  list_tables(context.mask());
+}
+
+// Where a format is read as a document too, a table's name is the path of keys that leads to it.
+void OpenFile::list_tables(const Mask& mask) {
+  const std::vector<std::string> listed =
+      names([&](const assay_text_sink* sink) { return source_.tables(handle_.get(), sink); });
+  for (uint32_t index = 0; index < listed.size(); ++index) {
+    std::vector<std::string> keys = split(listed[index], '.');
+    const auto masked = std::ranges::find_if(
+        keys, [&](const std::string& key) { return format_.offers("reader") && mask.hides(key); });
+    if (masked == keys.end()) {
+      tables_.push_back(listed[index].empty() ? stem_of(input_.name()) : listed[index]);
+      origins_.push_back({index, ""});
+      continue;
+    }
+    keys.erase(masked + 1, keys.end());
+    if (const std::string name = join(keys, "."); !contains(tables_, name)) {
+      tables_.push_back(name);
+      origins_.push_back({index, keys.back()});
+    }
   }
 }
 
@@ -115,7 +134,7 @@ const std::vector<std::string>& OpenFile::column_names(uint32_t table) {
   }
   if (!column_names_.contains(table)) {
     column_names_.emplace(table, names([&](const assay_text_sink* sink) {
-                            return source_.columns(handle_.get(), table, sink);
+                            return source_.columns(handle_.get(), origins_[table].index, sink);
                           }));
   }
   return column_names_.at(table);
@@ -134,7 +153,8 @@ void OpenFile::scan(uint32_t table, const std::vector<uint32_t>& columns,
                               [](void* state, const assay_batch* batch) {
                                 return (*static_cast<decltype(deliver)*>(state))(batch);
                               }};
-  finish(source_.scan(handle_.get(), table, columns.data(), columns.size(), &sink));
+  finish(
+      source_.scan(handle_.get(), origins_.at(table).index, columns.data(), columns.size(), &sink));
   input_.require_unchanged();
 }
 

@@ -19,11 +19,16 @@ public:
   OpenFile& operator=(const OpenFile&) = delete;
 
   const std::vector<std::string>& tables() const { return tables_; }
+  // The masked key of a document below which the table lies, or empty. Its name stops at that key.
+  const std::string& masked_key(uint32_t table) const { return origins_.at(table).masked_key; }
   // As written: some may be empty or repeated.
   const std::vector<std::string>& column_names(uint32_t table);
   // Unless `in_order`, `accept` runs on several threads at once.
   void scan(uint32_t table, const std::vector<uint32_t>& columns,
             const std::function<void(const assay_batch&)>& accept, bool in_order = false);
+
+  // Makes later scans leave out a row that has too few cells.
+  void keep_to_whole_rows() { reading_.set("whole_rows", true); }
 
   const Input& input() const { return input_; }
   // In UTF-8: what the offsets in batches refer to.
@@ -37,6 +42,12 @@ public:
   LineCounter line_counter() const { return LineCounter(call_.input()); }
 
 private:
+  struct Origin {
+    uint32_t index; // among the plugin's tables
+    std::string masked_key;
+  };
+
+  void list_tables(const Mask& mask);
   void finish(assay_status status);
   template <typename Ask> std::vector<std::string> names(Ask&& ask);
 
@@ -48,6 +59,7 @@ private:
   PluginCall call_;
   std::unique_ptr<void, void (*)(void*)> handle_;
   std::vector<std::string> tables_;
+  std::vector<Origin> origins_;
   std::map<uint32_t, std::vector<std::string>> column_names_;
 };
 

@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "workers/documents.hpp"
 
+#include <fmt/core.h>
 #include <openssl/core_names.h>
 #include <openssl/evp.h>
 
@@ -36,12 +37,14 @@ Value value_of(const Json& json, std::string& spelling) {
   return Value::of(spelling);
 }
 
-std::string key_in(std::string_view quoted) {
+std::string unescaped(std::string_view key) {
+  key = key.substr(0, key.find_last_not_of('\\') + 1); // of the closing quote, within a string
   try {
-    return quoted.find('\\') == std::string_view::npos ? std::string(quoted)
-                                                       : Json::parse_bytes(quoted).text();
+    return key.find('\\') == std::string_view::npos
+               ? std::string(key)
+               : Json::parse_bytes(fmt::format("\"{}\"", key)).text();
   } catch (const Error&) {
-    return std::string(quoted);
+    return std::string(key);
   }
 }
 
@@ -57,6 +60,25 @@ bool starts_as_json(std::string_view text) {
     }
   }
   return false;
+}
+
+std::string key_within(std::string_view text, const std::function<bool(std::string_view)>& picks) {
+  constexpr size_t npos = std::string_view::npos;
+  if (!starts_as_json(text)) {
+    return {};
+  }
+  for (size_t colon = text.find(':'); colon != npos; colon = text.find(':', colon + 1)) {
+    const size_t close = text.find_last_not_of(blanks, colon - 1);
+    const size_t open =
+        text[close] == '"' || text[close] == '\'' ? text.rfind(text[close], close - 1) : npos;
+    if (open == npos) {
+      continue;
+    }
+    if (std::string key = unescaped(text.substr(open + 1, close - open - 1)); picks(key)) {
+      return key;
+    }
+  }
+  return {};
 }
 
 struct ValueMasker::State {
@@ -99,6 +121,10 @@ std::string ValueMasker::hide(const Value& value) {
 }
 
 bool ValueMasker::hide_within(Json& json) {
+  if (json.is_string() && has_masked_key(json.text())) {
+    json = hide_keys(json.text());
+    return true;
+  }
   bool has_masked = false;
   for (Json& item : json.items()) {
     has_masked = hide_within(item) || has_masked;
@@ -117,23 +143,9 @@ bool ValueMasker::hide_within(Json& json) {
 }
 
 bool ValueMasker::has_masked_key(std::string_view text) {
-  constexpr size_t npos = std::string_view::npos;
-  if (!starts_as_json(text)) {
-    return false;
-  }
-  for (size_t open = text.find('"'); open != npos;) {
-    size_t close = open + 1;
-    while (close < text.size() && text[close] != '"') {
-      close += text[close] == '\\' ? 2 : 1;
-    }
-    const size_t next = text.find_first_not_of(blanks, close + 1);
-    if (next != npos && text[next] == ':' &&
-        state_->keys.hides(key_in(text.substr(open, close + 1 - open)))) {
-      return true;
-    }
-    open = text.find('"', close + 1);
-  }
-  return false;
+  return starts_as_json(text) && !key_within(text, [this](std::string_view key) {
+                                    return state_->keys.hides(key);
+                                  }).empty();
 }
 
 std::string ValueMasker::hide_keys(std::string_view json) {

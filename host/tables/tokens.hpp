@@ -3,6 +3,7 @@
 
 #include "tables/value.hpp"
 
+#include <functional>
 #include <memory>
 
 namespace assay {
@@ -14,6 +15,10 @@ namespace assay::tables {
 
 // Whether it starts as an object or an array does.
 bool starts_as_json(std::string_view text);
+
+// The first key that `picks` in a text that starts as JSON does, or empty. Keys in single quotes,
+// as Python prints them, count, and so do those of JSON within one of its strings.
+std::string key_within(std::string_view text, const std::function<bool(std::string_view)>& picks);
 
 // For one thread.
 class ValueMasker {

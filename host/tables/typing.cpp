@@ -181,7 +181,8 @@ Json Typing::explain(Remark remark) const {
                    "sums and means leave it out");
   case Remark::error_cell:
     return warning("table.error-cell", "a spreadsheet error was kept as text",
-                   "mend the formula; in SQL, leave it out with typeof(x) <> 'text'");
+                   "mend the formula; SQL takes it for 0 in avg and for the greatest in max and >, "
+                   "so leave it out with typeof(x) <> 'text'");
   case Remark::doubtful_mark:
     return warning(
         "table.doubtful-decimal-mark",
@@ -209,12 +210,14 @@ Json Typing::explain(Remark remark) const {
         "table.number-as-text", "a number is in a column of text, so it sorts and compares as text",
         "CAST it in SQL; where a file stores numbers as text, set the decimal_mark option");
   default:
-    return warning("table.odd-cell",
-                   fmt::format("a cell that is not of the column's type, {}, was kept as text",
-                               type_name(type)),
-                   type == ColumnType::date || type == ColumnType::datetime
-                       ? "mend the cell; in SQL, leave it out with date(x) IS NOT NULL"
-                       : "mend the cell; in SQL, leave it out with typeof(x) <> 'text'");
+    return warning(
+        "table.odd-cell",
+        fmt::format("a cell that is not of the column's type, {}, was kept as text",
+                    type_name(type)),
+        type == ColumnType::date || type == ColumnType::datetime
+            ? "mend the cell; in SQL, leave it out with date(x) IS NOT NULL"
+            : "mend the cell; SQL takes it for 0 or its first digits in sum and avg, and for the "
+              "greatest in max and >, so leave it out with typeof(x) <> 'text'");
   }
 }
 

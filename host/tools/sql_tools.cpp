@@ -130,6 +130,22 @@ Json only(const Json& object, std::initializer_list<std::string_view> keys) {
   return kept;
 }
 
+// A wide table is described in part, rather than not at all.
+void fit_columns(const Call& call, Json& table) {
+  const size_t room = call.host.policy()["limits.result_bytes"].count() / 2;
+  const size_t all = table["columns"].items().size();
+  size_t kept = 0;
+  for (size_t size = 0;
+       kept < all && (size += table["columns"].items()[kept].dump().size()) <= room;) {
+    ++kept;
+  }
+  if (kept < all) {
+    table.slot("columns").items().resize(kept);
+    table.set("columns_left_out", all - kept);
+    table.set("columns_note", "profile_table pages through all of them");
+  }
+}
+
 Json list_sources_tool(const Call& call) {
   Json sources = Json::array();
   for (const Source& source : list_sources(call.host, call.control)) {
@@ -155,6 +171,7 @@ Json list_tables_of(const Call& call, bool with_columns) {
     for (const Json& column : with_columns ? table["columns"].items() : Json::Array{}) {
       listed.slot("columns").push(only(column, {"name", "type", "masked"}));
     }
+    fit_columns(call, listed);
     if (table.has("reading")) {
       result.slot("reading").push(table["reading"]);
     }
@@ -201,6 +218,7 @@ Json describe_table(const Call& call) {
   const Json table = one_table(call, source, true);
   Json result = Json::object({{"table", table["name"]}});
   result.update(only(table, {"kind", "columns", "foreign_keys"}));
+  fit_columns(call, result);
   try {
     add_answer(call, first_rows(source, table, sample_rows), "sample_rows", result);
   } catch (const Error& error) {

@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "loader/library.hpp"
 #include "policy/reading.hpp"
+#include "tables/tokens.hpp"
 
 #include <assay/plugin.hpp>
 // A call would cost more than hashing a key does.
@@ -23,7 +24,7 @@ public:
 
   void add(const assay_event& event) {
     const bool is_inside = depth_ > 0;
-    if (!is_inside && (event.key.data == nullptr || !keys_.hides(sdk::view(event.key)))) {
+    if (!is_inside && keys_.hiding(event).empty()) {
       return;
     }
     // Keys within a masked value are part of it.
@@ -125,6 +126,16 @@ bool MaskedKeys::hides(std::string_view key) {
     answer = {std::string(key), mask_.hides(key)};
   }
   return answer.hidden;
+}
+
+std::string MaskedKeys::hiding(const assay_event& event) {
+  if (event.key.data != nullptr && hides(sdk::view(event.key))) {
+    return std::string(sdk::view(event.key));
+  }
+  const std::string_view text = event.kind == ASSAY_EVENT_STRING ? sdk::view(event.text) : "";
+  return !mask_.empty() && tables::starts_as_json(text)
+             ? tables::key_within(text, [this](std::string_view key) { return hides(key); })
+             : std::string();
 }
 
 std::optional<MaskedText> MaskedText::of(const JobContext& context, const Offering* format,

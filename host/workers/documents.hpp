@@ -26,6 +26,9 @@ class MaskedKeys {
 public:
   explicit MaskedKeys(const Mask& mask) : mask_(mask) {}
   bool hides(std::string_view key);
+  // The masked key for which an event's value is hidden: its own, or one in the JSON text that it
+  // holds. Empty if there is none.
+  std::string hiding(const assay_event& event);
 
 private:
   struct Answer {

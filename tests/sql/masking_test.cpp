@@ -149,6 +149,75 @@ BOOST_FIXTURE_TEST_CASE(passing_along_shows_the_placeholder, People) {
   check_has(test::assay({"query", "SELECT email FROM o", folder.path("d.db")}).out, "SECRET");
 }
 
+BOOST_FIXTURE_TEST_CASE(twin_databases_keep_their_masks_and_views, People) {
+  make_database(folder.path("e.db"),
+                "CREATE TABLE o(id, email, city); CREATE VIEW v AS SELECT * FROM o;"
+                "INSERT INTO o VALUES(1, 'SECRET', 'e')");
+  check_has(analyst.rows("SELECT 1", "e,d"), "must come first");
+  for (const char* table : {"main.o", "main.v", "'MAIN'.o"}) {
+    check_has(
+        analyst.rows(fmt::format("WITH x AS (SELECT * FROM {}) SELECT * FROM x", table), "d,e"),
+        "several sources");
+  }
+  BOOST_TEST(analyst.rows("SELECT o.* FROM e.o WHERE o.id = 1", "d,e") == R"([[1,"***","e"]])");
+  BOOST_TEST(analyst.rows("SELECT * FROM e.v", "d,e") == R"([[1,"***","e"]])");
+  BOOST_TEST(analyst.rows("SELECT * FROM d.v WHERE id = 1", "d,e") == R"([[1,"***","b"]])");
+  check_has(analyst.rows("PRAGMA table_list", "d"), R"("plain")");
+  check_has(analyst.rows("SELECT * FROM f('a')", "d"), "Refused:");
+  check_has(analyst.rows("SELECT TOP 2 id FROM o", "d"), "LIMIT n");
+}
+
+BOOST_AUTO_TEST_CASE(no_layout_of_a_file_shows_a_masked_value) {
+  const Folder folder;
+  std::string stacked = "sku,item,qty\n";
+  for (int row = 0; row < 80; ++row) {
+    stacked += "1,tea,2\n";
+  }
+  folder.write("stacked.csv", stacked + "\nid,email,n\n1,SECRET,3\n2,SECRET,4\n");
+  folder.write("short.csv", "id,city,email,n\n1,a,SECRET,1\n2,SECRET,1\n3,b,SECRET,1\n");
+  folder.write("cell.csv", "id,doc\n1,\"{\"\"email\"\":\"\"SECRET\"\"}\"\n2,{'phone': 'SECRET'}\n");
+  folder.write("twice.jsonl",
+               R"({"body": "{\"email\": \"SECRET\"}", "in": ["{\"phone\": \"SECRET\"}"]})");
+  folder.write("keys.json", R"({"emails": {"SECRET": [{"to": "SECRET"}], "b": [{"n": 1}]},
+                                "phone": [{"SECRET": 1}], "keys": [{"n": 7}]})");
+  folder.write("channel.csv", "Leads\nid,channel\n1,email\n2,phone\n");
+  const std::string schema =
+      folder.write("s.json", R"({"properties": {"body": {"pattern": "S"}}})");
+  Analyst analyst(folder);
+  const auto call = [&](const std::string& tool, const Json& arguments) {
+    Json result = analyst.call(tool, arguments);
+    BOOST_TEST(!mentions(result.dump(), "SECRET"), tool << arguments << ": " << result);
+    return result;
+  };
+  const Json filter = call("register_filter",
+                           Json::object({{"code", "def filter_item(data):\n  return str(data)"}}));
+  for (const std::string file :
+       {"stacked.csv", "short.csv", "cell.csv", "twice.jsonl", "keys.json"}) {
+    const std::string source = file.substr(0, file.find('.'));
+    for (const char* options : {"{}", R"({"header_row": 0})", R"({"header_row": 2})",
+                                R"({"delimiter": "none"})", R"({"quote": "none"})"}) {
+      Json arguments = Json::parse(options);
+      arguments.set("source", source);
+      call("describe_source", arguments);
+      for (const std::string& table : {source, std::string("emails"), std::string("phone")}) {
+        arguments.set("table", table);
+        call("preview_table", arguments);
+        call("profile_table", arguments);
+      }
+    }
+    call("run_filter", Json::object({{"filter_id", filter["filter_id"]}, {"file_path", file}}));
+    call("compare_versions", Json::object({{"left_path", file}, {"right_path", schema}}));
+  }
+  check_has(
+      call("inspect_file", Json::object({{"path", "twice.jsonl"}, {"schema_path", schema}})).dump(),
+      "is masked");
+  BOOST_TEST(analyst.rows("SELECT n FROM keys", "keys") == "[[7]]");
+  check_has(analyst.rows("SELECT * FROM emails", "keys"), "`emails` is masked");
+  check_has(analyst.ask("SELECT city FROM short", "short")["reading"].dump(), "left out");
+  const Json leads = Json::object({{"source", "channel"}, {"header_row", 2}});
+  BOOST_TEST(call("preview_table", leads)["rows"].dump() == R"([[1,"email"],[2,"phone"]])");
+}
+
 BOOST_AUTO_TEST_CASE(tokens_join_across_files) {
   const Folder folder;
   const Folder policy;

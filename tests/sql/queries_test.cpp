@@ -264,6 +264,27 @@ BOOST_AUTO_TEST_CASE(sources_are_names_that_join) {
   BOOST_TEST(described["columns"].items().at(0)["type"].text() == "INTEGER");
 }
 
+BOOST_AUTO_TEST_CASE(what_would_mislead_is_named) {
+  const Folder folder;
+  folder.write("t.csv", "day,paid,N,n\n2026-03-04,true,1,2\n2026-03-05,false,3,4\n");
+  std::string wide = "c";
+  for (int column = 0; column < 600; ++column) {
+    wide += fmt::format(",question_{}", column);
+  }
+  folder.write("wide.csv", wide + '\n');
+  Analyst analyst(folder);
+  check_has(analyst.rows("SELECT CAST(day AS DATE) FROM t", "t"), "date(x)");
+  BOOST_TEST(analyst.rows("SELECT CAST((SELECT 1 AS date) AS TEXT)", "t") == R"([["1"]])");
+  const std::string reading = analyst.ask("SELECT n FROM t WHERE paid = 'true'", "t").dump();
+  check_has(reading, "table.quoted-boolean");
+  check_has(reading, "table.repeated-name");
+  const Json described =
+      analyst.call("describe_table", Json::object({{"source", "wide"}, {"table", "wide"}}));
+  BOOST_TEST(described["columns"].items().size() + described["columns_left_out"].count() == 601);
+  check_has(analyst.call("describe_source", Json::object({{"source", "wide"}})).dump(),
+            "columns_left_out");
+}
+
 BOOST_AUTO_TEST_CASE(the_command_writes_each_format) {
   const auto written = [](const std::string& sql, const std::string& format) {
     return test::assay({"query", sql, "-", "--as", "csv", "--format", format},
@@ -294,7 +315,8 @@ BOOST_AUTO_TEST_CASE(a_loaded_table_answers_as_a_native_one) {
       {"where",
        {"1", "0", "h > 0", "g = 'a'", "zip = 24435", "zip IN ('00002', 73301)", "h = '1'",
         "g IS NULL", "h = 1.0 AND g = 'b'", "g = 'A' COLLATE NOCASE", "zip = 2", "r = 5",
-        "{term} AND {term}", "{term} AND {term} OR {term}", "NOT {term} AND ({term} OR {term})"}},
+        "zip IN (SELECT n FROM t)", "(zip, h) IN (SELECT h, h FROM t)", "{term} AND {term}",
+        "{term} AND {term} OR {term}", "NOT {term} AND ({term} OR {term})"}},
       {"term",
        {"r > 450", "n BETWEEN 100 AND 300", "n < r", "g LIKE 'a%'", "n IS NULL", "t.h <> 1",
         "CASE WHEN h > 0 AND n > 9 THEN r > 99 END", "g IS DISTINCT FROM 'b'", "g <> 'h'",
