@@ -119,6 +119,10 @@ void Json::update(Json other) {
   }
 }
 
-bool Json::operator==(const Json& other) const = default;
+// Spelled out, as clang 14 crashes on the default here.
+bool Json::operator==(const Json& other) const {
+  return type_ == other.type_ && truth_ == other.truth_ && text_ == other.text_ &&
+         items_ == other.items_ && members_ == other.members_;
+}
 
 } // namespace assay
