@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "os/file.hpp"
+#include "os/sanitizer.hpp"
 
 #include <fcntl.h>
 #include <linux/futex.h>
@@ -155,6 +156,13 @@ void limit(int resource, uint64_t amount) {
   require(setrlimit(resource, &lowered) == 0, "resource limits");
 }
 
+void limit_memory(uint64_t bytes) {
+  // A sanitizer's shadow memory alone is terabytes.
+  if constexpr (!is_sanitized) {
+    limit(RLIMIT_DATA, bytes);
+  }
+}
+
 } // namespace
 
 int landlock_version() {
@@ -166,7 +174,7 @@ int landlock_version() {
 void enter_sandbox(const std::vector<std::string>& readable_folders, uint64_t memory_bytes,
                    bool may_fork) {
   // RLIMIT_DATA leaves out mapped input. A core dump would put that input on disk.
-  limit(RLIMIT_DATA, memory_bytes);
+  limit_memory(memory_bytes);
   limit(RLIMIT_CORE, 0);
   require(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0, "no new privileges");
   const bool has_landlock = landlock_version() > 0;
@@ -177,7 +185,7 @@ void enter_sandbox(const std::vector<std::string>& readable_folders, uint64_t me
 }
 
 void enter_fork_sandbox(int answer, uint64_t memory_bytes, uint64_t cpu_seconds) {
-  limit(RLIMIT_DATA, memory_bytes);
+  limit_memory(memory_bytes);
   limit(RLIMIT_CPU, cpu_seconds);
   CallRules rules;
   for (const int call : fork_calls) {
@@ -189,6 +197,9 @@ void enter_fork_sandbox(int answer, uint64_t memory_bytes, uint64_t cpu_seconds)
   rules.allow(SCMP_SYS(mmap), {{3, SCMP_CMP_MASKED_EQ, kind, MAP_PRIVATE | MAP_ANONYMOUS}});
   // It cannot wait, so its processor time is all of its time.
   rules.allow(SCMP_SYS(futex), {{1, SCMP_CMP_EQ, FUTEX_WAKE_PRIVATE, 0}});
+  if constexpr (is_sanitized) {
+    rules.allow(SCMP_SYS(write), {{0, SCMP_CMP_EQ, sanitizer_log, 0}});
+  }
   rules.enforce();
 }
 

@@ -6,7 +6,8 @@ namespace assay::xml {
 namespace {
 
 const Reference* load_reference() {
-  void* library = dlopen("$ORIGIN/xml/xerces.so", RTLD_LAZY);
+  // Sanitizers wrap dlopen, which would make $ORIGIN their folder.
+  void* library = dlmopen(LM_ID_BASE, "$ORIGIN/xml/xerces.so", RTLD_LAZY);
   void* entry = library == nullptr ? nullptr : dlsym(library, "assay_plugin_entry");
   if (entry == nullptr) {
     throw std::runtime_error(std::string("its XML parser does not load: ") + dlerror());

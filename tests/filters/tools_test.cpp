@@ -3,6 +3,7 @@
 #include "filters/server.hpp"
 #include "os/forking.hpp"
 #include "os/sandbox.hpp"
+#include "os/sanitizer.hpp"
 
 #include <sys/wait.h>
 #include <unistd.h>
@@ -220,8 +221,10 @@ BOOST_AUTO_TEST_CASE(each_cap_ends_a_run_and_keeps_the_document) {
   server.folder.write("a.json", "[1]");
   BOOST_TEST(says(server.text(spins, "a.json"), "time limit of 700 ms"));
   BOOST_TEST(says(server.text("return str(9 ** 9 ** 8)", "a.json"), "time limit"));
-  BOOST_TEST(says(server.text("return 'x' * 10 ** 8", "a.json"), "filters.memory_mb"));
-  BOOST_TEST(says(server.text("while True:\n        data = [data] * 50", "a.json"), "memory_mb"));
+  if (!os::is_sanitized) {
+    BOOST_TEST(says(server.text("return 'x' * 10 ** 8", "a.json"), "filters.memory_mb"));
+    BOOST_TEST(says(server.text("while True:\n        data = [data] * 50", "a.json"), "memory_mb"));
+  }
   BOOST_TEST(says(server.text("return 'x' * 2 ** 21", "a.json"), "filters.output_mb"));
   const Json cut = server.run("return 'é\\n' * 50000", "a.json");
   BOOST_TEST(cut["cached"].is_true());

@@ -1,5 +1,6 @@
 #include "host/helpers.hpp"
 #include "os/sandbox.hpp"
+#include "os/sanitizer.hpp"
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -44,7 +45,8 @@ bool is_running(int pid) {
 
 BOOST_FIXTURE_TEST_CASE(a_faulty_plugin_costs_one_file_an_error, Faulty) {
   for (const std::string order : {"crash", "hang", "eat", "throw"}) {
-    folder.write(order + ".fault", order);
+    // Under a sanitizer there is no memory cap to run into.
+    folder.write(order + ".fault", os::is_sanitized && order == "eat" ? "throw" : order);
     folder.write(order + "-1.json", "1");
     folder.write(order + "z.fault", "fine");
   }
@@ -54,7 +56,7 @@ BOOST_FIXTURE_TEST_CASE(a_faulty_plugin_costs_one_file_an_error, Faulty) {
   BOOST_TEST(scan["summary"]["errors"] == 4);
   for (const auto& [name, cause] : {std::pair{"crash.fault", "crashed"},
                                     {"hang.fault", "hung"},
-                                    {"eat.fault", "memory"},
+                                    {"eat.fault", os::is_sanitized ? "as ordered" : "memory"},
                                     {"throw.fault", "as ordered"}}) {
     CHECK_MENTIONS(entry_named(scan, name)["error"].text(), cause);
   }

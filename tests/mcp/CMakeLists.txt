@@ -2,7 +2,7 @@
 function(assay_client_test name least_node)
   add_test(NAME mcp.${name}
     COMMAND ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/run ${least_node} ${name}.test.js)
-  set_tests_properties(mcp.${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600
+  set_tests_properties(mcp.${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600 LABELS node
     ENVIRONMENT ASSAY=$<TARGET_FILE:assay>)
 endfunction()
 

@@ -1,4 +1,5 @@
 #include "host/helpers.hpp"
+#include "os/sanitizer.hpp"
 
 #include <fmt/core.h>
 
@@ -8,6 +9,9 @@ using namespace assay::test;
 namespace {
 
 const std::string markup = "<img src=x onerror=document.title=1>&\"]({0})";
+
+// The browser is slow, and runs none of the code that a sanitizer watches.
+using InBrowser = boost::unit_test::enable_if<!os::is_sanitized>;
 
 struct Drop {
   Drop() {
@@ -85,7 +89,8 @@ BOOST_FIXTURE_TEST_CASE(a_failing_row_is_named_and_counted_with_masks_on, Drop) 
   CHECK_MENTIONS(report("junit", check), "(the first of 2)");
 }
 
-BOOST_FIXTURE_TEST_CASE(the_page_shows_names_and_excerpts_as_text_with_masks_on, Drop) {
+BOOST_FIXTURE_TEST_CASE(the_page_shows_names_and_excerpts_as_text_with_masks_on, Drop,
+                        *InBrowser()) {
   const std::string page = report("html");
   BOOST_TEST(!mentions(page, "SECRET"));
   const std::string shown = rendered(page);
@@ -97,7 +102,7 @@ BOOST_FIXTURE_TEST_CASE(the_page_shows_names_and_excerpts_as_text_with_masks_on,
   BOOST_TEST(occurrences(rendered(page, "#filter=FIELD-count+csv"), "class=\"entry ") == 1U);
 }
 
-BOOST_FIXTURE_TEST_CASE(a_long_list_is_drawn_in_parts, Drop) {
+BOOST_FIXTURE_TEST_CASE(a_long_list_is_drawn_in_parts, Drop, *InBrowser()) {
   for (int index = 0; index < 1000; ++index) {
     folder.write(fmt::format("d/many/{}.json", index), "1");
   }
@@ -106,7 +111,7 @@ BOOST_FIXTURE_TEST_CASE(a_long_list_is_drawn_in_parts, Drop) {
   CHECK_MENTIONS(shown, "Show more (804 left)");
 }
 
-BOOST_FIXTURE_TEST_CASE(a_profile_page_has_histograms_and_missing_values, Drop) {
+BOOST_FIXTURE_TEST_CASE(a_profile_page_has_histograms_and_missing_values, Drop, *InBrowser()) {
   folder.write("t.csv", "n,<i>,email\n9007199254740993,<b>,SECRET\n,<b>,SECRET\n1,x,\n2,x,\n");
   const std::string page = report("html", {"profile", "t.csv"});
   BOOST_TEST(!mentions(page, "SECRET"));
@@ -117,7 +122,7 @@ BOOST_FIXTURE_TEST_CASE(a_profile_page_has_histograms_and_missing_values, Drop) 
   }
 }
 
-BOOST_FIXTURE_TEST_CASE(a_baseline_reports_what_changed, Drop) {
+BOOST_FIXTURE_TEST_CASE(a_baseline_reports_what_changed, Drop, *InBrowser()) {
   assay_in(folder, {"baseline", "save", "d", "--file", "b.json"});
   folder.write("d/good.json", "{");
   const Arguments verify{"baseline", "verify", "d", "--file", "b.json"};

@@ -1,0 +1,28 @@
+// Each target takes any bytes, and throws std::logic_error if a property does not hold for them.
+#pragma once
+
+#include <array>
+#include <string_view>
+
+namespace assay::fuzz {
+
+void try_csv(std::string_view bytes);
+void try_json(std::string_view bytes);
+void try_json_repair(std::string_view bytes);
+void try_xml(std::string_view bytes);
+void try_xlsx(std::string_view bytes);
+void try_schema(std::string_view bytes);
+void try_rpc(std::string_view bytes);
+void try_worker(std::string_view bytes);
+
+struct Target {
+  std::string_view name; // and of its folder in inputs/
+  void (*run)(std::string_view bytes);
+};
+
+inline constexpr std::array targets{
+    Target{"csv", try_csv}, Target{"json", try_json},    Target{"json_repair", try_json_repair},
+    Target{"xml", try_xml}, Target{"xlsx", try_xlsx},    Target{"schema", try_schema},
+    Target{"rpc", try_rpc}, Target{"worker", try_worker}};
+
+} // namespace assay::fuzz
