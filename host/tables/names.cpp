@@ -119,12 +119,19 @@ bool mentions_masked_name(const JobContext& context, std::string_view text) {
 
 // A row of data nearly always has a figure or an address. A year can be a column's name.
 bool may_be_header(const assay_batch& batch, size_t width, uint64_t row) {
-  return std::all_of(batch.columns, batch.columns + width, [&](const assay_cell* cells) {
-    const std::string_view text = text_of(cells[row]);
-    const bool is_year = text.size() == 4 && (text.starts_with("19") || text.starts_with("20"));
-    return cells[row].kind == ASSAY_CELL_NULL || text.empty() || is_year ||
-           (!is_digit(text.front()) && text.find('@') == std::string_view::npos);
-  });
+  const auto is_filled = [&](const assay_cell* cells) {
+    return cells[row].kind != ASSAY_CELL_NULL;
+  };
+  const bool is_title =
+      width > 1 && std::count_if(batch.columns, batch.columns + width, is_filled) < 2;
+  return !is_title &&
+         std::all_of(batch.columns, batch.columns + width, [&](const assay_cell* cells) {
+           const std::string_view text = text_of(cells[row]);
+           const bool is_year =
+               text.size() == 4 && (text.starts_with("19") || text.starts_with("20"));
+           return cells[row].kind == ASSAY_CELL_NULL || text.empty() || is_year ||
+                  (!is_digit(text.front()) && text.find('@') == std::string_view::npos);
+         });
 }
 
 // Once a header is named, the rows below it count as data, even a second table and its header.
@@ -150,6 +157,32 @@ bool has_masked_header_below(const JobContext& context, const OpenFile& file, ui
   return found;
 }
 
+// Whether the header that was named may be a row of a table whose own header, above it, has a
+// masked name. A title has one cell, and data has figures or addresses.
+bool has_masked_header_above(const JobContext& context, const OpenFile& file, uint32_t table) {
+  const uint64_t named = file.reading()["header_row"].count();
+  if (!file.is_text()) {
+    Json bare = file.reading();
+    bare.set("header_row", 0);
+    OpenFile whole(context, file.input().name(), bare);
+    return has_masked_header_below(context, whole, table,
+                                   std::vector<ColumnName>(whole.column_names(table).size()));
+  }
+  constexpr std::string_view separators = ",;|\t";
+  std::string_view rest = file.decoded_input().bytes();
+  for (uint64_t line = 1; line < named && !rest.empty(); ++line) {
+    std::string_view text = rest.substr(0, rest.find_first_of("\r\n"));
+    rest.remove_prefix(text.size());
+    rest.remove_prefix(std::min<size_t>(rest.starts_with("\r\n") ? 2 : 1, rest.size()));
+    text = text.substr(0, text.find_last_not_of(separators) + 1);
+    if (text.find_first_of(separators) != std::string_view::npos && !is_digit(text.front()) &&
+        text.find('@') == std::string_view::npos && context.mask().hides(as_utf8(text))) {
+      return true;
+    }
+  }
+  return false;
+}
+
 // Whether the cells part at other places than with the owner's separator, quote and encoding.
 bool parts_otherwise(const JobContext& context, const OpenFile& file, uint32_t table,
                      const Json& owners, const Names& written) {
@@ -160,7 +193,8 @@ bool parts_otherwise(const JobContext& context, const OpenFile& file, uint32_t t
     }
     trial.set(option, owners[option]);
     const auto names = names_if_readable(context, file.input().name(), trial, table);
-    return names ? names->size() != written.size() : if_unreadable;
+    return names ? names->size() != written.size() || (if_unreadable && written.size() == 1)
+                 : if_unreadable;
   };
   const Json& quote = file.reading()["quote"];
   return file.is_text() && ((quote != owners["quote"] && quote.text() != "\"") ||
@@ -191,11 +225,14 @@ void keep_masks(const JobContext& context, const OpenFile& file, uint32_t table,
     }
     columns[index].masked = true;
   }
-  const bool shows_masked_column = std::ranges::any_of(columns, &ColumnName::masked);
+  const bool shows_masked_column =
+      columns.size() > 1 && std::ranges::any_of(columns, &ColumnName::masked);
   if ((!shows_masked_column && parts_otherwise(context, file, table, owners, written) &&
        (mentions_masked_name(context, file.decoded_input().bytes()) ||
         (differs("encoding") && mentions_masked_name(context, file.input().bytes())))) ||
-      (differs("header_row") && has_masked_header_below(context, file, table, columns))) {
+      (differs("header_row") && (has_masked_header_below(context, file, table, columns) ||
+                                 (std::ranges::none_of(columns, &ColumnName::masked) &&
+                                  has_masked_header_above(context, file, table))))) {
     refuse("{}: these reading options could show a masked field that the file names outside this "
            "header; leave them out, or have the owner set them in a [[files]] rule of the policy",
            file.input().name());

@@ -194,8 +194,9 @@ BOOST_AUTO_TEST_CASE(no_layout_of_a_file_shows_a_masked_value) {
   for (const std::string file :
        {"stacked.csv", "short.csv", "cell.csv", "twice.jsonl", "keys.json"}) {
     const std::string source = file.substr(0, file.find('.'));
-    for (const char* options : {"{}", R"({"header_row": 0})", R"({"header_row": 2})",
-                                R"({"delimiter": "none"})", R"({"quote": "none"})"}) {
+    for (const char* options :
+         {"{}", R"({"header_row": 0})", R"({"header_row": 2})", R"({"header_row": 84})",
+          R"({"delimiter": "none"})", R"({"quote": "none"})"}) {
       Json arguments = Json::parse(options);
       arguments.set("source", source);
       call("describe_source", arguments);
