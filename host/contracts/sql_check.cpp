@@ -115,12 +115,25 @@ void place_rows(Host& host, Control& control, const sql::Query& query, const sql
   }
 }
 
-void add_reading_warnings(const sql::Answer& answer, Json& findings) {
+// Text is greater than any number in SQL, so a comparison says nothing of an odd cell.
+bool may_miss_odd_cells(const sql::SqlText& text, const std::string& column) {
+  const auto names = [&](const std::string& key) {
+    return std::ranges::any_of(text.tokens(), [&](const sql::Token& token) {
+      return token.is_identifier() && token.key == key;
+    });
+  };
+  return names(ascii_lower(column)) && !names("typeof");
+}
+
+void add_reading_warnings(const sql::SqlText& text, const sql::Answer& answer, Json& findings) {
   for (const Json& receipt : answer.reading.items()) {
     for (const Json& warning : receipt["warnings"].items()) {
       Finding finding = finding_of_warning(warning);
       if (warning.has("column")) {
         finding.message = fmt::format("`{}`: {}", warning["column"].text(), finding.message);
+      }
+      if (finding.code == "table.odd-cell" && may_miss_odd_cells(text, warning["column"].text())) {
+        finding.severity = Severity::unchecked;
       }
       findings.push(finding.to_json());
     }
@@ -170,7 +183,7 @@ Json check_sql(Host& host, Control& control, const Json& rule, const std::string
   if (answer.row_count > 0 && findings.items().front().has("rowid")) {
     place_rows(host, control, query, answer, findings);
   }
-  add_reading_warnings(answer, findings);
+  add_reading_warnings(sql::SqlText(rule["sql"].text()), answer, findings);
   Json report = report_of(std::move(findings));
   report.set("facts", Json::object({{"kind", "SQL"}, {"failing_rows", answer.row_count}}));
   return report;

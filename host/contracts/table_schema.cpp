@@ -255,6 +255,12 @@ void add_keys(TableSchema& schema, const Json& document) {
   }
 }
 
+bool wraps_schemas(const Json& document) {
+  return document["schema"].has("fields") ||
+         std::ranges::any_of(document["resources"].items(),
+                             [](const Json& resource) { return resource.has("schema"); });
+}
+
 } // namespace
 
 bool SchemaField::tests_values() const {
@@ -266,12 +272,16 @@ bool SchemaField::tests_values() const {
 
 bool TableSchema::describes(const Json& document) {
   const std::string& dialect = document["$schema"].text();
+  // Taken for a JSON Schema, these would test nothing and pass every file.
   return dialect.find("json-schema.org") == std::string::npos &&
-         (document.has("fields") || document.has("primaryKey") ||
-          dialect.find("tableschema") != std::string::npos);
+         (document.has("fields") || document.has("Fields") || wraps_schemas(document) ||
+          document.has("primaryKey") || dialect.find("tableschema") != std::string::npos);
 }
 
 TableSchema::TableSchema(const Json& document, const Mask& mask) : name(document["name"].text()) {
+  if (!document.has("fields") && wraps_schemas(document)) {
+    fail("it is a Data Package or Resource; save the table's `schema` as a file of its own");
+  }
   check_keys(document, schema_keys);
   const std::vector<std::string> missing = missing_values(document, {""});
   std::set<std::string> names;

@@ -256,6 +256,22 @@ BOOST_AUTO_TEST_CASE(a_file_with_no_record_does_not_pass_a_json_schema) {
       first_file("[[files]]\nmatch = '*'\nschema = 'a.json'", 3)["contract"]["valid"].is_null());
 }
 
+BOOST_AUTO_TEST_CASE(a_query_does_not_pass_a_cell_that_it_cannot_compare) {
+  folder.write("data/a.csv", "id,total\n1,1\n2,2\n3,3\n4,-3x\n");
+  const std::string rule = "[[files]]\nmatch = '*'\nsql = \"SELECT * FROM data WHERE ";
+  scan(rule + "Total < 0\"", 3);
+  scan(rule + "id < 0\"", 0);
+  scan(rule + "total < 0 AND typeof(total) <> 'text'\"", 0);
+}
+
+BOOST_AUTO_TEST_CASE(a_data_package_is_not_taken_for_a_schema_that_passes_all) {
+  folder.write("a.csv", "id\n1\n");
+  for (const char* schema : {R"({"resources": [{"schema": "b.json"}]})",
+                             R"({"schema": {"fields": []}})", R"({"Fields": []})"}) {
+    BOOST_TEST(run({"check", "a.csv", "--schema", folder.write("s.json", schema)}).status == 2);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_masked_key_is_no_rows_place) {
   make_database(
       "data/a.db",
