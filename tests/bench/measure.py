@@ -95,6 +95,9 @@ def _memory_now() -> int:
     shared: dict[int, int] = {}
     for pid in _descendants(str(os.getpid())):
         with suppress(OSError):
+            # Until it has started its program, a child shows our own memory.
+            if os.readlink(f"/proc/{pid}/exe") == os.readlink("/proc/self/exe"):
+                continue
             for line in Path(f"/proc/{pid}/smaps_rollup").read_text().splitlines():
                 if line.startswith("Pss_Anon:"):
                     private += int(line.split()[1]) * 1024
