@@ -226,7 +226,7 @@ void BlockWriter::write(uint64_t offset, std::string_view bytes) const {
 }
 
 os::Descriptor BlockWriter::finish() {
-  append({"", 1}); // so that the file holds all that was reserved
+  append(" "); // so that the file holds all that was reserved
   if (!spilled_) {
     os::seal(file_);
   }
