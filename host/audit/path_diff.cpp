@@ -3,6 +3,7 @@
 #include "audit/matching.hpp"
 #include "audit/runner.hpp"
 #include "base/digest.hpp"
+#include "masks/labels.hpp"
 #include "policy/reading.hpp"
 #include "schema/decimal.hpp"
 #include "schema/uri.hpp"
@@ -56,10 +57,11 @@ public:
       fail("{}: it cannot be read as a document with these options", path);
     }
     PluginCall call(context_, *format, input, reading);
+    const MaskedLabels labels(context_.mask(), call.facts());
     open(ASSAY_EVENT_ARRAY_BEGIN, {});
     read_events(context_.catalog(), *format, call, [&](std::span<const assay_event> events) {
       for (const assay_event& event : events) {
-        add(event);
+        add(event, labels);
       }
     });
     if (call.findings().has_faults()) {
@@ -103,9 +105,10 @@ private:
     size_t first_member;
   };
 
-  void add(const assay_event& event) {
+  void add(const assay_event& event, const MaskedLabels& labels) {
     const std::string_view key = event.key.data != nullptr ? sdk::view(event.key) : "";
-    if (masked_depth_ > 0 || !masked_keys_.hiding(event).empty()) {
+    if (masked_depth_ > 0 || !masked_keys_.hiding(event).empty() ||
+        (event.key.data != nullptr && labels.over(key) != nullptr)) {
       if (masked_depth_ == 0) {
         open(masked_kind, key);
         close();

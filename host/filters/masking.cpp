@@ -42,10 +42,10 @@ EventMasker::EventMasker(const JobContext& context, TapeWriter* tape, const Json
   }
 }
 
-void EventMasker::add(const assay_event& event) {
+void EventMasker::add(const assay_event& event, const MaskedLabels& labels) {
   if (masks_ && depth_ == 0) {
     check_key(event);
-    field_ = field_of(event);
+    field_ = field_of(event, labels);
   }
   if (field_ == nullptr) {
     pass(event.kind, event.flags, sdk::view(event.key), sdk::view(event.text));
@@ -54,10 +54,13 @@ void EventMasker::add(const assay_event& event) {
   }
 }
 
-const std::string* EventMasker::field_of(const assay_event& event) {
+const std::string* EventMasker::field_of(const assay_event& event, const MaskedLabels& labels) {
   const std::string* field = nullptr;
   if (const std::string key = keys_.hiding(event); !key.empty()) {
     field = note_field(key);
+  } else if (const std::string* label =
+                 event.key.data != nullptr ? labels.over(sdk::view(event.key)) : nullptr) {
+    field = note_field(*label);
   } else if (has_aliased_ || is_copy(event)) {
     field = field_at(place_of(event));
   }

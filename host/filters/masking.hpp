@@ -1,6 +1,7 @@
 #pragma once
 
 #include "filters/tape.hpp"
+#include "masks/labels.hpp"
 #include "tables/tokens.hpp"
 #include "workers/documents.hpp"
 
@@ -15,7 +16,7 @@ public:
   // With no `tape` it only finds the fields. `aliased` is the `missed()` of an earlier reading.
   EventMasker(const JobContext& context, TapeWriter* tape, const Json& aliased = {});
 
-  void add(const assay_event& event);
+  void add(const assay_event& event, const MaskedLabels& labels);
 
   // The masked keys that were seen; the first thousand, if there are more.
   std::vector<std::string> fields() const { return {fields_.begin(), fields_.end()}; }
@@ -23,7 +24,7 @@ public:
   const Json& missed() const { return missed_; }
 
 private:
-  const std::string* field_of(const assay_event& event);
+  const std::string* field_of(const assay_event& event, const MaskedLabels& labels);
   void check_key(const assay_event& event);
   void add_hidden(const assay_event& event);
   void gather(const assay_event& event);

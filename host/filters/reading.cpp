@@ -23,9 +23,10 @@ struct Reading {
 Reading read_as(const JobContext& context, const Offering& format, const Input& input,
                 const Json& options, EventMasker& masker) {
   PluginCall call(context, format, input, options);
+  const MaskedLabels labels(context.mask(), call.facts());
   read_events(context.catalog(), format, call, [&](std::span<const assay_event> events) {
     for (const assay_event& event : events) {
-      masker.add(event);
+      masker.add(event, labels);
     }
     context.progress();
   });

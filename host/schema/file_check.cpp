@@ -1,6 +1,7 @@
 #include "schema/file_check.hpp"
 
 #include "base/text.hpp"
+#include "masks/labels.hpp"
 #include "schema/advice.hpp"
 #include "schema/stream.hpp"
 #include "schema/uri.hpp"
@@ -57,8 +58,15 @@ Finding finding_for(Violation violation, const Mask& mask) {
 Judgement judge_documents(const JobContext& context, Reading& reading, const Schema& schema,
                           Author author) {
   const Evaluator evaluator(schema, {.limit = context.max_findings(), .closest_only = true});
+  const MaskedLabels labels(context.mask(), reading.call().facts());
+  KeyTest hides = masked_keys(context, author);
+  if (hides) {
+    hides = [&labels, by_name = hides](std::string_view key) {
+      return by_name(key) || labels.over(key) != nullptr;
+    };
+  }
   try {
-    Judgement judgement = judge(reading, evaluator, schema.root(), masked_keys(context, author));
+    Judgement judgement = judge(reading, evaluator, schema.root(), hides);
     // An empty file must not pass for one that has all that the schema requires.
     if (judgement.documents == 0 && !reading.has_records()) {
       const Json nothing;

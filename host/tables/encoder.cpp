@@ -1,5 +1,6 @@
 #include "tables/encoder.hpp"
 
+#include "base/text.hpp"
 #include "os/pages.hpp"
 #include "schema/decimal.hpp"
 #include "tables/entries.hpp"
@@ -7,10 +8,34 @@
 #include "tables/tokens.hpp"
 #include "workers/job.hpp"
 
+#include <algorithm>
 #include <array>
 
 namespace assay::tables {
 namespace {
+
+// As in "Order date", "dueDate" or "start_time"; not "update" or "days".
+bool names_a_date(std::string_view name) {
+  std::string words = " ";
+  char before = ' ';
+  for (const char letter : name) {
+    const bool is_capital = letter >= 'A' && letter <= 'Z';
+    words += is_capital && before >= 'a' ? " " : "";
+    words += is_capital || letter >= 'a' ? letter : ' ';
+    before = letter;
+  }
+  words = ascii_lower(words + ' ');
+  return std::ranges::any_of(
+      std::array{" date ", " day ", " time ", " datetime ", " birthday ", " birthdate "},
+      [&](const char* word) { return words.find(word) != std::string::npos; });
+}
+
+// A spreadsheet's count of days, with the time as its fraction, from 1927 to 2091.
+bool may_be_serial_date(const Value& value) {
+  constexpr double first = 10'000;
+  constexpr double last = 70'000;
+  return value.is_number() && value.number() >= first && value.number() <= last;
+}
 
 // The work is done on distinct cells; rows are passed only to count them and to write their codes.
 class ColumnEncoder {
@@ -96,6 +121,9 @@ private:
       if (remark != Remark::none) {
         note(remark, first, spelling);
       }
+      has_only_serials_ =
+          has_only_serials_ &&
+          (value.is_null() || (cell.kind < first_typed_kind && may_be_serial_date(value)));
       if (value.is_null()) {
         null_count_ += counts_[first.code];
       } else if (makes_tokens) {
@@ -142,6 +170,17 @@ private:
     }
     if (!least_rounded_.empty()) {
       layout.set("rounded_range", Json::array({least_rounded_, greatest_rounded_}));
+    }
+    if (has_only_serials_ && null_count_ < table_.rows()) {
+      layout.slot("warnings")
+          .push(Json::object(
+              {{"code", "table.serial-date"},
+               {"message", "numbers that may be a spreadsheet's serial dates were read as numbers"},
+               {"help", "if they are, use date('1899-12-30', x || ' days') in SQL, or export them "
+                        "as dates"},
+               {"count", table_.rows() - null_count_},
+               {"column", plan_.name},
+               {"place", table_.place(firsts_[0].arrival)}}));
     }
     for (size_t remark = 0; remark < remark_count; ++remark) {
       if (const Tally& tally = tallies_[remark]; tally.count > 0) {
@@ -192,6 +231,7 @@ private:
   Buffer<uint32_t>& codes_ = counts_; // each takes the place of a count that has been used
   bool refuses_;
   bool masks_keys_ = false;
+  bool has_only_serials_ = names_a_date(plan_.name);
   Typing typing_;
   uint64_t null_count_ = 0;
   std::array<Tally, remark_count> tallies_{};

@@ -190,6 +190,7 @@ Message load_job(JobContext& context, Message request) {
   locate_warnings(columns, {*file, gathered});
 
   Json facts = file->facts();
+  facts.erase(fmt::format("labels.{}", table));
   const std::vector<std::string> repeated = repeated_names(file->column_names(table));
   facts.set("repeated_names", repeated);
   // Names that differ only in letter case are one name to SQL.

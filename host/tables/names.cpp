@@ -1,6 +1,7 @@
 #include "tables/names.hpp"
 
 #include "base/text.hpp"
+#include "masks/labels.hpp"
 #include "policy/reading.hpp"
 #include "tables/cell.hpp"
 #include "tables/numbers.hpp"
@@ -45,6 +46,18 @@ std::vector<ColumnName> made_unique(const Names& written, const Mask& mask) {
   return columns;
 }
 
+// The names, each after the masked label that stands over its column, if one does.
+Names labelled_names(const JobContext& context, OpenFile& file, uint32_t table) {
+  Names names = file.column_names(table);
+  const MaskedLabels labels(context.mask(), file.facts(), table);
+  for (std::string& name : names) {
+    if (const std::string* label = labels.over(name)) {
+      name.insert(0, *label + ' ');
+    }
+  }
+  return names;
+}
+
 bool has_masked(const Names& names, const Mask& mask) {
   return std::any_of(names.begin(), names.end(),
                      [&](const std::string& name) { return mask.hides(name); });
@@ -60,7 +73,8 @@ bool is_title(const Names& names) {
 std::optional<Names> names_if_readable(const JobContext& context, const std::string& path,
                                        const Json& reading, uint32_t table) {
   try {
-    return OpenFile(context, path, reading).column_names(table);
+    OpenFile file(context, path, reading);
+    return labelled_names(context, file, table);
   } catch (const PluginFailure&) {
     throw;
   } catch (const Error& error) {
@@ -248,7 +262,11 @@ std::vector<ColumnName> name_columns(const JobContext& context, OpenFile& file, 
   }
   std::vector<ColumnName> columns = made_unique(written, context.mask());
   if (!context.mask().empty()) {
-    keep_masks(context, file, table, written, columns);
+    const Names labelled = labelled_names(context, file, table);
+    for (size_t index = 0; index < columns.size(); ++index) {
+      columns[index].masked = columns[index].masked || labelled[index] != written[index];
+    }
+    keep_masks(context, file, table, labelled, columns);
   }
   return columns;
 }

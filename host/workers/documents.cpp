@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "loader/library.hpp"
+#include "masks/labels.hpp"
 #include "policy/reading.hpp"
 #include "tables/tokens.hpp"
 
@@ -19,12 +20,13 @@ namespace {
 // Gathers the bytes of every value under a masked key.
 class HiddenRanges {
 public:
-  HiddenRanges(const Mask& mask, const std::vector<assay_range>& wanted)
-      : keys_(mask), wanted_(wanted) {}
+  HiddenRanges(const Mask& mask, const Json& facts, const std::vector<assay_range>& wanted)
+      : keys_(mask), labels_(mask, facts), wanted_(wanted) {}
 
   void add(const assay_event& event) {
     const bool is_inside = depth_ > 0;
-    if (!is_inside && keys_.hiding(event).empty()) {
+    if (!is_inside && keys_.hiding(event).empty() &&
+        (event.key.data == nullptr || labels_.over(sdk::view(event.key)) == nullptr)) {
       return;
     }
     // Keys within a masked value are part of it.
@@ -79,6 +81,7 @@ private:
   }
 
   MaskedKeys keys_;
+  MaskedLabels labels_;
   const std::vector<assay_range>& wanted_;
   uint64_t depth_ = 0;
   assay_range open_ = nothing;
@@ -151,7 +154,7 @@ std::optional<MaskedText> MaskedText::of(const JobContext& context, const Offeri
   }
   reading.erase("encoding");
   PluginCall call(context, *format, input, reading);
-  HiddenRanges hidden(context.mask(), wanted);
+  HiddenRanges hidden(context.mask(), call.facts(), wanted);
   read_events(context.catalog(), *format, call, [&](std::span<const assay_event> events) {
     for (const assay_event& event : events) {
       hidden.add(event);

@@ -1,6 +1,7 @@
 #include "csv/layout.hpp"
 
 #include "common/header_levels.hpp"
+#include "common/labels.hpp"
 #include "common/totals_row.hpp"
 #include "common/utf8.hpp"
 #include "csv/dialect.hpp"
@@ -180,6 +181,14 @@ void take_header(std::string_view bytes, const Sample& sample, const Options& op
 }
 
 } // namespace
+
+std::string Layout::labels(const sdk::Call& call) const {
+  const std::string_view margin = call.bytes().substr(0, groups_row.value_or(header_begin));
+  Options headless(call);
+  headless.header_line = 0;
+  const Sample above(margin, std::min(common::bom_size(margin), margin.size()), dialect, headless);
+  return common::labels_of(above.rows, names, names, above.end() < margin.size());
+}
 
 Layout::Layout(std::string_view bytes, const Options& options)
     : header_begin(bytes.size()), data_begin(bytes.size()), data_end(bytes.size()) {

@@ -42,6 +42,8 @@ struct Layout {
   std::optional<size_t> groups_row; // where the row starts whose cells were joined to the names
 
   size_t width() const { return names.size(); }
+  // As `common::labels_of` gives them.
+  std::string labels(const sdk::Call& call) const;
 };
 
 } // namespace assay::csv

@@ -1,5 +1,6 @@
 #include "csv/reader.hpp"
 
+#include "common/labels.hpp"
 #include "csv/row_sorter.hpp"
 #include "csv/second_table.hpp"
 
@@ -91,6 +92,7 @@ void read(const sdk::Call& call, sdk::EventWriter& events) {
   }
   const Survey found = survey(call, layout, piece_bytes(call));
   report_unkeyed(call, layout);
+  common::report_labels(call, 0, layout.labels(call));
   const Fault* fault = found.faults.first_error();
   const size_t damage =
       std::min(fault != nullptr ? fault->offset : npos, found.bad_byte.value_or(npos));
@@ -110,6 +112,7 @@ std::vector<assay_range> split(const sdk::Call& call, uint64_t target_bytes) {
   if (!has_sound_head(call.bytes(), layout) || layout.rival_header_line != 0) {
     return {};
   }
+  common::report_labels(call, 0, layout.labels(call));
   const Dialect detected = layout.dialect;
   Survey found = survey(call, layout, target_bytes);
   return found.is_clean() && layout.dialect == detected ? std::move(found.pieces)

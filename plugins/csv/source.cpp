@@ -1,5 +1,6 @@
 #include "csv/source.hpp"
 
+#include "common/labels.hpp"
 #include "csv/cells.hpp"
 #include "csv/second_table.hpp"
 
@@ -57,6 +58,7 @@ std::vector<std::string> Source::columns(uint32_t /*table*/) {
     return {};
   }
   if (!used_width_) {
+    common::report_labels(call_, 0, layout_.labels(call_));
     used_width_ = used_width();
   }
   return {layout_.names.begin(), layout_.names.begin() + static_cast<ptrdiff_t>(*used_width_)};

@@ -1,5 +1,6 @@
 #include "xlsx/sample.hpp"
 
+#include "common/utf8.hpp"
 #include "xlsx/values.hpp"
 
 #include <algorithm>
@@ -13,6 +14,8 @@ std::string_view SampleRow::text_at(uint32_t column) const {
 }
 
 SampleRow sample_of(const Row& row, std::span<const Cell> cells, Epoch epoch) {
+  // Many cells can share one long text, and each sampled cell has a copy.
+  constexpr size_t longest_text = 4096;
   SampleRow sampled{row.number, {}};
   Spelling spelling;
   for (const Cell& cell : cells) {
@@ -20,7 +23,9 @@ SampleRow sample_of(const Row& row, std::span<const Cell> cells, Epoch epoch) {
     const std::string_view text =
         cell.kind == Kind::unstored ? "0" : trimmed(value_of(cell, epoch, spelling).text);
     if (!text.empty()) {
-      sampled.cells.emplace_back(cell.column, text);
+      sampled.cells.emplace_back(
+          cell.column,
+          text.substr(0, common::character_boundary(text, std::min(text.size(), longest_text))));
     }
   }
   return sampled;

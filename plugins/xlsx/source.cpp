@@ -1,5 +1,6 @@
 #include "xlsx/source.hpp"
 
+#include "common/labels.hpp"
 #include "common/totals_row.hpp"
 #include "xlsx/values.hpp"
 
@@ -181,7 +182,11 @@ const Table* Source::surveyed(uint32_t index) {
 
 std::vector<std::string> Source::columns(uint32_t index) {
   const Table* table = surveyed(index);
-  return table == nullptr ? std::vector<std::string>() : table->names;
+  if (table == nullptr) {
+    return {};
+  }
+  common::report_labels(call_, index, table->labels);
+  return table->names;
 }
 
 void Source::scan(uint32_t index, std::span<const uint32_t> columns, const assay_batch_sink& sink) {

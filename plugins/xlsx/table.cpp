@@ -1,5 +1,6 @@
 #include "xlsx/table.hpp"
 
+#include "common/labels.hpp"
 #include "common/totals_row.hpp"
 
 #include <fmt/core.h>
@@ -53,6 +54,17 @@ private:
   std::vector<SampleRow> found_;
 };
 
+// A column with no name goes by its letters.
+std::vector<std::string> lettered_names(const Table& table) {
+  std::vector<std::string> names = table.names;
+  for (size_t index = 0; index < names.size(); ++index) {
+    if (names[index].empty()) {
+      names[index] = column_letters(table.columns[index]);
+    }
+  }
+  return names;
+}
+
 // Watches the rows go by, and keeps only what the table's shape depends on.
 class Survey {
 public:
@@ -91,6 +103,13 @@ public:
     }
     table.columns = columns_from(std::max(table.header.first, 1U));
     table.names = column_names(table.header, sample_, table.columns, merges_near_top(merges));
+    const auto header = std::ranges::find(sample_, table.header.first, &SampleRow::number);
+    if (header != sample_.end()) {
+      const std::span<const SampleRow> above(sample_.begin(), header);
+      table.labels =
+          common::labels_of(as_grid(above, table.columns), table.names, lettered_names(table),
+                            !above.empty() && above.back().number + 1 < header->number);
+    }
     for (const SampleRow& row : sample_) {
       if (row.number == table.header.last) {
         table.header_cells = row.cells;
@@ -168,13 +187,11 @@ private:
 
 void name_the_unnamed(Table& table) {
   for (size_t index = 0; index < table.columns.size(); ++index) {
-    if (table.names[index].empty()) {
-      table.names[index] = column_letters(table.columns[index]);
-      if (table.header.last > 0) {
-        table.facts.notes.add(Note::unnamed_column, {table.header.last, table.columns[index]});
-      }
+    if (table.names[index].empty() && table.header.last > 0) {
+      table.facts.notes.add(Note::unnamed_column, {table.header.last, table.columns[index]});
     }
   }
+  table.names = lettered_names(table);
 }
 
 void note_merges(Table& table) {

@@ -12,6 +12,7 @@ struct Table {
   Header header;
   std::vector<uint32_t> columns; // the sheet's that have a name or a value
   std::vector<std::string> names;
+  std::string labels;                                         // as `common::labels_of` gives them
   std::vector<std::pair<uint32_t, std::string>> header_cells; // of the header's last row
   uint32_t last_row = 0;                                      // below it are only notes
   uint32_t closing_total = 0; // the last row, if it looks like a total

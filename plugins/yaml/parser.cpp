@@ -71,6 +71,43 @@ fy_diag* silent_diagnostics() {
   return diagnostics;
 }
 
+bool nests_deeper(std::string_view text, fy_parse_cfg settings, uint64_t max_depth) {
+  const std::unique_ptr<fy_diag, void (*)(fy_diag*)> diagnostics(silent_diagnostics(),
+                                                                 fy_diag_unref);
+  settings.diag = diagnostics.get();
+  const std::unique_ptr<fy_parser, void (*)(fy_parser*)> parser(fy_parser_create(&settings),
+                                                                fy_parser_destroy);
+  if (!parser || fy_parser_set_string(parser.get(), text.data(), text.size()) != 0) {
+    throw std::bad_alloc();
+  }
+  uint64_t depth = 0;
+  while (fy_event* event = depth <= max_depth ? fy_parser_parse(parser.get()) : nullptr) {
+    depth += event->type == FYET_SEQUENCE_START || event->type == FYET_MAPPING_START ? 1 : 0;
+    depth -= event->type == FYET_SEQUENCE_END || event->type == FYET_MAPPING_END ? 1 : 0;
+    fy_parser_event_free(parser.get(), event);
+  }
+  return depth > max_depth;
+}
+
+// libfyaml scans a whole line of brackets before it gives the first. So it gets only the start of a
+// text that is too deep already there. Brackets may be mere text, which only a parse can tell.
+std::string_view cut_if_too_deep(std::string_view text, const fy_parse_cfg& settings,
+                                 uint64_t max_depth) {
+  uint64_t open = 0;
+  uint64_t most_open = max_depth;
+  for (size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == ']' || text[at] == '}') {
+      open -= open > 0 ? 1 : 0;
+    } else if ((text[at] == '[' || text[at] == '{') && ++open / 2 > most_open) {
+      if (nests_deeper(text.substr(0, at), settings, max_depth)) {
+        return text.substr(0, at);
+      }
+      most_open = open * 4;
+    }
+  }
+  return text;
+}
+
 // Only indicators, directives and comments lie between the last token and a block scalar's header.
 uint64_t find_block_header(std::string_view bytes, uint64_t from) {
   size_t at = bytes.find_first_of("|>#%", from);
@@ -105,6 +142,7 @@ Parser::Parser(const sdk::Call& call, FlowIndent indent)
   settings.flags = static_cast<fy_parse_cfg_flags>(
       FYPCF_QUIET | FYPCF_JSON_NONE | FYPCF_DEFAULT_VERSION_1_2 |
       (indent == FlowIndent::free ? FYPCF_SLOPPY_FLOW_INDENTATION : 0));
+  input = cut_if_too_deep(input, settings, max_depth_);
   settings.diag = diagnostics_.get();
   parser_.reset(fy_parser_create(&settings));
   if (!parser_ || fy_parser_set_string(parser_.get(), input.data(), input.size()) != 0) {

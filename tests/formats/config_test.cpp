@@ -69,6 +69,8 @@ BOOST_AUTO_TEST_CASE(yaml_verdicts) {
           {"C1 in quotes", "a: '\xC2\x99'", ""},
           {"C1 in a comment", "# \xC2\x99\na: 'b'", "error yaml.control-character"},
           {"deep", repeated("[", 1001) + repeated("]", 1001), "unchecked yaml.depth-limit"},
+          {"far too deep", "- " + repeated("[{a: ", 500000), "unchecked yaml.depth-limit"},
+          {"brackets as text", "a: '" + repeated("[", 50000) + "'\nb: [1]", ""},
           {"many aliases", doubling_aliases(18), ""},
           {"bomb", doubling_aliases(100), "unchecked yaml.alias-limit"},
           {"loop", "&a [*a]", ""},

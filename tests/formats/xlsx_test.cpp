@@ -128,6 +128,14 @@ BOOST_AUTO_TEST_CASE(merged_headers_join_their_levels) {
   BOOST_TEST(read_grid("team|n\nx|1\n|2", merges({"A2:A3"})) == "team|n\nx|1\n|2 [merged-cells@2]");
 }
 
+BOOST_AUTO_TEST_CASE(labels_above_the_header_are_told_to_the_host) {
+  const Json result =
+      Book(sheet_data("Email||Sales\nhome|work|plan|real\nx|y|1|2\nu|v|3|4")).read({});
+  const Json& label = result["facts"]["labels.0"].items().at(0);
+  BOOST_TEST(label["label"].text() == "Email");
+  BOOST_TEST(label["over"] == Json::array({"home", "work"}));
+}
+
 BOOST_AUTO_TEST_CASE(titles_blanks_and_notes_give_the_clean_table) {
   BOOST_TEST(read_grid("\n|Stock list\n\n| sku |qty\n|a |3\n\n| | \n|b|4\n\n|Source: our count") ==
              "sku|qty\na|3\nb|4 [title@2] [footer@10]");

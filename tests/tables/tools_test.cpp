@@ -145,6 +145,49 @@ BOOST_AUTO_TEST_CASE(reading_options_lift_no_mask) {
   BOOST_TEST(served.profile("b", latin)["isError"].is_true());
 }
 
+BOOST_AUTO_TEST_CASE(a_label_above_the_header_masks_its_columns) {
+  Served served;
+  const auto masks = [&](std::string_view bytes, const char* options = "{}") {
+    served.folder.write("a.csv", bytes);
+    const Json profile = served.profile("a", Json::parse(options));
+    std::string marks;
+    for (const Json& each : profile["columns"].items()) {
+      marks += each["masked"].is_true() ? '*' : '-';
+    }
+    return marks;
+  };
+  const std::string rows =
+      "a@x.example,b@x.example,5550100,5550101\nc@x.example,d@x.example,5550102,5550103\n";
+  const std::string table = "home,work,mobile,desk\n" + rows;
+  BOOST_TEST(masks("Email,,Phone,\n" + table) == "****");
+  BOOST_TEST(masks("Email,,Phone,\n" + table, R"({"header_row": 2})") == "****");
+  BOOST_TEST(masks("Email,,Phone,\n" + table, R"({"header_row": 0})") == "****");
+  BOOST_TEST(masks("Email,,Phone,\n" + table, R"({"header_row": 3})").empty());
+  BOOST_TEST(masks("Staff list\n\nEmail,,Sales,\n\n" + table) == "**--");
+  BOOST_TEST(masks(",,Phone numbers,\n" + table) == "--**");
+  BOOST_TEST(masks("email,,x,y\n" + rows) == "**--");
+  BOOST_TEST(masks("Email list,,,\nemail,b,c,d\n" + rows) == "*---");
+  BOOST_TEST(masks("Sales of our phone shop,,,\n" + table) == "----");
+  BOOST_TEST(masks("Phone:,5550199,,\n\n" + table) == "----");
+}
+
+BOOST_AUTO_TEST_CASE(a_label_masks_excerpts_diffs_and_filters) {
+  const Folder folder;
+  const std::string head = "Email,,Sales,\nhome,work,plan,real\nann@x.example,ann@y.example,1,2\n";
+  const std::string before = folder.write("a.csv", head + "bob@x.example,bob@y.example,3,4\n");
+  const std::string after = folder.write("b.csv", head + "bob@x.example,bob@z.example,3,5\n");
+  const std::string schema = folder.write("s.json", R"({"properties": {"real": {"const": "2"}}})");
+  for (Arguments command :
+       {Arguments{"diff", before, after}, Arguments{"check", before, "--schema", schema},
+        Arguments{"filter", folder.write("f.py", "def filter_item(data):\n  return repr(data)"),
+                  before}}) {
+    command.insert(command.end(), {"--mask", "email"});
+    const Outcome outcome = assay::test::assay(command);
+    BOOST_TEST(mentions(outcome.out, "***"), outcome.out << outcome.err);
+    BOOST_TEST(!mentions(outcome.out + outcome.err, "bob@"), outcome.out << outcome.err);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(tokens_are_equal_across_formats) {
   Served served("[mask]\nmode = \"token\"\n");
   served.folder.write("a.csv", "id,c\n1,x\n");

@@ -47,6 +47,15 @@ BOOST_AUTO_TEST_CASE(a_title_is_noted_in_the_receipt) {
   BOOST_TEST(table.warning()["line"] == Json(1));
 }
 
+BOOST_AUTO_TEST_CASE(serial_dates_are_named_as_a_doubt) {
+  for (const std::string name : {"Order date", "dueDate", "DAY", "start_time"}) {
+    BOOST_TEST(Profiled(name + ",n\n46023,1\n,2\n46024.5,3\n").warning_codes() ==
+               "table.serial-date");
+    BOOST_TEST(Profiled(name + ",n\n46023,1\n12,2\n").warning_codes().empty());
+  }
+  BOOST_TEST(Profiled("update,days,date\n46023,46023,\n46024,46024,\n").warning_codes().empty());
+}
+
 BOOST_AUTO_TEST_CASE(identifiers_stay_exact_text) {
   check({{"00420|73301", R"(text "00420"|"73301")"},
          {"50000000000000000001|50000000000000000002",
