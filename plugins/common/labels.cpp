@@ -62,9 +62,10 @@ std::string labels_of(std::span<const LeadingRow> above, Names header, Names nam
     }
   }
   bool stands_apart = header_follows_blank;
-  for (auto row = above.rbegin(); row != above.rend(); ++row) {
-    add_row(list, *row, names, stands_apart);
-    stands_apart = stands_apart || row->follows_blank;
+  for (size_t left = above.size(); left > 0; --left) {
+    const LeadingRow& row = above[left - 1];
+    add_row(list, row, names, stands_apart);
+    stands_apart = stands_apart || row.follows_blank;
   }
   return list.empty() ? list : "[" + list.substr(1) + "]";
 }
