@@ -1,7 +1,7 @@
 #include "schema/collector.hpp"
 
 #include "base/error.hpp"
-#include "tables/tokens.hpp"
+#include "masks/embedded_json.hpp"
 
 #include <array>
 
@@ -44,8 +44,8 @@ bool Collector::is_hidden(std::string_view key) {
 }
 
 bool Collector::holds_hidden(std::string_view text) {
-  return tables::starts_as_json(text) &&
-         !tables::key_within(text, [this](std::string_view key) { return is_hidden(key); }).empty();
+  return starts_as_json(text) &&
+         !key_within(text, [this](std::string_view key) { return is_hidden(key); }).empty();
 }
 
 [[gnu::always_inline]] inline void Collector::complete(size_t at) {

@@ -1,6 +1,7 @@
 #include "tables/encoder.hpp"
 
 #include "base/text.hpp"
+#include "masks/embedded_json.hpp"
 #include "os/pages.hpp"
 #include "schema/decimal.hpp"
 #include "tables/entries.hpp"

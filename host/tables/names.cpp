@@ -1,6 +1,7 @@
 #include "tables/names.hpp"
 
 #include "base/text.hpp"
+#include "masks/embedded_json.hpp"
 #include "masks/labels.hpp"
 #include "policy/reading.hpp"
 #include "tables/cell.hpp"

@@ -3,7 +3,6 @@
 
 #include "tables/value.hpp"
 
-#include <functional>
 #include <memory>
 
 namespace assay {
@@ -12,13 +11,6 @@ class Json;
 } // namespace assay
 
 namespace assay::tables {
-
-// Whether it starts as an object or an array does.
-bool starts_as_json(std::string_view text);
-
-// The first key that `picks` in a text that starts as JSON does, or empty. Keys in single quotes,
-// as Python prints them, count, and so do those of JSON within one of its strings.
-std::string key_within(std::string_view text, const std::function<bool(std::string_view)>& picks);
 
 // For one thread.
 class ValueMasker {

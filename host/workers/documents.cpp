@@ -2,9 +2,9 @@
 
 #include "base/text.hpp"
 #include "loader/library.hpp"
+#include "masks/embedded_json.hpp"
 #include "masks/labels.hpp"
 #include "policy/reading.hpp"
-#include "tables/tokens.hpp"
 
 #include <assay/plugin.hpp>
 // A call would cost more than hashing a key does.
@@ -136,8 +136,8 @@ std::string MaskedKeys::hiding(const assay_event& event) {
     return std::string(sdk::view(event.key));
   }
   const std::string_view text = event.kind == ASSAY_EVENT_STRING ? sdk::view(event.text) : "";
-  return !mask_.empty() && tables::starts_as_json(text)
-             ? tables::key_within(text, [this](std::string_view key) { return hides(key); })
+  return !mask_.empty() && starts_as_json(text)
+             ? key_within(text, [this](std::string_view key) { return hides(key); })
              : std::string();
 }
 
