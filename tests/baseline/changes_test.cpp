@@ -154,7 +154,7 @@ BOOST_FIXTURE_TEST_CASE(signatures_hold, Drop) {
   put("orders.csv", orders);
   const auto status = [&](const char* key) {
     const Outcome outcome = verify({"--key", key, "--format", "json"});
-    const std::string word = outcome.json()["signature"]["status"].text();
+    std::string word = outcome.json()["signature"]["status"].text();
     BOOST_TEST(outcome.status == (word == "valid" ? 0 : 1));
     return word;
   };

@@ -328,8 +328,8 @@ BOOST_AUTO_TEST_CASE(a_loaded_table_answers_as_a_native_one) {
         "SELECT {total}, {total} FROM t WHERE {where}",
         "SELECT g, h, max(n * 0 + r), min(n) FROM t x WHERE r > 3 AND x.n < 990 GROUP BY 1, 2",
         "SELECT g, max(r), sum(n) FROM t WHERE h IS NOT NULL AND r > 890",
-        "SELECT h k, sum(r) r, sum(n) AS n FROM t WHERE k < n AND {where} GROUP BY 1 ORDER BY r, "
-        "n, k",
+        ("SELECT h k, sum(r) r, sum(n) AS n FROM t WHERE k < n AND {where} GROUP BY 1 ORDER BY r, "
+         "n, k"),
         "SELECT DISTINCT {key} FROM t WHERE {where} ORDER BY 1",
         "SELECT {column} FROM t WHERE {where} ORDER BY 1 DESC LIMIT 40",
         "SELECT count(*), sum(a.n) FROM t a JOIN t b ON a.n = b.{column} AND a.{column} = b.h",
