@@ -107,6 +107,12 @@ void require_masks_hold(const JobContext& context, const Input& input, const Off
       (own == asked && own != nullptr && options.members().empty())) {
     return;
   }
+  // With another header or separator, a masked value could come as a key or under one.
+  Json layout = ReadingRules(context.policy(), options).for_file(input.name());
+  layout.erase("encoding");
+  if (!masked.empty() && may_evade_mask(context, input, layout)) {
+    refuse_as_exposed(context, input, own != nullptr ? *own : *asked, masked.front());
+  }
   if (own == nullptr) {
     // The name does not say what it is, so any reader may know its fields.
     for (const Offering& format : context.catalog().formats()) {
