@@ -74,7 +74,7 @@ struct People {
   }
 
   Folder folder;
-  Analyst analyst{folder};
+  Analyst analyst{folder, {"--workdir", folder.path()}};
 };
 
 } // namespace
@@ -315,4 +315,48 @@ BOOST_AUTO_TEST_CASE(inputs_that_differ_in_masked_values_give_equal_output) {
   compare("run_query",
           Json::object({{"sql", "SELECT * FROM c"}, {"source", "c"}, {"header_row", 0}}));
   compare("preview_table", Json::object({{"source", "c"}, {"delimiter", ";"}}));
+  BOOST_TEST(compare("list_sources", Json::object()));
+
+  // These take an id or a hash, which each side has of its own.
+  const auto transcript = [](People& side) {
+    Json results;
+    for (const char* body :
+         {"repr(data)", "str(len(data))", "str(sorted(repr(row) for row in data))",
+          "str(len({row['email'] for row in data}))"}) {
+      const std::string code = fmt::format("def filter_item(data):\n    return {}", body);
+      const Json id = side.call("register_filter", Json::object({{"code", code}}))["filter_id"];
+      for (const char* path : {"c.csv", "n.csv", "l.jsonl"}) {
+        results.push(
+            side.call("run_filter", Json::object({{"filter_id", id}, {"file_path", path}})));
+        results.push(side.call("convert_file", Json::object({{"filter_id", id},
+                                                             {"source_file_path", path},
+                                                             {"destination_file_path", "out.txt"},
+                                                             {"overwrite", true}})));
+      }
+    }
+    for (Json& result : results.items()) {
+      result.erase("filter_id");
+      result.erase("expires_at");
+    }
+    const Folder& folder = side.folder;
+    folder.write("c.csv", read_file(folder.path("c.csv")) + "\"10\",,a\n");
+    test::assay({"baseline", "save", folder.path(), "--file", folder.path("b.json")});
+    const Json inspected = side.analyst.call("inspect_file", Json::object({{"path", "c.csv"}}));
+    BOOST_TEST(results.push(side.call(
+                   "repair_data",
+                   Json::object({{"path", "c.csv"},
+                                 {"strategy", "csv_normalize"},
+                                 {"confirm", true},
+                                 {"expected_sha256",
+                                  inspected["result"]["sha256"]}})))["result"]["changed"] == true);
+    BOOST_TEST(results
+                   .push(side.call("verify_baseline",
+                                   Json::object({{"path", "."}, {"baseline_path", "b.json"}})))
+                   .has("result"));
+    return results;
+  };
+  const Json results = transcript(left);
+  BOOST_TEST(results == transcript(right));
+  BOOST_TEST(!mentions(results.dump(), "SECRET"), results);
+  BOOST_TEST(mentions(results.items().front()["result_text"].text(), "***"), results);
 }
