@@ -1,5 +1,7 @@
 #include "common/header_row.hpp"
 
+#include "common/row_signs.hpp"
+
 #include <strings.h>
 
 #include <algorithm>
@@ -8,40 +10,7 @@
 namespace assay::common {
 namespace {
 
-using Rows = std::span<const LeadingRow>;
-constexpr size_t npos = std::string_view::npos;
-constexpr std::string_view digits = "0123456789";
-
-// A period (2026, 2026-03) is as usual in a header as it is in data.
-enum class Kind { empty, name, period, value };
-
-Kind kind_of(std::string_view cell) {
-  constexpr std::string_view number_bytes = "0123456789+-.,:/%()$' eETZ€£\u00A0";
-  constexpr std::array<std::string_view, 10> words{"n/a", "N/A",  "NA",    "null", "NULL",
-                                                   "-",   "true", "false", "TRUE", "FALSE"};
-  if (cell.empty()) {
-    return Kind::empty;
-  }
-  const size_t at_sign = cell.find('@', 1);
-  if ((at_sign != npos && cell.find('.', at_sign) != npos) ||
-      std::find(words.begin(), words.end(), cell) != words.end()) {
-    return Kind::value;
-  }
-  if (cell.find_first_not_of(number_bytes) != npos || cell.find_first_of(digits) == npos ||
-      cell.find_first_of("eETZ") == 0) {
-    return Kind::name;
-  }
-  const bool starts_with_year = (cell.starts_with("19") || cell.starts_with("20")) &&
-                                std::min(cell.find_first_not_of(digits), cell.size()) == 4;
-  return starts_with_year && (cell.size() == 4 || cell[4] == '-' || cell[4] == '/') ? Kind::period
-                                                                                    : Kind::value;
-}
-
-bool is_filled(std::string_view cell) { return !cell.empty(); }
-
-size_t filled(const LeadingRow& row) {
-  return std::count_if(row.cells.begin(), row.cells.end(), is_filled);
-}
+using namespace signs;
 
 std::string_view first_text(const LeadingRow& row) {
   const auto cell = std::find_if(row.cells.begin(), row.cells.end(), is_filled);
@@ -61,28 +30,6 @@ size_t usual_fill(Rows rows) {
   }
   std::sort(counts.begin(), counts.end());
   return counts[counts.size() * 3 / 4];
-}
-
-// The strongest sign of a header: only names, and one of them stands over numbers or dates.
-bool names_values(Rows rows, size_t index) {
-  if (looks_like_data(rows[index])) {
-    return false;
-  }
-  for (size_t column = 0; column < rows[index].cells.size(); ++column) {
-    const Kind name = kind_of(rows[index].cells[column]);
-    size_t values = 0;
-    size_t others = 0;
-    for (const LeadingRow& row : rows.subspan(index + 1)) {
-      const Kind kind = kind_of(cell_at(row, column));
-      if (kind != Kind::empty) {
-        ++(kind == Kind::name || kind == name ? others : values);
-      }
-    }
-    if (name != Kind::empty && values > others) {
-      return true;
-    }
-  }
-  return false;
 }
 
 // Data frames are saved with no name over their index column.
@@ -183,56 +130,6 @@ bool has_date(const LeadingRow& row) {
   });
 }
 
-bool repeats_a_name(const LeadingRow& row) {
-  return std::adjacent_find(row.cells.begin(), row.cells.end(), [](auto left, auto right) {
-           return is_filled(left) && left == right;
-         }) != row.cells.end();
-}
-
-// By its last word, as in "Order ID" or "billing_email".
-bool is_usual_name(std::string_view cell) {
-  constexpr std::array<std::string_view, 14> words{"id",       "name", "email", "mail",   "phone",
-                                                   "mobile",   "tel",  "date",  "amount", "price",
-                                                   "quantity", "qty",  "count", "number"};
-  const std::string_view last = cell.substr(cell.find_last_of(" _-") + 1);
-  return std::count(cell.begin(), cell.end(), ' ') < 2 &&
-         !equal_ignoring_case(cell.substr(0, 3), "no ") &&
-         std::any_of(words.begin(), words.end(),
-                     [&](std::string_view word) { return equal_ignoring_case(last, word); });
-}
-
-bool has_only_names(const LeadingRow& row) {
-  return std::all_of(row.cells.begin(), row.cells.end(),
-                     [](std::string_view cell) { return cell.empty() || looks_like_name(cell); });
-}
-
-// The columns that turn from words to values right below a row.
-struct Turns {
-  size_t count = 0;
-  bool under_usual_name = false;
-};
-
-Turns turns_below(Rows rows, size_t index) {
-  Turns turns;
-  const Rows above = rows.first(index + 1);
-  const Rows below = rows.subspan(index + 1);
-  for (size_t column = 0; column < rows[index].cells.size(); ++column) {
-    const auto is_name = [&](const LeadingRow& row) {
-      return looks_like_name(cell_at(row, column));
-    };
-    const auto is_value = [&](const LeadingRow& row) {
-      return is_filled(cell_at(row, column)) && !is_name(row);
-    };
-    if (is_name(rows[index]) && is_value(below.front()) &&
-        std::none_of(above.begin(), above.end(), is_value) &&
-        std::none_of(below.begin(), below.end(), is_name)) {
-      ++turns.count;
-      turns.under_usual_name = turns.under_usual_name || is_usual_name(rows[index].cells[column]);
-    }
-  }
-  return turns;
-}
-
 // Details as wide as the table, such as "Exported,2026-01-31", pass for its header. Taken as one,
 // they would leave every column under a wrong name.
 HeaderChoice doubt_first_row(Rows rows) {
@@ -330,26 +227,6 @@ HeaderChoice choose_header(std::span<const LeadingRow> rows, RowEnds ends) {
 }
 
 bool looks_like_data(const LeadingRow& row) { return count_kind(row, Kind::value) > 0; }
-
-bool looks_like_first_data_row(std::span<const LeadingRow> rows) {
-  for (size_t column = 0; rows.size() > 1 && column < rows[0].cells.size(); ++column) {
-    if (kind_of(rows[0].cells[column]) == Kind::period &&
-        kind_of(cell_at(rows[1], column)) == Kind::period) {
-      return true;
-    }
-  }
-  return looks_like_data(rows[0]);
-}
-
-bool starts_another_table(std::span<const LeadingRow> rows) {
-  const Rows table = rows.subspan(!rows.empty() && filled(rows[0]) == 1 ? 1 : 0);
-  if (table.size() < 2 || filled(table[0]) < 2 || !has_only_names(table[0]) ||
-      repeats_a_name(table[0])) {
-    return false;
-  }
-  const Turns turns = turns_below(table, 0);
-  return turns.count > 1 || turns.under_usual_name;
-}
 
 bool equal_ignoring_case(std::string_view left, std::string_view right) {
   return left.size() == right.size() && strncasecmp(left.data(), right.data(), left.size()) == 0;

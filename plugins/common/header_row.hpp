@@ -39,12 +39,6 @@ HeaderChoice choose_header(std::span<const LeadingRow> rows, RowEnds ends);
 // Whether a row holds numbers or addresses, which column names rarely are. Years can be names.
 bool looks_like_data(const LeadingRow& row);
 
-// The same for a header above its rows, where a date over dates counts too.
-bool looks_like_first_data_row(std::span<const LeadingRow> rows);
-
-// Whether these rows, which follow a blank one, are a header over values, with or without a title.
-bool starts_another_table(std::span<const LeadingRow> rows);
-
 // Of ASCII letters only.
 bool equal_ignoring_case(std::string_view left, std::string_view right);
 

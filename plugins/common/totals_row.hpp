@@ -9,9 +9,15 @@
 namespace assay::common {
 namespace detail {
 
-constexpr std::array<std::string_view, 15> total_labels{
-    "total",       "totals", "grand total", "subtotal",      "sub-total", "sum",  "summe", "gesamt",
-    "gesamtsumme", "totale", "totaal",      "total général", "Итого",     "合计", "合計"};
+constexpr auto total_labels = std::to_array<std::string_view>(
+    {"total",         "totals",      "grand total", "subtotal",   "sub-total",     "sum",
+     "summe",         "gesamt",      "gesamtsumme", "totale",     "totaal",        "total général",
+     "Итого",         "合计",        "合計",        "insgesamt",  "zwischensumme", "gesamtergebnis",
+     "sous-total",    "somme",       "suma",        "soma",       "summa",         "totales",
+     "total general", "total geral", "subtotaal",   "eindtotaal", "totalt",        "i alt",
+     "razem",         "celkem",      "yhteensä",    "összesen",   "Összesen",      "toplam",
+     "ИТОГО",         "Всего",       "总计",        "小计",       "総計",          "小計",
+     "합계"});
 
 // Of the first three bytes, ignoring the case of letters.
 constexpr size_t start_hash(std::string_view text) {
@@ -37,8 +43,16 @@ inline bool may_start_with_total_label(std::string_view text) {
 // A cell that says only "Total" or the like, in a row with figures.
 bool is_labelled_total(const LeadingRow& row);
 
-// Less is enough in a table's last row: "Total 2026" beside a gap, or figures with no label where
-// the rows above have one.
+// Cheap too: false unless the text ends as "North Total" does.
+inline bool may_end_with_total(std::string_view text) {
+  return text.ends_with("otal") || text.ends_with("OTAL");
+}
+
+// In a table that closes with a total: "North Total", or "Total North" beside a gap.
+bool is_subtotal(const LeadingRow& row);
+
+// Less is enough in a table's last row: a subtotal's label, figures with no label where the rows
+// above have one, or figures that are the sums of those above.
 bool is_closing_total(const LeadingRow& last, std::span<const LeadingRow> above);
 
 } // namespace assay::common

@@ -34,6 +34,9 @@ public:
     if (const auto offset = watch.found()) {
       odd.second_tables.add(*offset);
     }
+    if (const auto offset = watch.doubted()) {
+      odd.doubted_tables.add(*offset);
+    }
     return odd;
   }
 
@@ -107,8 +110,9 @@ OddRows scan_cells(const sdk::Call& call, const Layout& layout, const Survey& su
     const OddRows odd = PieceScanner(call, layout, columns, sink, index).scan(piece);
     call.progress(piece.begin, piece.end);
     const std::lock_guard lock(mutex);
-    for (const auto kind : {&OddRows::blank, &OddRows::without_values, &OddRows::repeated_headers,
-                            &OddRows::units, &OddRows::totals, &OddRows::second_tables}) {
+    for (const auto kind :
+         {&OddRows::blank, &OddRows::without_values, &OddRows::repeated_headers, &OddRows::units,
+          &OddRows::totals, &OddRows::doubted_tables, &OddRows::second_tables}) {
       (all.*kind).add((odd.*kind).first, (odd.*kind).count);
     }
   };

@@ -25,6 +25,7 @@ struct OddRows {
   Tally repeated_headers;
   Tally units;
   Tally totals;
+  Tally doubted_tables;
   Tally second_tables; // no rows are delivered from the first on, if they come in order
 };
 

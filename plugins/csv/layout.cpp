@@ -1,5 +1,6 @@
 #include "csv/layout.hpp"
 
+#include "common/first_row.hpp"
 #include "common/header_levels.hpp"
 #include "common/labels.hpp"
 #include "common/totals_row.hpp"
@@ -146,6 +147,21 @@ void take_header_levels(const Sample& sample, Layout& layout) {
   }
 }
 
+void find_other_tables(const Sample& sample, Layout& layout) {
+  size_t end = sample.rows.size();
+  while (end > sample.header + 1 && sample.places[end - 1].begin >= layout.data_end) {
+    --end;
+  }
+  const auto table = std::span(sample.rows).first(end).subspan(sample.header);
+  layout.beside = common::find_table_beside(table);
+  if (layout.header_is_given) {
+    layout.beside.verdict = std::min(layout.beside.verdict, common::OtherTable::possible);
+  }
+  if (const auto row = common::find_header_among_data(table)) {
+    layout.header_among_data = sample.places[sample.header + *row].begin;
+  }
+}
+
 void take_header(std::string_view bytes, const Sample& sample, const Options& options,
                  Layout& layout) {
   const common::LeadingRow& header = sample.rows[sample.header];
@@ -171,9 +187,6 @@ void take_header(std::string_view bytes, const Sample& sample, const Options& op
   layout.data_begin = place.next;
   layout.header_has_fault = place.fault.has_value();
   layout.uneven_last_separator = sample.width != header.cells.size();
-  layout.header_looks_like_data =
-      !options.header_line &&
-      common::looks_like_first_data_row(std::span(sample.rows).subspan(sample.header));
   if (const auto title = sample.doubted_title) {
     layout.rival_header_line = line_at(bytes, sample.places[*title].begin);
     layout.rival_header_fits = sample.rows[*title].cells.size() == sample.width;
@@ -190,7 +203,7 @@ std::string Layout::labels(const sdk::Call& call) const {
   return common::labels_of(above.rows, names, names, above.end() < margin.size());
 }
 
-Layout::Layout(std::string_view bytes, const Options& options)
+Layout::Layout(std::string_view bytes, const Options& options, Use use)
     : header_begin(bytes.size()), data_begin(bytes.size()), data_end(bytes.size()) {
   Options known = options;
   size_t begin = common::bom_size(bytes);
@@ -217,7 +230,15 @@ Layout::Layout(std::string_view bytes, const Options& options)
     data_end = notes.offset;
     records_below = lines_before(bytes.substr(data_end), bytes.size() - data_end);
   }
-  find_closing_total(bytes, found.sample, *this);
+  if (use == Use::read) {
+    find_closing_total(bytes, found.sample, *this);
+  }
+  if (use == Use::read && header_line > 0) {
+    header_looks_like_data =
+        !header_is_given && common::looks_like_first_data_row(
+                                std::span(found.sample.rows).subspan(found.sample.header));
+    find_other_tables(found.sample, *this);
+  }
   quotes_may_be_text = dialect.delimiter == '\t' && !options.quote && width() > 1 &&
                        hardly_uses_quotes(found.sample);
 }

@@ -1,6 +1,7 @@
 // Where a file's table is, and how it is written.
 #pragma once
 
+#include "common/other_tables.hpp"
 #include "csv/options.hpp"
 #include "csv/tokenizer.hpp"
 
@@ -13,7 +14,9 @@ struct Margin {
 };
 
 struct Layout {
-  Layout(std::string_view bytes, const Options& options);
+  // A check does not ask what the rows mean: whether they are data, totals or another table.
+  enum class Use { check, read };
+  Layout(std::string_view bytes, const Options& options, Use use = Use::read);
 
   Dialect dialect;
   std::vector<std::string> names; // one for each field of a data row; none in an empty file
@@ -39,6 +42,8 @@ struct Layout {
   bool unusual_quoting = false;
   bool uneven_last_separator = false;
   bool header_looks_like_data = false;
+  common::TableBeside beside;
+  std::optional<size_t> header_among_data; // where a row starts that may be another header
   std::optional<size_t> groups_row; // where the row starts whose cells were joined to the names
 
   size_t width() const { return names.size(); }

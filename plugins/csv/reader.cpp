@@ -55,6 +55,9 @@ bool write_rows(const sdk::Call& call, const Layout& layout, assay_range range, 
     }
     begin = end;
   }
+  if (data_only) {
+    report_table_doubts(call, layout, watch.doubted().value_or(SIZE_MAX));
+  }
   report_odd_rows(call, sorter.odd(), Options(call).totals);
   return true;
 }
@@ -87,7 +90,8 @@ void report_unkeyed(const sdk::Call& call, const Layout& layout) {
 void read(const sdk::Call& call, sdk::EventWriter& events) {
   Layout layout(call.bytes(), Options(call));
   // Cells under a wrong key would escape masking, so a doubt about the header is an error here.
-  if (!check_head(call, layout) || !check_header_is_certain(call, layout, ASSAY_SEVERITY_ERROR)) {
+  if (!check_head(call, layout) || !check_header_is_certain(call, layout, ASSAY_SEVERITY_ERROR) ||
+      !check_stands_alone(call, layout, ASSAY_SEVERITY_ERROR)) {
     return;
   }
   const Survey found = survey(call, layout, piece_bytes(call));
@@ -109,7 +113,8 @@ void read(const sdk::Call& call, sdk::EventWriter& events) {
 // A range is read with what the first rows tell, and unchecked. Any other file is left to `read`.
 std::vector<assay_range> split(const sdk::Call& call, uint64_t target_bytes) {
   Layout layout(call.bytes(), Options(call));
-  if (!has_sound_head(call.bytes(), layout) || layout.rival_header_line != 0) {
+  if (!has_sound_head(call.bytes(), layout) || layout.rival_header_line != 0 ||
+      layout.beside.verdict == common::OtherTable::plain) {
     return {};
   }
   common::report_labels(call, 0, layout.labels(call));

@@ -83,7 +83,13 @@ private:
       const size_t begin = cell.begin + (cell.quoted ? 1 : 0);
       return common::may_start_with_total_label({bytes_.data() + begin, bytes_.size() - begin});
     };
-    return row.width > 1 && (has_label(0) || has_label(1));
+    return row.width > 1 &&
+           (has_label(0) || has_label(1) || (has_closing_total_ && may_be_subtotal(row)));
+  }
+
+  template <typename Row> [[gnu::always_inline]] bool may_be_subtotal(const Row& row) const {
+    return common::may_end_with_total(row.cell(0).between_quotes(bytes_.data())) ||
+           common::may_end_with_total(row.cell(1).between_quotes(bytes_.data()));
   }
 
   template <typename Row> [[gnu::noinline]] bool is_total(Row row) {
@@ -91,7 +97,8 @@ private:
     for (size_t column = 0; column < row.width; ++column) {
       candidate_.cells.push_back(row.cell(column).between_quotes(bytes_.data()));
     }
-    return common::is_labelled_total(candidate_);
+    return common::is_labelled_total(candidate_) ||
+           (has_closing_total_ && common::is_subtotal(candidate_));
   }
 
   std::string_view bytes_;
@@ -99,6 +106,7 @@ private:
   Options options_;
   RowWalker& walker_;
   bool header_can_repeat_;
+  bool has_closing_total_ = layout_.closing_total != SIZE_MAX;
   OddRows odd_;
   common::LeadingRow candidate_;
 };

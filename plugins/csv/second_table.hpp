@@ -1,4 +1,4 @@
-// A second table below the first would have its cells under the first one's column names.
+// A second table below or beside the first would have its cells taken for the first one's.
 #pragma once
 
 #include "csv/rows.hpp"
@@ -20,6 +20,8 @@ public:
   }
 
   std::optional<size_t> found() const { return found_; }
+  // The first row that only may start one, or does so below a header that the user named.
+  std::optional<size_t> doubted() const { return doubted_; }
 
 private:
   bool starts_table(size_t offset);
@@ -30,8 +32,16 @@ private:
   Record record_;
   bool follows_blank_ = false;
   std::optional<size_t> found_;
+  std::optional<size_t> doubted_;
 };
 
 void report_second_table(const sdk::Call& call, size_t offset, uint32_t severity);
+
+// Reports a table that plainly stands beside the first. True if there is none.
+bool check_stands_alone(const sdk::Call& call, const Layout& layout, uint32_t severity);
+
+// Warns of what may make the rows other than they seem: no header, or more than one table.
+// `doubted` is as a watch gives it, or SIZE_MAX.
+void report_table_doubts(const sdk::Call& call, const Layout& layout, size_t doubted);
 
 } // namespace assay::csv

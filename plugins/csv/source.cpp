@@ -15,7 +15,8 @@ Source::Source(const sdk::Call& call) : call_(call), layout_(call.bytes(), Optio
 bool Source::has_sound_header() {
   if (!sound_header_) {
     sound_header_ = check_head(call_, layout_) &&
-                    check_header_is_certain(call_, layout_, ASSAY_SEVERITY_UNCHECKED);
+                    check_header_is_certain(call_, layout_, ASSAY_SEVERITY_UNCHECKED) &&
+                    check_stands_alone(call_, layout_, ASSAY_SEVERITY_UNCHECKED);
   }
   return *sound_header_;
 }
@@ -96,15 +97,11 @@ void Source::scan(uint32_t /*table*/, std::span<const uint32_t> columns,
     return;
   }
   report_reading(call_, layout_);
-  if (layout_.header_looks_like_data) {
-    call_.warning({.code = "csv.header-is-data",
-                   .message = "the first row was taken as the header, although it looks like data",
-                   .help = "set the header_row option to 0 if the file has no header, or to the "
-                           "header's line",
-                   .offset = layout_.header_begin});
+  const OddRows odd = scan_cells(call_, layout_, surveyed(), columns, sink);
+  if (odd.second_tables.count == 0) {
+    report_table_doubts(call_, layout_, odd.doubted_tables.first);
   }
-  report_odd_rows(call_, scan_cells(call_, layout_, surveyed(), columns, sink),
-                  Options(call_).totals);
+  report_odd_rows(call_, odd, Options(call_).totals);
 }
 
 } // namespace assay::csv

@@ -58,7 +58,7 @@ bool validate_table(const sdk::Call& call, Layout& layout) {
 }
 
 void validate(const sdk::Call& call) {
-  Layout layout(call.bytes(), Options(call));
+  Layout layout(call.bytes(), Options(call), Layout::Use::check);
   validate_table(call, layout);
 }
 

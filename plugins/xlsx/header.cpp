@@ -1,5 +1,6 @@
 #include "xlsx/header.hpp"
 
+#include "common/first_row.hpp"
 #include "common/header_levels.hpp"
 
 #include <algorithm>

@@ -17,6 +17,8 @@ enum class Note : uint8_t {
   units,
   repeated_header,
   header_is_data,
+  side_by_side,
+  second_table,
   unnamed_column,
   merged_header,
   merged_cells,

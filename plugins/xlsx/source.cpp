@@ -2,6 +2,7 @@
 
 #include "common/labels.hpp"
 #include "common/totals_row.hpp"
+#include "xlsx/merged_labels.hpp"
 #include "xlsx/values.hpp"
 
 #include <algorithm>
@@ -28,15 +29,18 @@ TotalsRule totals_rule(const sdk::Call& call) {
   return option == "keep" ? TotalsRule{true, std::nullopt} : TotalsRule{false, Note::total_skipped};
 }
 
-bool has_total_label(const Row& row, Cells cells, Epoch epoch) {
-  const auto may_be_label = [](const Cell& cell) {
-    return cell.kind == Kind::text && common::may_start_with_total_label(trimmed(cell.text));
+bool has_total_label(const Row& row, Cells cells, Epoch epoch, const Table& table) {
+  const bool has_subtotals = table.closing_total > 0;
+  const auto may_be_label = [&](const Cell& cell) {
+    return cell.kind == Kind::text && (common::may_start_with_total_label(trimmed(cell.text)) ||
+                                       (has_subtotals && common::may_end_with_total(cell.text)));
   };
   if (cells.size() < 2 || !(may_be_label(cells[0]) || may_be_label(cells[1]))) {
     return false;
   }
   const SampleRow sampled = sample_of(row, cells, epoch);
-  return common::is_labelled_total(as_grid({&sampled, 1}).front());
+  return common::is_labelled_total(as_grid({&sampled, 1}).front()) ||
+         (has_subtotals && common::is_subtotal(as_grid({&sampled, 1}, table.columns).front()));
 }
 
 // Turns blocks into batches of the columns asked for. Blocks may come on several threads at once.
@@ -52,11 +56,19 @@ public:
     }
   }
 
-  void deliver(const Block& block, uint64_t part) {
+  bool is_asked_for(uint32_t column) const {
+    return column < slots_.size() && slots_[column] != not_asked;
+  }
+
+  void deliver(const Block& block, uint64_t part, const MergedLabels& labels) {
     sdk::BatchWriter batch(sink_, width_, part, ASSAY_PLACES_ARE_ROWS);
     Notes notes;
+    std::vector<Cell> filled;
     block.for_each_row(workbook_.strings(), [&](const Row& row, Cells cells) {
       if (is_data(row, cells, notes)) {
+        if (!labels.empty()) {
+          cells = filled = labels.filled(row.number, cells);
+        }
         add(row.number, cells, batch, notes);
       }
     });
@@ -107,7 +119,7 @@ private:
       return false;
     }
     if (row.sums_above || row.number == table_.closing_total ||
-        has_total_label(row, cells, workbook_.epoch())) {
+        has_total_label(row, cells, workbook_.epoch(), table_)) {
       if (totals_.note) {
         notes.add(*totals_.note, at);
       }
@@ -196,17 +208,24 @@ void Source::scan(uint32_t index, std::span<const uint32_t> columns, const assay
   }
   const Sheet& sheet = workbook_->sheets()[index];
   Delivery delivery(*workbook_, *table, columns, sink);
-  uint64_t next_part = 0;
-  if (!table->blocks) {
-    read_sheet(*workbook_, sheet, [&](Block&& block) { delivery.deliver(block, next_part++); });
-  } else if (sink.in_order == 0) {
+  const auto for_each_block = [&](const auto& visit) {
+    if (table->blocks) {
+      std::ranges::for_each(*table->blocks, visit);
+    } else {
+      read_sheet(*workbook_, sheet, visit);
+    }
+  };
+  MergedLabels labels(*table, [&](uint32_t column) { return delivery.is_asked_for(column); });
+  if (!labels.empty()) {
+    for_each_block([&](const Block& block) { labels.collect(block, workbook_->strings()); });
+  }
+  if (table->blocks && sink.in_order == 0) {
     call_.parallel(table->blocks->size(), [&](uint64_t part, uint32_t) {
-      delivery.deliver((*table->blocks)[part], part);
+      delivery.deliver((*table->blocks)[part], part, labels);
     });
   } else {
-    for (const Block& block : *table->blocks) {
-      delivery.deliver(block, next_part++);
-    }
+    uint64_t next_part = 0;
+    for_each_block([&](const Block& block) { delivery.deliver(block, next_part++, labels); });
   }
   call_.fact("header_row", table->header.last);
   delivery.notes().report(call_, sheet.name, Notes::Reader::source);

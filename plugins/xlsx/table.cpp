@@ -2,6 +2,7 @@
 
 #include "common/labels.hpp"
 #include "common/totals_row.hpp"
+#include "xlsx/second_table.hpp"
 
 #include <fmt/core.h>
 
@@ -9,50 +10,6 @@
 
 namespace assay::xlsx {
 namespace {
-
-// Notices a header that follows a blank row, under which cells would have the wrong names.
-class HeaderWatch {
-public:
-  // Whether `add` wants the row.
-  bool wants(std::span<const Cell> cells, bool follows_blank) {
-    if (follows_blank) {
-      judge();
-    }
-    return !run_.empty() || (follows_blank && cells[0].kind == Kind::text &&
-                             found_.size() <= common::header_sample_rows);
-  }
-
-  void add(SampleRow row) {
-    constexpr size_t rows_to_judge_by = 4;
-    run_.push_back(std::move(row));
-    if (run_.size() == rows_to_judge_by) {
-      judge();
-    }
-  }
-
-  // The row of the first that is not the table's own header or a copy of it, or 0.
-  uint32_t first_other(const Table& table) {
-    judge();
-    const auto other = std::find_if(found_.begin(), found_.end(), [&](const SampleRow& row) {
-      return row.number > table.header.last && row.cells != table.header_cells;
-    });
-    return other == found_.end() ? 0 : other->number;
-  }
-
-private:
-  void judge() {
-    if (run_.size() > 1 && common::starts_another_table(as_grid(run_))) {
-      SampleRow& header = run_[run_[0].cells.size() == 1 ? 1 : 0];
-      if (found_.empty() || found_.back().cells != header.cells) {
-        found_.push_back(std::move(header));
-      }
-    }
-    run_.clear();
-  }
-
-  std::vector<SampleRow> run_;
-  std::vector<SampleRow> found_;
-};
 
 // A column with no name goes by its letters.
 std::vector<std::string> lettered_names(const Table& table) {
@@ -77,12 +34,14 @@ public:
       const auto sampled = [&] { return sample_of(row, cells, workbook_.epoch()); };
       if (header_row_ ? row.number <= *header_row_ : sample_.size() < common::header_sample_rows) {
         slide(sample_, sampled(), common::header_sample_rows);
+      } else if (header_row_ && below_named_.size() < common::header_sample_rows) {
+        slide(below_named_, sampled(), common::header_sample_rows);
       }
       if (--left < tail_rows) {
         slide(tail_, sampled(), tail_rows);
       }
       const bool follows_blank = row.number > last_row_ + 1;
-      if (!header_row_ && headers_.wants(cells, follows_blank)) {
+      if (row.number > header_row_.value_or(0) && headers_.wants(cells, follows_blank)) {
         headers_.add(sampled());
       }
       measure(row.number, cells, follows_blank);
@@ -117,19 +76,32 @@ public:
     }
     const bool has_footer = table.header_cells.size() > 1 && last_data_row_ > table.header.last;
     table.last_row = has_footer ? last_data_row_ : last_row_;
-    table.second_table = headers_.first_other(table);
-    std::erase_if(tail_, [&](const SampleRow& row) {
-      return row.number <= table.header.last || row.number > table.last_row;
-    });
-    if (const auto rows = as_grid(tail_, table.columns);
-        !rows.empty() && common::is_closing_total(rows.back(), {rows.begin(), rows.end() - 1})) {
-      table.closing_total = tail_.back().number;
-    }
+    judge_rows(table);
     return true;
   }
 
 private:
   static constexpr size_t tail_rows = 12;
+
+  // Looks for other tables and for a closing total. It uses up the samples.
+  void judge_rows(Table& table) {
+    std::ranges::move(below_named_, std::back_inserter(sample_));
+    std::erase_if(sample_, [&](const SampleRow& row) {
+      return row.number < table.header.last || row.number > table.last_row;
+    });
+    if (table.header.last > 0) {
+      headers_.conclude(table, sample_);
+    }
+    // Sums can be checked only if all the rows are at hand.
+    auto& last = !sample_.empty() && sample_.back().number == table.last_row ? sample_ : tail_;
+    std::erase_if(last, [&](const SampleRow& row) {
+      return row.number <= table.header.last || row.number > table.last_row;
+    });
+    if (const auto rows = as_grid(last, table.columns);
+        !rows.empty() && common::is_closing_total(rows.back(), {rows.begin(), rows.end() - 1})) {
+      table.closing_total = last.back().number;
+    }
+  }
 
   static void slide(std::vector<SampleRow>& window, SampleRow row, size_t size) {
     if (!row.cells.empty()) {
@@ -178,8 +150,9 @@ private:
   const Workbook& workbook_;
   std::optional<uint64_t> header_row_;
   std::vector<SampleRow> sample_;
+  std::vector<SampleRow> below_named_; // a header that an option names ends the sample
   std::vector<SampleRow> tail_;
-  HeaderWatch headers_;
+  SecondTableWatch headers_;
   std::vector<uint32_t> last_rows_; // by column: the last row that has a value in it
   uint32_t last_row_ = 0;
   uint32_t last_data_row_ = 0;
@@ -256,15 +229,7 @@ std::optional<Table> survey_table(const Workbook& workbook, const Sheet& sheet, 
          .member = sheet.name});
     return std::nullopt;
   }
-  if (table.second_table > 0) {
-    call.unchecked(
-        {.code = "xlsx.second-table",
-         .message = fmt::format("another table, with a header of its own, seems to start in row {}",
-                                table.second_table),
-         .help = "put each table on a sheet of its own; to read on from one header to the end of "
-                 "the sheet, name its row with the header_row option",
-         .line = table.second_table,
-         .member = sheet.name});
+  if (!check_stands_alone(call, table, sheet.name)) {
     return std::nullopt;
   }
   if (table.header.looks_like_data) {

@@ -17,6 +17,7 @@ struct Table {
   uint32_t last_row = 0;                                      // below it are only notes
   uint32_t closing_total = 0; // the last row, if it looks like a total
   uint32_t second_table = 0;  // the row where another seems to start
+  uint32_t table_beside = 0;  // and the column
   // All the rows, unless they did not fit.
   std::optional<std::vector<Block>> blocks;
 };

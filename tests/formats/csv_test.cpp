@@ -136,7 +136,7 @@ BOOST_AUTO_TEST_CASE(cells_come_as_written) {
       {"#,name\n1,x\n2,y\n", "#|name / 1|x / 2|y"},
       {",a,b\n0,x,y\n1,z,w\n", "|a|b / 0|x|y / 1|z|w"},
       {"area,2025,2026\nN,tbd,tbd\nS,1,2\n", "area|2025|2026 / N|tbd|tbd / S|1|2"},
-      {"name,age\nAnn,3\n\nBob,unknown\nCy,4\n", "name|age / Ann|3 / Bob|unknown / Cy|4"},
+      {"name,age\nAnn,3\n\nBob,n/a\nCy,4\n", "name|age / Ann|3 / Bob|n/a / Cy|4"},
       {"name,city\nAnn,Rome\n\nMaria de la Cruz,\n", "name|city / Ann|Rome / Maria de la Cruz|~"},
   });
 }
@@ -180,6 +180,62 @@ BOOST_AUTO_TEST_CASE(each_doubt_is_named_and_an_option_settles_it) {
        {"read.delimiter=;;", "read.quote=ab", "read.header_row=9", "read.totals=maybe"}) {
     BOOST_TEST(probe_bytes("source", "t.csv", "a,b\n1,2\n", {option}).has("failure"), option);
   }
+}
+
+BOOST_AUTO_TEST_CASE(a_first_row_like_the_rest_is_doubted_and_a_header_is_not) {
+  std::vector<VerdictCase> cases;
+  for (const char* bytes :
+       {"Ann,Rome\nBob,Oslo\nCy,Rome\n", "red\nblue\nred\n", "AB-12,bolt\nCD-7,nut\nEF-130,pin\n",
+        "tea,yes\njam,no\nrye,yes\n", "DE,Germany\nFR,France\nIT,Italy\n",
+        "Ann,12 Mill Lane\nBob,3 High St\n", "Ann,28 Feb 2026\nBob,4 Mar 2026\n",
+        "home,https://a.example\nshop,https://b.example/x\n", "f3a9c01,fix\n9bd27e4,add\n"}) {
+    cases.push_back({bytes, bytes, "warning csv.header-is-data"});
+  }
+  for (const char* bytes :
+       {"Vorname,Ort\nAnn,Rome\nBob,Rome\n", "name,type\nname,text\ntype,text\n",
+        "col1,col2\nval1,val2\nval3,val4\n", "ISO,Country\nDEU,Germany\nFRA,France\n",
+        "Who,Tea,Jam\nAnn,Tea,\nBob,,Jam\n", "Q1,Q2\nA1,B2\nC3,A4\n", "part,n\npart,1\npart,2\n",
+        "NOM,LAND\nANN,PERU\nBOB,CUBA\n"}) {
+    cases.push_back({bytes, bytes, ""});
+  }
+  expect_verdicts("t.csv", cases, "source");
+  BOOST_TEST(summary(probe_bytes("read", "t.csv", cases[0].bytes, {"read.data_only=true"})) ==
+             "warning csv.header-is-data");
+}
+
+BOOST_AUTO_TEST_CASE(tables_beside_or_below_each_other_are_never_one_in_silence) {
+  const std::string beside = "k,n,,who,pay\nA,1,,Ann,5\nB,2,,,\n";
+  const std::string below = "k,n\nA,1\n\nStaff,\nin March,\nwho,email\nAnn,a@b.example\n";
+  const std::string first = "k,n\nA,1\nB,2\n";
+  expect_verdicts(
+      "t.csv",
+      {{"a shorter one", beside, "unchecked csv.side-by-side"},
+       {"a longer one", "k,n,,who,pay\nA,1,,Ann,5\n,,,Bob,6\n", "unchecked csv.side-by-side"},
+       {"a lower one", "k,n,,,\nA,1,,,\nB,2,,who,pay\nC,3,,Ann,5\n", "unchecked csv.side-by-side"},
+       {"as long", "k,n,,who,pay\nA,1,,Ann,5\n", "warning csv.side-by-side"},
+       {"beside, named", beside, "warning csv.side-by-side", {"read.header_row=1"}},
+       {"a margin", "k,n,,note\nA,1,,\nB,2,,late\nC,3,,\n", ""},
+       {"two titles", below, "unchecked csv.second-table"},
+       {"below, named", below, "warning csv.second-table", {"read.header_row=1"}},
+       {"words", "who,town\nAnn,Rome\n\nteam,city\nRed,Oslo\n", "unchecked csv.second-table"},
+       {"another first name", first + "\nproduct,n\nC,3\n", "unchecked csv.second-table"},
+       {"or an odd cell", first + "\nj,m\nC,3\n", "warning csv.second-table"},
+       {"years", "k,x,y\nA,1,2\n\nk,2025,2026\nB,3,4\n", "warning csv.second-table"},
+       {"no blank row", first + "j,price\nC,3\n", "warning csv.second-table"},
+       {"groups", "field,type\nsku,text\n\nid,number\nname,date\n", ""}},
+      "source");
+  BOOST_TEST(summary(probe_bytes("read", "t.csv", beside)) == "error csv.side-by-side");
+}
+
+BOOST_AUTO_TEST_CASE(totals_are_known_by_their_sums_and_subtotals_by_their_labels) {
+  const Arguments skip{"read.totals=skip"};
+  const std::string warning = "warning csv.totals-row";
+  expect_tables({
+      {"k,n\nA,3\nNorth Total,3\nGrand Total,3\n", "k|n / A|3", warning, skip},
+      {"k;n\nA;1,5\nB;2\nC;3\nAlle;6,5\n", "k|n / A|1,5 / B|2 / C|3", warning, skip},
+      {"k,n\nA,1\nB,2\nC,3\nD,6\n", "k|n / A|1 / B|2 / C|3 / D|6"},
+      {"k,n\nA,1\nRazem,1\nB,2\n", "k|n / A|1 / B|2", warning, skip},
+  });
 }
 
 BOOST_AUTO_TEST_CASE(the_source_tells_of_ragged_rows_and_refuses_worse) {

@@ -125,7 +125,30 @@ BOOST_AUTO_TEST_CASE(merged_headers_join_their_levels) {
   BOOST_TEST(read_grid(grid, areas, {"read.header_row=2"}) == "email|id|team|plan|real\nx|1|y|2|3");
   BOOST_TEST(read_grid("name||town\nAda|King|Bath\nAl|Ray|Ely", merges({"A1:B1"})) ==
              "name|name|town\nAda|King|Bath\nAl|Ray|Ely");
-  BOOST_TEST(read_grid("team|n\nx|1\n|2", merges({"A2:A3"})) == "team|n\nx|1\n|2 [merged-cells@2]");
+}
+
+BOOST_AUTO_TEST_CASE(a_merged_label_stands_in_each_row_and_a_merged_number_once) {
+  for (const std::string memory : {"max_kept_bytes=1", "max_kept_bytes=1000000"}) {
+    BOOST_TEST(read_grid("team|who|n\nx|a|1\n|b\n|c|2\ny|d|3\n|e|4",
+                         merges({"A2:A3", "C2:C3", "A5:A6"}), {memory}) ==
+               "team|who|n\nx|a|1\nx|b|\n|c|2\ny|d|3\ny|e|4 [merged-cells@2]");
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_missing_header_and_other_tables_are_named) {
+  BOOST_TEST(read_grid("Ann|Rome\nBob|Oslo\nCy|Rome") ==
+             "Ann|Rome\nBob|Oslo\nCy|Rome [header-is-data@1]");
+  const std::string beside = "k|n|||who|pay\na|1|||Ann|5\nb|2";
+  BOOST_TEST(read_grid(beside) == " [side-by-side@1]");
+  BOOST_TEST(read_grid(beside, "", {"read.header_row=1"}) ==
+             "k|n|who|pay\na|1|Ann|5\nb|2|| [side-by-side@1]");
+  BOOST_TEST(read_grid("k|n||who|pay\na|1||Ann|5") == "k|n|who|pay\na|1|Ann|5 [side-by-side@1]");
+  BOOST_TEST(read_grid("k|n||m\na|1||5\nb|2||6") == "k|n|m\na|1|5\nb|2|6");
+  const std::string below = "k|n\na|1\n\nStaff\nin March\nwho|email\nAnn|a@b.example";
+  BOOST_TEST(read_grid(below) == " [second-table@6]");
+  BOOST_TEST(read_grid(below, "", {"read.header_row=1"}).ends_with(" [second-table@6]"));
+  BOOST_TEST(read_grid("k|n\na|1\n\nj|m\nb|2") == "k|n\na|1\nj|m\nb|2 [second-table@4]");
+  BOOST_TEST(read_grid("k|n\na|1\nj|price\nb|2") == "k|n\na|1\nj|price\nb|2 [second-table@3]");
 }
 
 BOOST_AUTO_TEST_CASE(labels_above_the_header_are_told_to_the_host) {
@@ -163,6 +186,9 @@ BOOST_AUTO_TEST_CASE(totals_and_hidden_rows_and_sheets_are_included_and_noted) {
   BOOST_TEST(read_grid("k|n\na|1\nTotal|1", "", {"read.totals=keep"}) == "k|n\na|1\nTotal|1");
   BOOST_TEST(read_grid("k|n\na|1\nb|2\n|3") == "k|n\na|1\nb|2\n|3 [totals-row@4]");
   BOOST_TEST(read_grid("k|n\na|<c><f>SUBTOTAL(3,A$2:A2)</f><v>1</v></c>") == "k|n\na|1");
+  BOOST_TEST(read_grid("k|n\na|1\nNorth Total|1\nGrand Total|1", "", {"read.totals=skip"}) ==
+             "k|n\na|1 [totals-row@3]");
+  BOOST_TEST(read_grid("k|n\n" + repeated("a|10\n", 20) + "All|200").ends_with("[totals-row@22]"));
   Book book(sheet_data("k\n1"));
   book.replace(Book::sheet_part, "</row><row>", "</row><row hidden='1'>");
   book.replace("xl/workbook.xml", "visible", "veryHidden");
