@@ -68,24 +68,26 @@ public:
 
   template <char... Bytes> unsigned any_of() const { return bits((equal(Bytes) | ...)); }
   unsigned non_ascii() const { return bits(bytes_); }
-  unsigned digits() const { return bits(below('9' + 1) & ~below('0')); }
+  unsigned digits() const { return bits(_mm_andnot_si128(above('9'), above('0' - 1))); }
   // Quotes, backslashes, control characters and non-ASCII bytes.
-  unsigned string_stops() const { return bits(equal('"') | equal('\\') | below(' ')); }
+  unsigned string_stops() const { return any_of<'"', '\\'>() | (bits(above(' ' - 1)) ^ all); }
 
 private:
   static unsigned bits(__m128i flags) { return _mm_movemask_epi8(flags); }
   __m128i equal(char byte) const { return _mm_cmpeq_epi8(bytes_, _mm_set1_epi8(byte)); }
-  __m128i below(char byte) const { return _mm_cmplt_epi8(bytes_, _mm_set1_epi8(byte)); }
+  __m128i above(char byte) const { return _mm_cmpgt_epi8(bytes_, _mm_set1_epi8(byte)); }
 
   __m128i bytes_;
 };
+
+inline size_t first_bit(unsigned bits) { return static_cast<unsigned>(std::countr_zero(bits)); }
 
 // The first byte in [at, end) for which `test` gives no bit, or `end`.
 template <typename Test>
 [[gnu::always_inline]] inline const char* skip_while(const char* at, const char* end, Test test) {
   for (; at < end; at += Block::size) {
     if (const unsigned others = test(Block(at)) ^ Block::all; others != 0) {
-      return std::min(at + std::countr_zero(others), end);
+      return std::min(at + first_bit(others), end);
     }
   }
   return end;
@@ -125,11 +127,14 @@ Stop scan_rest_of_string(const sdk::Call& call, const char* at, const char* end)
                                                const char* end) {
   ++at;
   for (int blocks = 0; blocks < 4; ++blocks, at += Block::size) {
-    if (const unsigned stops = Block(at).string_stops(); stops != 0) [[likely]] {
-      at += std::countr_zero(stops);
-      if (at < end && *at == '"') [[likely]] {
-        return {at + 1};
+    const Block block(at);
+    if (const unsigned stops = block.string_stops(); stops != 0) [[likely]] {
+      // The next token waits for this place, and the quotes alone give it sooner than all stops.
+      const unsigned quotes = block.any_of<'"'>();
+      if ((stops & -stops & quotes) != 0 && at + first_bit(quotes) < end) [[likely]] {
+        return {at + first_bit(quotes) + 1};
       }
+      at += first_bit(stops);
       break;
     }
   }
@@ -138,18 +143,26 @@ Stop scan_rest_of_string(const sdk::Call& call, const char* at, const char* end)
 
 // `at` is on a digit or a minus sign.
 [[gnu::always_inline]] inline Stop scan_number(const char* at, const char* end) {
+  // Most numbers lie within one block, which then serves all their runs of digits.
+  const auto after_digits = [begin = at, end, others = ~Block(at).digits()](const char* from) {
+    const char* stop = from + first_bit(others >> std::min<size_t>(from - begin, Block::size));
+    if (stop < begin + Block::size && stop <= end) [[likely]] {
+      return stop;
+    }
+    return skip_digits(from, end);
+  };
   const char* digits = at + (*at == '-' ? 1 : 0);
-  at = skip_digits(digits, end);
+  at = after_digits(digits);
   if (at == digits || (at - digits > 1 && *digits == '0')) {
     return {digits, Problem::number};
   }
   if (at < end && *at == '.') {
     digits = at + 1;
-    at = skip_digits(digits, end);
+    at = after_digits(digits);
   }
   if (at != digits && at < end && (*at | 0x20) == 'e') [[unlikely]] {
     digits = at + (end - at > 1 && (at[1] == '+' || at[1] == '-') ? 2 : 1);
-    at = skip_digits(digits, end);
+    at = after_digits(digits);
   }
   return {at, at == digits ? Problem::number : Problem::none};
 }
