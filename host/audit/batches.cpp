@@ -2,6 +2,7 @@
 
 #include "audit/contracts.hpp"
 #include "base/parallel.hpp"
+#include "os/neighbours.hpp"
 #include "policy/reading.hpp"
 #include "workers/host.hpp"
 
@@ -69,6 +70,7 @@ template <typename Carrier, typename Result> void carry(Carrier& carrier, Result
 Message inspect_job(JobContext& context, Message request) {
   const auto options = InspectOptions::from_json(request.body);
   const ReadingRules reading(context.policy(), options.arguments);
+  os::Neighbours neighbours;
   Packer results;
   std::string path;
   uint64_t index = 0;
@@ -76,8 +78,10 @@ Message inspect_job(JobContext& context, Message request) {
     paths(path);
     try {
       context.begin_item(index);
-      const FileResult result =
-          inspect(context, context.open(path), options, reading.for_file(path));
+      const Input input = path.starts_with('/')
+                              ? Input::from_file(path, neighbours.open_regular(path))
+                              : context.open(path);
+      const FileResult result = inspect(context, input, options, reading.for_file(path));
       carry(results, result);
     } catch (const PluginFailure&) {
       throw;

@@ -8,6 +8,7 @@
 #include "os/neighbours.hpp"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 #include <span>
 #include <tuple>
@@ -98,60 +99,58 @@ public:
       order.emplace_back(copy.names.front(), &copy);
     }
     std::sort(order.begin(), order.end());
-    parallel_for((order.size() + heads_at_once - 1) / heads_at_once,
-                 [&](uint64_t share, uint32_t lane) {
-                   const size_t end = std::min(order.size(), (share + 1) * heads_at_once);
-                   os::Neighbours neighbours;
-                   for (size_t index = share * heads_at_once; index < end; ++index) {
-                     read(*order[index].second, &neighbours, lane);
-                   }
-                 });
+    parallel_for((order.size() + heads_at_once - 1) / heads_at_once, [&](uint64_t share, uint32_t) {
+      const size_t end = std::min(order.size(), (share + 1) * heads_at_once);
+      os::Neighbours neighbours;
+      for (size_t index = share * heads_at_once; index < end; ++index) {
+        Copy& copy = *order[index].second;
+        attempt(copy, [&] { hash_head(copy, neighbours); });
+      }
+    });
   }
 
   void hash_wholes(std::vector<Copy>& copies) {
     for (const Copy& copy : copies) {
       control_.expect(copy.status.size);
     }
-    parallel_for(copies.size(),
-                 [&](uint64_t index, uint32_t lane) { read(copies[index], nullptr, lane); });
+    parallel_for(copies.size(), [&](uint64_t index, uint32_t lane) {
+      attempt(copies[index], [&] { hash_whole(copies[index], buffers_[lane]); });
+    });
   }
 
 private:
-  // With `neighbours` it hashes the head, and else the whole.
-  void read(Copy& copy, os::Neighbours* neighbours, uint32_t lane) {
+  template <typename Read> void attempt(Copy& copy, Read read) const {
     try {
       control_.check();
-      buffers_[lane].resize(block_size);
-      const std::string& path = copy.names.front()->path;
-      const bool whole = neighbours == nullptr;
-      hash(copy, whole ? os::open_regular(path) : neighbours->open_regular(path), whole,
-           buffers_[lane]);
+      read();
     } catch (const Error& error) {
       lose(copy, error);
     }
   }
 
-  void hash(Copy& copy, const os::OpenFile& file, bool whole, std::string& buffer) const {
-    const auto block_at = [&](uint64_t offset, size_t size) {
-      return std::string_view(buffer.data(),
-                              os::read_at(file.descriptor, offset, buffer.data(),
-                                          std::min(size, copy.status.size - offset)));
-    };
-    if (whole) {
-      Sha256 hash;
-      for (uint64_t offset = 0; offset < copy.status.size; offset += block_size) {
-        control_.check();
-        const std::string_view block = block_at(offset, block_size);
-        hash.add(block);
-        control_.advance(block.size());
-      }
-      copy.sha256 = hash.hex();
-    } else {
-      copy.head_hash = quick_hash(block_at(0, head_size));
+  // A head only rules files out, so whether the file is still the one listed is asked later.
+  static void hash_head(Copy& copy, os::Neighbours& neighbours) {
+    std::array<char, head_size> head;
+    const size_t size = os::read_at(neighbours.open(copy.names.front()->path), 0, head.data(),
+                                    std::min(head_size, copy.status.size));
+    copy.head_hash = quick_hash({head.data(), size});
+  }
+
+  void hash_whole(Copy& copy, std::string& buffer) const {
+    buffer.resize(block_size);
+    const os::OpenFile file = os::open_regular(copy.names.front()->path);
+    Sha256 hash;
+    for (uint64_t offset = 0; offset < copy.status.size; offset += block_size) {
+      control_.check();
+      const size_t size = os::read_at(file.descriptor, offset, buffer.data(),
+                                      std::min(block_size, copy.status.size - offset));
+      hash.add({buffer.data(), size});
+      control_.advance(size);
     }
-    if ((whole ? os::status_of(file.descriptor) : file.status) != copy.status) {
+    if (os::status_of(file.descriptor) != copy.status) {
       fail("the file changed while it was read; try again when nothing is writing to it");
     }
+    copy.sha256 = hash.hex();
   }
 
   static void lose(Copy& copy, const Error& error) {

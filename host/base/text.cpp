@@ -200,13 +200,15 @@ std::string counted(uint64_t number, std::string_view noun) {
 
 std::string human_size(uint64_t bytes) {
   constexpr std::array units{"B", "KB", "MB", "GB", "TB"};
-  auto amount = static_cast<double>(bytes);
-  size_t unit = 0;
-  for (; amount >= 999.95 && unit + 1 < units.size(); ++unit) {
-    amount /= 1000;
+  if (bytes < 1000) {
+    return std::to_string(bytes) + " B";
   }
-  return unit == 0 ? std::to_string(bytes) + " B"
-                   : fmt::format("{:.1f} {}", amount, units.at(unit));
+  size_t unit = 1;
+  for (; bytes >= 999'950 && unit + 1 < units.size(); ++unit) {
+    bytes /= 1000;
+  }
+  const uint64_t tenths = (bytes + 50) / 100;
+  return fmt::format("{}.{} {}", tenths / 10, tenths % 10, units.at(unit));
 }
 
 std::vector<std::string> nearest_names(std::string_view wrong,

@@ -42,6 +42,7 @@ struct Command {
   // The formats html, sarif and junit make an owner a reader. A client's command also takes the
   // server's flags and variables.
   Audience audience = Audience::owner;
+  bool needs_worker = true; // at once
 };
 
 const std::vector<Command>& all_commands();

@@ -105,7 +105,8 @@ void add_compare_commands(std::vector<Command>& commands) {
                       .examples = "  assay dups ~/data /mnt/archive",
                       .operands = {folders_operand()},
                       .flags = with_flags({}, scan_limits()),
-                      .run = dups});
+                      .run = dups,
+                      .needs_worker = false});
   commands.push_back({.name = "diff",
                       .summary = "Show what changed between two versions of a file",
                       .examples = "  assay diff last-week.csv this-week.csv",

@@ -83,7 +83,8 @@ void add_server_commands(std::vector<Command>& commands) {
                    .description = "Do not serve; print the entry to paste into a client",
                    .choices = client_names()}}},
        .run = serve,
-       .audience = Audience::client});
+       .audience = Audience::client,
+       .needs_worker = false});
   commands.push_back(
       {.name = "call",
        .summary = "Run one tool, and print the JSON that an MCP client gets",

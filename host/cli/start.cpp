@@ -125,6 +125,8 @@ std::string standard_input_name(const Json& values) {
 
 std::unique_ptr<Host> start_host(const Command& command, Json& values) {
   const int stream = adopt_pipe(command, values);
+  // It loads its libraries while the policy is read.
+  WorkerProcess first_worker = command.needs_worker ? start_worker_process() : nullptr;
   PolicyLayers layers;
   const Json& named = values[values.has("policy_file") ? "policy_file" : "policy"];
   if (const auto name = named.is_null() ? os::environment("ASSAY_POLICY") : named.text()) {
@@ -144,7 +146,8 @@ std::unique_ptr<Host> start_host(const Command& command, Json& values) {
   Catalog catalog = Catalog::discover(folders, layers.entry("plugin_pins").value);
   Policy policy = layers.finish(audience_of(command, values), catalog.default_settings());
   return std::make_unique<Host>(std::move(policy), std::move(catalog),
-                                dashes > 0 ? spool_stream(stream) : os::Descriptor());
+                                dashes > 0 ? spool_stream(stream) : os::Descriptor(),
+                                std::move(first_worker));
 }
 
 } // namespace assay

@@ -4,6 +4,7 @@
 #include "os/file.hpp"
 #include "os/system.hpp"
 
+#include <algorithm>
 #include <array>
 
 namespace assay {
@@ -12,6 +13,10 @@ namespace {
 constexpr size_t buffer_size = size_t{64} << 10U;
 // One very long cell should not push all other rows off the screen.
 constexpr size_t widest_column = 60;
+
+bool is_plain(std::string_view text) {
+  return std::ranges::all_of(text, [](char byte) { return byte >= ' ' && byte <= '~'; });
+}
 
 bool is_capable(int descriptor) {
   return os::is_terminal(descriptor) && os::environment("TERM") != "dumb";
@@ -80,7 +85,9 @@ void Terminal::wipe_progress() {
 void Grid::add(std::vector<Cell> row) {
   widths_.resize(std::max(widths_.size(), row.size()));
   for (size_t column = 0; column < row.size(); ++column) {
-    row[column].text = printable(row[column].text);
+    if (std::string& text = row[column].text; !is_plain(text)) {
+      text = printable(text);
+    }
     widths_[column] =
         std::max(widths_[column], std::min(widest_column, display_width(row[column].text)));
   }
@@ -88,17 +95,22 @@ void Grid::add(std::vector<Cell> row) {
 }
 
 void Grid::write(Terminal& terminal) const {
+  std::string line;
   for (const std::vector<Cell>& row : rows_) {
-    std::string line;
+    line.clear();
     for (size_t column = 0; column < row.size(); ++column) {
       const Cell& cell = row[column];
       const size_t gap = widths_[column] - std::min(widths_[column], display_width(cell.text));
       line.append(cell.to_the_right ? gap : 0, ' ');
-      line += terminal.paint(cell.text, cell.text.empty() ? Style::plain : cell.style);
+      if (cell.text.empty() || cell.style == Style::plain) {
+        line += cell.text;
+      } else {
+        line += terminal.paint(cell.text, cell.style);
+      }
       line.append((cell.to_the_right ? 0 : gap) + 2, ' ');
     }
     line.erase(line.find_last_not_of(' ') + 1);
-    terminal.write(line + '\n');
+    terminal.write(line += '\n');
   }
 }
 

@@ -165,8 +165,8 @@ Json check_plugin(Host& host, const std::string& library, const std::vector<std:
   for (const std::string& fault : manifest_faults(plugin.manifest)) {
     manifest.add(fault);
   }
-  Host bench(policy_with(host.policy(), plugin), catalog_with(host.catalog(), plugin, manifest),
-             {});
+  Host bench(policy_with(host.policy(), plugin), catalog_with(host.catalog(), plugin, manifest), {},
+             nullptr);
   const std::vector<Subject> subjects = subjects_of(bench.catalog(), plugin.name);
   std::vector<Sample> read;
   for (const std::string& path : samples) {

@@ -41,8 +41,10 @@ Input Input::from_open_file(os::OpenFile file, std::string name) {
   return input;
 }
 
-Input Input::from_file(const std::string& path) {
-  Input input = from_open_file(os::open_regular(path), path);
+Input Input::from_file(const std::string& path) { return from_file(path, os::open_regular(path)); }
+
+Input Input::from_file(const std::string& path, os::OpenFile opened) {
+  Input input = from_open_file(std::move(opened), path);
   input.on_disk_ = true;
   return input;
 }

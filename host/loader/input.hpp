@@ -10,6 +10,7 @@ namespace assay {
 class Input {
 public:
   static Input from_file(const std::string& path);
+  static Input from_file(const std::string& path, os::OpenFile opened);
   // An open file with no path, such as spooled standard input. `name` picks its format.
   static Input from_descriptor(os::Descriptor file, std::string name);
   static Input from_bytes(std::string_view bytes, std::string name);

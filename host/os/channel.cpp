@@ -3,10 +3,12 @@
 #include "base/error.hpp"
 
 #include <poll.h>
+#include <sched.h>
 #include <sys/socket.h>
 
 #include <array>
 #include <cerrno>
+#include <chrono>
 #include <cstring>
 
 namespace assay::os {
@@ -90,6 +92,13 @@ bool Channel::receive(char* buffer, size_t size, std::vector<Descriptor>& files)
 bool Channel::wait(int milliseconds) const {
   pollfd waiting{socket_.number(), POLLIN, 0};
   return poll(&waiting, 1, milliseconds) > 0;
+}
+
+void Channel::wait_awake() const {
+  const auto until = std::chrono::steady_clock::now() + std::chrono::microseconds(200);
+  while (!wait(0) && std::chrono::steady_clock::now() < until) {
+    sched_yield();
+  }
 }
 
 void Channel::limit_waiting(int64_t milliseconds) const {

@@ -20,6 +20,9 @@ public:
 
   // Whether there is something to receive, or the end of the stream, within this time.
   bool wait(int milliseconds) const;
+  // Returns once there is, or in a fraction of a millisecond. It does not sleep, as waking an idle
+  // core takes longer than a small job.
+  void wait_awake() const;
   // Makes a `receive` that waits longer than this return false.
   void limit_waiting(int64_t milliseconds) const;
 

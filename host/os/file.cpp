@@ -166,7 +166,9 @@ OpenFile open_regular(const std::string& path) {
   return if_regular(open_without_links(path, reading_flags), path);
 }
 
-OpenFile Neighbours::open_regular(const std::string& path) {
+OpenFile Neighbours::open_regular(const std::string& path) { return if_regular(open(path), path); }
+
+Descriptor Neighbours::open(const std::string& path) {
   const size_t name = path.rfind('/') + 1;
   if (const auto folder = std::string_view(path).substr(0, name); folder != folder_path_) {
     folder_ = open_without_links(std::string(folder), O_PATH | O_DIRECTORY);
@@ -176,7 +178,7 @@ OpenFile Neighbours::open_regular(const std::string& path) {
   if (!file) {
     fail_on(path);
   }
-  return if_regular(std::move(file), path);
+  return file;
 }
 
 Descriptor open_directory(const std::string& path) {

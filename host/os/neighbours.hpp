@@ -9,6 +9,8 @@ namespace assay::os {
 class Neighbours {
 public:
   OpenFile open_regular(const std::string& path);
+  // Without asking what kind of file it is.
+  Descriptor open(const std::string& path);
 
 private:
   std::string folder_path_; // with its last slash

@@ -7,9 +7,9 @@ namespace assay {
 // What every call in this process shares. Any thread may use it.
 class Host {
 public:
-  Host(Policy policy, Catalog catalog, os::Descriptor standard_input)
+  Host(Policy policy, Catalog catalog, os::Descriptor standard_input, WorkerProcess first_process)
       : policy_(std::move(policy)), catalog_(std::move(catalog)), gate_(policy_), mask_(policy_),
-        workers_(policy_, catalog_, gate_, std::move(standard_input)) {}
+        workers_(policy_, catalog_, gate_, std::move(standard_input), std::move(first_process)) {}
 
   const Policy& policy() const { return policy_; }
   const Catalog& catalog() const { return catalog_; }

@@ -5,6 +5,9 @@
 namespace assay {
 namespace {
 
+// So many of a message's bytes go in its first send, as each send may have to wake the reader.
+constexpr size_t sent_with_header = size_t{16} << 10U;
+
 struct Header {
   MessageKind kind;
   uint64_t body_size;
@@ -16,9 +19,11 @@ struct Header {
 bool send_message(const os::Channel& channel, MessageKind kind, const Message& message) {
   const std::string body = message.body.dump_bytes();
   const Header header{kind, body.size(), message.bytes.size()};
-  return channel.send(std::string(reinterpret_cast<const char*>(&header), sizeof header) + body,
-                      message.files) &&
-         channel.send(message.bytes);
+  std::string start = std::string(reinterpret_cast<const char*>(&header), sizeof header) + body;
+  start.append(message.bytes, 0, sent_with_header);
+  return channel.send(start, message.files) &&
+         channel.send(std::string_view(message.bytes)
+                          .substr(std::min(message.bytes.size(), sent_with_header)));
 }
 
 std::optional<std::pair<MessageKind, Message>> receive_message(const os::Channel& channel,

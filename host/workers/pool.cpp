@@ -11,8 +11,9 @@ size_t max_workers() { return 2 * core_count() + 2; }
 } // namespace
 
 WorkerPool::WorkerPool(const Policy& policy, const Catalog& catalog, const Gate& gate,
-                       os::Descriptor standard_input)
-    : policy_(policy), catalog_(catalog), standard_input_(std::move(standard_input)) {
+                       os::Descriptor standard_input, WorkerProcess first_process)
+    : policy_(policy), catalog_(catalog), standard_input_(std::move(standard_input)),
+      first_process_(std::move(first_process)) {
   if (policy.audience() == Audience::client) {
     watched_folders_ = gate.readable_folders();
   }
@@ -33,8 +34,12 @@ Message WorkerPool::run(Job job, Message request, Control& control, const PartLi
   return loan.worker->run(job, std::move(request), control, on_part);
 }
 
-std::unique_ptr<Worker> WorkerPool::start_worker(WorkerRole role) const {
-  return std::make_unique<Worker>(policy_, catalog_, standard_input_, role);
+std::unique_ptr<Worker> WorkerPool::start_worker(WorkerRole role) {
+  std::unique_lock lock(mutex_);
+  WorkerProcess process = std::move(first_process_);
+  lock.unlock();
+  return std::make_unique<Worker>(process ? std::move(process) : start_worker_process(), policy_,
+                                  catalog_, standard_input_, role);
 }
 
 std::string WorkerPool::generation() const {

@@ -9,14 +9,15 @@ namespace assay {
 // Workers, started when first needed and kept warm. Any thread may use it.
 class WorkerPool {
 public:
+  // `first_process` may be null.
   WorkerPool(const Policy& policy, const Catalog& catalog, const Gate& gate,
-             os::Descriptor standard_input);
+             os::Descriptor standard_input, WorkerProcess first_process);
 
   // As Worker::run, on the next free worker.
   Message run(Job job, Message request, Control& control, const PartListener& on_part = {});
 
   // A worker outside the pool, for a caller that keeps state in it.
-  std::unique_ptr<Worker> start_worker(WorkerRole role = WorkerRole::reading) const;
+  std::unique_ptr<Worker> start_worker(WorkerRole role = WorkerRole::reading);
   // Differs once a root has been replaced by another folder, which older workers cannot read.
   std::string generation() const;
 
@@ -31,6 +32,7 @@ private:
 
   std::mutex mutex_; // guards what follows
   std::condition_variable freed_;
+  WorkerProcess first_process_;
   std::vector<std::unique_ptr<Worker>> idle_;
   std::string idle_generation_;
   size_t busy_ = 0;

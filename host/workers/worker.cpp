@@ -1,5 +1,6 @@
 #include "workers/worker.hpp"
 
+#include "os/system.hpp"
 #include "policy/state.hpp"
 
 namespace assay {
@@ -11,9 +12,11 @@ constexpr int grace_ms = 50;
 
 } // namespace
 
-Worker::Worker(const Policy& policy, const Catalog& catalog, const os::Descriptor& standard_input,
-               WorkerRole role)
-    : stall_ms_(policy["limits.stall_ms"].integer()) {
+WorkerProcess start_worker_process() { return std::make_unique<os::Child>(worker_argument); }
+
+Worker::Worker(WorkerProcess process, const Policy& policy, const Catalog& catalog,
+               const os::Descriptor& standard_input, WorkerRole role)
+    : process_(std::move(process)), stall_ms_(policy["limits.stall_ms"].integer()) {
   const bool forks = role == WorkerRole::forking;
   Message setup{.bytes = forks ? "" : load_token_key(policy)};
   setup.body.set("forks", forks);
@@ -24,8 +27,8 @@ Worker::Worker(const Policy& policy, const Catalog& catalog, const os::Descripto
   if (standard_input && !forks) {
     setup.files.push_back(standard_input.duplicate());
   }
-  process_.channel().limit_waiting(stall_ms_);
-  if (!send_message(process_.channel(), MessageKind::setup, setup)) {
+  process_->channel().limit_waiting(stall_ms_);
+  if (!send_message(process_->channel(), MessageKind::setup, setup)) {
     fail_as_ended();
   }
 }
@@ -38,13 +41,18 @@ Message Worker::run(Job job, Message request, Control& control, const PartListen
   Json envelope = Json::object({{"job", job_id(job)}});
   envelope.set("request", std::move(request.body));
   request.body = std::move(envelope);
-  if (!send_message(process_.channel(), MessageKind::job, request)) {
+  if (!send_message(process_->channel(), MessageKind::job, request)) {
     fail_as_ended();
   }
 
+  const int64_t sent_ms = os::monotonic_ms();
+  if (answered_at_once_) {
+    process_->channel().wait_awake();
+  }
   for (;;) {
     await_message(control);
-    auto received = receive_message(process_.channel());
+    answered_at_once_ = os::monotonic_ms() - sent_ms <= 1;
+    auto received = receive_message(process_->channel());
     if (!received) {
       fail_as_ended();
     }
@@ -73,20 +81,20 @@ void Worker::await_message(Control& control) {
   uint64_t beats = pulse().beats;
   // Counted in polls, so that time spent suspended is not taken for a hang.
   int64_t silent_ms = 0;
-  while (!process_.channel().wait(poll_ms)) {
+  while (!process_->channel().wait(poll_ms)) {
     control.advance(pulse().bytes_done.exchange(0));
     if (control.should_stop()) {
       pulse().stop = true;
-      if (process_.channel().wait(grace_ms)) {
+      if (process_->channel().wait(grace_ms)) {
         return;
       }
-      process_.stop();
+      process_->stop();
       control.check();
     }
     const uint64_t beats_now = pulse().beats;
     silent_ms = std::exchange(beats, beats_now) == beats_now ? silent_ms + poll_ms : 0;
     if (silent_ms >= stall_ms_) {
-      process_.stop();
+      process_->stop();
       throw WorkerFailure(fmt::format("the worker hung: it made no progress for {} ms and was "
                                       "stopped; if the disk is just slow, raise limits.stall_ms",
                                       stall_ms_),
@@ -108,7 +116,7 @@ void Worker::fail_as_ended() {
     }
   };
   usable_ = false;
-  throw WorkerFailure(reason(process_.stop()), pulse().item);
+  throw WorkerFailure(reason(process_->stop()), pulse().item);
 }
 
 } // namespace assay

@@ -26,27 +26,32 @@ enum class WorkerRole : uint8_t {
   forking, // may call os::fork_confined, and has no roots, standard input or token key
 };
 
+// It loads its libraries, and then waits to be made a Worker.
+using WorkerProcess = std::unique_ptr<os::Child>;
+WorkerProcess start_worker_process();
+
 class Worker {
 public:
   // `standard_input` may be closed.
-  Worker(const Policy& policy, const Catalog& catalog, const os::Descriptor& standard_input,
-         WorkerRole role);
+  Worker(WorkerProcess process, const Policy& policy, const Catalog& catalog,
+         const os::Descriptor& standard_input, WorkerRole role);
 
   // Runs one job to its end. Throws what the job threw, WorkerFailure, or what `control` or
   // `on_part` throws; a job that does not heed a stop is killed.
   Message run(Job job, Message request, Control& control, const PartListener& on_part = {});
 
-  bool is_usable() const { return usable_ && !process_.channel().wait(0); }
+  bool is_usable() const { return usable_ && !process_->channel().wait(0); }
 
 private:
   Pulse& pulse() const { return *reinterpret_cast<Pulse*>(pulse_page_.data()); }
   void await_message(Control& control);
   [[noreturn]] void fail_as_ended();
 
-  os::Child process_{worker_argument};
+  WorkerProcess process_;
   os::Mapping pulse_page_;
   int64_t stall_ms_;
   bool usable_ = true;
+  bool answered_at_once_ = false; // the last job
 };
 
 } // namespace assay
