@@ -14,8 +14,10 @@ from pathlib import Path
 
 from jobs import Damage, Job, Jobs
 from measure import Run, peak_memory
+from other_jobs import other_jobs
 
 BUILD = Path(__file__).resolve().parents[2] / "build"
+PROGRAM = BUILD / "bin/assay"
 HOW_TO_INSTALL = """
   sudo apt install jdupes expat sqlite3 openssl
   micromamba create -p {0} -c conda-forge python=3.11 duckdb-cli qsv 7zip go-yq \\
@@ -85,45 +87,52 @@ def compare(job: Job, rounds: int, peers: Path, missing: set[str]) -> bool:
     return agreed
 
 
-def make_inputs(folder: Path, seed: int, scale: float) -> None:
-    if not (folder / "tree.expected.json").exists() or not (folder / "config.yaml").exists():
+def add_input_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("pattern", nargs="?", default="", help="only the jobs whose name matches")
+    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--scale", type=float, default=1, help="1 makes 1 GB of inputs")
+    parser.add_argument("--data", type=Path, help="where the inputs are kept; default: in build/")
+
+
+def inputs_folder(args: argparse.Namespace) -> Path:
+    folder: Path = (args.data or BUILD / f"bench-{args.seed}-{args.scale:g}").resolve()
+    finished = folder / ".finished"
+    if not finished.exists():
         print(f"Making the inputs in {folder}", file=sys.stderr)
+        options = [f"--seed={args.seed}", f"--scale={args.scale}"]
         subprocess.run(
-            [sys.executable, "-m", "workloads", folder, f"--seed={seed}", f"--scale={scale}"],
+            [sys.executable, "-m", "workloads", folder, *options],
             cwd=Path(__file__).parent,
             stdout=sys.stderr,
             check=True,
         )
+        finished.touch()
+    return folder
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
-    parser.add_argument("pattern", nargs="?", default="", help="only the jobs whose name matches")
-    parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--scale", type=float, default=1, help="1 makes 800 MB of inputs")
+    add_input_options(parser)
     parser.add_argument("--masks", action="store_true", help="with the default masks on")
-    parser.add_argument("--data", type=Path, help="where the inputs are kept; default: in build/")
     parser.add_argument("--peers", type=Path, default=BUILD / "peers", help="default: build/peers")
     args = parser.parse_args()
 
-    data = (args.data or BUILD / f"bench-{args.seed}-{args.scale:g}").resolve()
     peers = args.peers.resolve()
-    make_inputs(data, args.seed, args.scale)
-    os.chdir(data)
+    os.chdir(inputs_folder(args))
     blaze = peers / "node_modules/@sourcemeta/jsonschema/build/github-releases"
     os.environ["PATH"] = f"{blaze}:{peers}/bin:{os.environ['PATH']}"
     os.environ["NODE_PATH"] = f"{peers}/node_modules"
 
     print("| Job | Assay | Peer | Its time | Times faster | Target | Assay's memory |")
     print("|---|--:|---|--:|--:|--:|--:|")
-    flags = ["--mask", "email,phone,customer_name"] if args.masks else ["--no-mask"]
+    jobs = Jobs(PROGRAM, args.masks)
     missing: set[str] = set()
     with tempfile.TemporaryDirectory() as state:
         os.environ["XDG_STATE_HOME"] = state
         agreed = [
             compare(job, args.rounds, peers, missing)
-            for job in Jobs(BUILD / "bin/assay", flags).all()
+            for job in [*jobs.all(), *other_jobs(jobs)]
             if re.search(args.pattern, job.name)
         ]
     if missing:

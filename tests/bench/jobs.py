@@ -46,6 +46,12 @@ process.exit(lines.every((line) => !line || valid(JSON.parse(line))) ? 0 : 1);
 """
 
 
+def mask_flags(masks: bool, words: Sequence[str] = ()) -> list[str]:
+    """The schemas test `email`, which a caller may not do to a masked field."""
+    fields = "phone,customer_name" if "--schema" in words else "email,phone,customer_name"
+    return ["--mask", fields] if masks else ["--no-mask"]
+
+
 def overwrite_a_stretch(content: mmap) -> None:
     begin = len(content) * 9 // 10
     content[begin : begin + 65536] = b"\xff" * 65536
@@ -98,9 +104,9 @@ def peer(program: str, *words: str | Path, answer: Any = None, needs: str = "") 
     return Contender(name, command(program, *words, answer=answer), [needs or program])
 
 
-def duckdb_profile() -> Contender:
-    steps = ["CREATE TABLE o AS FROM 'orders.csv'"]
-    for column in Path("orders.csv").open().readline().strip().split(","):
+def duckdb_profile(file: str) -> Contender:
+    steps = [f"CREATE TABLE o AS FROM '{file}'"]
+    for column in next(csv.reader(Path(file).open())):
         numeric = column in ("discount", "order_id", "unit_price", "customer_id", "quantity")
         steps.append(
             f"WITH g AS MATERIALIZED (SELECT {column} v, count(*) n FROM o GROUP BY 1) "
@@ -144,9 +150,9 @@ def small_validation(*server: str | Path) -> Run:
 
 
 class Jobs:
-    def __init__(self, program: Path, flags: Sequence[str]) -> None:
-        self._program, self._flags = program, flags
-        self._server: list[str | Path] = [program, "serve", "--root", ".", *flags]
+    def __init__(self, program: Path, masks: bool) -> None:
+        self._program, self._masks = program, masks
+        self._server: list[str | Path] = [program, "serve", "--root", ".", *mask_flags(masks)]
 
     def all(self) -> list[Job]:
         return [
@@ -157,8 +163,8 @@ class Jobs:
             *self._calls(),
         ]
 
-    def _assay(self, *words: str, answer: Any = None) -> Run:
-        return command(self._program, *words, *self._flags, answer=answer)
+    def assay(self, *words: str, answer: Any = None) -> Run:
+        return command(self._program, *words, *mask_flags(self._masks, words), answer=answer)
 
     def _folders(self) -> list[Job]:
         def paths(text: str) -> list[str]:
@@ -183,15 +189,15 @@ class Jobs:
             "openssl, hash only", command("sh", "-c", hash_all, answer=hashes), ["openssl"]
         )
         return [
-            Job("scan tree/", self._assay("scan", "tree", answer=invalid), [(audit, 4)], 200),
+            Job("scan tree/", self.assay("scan", "tree", answer=invalid), [(audit, 4)], 200),
             Job(
                 "scan tree/ against hashing",
-                self._assay("scan", "tree", answer=hashes),
+                self.assay("scan", "tree", answer=hashes),
                 [(hashing, 1 / 1.5)],
             ),
             Job(
                 "dups tree/",
-                self._assay("dups", "tree", answer=groups),
+                self.assay("dups", "tree", answer=groups),
                 [(peer("jdupes", "-rq", "tree", answer=groups), 2)],
                 100,
             ),
@@ -201,7 +207,7 @@ class Jobs:
         def check(file: str, rival: Contender, target: float, memory_mb: int, *more: str) -> Job:
             name = " ".join(["check", file, *more[:1]])
             damage = Damage(file, misname_a_key if more else overwrite_a_stretch)
-            ours = self._assay("check", file, *more)
+            ours = self.assay("check", file, *more)
             return Job(name, ours, [(rival, target)], memory_mb, damage)
 
         def duckdb(reader: str) -> Contender:
@@ -229,8 +235,8 @@ class Jobs:
         def repair(writes: bool) -> Run:
             def run() -> tuple[float, Any]:
                 copy = Path(shutil.copy("broken.json", "repaired.json"))
-                showing, _ = self._assay("repair", str(copy))()
-                writing, _ = self._assay("repair", str(copy), "--write")()
+                showing, _ = self.assay("repair", str(copy))()
+                writing, _ = self.assay("repair", str(copy), "--write")()
                 Path("repaired.json.datadoctor.bak").unlink()
                 return writing if writes else showing, json.loads(copy.read_bytes())
 
@@ -259,7 +265,7 @@ class Jobs:
 
     def _tables(self) -> list[Job]:
         def query(sql: str, file: str) -> Run:
-            return self._assay("query", sql, file, "--format", "csv", answer=csv_rows)
+            return self.assay("query", sql, file, "--format", "csv", answer=csv_rows)
 
         def query_again() -> tuple[float, Any]:
             with serving(*self._server) as session:
@@ -279,8 +285,8 @@ class Jobs:
         return [
             Job(
                 "profile orders.csv",
-                self._assay("profile", "orders.csv", "--format", "json", answer=distinct_counts),
-                [(duckdb_profile(), 2.5)],
+                self.assay("profile", "orders.csv", "--format", "json", answer=distinct_counts),
+                [(duckdb_profile("orders.csv"), 2.5)],
                 250,
             ),
             Job(
@@ -335,7 +341,7 @@ class Jobs:
         return [
             Job(
                 "filter events.json",
-                self._assay("filter", purchases, "events.json", answer=number),
+                self.assay("filter", purchases, "events.json", answer=number),
                 [
                     (peer("python3", "-c", usual, answer=number, needs="python:json"), 6),
                     (peer("python3", "-c", tuned, answer=number, needs="python:orjson"), 1.2),
@@ -349,9 +355,7 @@ class Jobs:
             ),
             Job(
                 "filter config.yaml",
-                self._assay(
-                    "filter", script("replicas.py", REPLICAS), "config.yaml", answer=number
-                ),
+                self.assay("filter", script("replicas.py", REPLICAS), "config.yaml", answer=number),
                 [(yq, 1.5)],
                 150,
             ),

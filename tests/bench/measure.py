@@ -2,12 +2,14 @@
 
 import json
 import os
+import re
 import statistics
 import subprocess
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from http.client import HTTPConnection
 from pathlib import Path
 from threading import Event, Thread
 from typing import Any
@@ -42,22 +44,20 @@ def command(*words: str | Path, answer: Callable[[str], Any] | None = None) -> R
 
 
 class Server:
-    """An MCP server on standard input and output, with the handshake done."""
+    """An MCP server, with the handshake done."""
 
-    def __init__(self, process: "subprocess.Popen[bytes]") -> None:
-        assert process.stdin and process.stdout
-        self._input, self._output = process.stdin, process.stdout
+    def __init__(self, exchange: Callable[[bytes, bool], bytes]) -> None:
+        """`exchange` sends a message, and gives the answer if told that one is due."""
+        self._exchange = exchange
         hello = {"name": "bench", "version": "1"}
         self.request("initialize", protocolVersion="2025-11-25", capabilities={}, clientInfo=hello)
         self._send({"method": "notifications/initialized"})
 
-    def _send(self, message: dict[str, Any]) -> None:
-        self._input.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
-        self._input.flush()
+    def _send(self, message: dict[str, Any]) -> bytes:
+        return self._exchange(json.dumps({"jsonrpc": "2.0", **message}).encode(), "id" in message)
 
     def request(self, method: str, /, **params: Any) -> Any:
-        self._send({"id": 1, "method": method, "params": params})
-        return json.loads(self._output.readline())["result"]
+        return json.loads(self._send({"id": 1, "method": method, "params": params}))["result"]
 
     def call(self, tool: str, /, **arguments: Any) -> tuple[float, Any]:
         started = time.perf_counter()
@@ -78,7 +78,35 @@ def serving(*words: str | Path) -> Iterator[Server]:
     with subprocess.Popen(
         words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
     ) as process:
-        yield Server(process)
+
+        def exchange(message: bytes, is_answered: bool) -> bytes:
+            assert process.stdin and process.stdout
+            process.stdin.write(message + b"\n")
+            process.stdin.flush()
+            return process.stdout.readline() if is_answered else b""
+
+        yield Server(exchange)
+
+
+@contextmanager
+def serving_http(*words: str | Path) -> Iterator[Server]:
+    """For Assay alone, which logs the port that it was given."""
+    listening = [*words, "--transport", "http", "--port", "0"]
+    with subprocess.Popen(listening, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            assert process.stderr
+            connection = HTTPConnection(
+                re.findall(r"127\.0\.0\.1:\d+", process.stderr.readline())[0]
+            )
+            headers = {"Content-Type": "application/json", "Accept": "application/json"}
+
+            def exchange(message: bytes, _: bool) -> bytes:
+                connection.request("POST", "/mcp", message, headers)
+                return connection.getresponse().read()
+
+            yield Server(exchange)
+        finally:
+            process.terminate()
 
 
 def _descendants(pid: str) -> Iterator[str]:

@@ -19,6 +19,9 @@ At scale 1:
   config   config.yaml          5 MB
   tree     tree/                20,000 files, about 300 MB, 5% copies, 1% truncated
            tree.expected.json   which files are copies and which are truncated
+  shapes   shapes/*.csv         30 MB each: all quoted, mostly Greek, ragged, 500 columns
+           shapes/object.json   30 MB in one object
+           shapes/deep/, tiny/  10,000 folders, 50 deep; 200,000 files of a few bytes
 """
 
 import argparse
@@ -29,11 +32,13 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from .folders import make_archive, make_tree
+from .shapes import make_shapes
 from .source import Source
 from .tables import make_budget, make_shop
 from .texts import make_broken, make_catalog, make_config, make_events, make_orders
 
 WORKLOADS: dict[str, Callable[[Source, Path], None]] = {
+    "shapes": make_shapes,
     "archive": make_archive,
     "events": make_events,
     "orders": make_orders,
