@@ -9,4 +9,9 @@ find_package(XercesC 3.2 REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS xerces/*.cpp)
 assay_add_plugin(xerces SOURCES ${sources} LIBRARIES plugin_common XercesC::XercesC
   DIRECTORY ${ASSAY_PLUGIN_DIR}/xml)
+# Unlike a plugin, it also exports a function that replaces one of Xerces-C's: see lengths.hpp.
+get_target_property(options xerces_plugin LINK_OPTIONS)
+list(TRANSFORM options REPLACE "--version-script=.*"
+  "--version-script=${CMAKE_CURRENT_SOURCE_DIR}/xerces/exports.map")
+set_target_properties(xerces_plugin PROPERTIES LINK_OPTIONS "${options}")
 add_dependencies(xml_core xerces_plugin)

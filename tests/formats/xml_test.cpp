@@ -198,27 +198,29 @@ BOOST_FIXTURE_TEST_CASE(a_document_cannot_choose_its_own_schema, Contract) {
              "error schema.unknown-element");
 }
 
-BOOST_FIXTURE_TEST_CASE(a_length_that_only_emoji_exceed_is_not_called_an_error, Contract) {
-  xsd = folder.write(
-      "short.xsd",
-      schema("<xs:element name='a'><xs:simpleType><xs:restriction base='xs:string'><xs:maxLength "
-             "value='2'/></xs:restriction></xs:simpleType></xs:element>"));
-  BOOST_TEST(summary(check("<a>😀😀</a>")) == "unchecked schema.length");
-  BOOST_TEST(summary(check("<a>😀😀😀</a>")) == "error schema.length");
-}
-
-BOOST_FIXTURE_TEST_CASE(a_length_that_only_emoji_reach_does_not_pass, Contract) {
-  for (const char* facet : {"minLength", "length"}) {
-    xsd = folder.write("long.xsd", schema(fmt::format(R"(
+BOOST_FIXTURE_TEST_CASE(an_emoji_is_one_character_however_its_type_is_reached, Contract) {
+  const std::pair<std::string, std::string> facets[] = {
+      {"minLength", "😀"}, {"length", "&#x1F600;"}, {"length", "😀😀😀"}, {"maxLength", "😀😀😀"}};
+  for (const auto& [facet, wrong] : facets) {
+    xsd = folder.write("length.xsd", schema(fmt::format(R"(
       <xs:simpleType name="t"><xs:restriction base="xs:token"><xs:{} value="2"/></xs:restriction>
-      </xs:simpleType><xs:element name="b" type="t"/>
-      <xs:element name="a"><xs:complexType><xs:simpleContent><xs:extension base="t">
-        <xs:attribute name="c" type="t"/></xs:extension></xs:simpleContent></xs:complexType>
-      </xs:element>)",
-                                                      facet)));
-    BOOST_TEST(places(check("<a c='xy'>xy</a>")) == "");
-    for (const char* document : {"<b> 😀 </b>", "<a>&#x1F600;</a>", "<a c='😀'>xy</a>"}) {
-      BOOST_TEST(summary(check(document)) == "error schema.length", document);
+      </xs:simpleType>
+      <xs:element name="plain" type="t"/><xs:attribute name="c" type="t"/>
+      <xs:element name="typed" type="xs:string"/>
+      <xs:element name="either"><xs:simpleType><xs:union memberTypes="xs:int t"/></xs:simpleType>
+      </xs:element>
+      <xs:element name="list"><xs:simpleType><xs:list itemType="t"/></xs:simpleType></xs:element>
+      <xs:element name="open"><xs:complexType><xs:sequence><xs:any minOccurs="0"/></xs:sequence>
+        <xs:anyAttribute/></xs:complexType></xs:element>)",
+                                                        facet)));
+    for (const char* form :
+         {"<plain> {} </plain>", "<either>{}</either>", "<list>xy {}</list>", "<open c='{}'/>",
+          "<open><plain>{}</plain></open>",
+          "<typed xmlns:i='http://www.w3.org/2001/XMLSchema-instance' i:type='t'>{}</typed>"}) {
+      BOOST_TEST_CONTEXT(facet << " " << form) {
+        BOOST_TEST(summary(check(fmt::format(fmt::runtime(form), "😀😀"))) == "");
+        BOOST_TEST(summary(check(fmt::format(fmt::runtime(form), wrong))).starts_with("error"));
+      }
     }
   }
 }

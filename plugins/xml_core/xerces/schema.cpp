@@ -1,6 +1,7 @@
 // Validation against an XSD, whose files all come from the host.
 #include "xml_core/xerces/faults.hpp"
 #include "xml_core/xerces/feed.hpp"
+#include "xml_core/xerces/lengths.hpp"
 #include "xml_core/xerces/parser.hpp"
 #include "xml_core/xerces/violations.hpp"
 
@@ -13,8 +14,6 @@
 #include <xercesc/util/TransService.hpp>
 #include <xercesc/util/XMLExceptMsgs.hpp>
 #include <xercesc/util/XMLResourceIdentifier.hpp>
-#include <xercesc/validators/datatype/AbstractStringValidator.hpp>
-#include <xercesc/validators/schema/SchemaElementDecl.hpp>
 
 #include <filesystem>
 #include <map>
@@ -62,45 +61,6 @@ std::string unescaped(std::string uri) {
 
 std::string place_in(const std::string& path, uint64_t line, uint64_t column) {
   return line == 0 ? path : fmt::format("{}:{}:{}", path, line, column);
-}
-
-// Xerces-C measures text in UTF-16 code units, so emoji can make a short value seem long enough.
-struct Length {
-  void add(std::u16string_view text) {
-    units += text.size();
-    pairs +=
-        std::ranges::count_if(text, [](char16_t unit) { return unit >> 10U == 0xD800 >> 10U; });
-  }
-
-  void add_missed_complaint(const DatatypeValidator* type, std::vector<Complaint>& all) const {
-    const auto* text_type = dynamic_cast<const AbstractStringValidator*>(type);
-    if (text_type == nullptr || !type->isAtomic()) {
-      return;
-    }
-    const uint64_t least = text_type->getMinLength();
-    if (units == text_type->getLength()) {
-      all.push_back({true, XMLExcepts::VALUE_NE_Len, fmt::format("facet value '{}'", units)});
-    } else if (units >= least && units - pairs < least) {
-      all.push_back({true, XMLExcepts::VALUE_LT_minLen, fmt::format("facet value '{}'", least)});
-    }
-  }
-
-  uint64_t units = 0;
-  uint64_t pairs = 0;
-};
-
-const DatatypeValidator* type_of(const XMLElementDecl& declaration, const XMLAttr* attribute) {
-  const auto* element = dynamic_cast<const SchemaElementDecl*>(&declaration);
-  if (element == nullptr) {
-    return nullptr;
-  }
-  const ComplexTypeInfo* complex = element->getComplexTypeInfo();
-  if (attribute == nullptr) {
-    return complex != nullptr ? complex->getDatatypeValidator() : element->getDatatypeValidator();
-  }
-  const SchemaAttDef* definition =
-      element->getAttDef(attribute->getName(), static_cast<int>(attribute->getURIId()));
-  return definition != nullptr ? definition->getDatatypeValidator() : nullptr;
 }
 
 class SchemaParser final : public SAXParser {
@@ -249,14 +209,9 @@ private:
     if (is_root && !declaration.isDeclared()) {
       pending_.push_back({false, XMLValid::ElementNotDefined, {}});
     }
-    for (XMLSize_t index = 0; index < count; ++index) {
-      Length length;
-      length.add(attributes.elementAt(index)->getValue());
-      if (length.pairs > 0) {
-        length.add_missed_complaint(type_of(declaration, attributes.elementAt(index)), pending_);
-      }
+    for (XMLSize_t index = 0; may_miscount_ && index < count; ++index) {
+      doubt_length(attributes.elementAt(index)->getValue(), element);
     }
-    text_ = {};
     if (std::any_of(pending_.begin(), pending_.end(), is_unknown)) {
       std::erase_if(pending_, std::not_fn(is_unknown));
       muted_from_ = is_empty ? muted_from_ : open_.size() + 1;
@@ -267,12 +222,24 @@ private:
     }
   }
 
-  void docCharacters(const XMLCh* text, XMLSize_t size, bool) override { text_.add({text, size}); }
-
-  void endElement(const XMLElementDecl& declaration, unsigned, bool, const XMLCh*) override {
-    if (const Length text = std::exchange(text_, {}); text.pairs > 0) {
-      text.add_missed_complaint(type_of(declaration, nullptr), pending_);
+  void docCharacters(const XMLCh* text, XMLSize_t size, bool) override {
+    if (may_miscount_ && !open_.empty()) {
+      doubt_length({text, size}, open_.back());
     }
+  }
+
+  void doubt_length(std::u16string_view text, const Element& element) {
+    if (may_miscount_ && count_characters(text) < text.size()) {
+      may_miscount_ = false; // once is enough
+      add({.severity = ASSAY_SEVERITY_UNCHECKED,
+           .code = "schema.length",
+           .message = "this build of Xerces-C counts characters such as emoji twice",
+           .help = "check the lengths of such values by hand"},
+          element);
+    }
+  }
+
+  void endElement(const XMLElementDecl&, unsigned, bool, const XMLCh*) override {
     settle(open_.back());
     open_.pop_back();
     muted_from_ = open_.size() < muted_from_ ? SIZE_MAX : muted_from_;
@@ -340,7 +307,7 @@ private:
   bool loaded_ = false;
 
   Element root_;
-  Length text_; // since the last tag
+  bool may_miscount_ = !xerces_counts_characters();
   std::vector<Element> open_;
   size_t muted_from_ = SIZE_MAX; // a depth
   std::vector<Complaint> pending_;

@@ -102,24 +102,6 @@ std::string rule_in(std::string_view text, std::string_view before) {
   return std::string(text.substr(0, shown)) + (shown < text.size() ? "..." : "");
 }
 
-// Xerces-C measures text in UTF-16 code units, where XML Schema counts characters.
-bool may_be_miscounted(const Complaint& complaint) {
-  const bool is_exact = complaint.number == XMLExcepts::VALUE_NE_Len;
-  if (!complaint.is_about_value || !(is_exact || complaint.number == XMLExcepts::VALUE_GT_maxLen)) {
-    return false;
-  }
-  const std::string& text = complaint.text;
-  const auto number_after = [&](std::string_view words) {
-    const size_t found = text.rfind(words);
-    return found == text.npos ? -1 : std::atoll(&text[found + words.size()]);
-  };
-  const auto pairs = std::count_if(text.begin(), text.end(),
-                                   [](char byte) { return static_cast<uint8_t>(byte) >= 0xF0; });
-  const int64_t length = number_after("has length '") - pairs;
-  const int64_t limit = number_after(facet);
-  return pairs > 0 && length >= 0 && (is_exact ? length == limit : length <= limit);
-}
-
 } // namespace
 
 Fault violation_of(const Complaint& complaint, std::string_view subject) {
@@ -136,12 +118,6 @@ Fault violation_of(const Complaint& complaint, std::string_view subject) {
   std::string message = fmt::format("{} {}", subject, wording.message);
   if (!wording.before_rule.empty()) {
     message += " " + rule_in(complaint.text, wording.before_rule);
-  }
-  if (may_be_miscounted(complaint)) {
-    return {.severity = ASSAY_SEVERITY_UNCHECKED,
-            .code = "schema.length",
-            .message = message + " only if characters such as emoji count twice, as they do here",
-            .help = "check this value's length and its other rules by hand"};
   }
   return {.code = fmt::format("schema.{}", wording.kind),
           .message = std::move(message),
