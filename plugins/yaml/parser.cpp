@@ -12,7 +12,6 @@ namespace {
 
 constexpr size_t npos = std::string_view::npos;
 constexpr uint64_t progress_step = uint64_t{1} << 20U;
-constexpr std::string_view document_marker = "--- ";
 
 std::string_view text_of(fy_token* token) {
   size_t size = 0;
@@ -49,65 +48,6 @@ size_t find_unprintable(const sdk::Call& call, size_t from) {
   return npos;
 }
 
-// libfyaml holds every token of a line that starts with a bracket, in case it proves to be a key:
-// a hundred times the size of minified JSON. After a document marker it cannot be one.
-bool needs_document_marker(std::string_view text) {
-  constexpr size_t longest_key = 4096;
-  const std::string_view head = text.substr(0, longest_key);
-  return text.size() > 16 * longest_key && (text[0] == '[' || text[0] == '{') &&
-         head.find('\n') == npos && head.find("]:") == npos && head.find("}:") == npos;
-}
-
-fy_diag* silent_diagnostics() {
-  fy_diag_cfg settings{};
-  settings.output_fn = [](fy_diag*, void*, const char*, size_t) {};
-  settings.level = FYET_ERROR;
-  settings.module_mask = ~0U;
-  fy_diag* diagnostics = fy_diag_create(&settings);
-  if (diagnostics == nullptr) {
-    throw std::bad_alloc();
-  }
-  fy_diag_set_collect_errors(diagnostics, true);
-  return diagnostics;
-}
-
-bool nests_deeper(std::string_view text, fy_parse_cfg settings, uint64_t max_depth) {
-  const std::unique_ptr<fy_diag, void (*)(fy_diag*)> diagnostics(silent_diagnostics(),
-                                                                 fy_diag_unref);
-  settings.diag = diagnostics.get();
-  const std::unique_ptr<fy_parser, void (*)(fy_parser*)> parser(fy_parser_create(&settings),
-                                                                fy_parser_destroy);
-  if (!parser || fy_parser_set_string(parser.get(), text.data(), text.size()) != 0) {
-    throw std::bad_alloc();
-  }
-  uint64_t depth = 0;
-  while (fy_event* event = depth <= max_depth ? fy_parser_parse(parser.get()) : nullptr) {
-    depth += event->type == FYET_SEQUENCE_START || event->type == FYET_MAPPING_START ? 1 : 0;
-    depth -= event->type == FYET_SEQUENCE_END || event->type == FYET_MAPPING_END ? 1 : 0;
-    fy_parser_event_free(parser.get(), event);
-  }
-  return depth > max_depth;
-}
-
-// libfyaml scans a whole line of brackets before it gives the first. So it gets only the start of a
-// text that is too deep already there. Brackets may be mere text, which only a parse can tell.
-std::string_view cut_if_too_deep(std::string_view text, const fy_parse_cfg& settings,
-                                 uint64_t max_depth) {
-  uint64_t open = 0;
-  uint64_t most_open = max_depth;
-  for (size_t at = 0; at < text.size(); ++at) {
-    if (text[at] == ']' || text[at] == '}') {
-      open -= open > 0 ? 1 : 0;
-    } else if ((text[at] == '[' || text[at] == '{') && ++open / 2 > most_open) {
-      if (nests_deeper(text.substr(0, at), settings, max_depth)) {
-        return text.substr(0, at);
-      }
-      most_open = open * 4;
-    }
-  }
-  return text;
-}
-
 // Only indicators, directives and comments lie between the last token and a block scalar's header.
 uint64_t find_block_header(std::string_view bytes, uint64_t from) {
   size_t at = bytes.find_first_of("|>#%", from);
@@ -130,33 +70,13 @@ bool require_text(const sdk::Call& call) {
 
 Parser::Parser(const sdk::Call& call, FlowIndent indent)
     : call_(call), bytes_(call.bytes()), max_depth_(call.count_setting("max_depth")),
-      diagnostics_(silent_diagnostics(), fy_diag_unref), parser_(nullptr, fy_parser_destroy),
-      next_unprintable_(find_unprintable(call, 0)) {
-  const size_t bom = common::bom_size(bytes_);
-  std::string_view input = bytes_.empty() ? "" : bytes_;
-  if (needs_document_marker(bytes_.substr(bom))) {
-    input = marked_copy_.append(document_marker).append(bytes_.substr(bom));
-    shift_ = document_marker.size() - bom;
-  }
-  fy_parse_cfg settings{};
-  settings.flags = static_cast<fy_parse_cfg_flags>(
-      FYPCF_QUIET | FYPCF_JSON_NONE | FYPCF_DEFAULT_VERSION_1_2 |
-      (indent == FlowIndent::free ? FYPCF_SLOPPY_FLOW_INDENTATION : 0));
-  input = cut_if_too_deep(input, settings, max_depth_);
-  settings.diag = diagnostics_.get();
-  parser_.reset(fy_parser_create(&settings));
-  if (!parser_ || fy_parser_set_string(parser_.get(), input.data(), input.size()) != 0) {
-    throw std::bad_alloc();
-  }
-}
-
-Parser::~Parser() { fy_parser_event_free(parser_.get(), raw_); }
+      input_(call, indent, max_depth_), events_(input_.text(), indent),
+      next_unprintable_(find_unprintable(call, 0)) {}
 
 const Event* Parser::next() {
   do {
-    fy_parser_event_free(parser_.get(), raw_);
     errno = 0;
-    raw_ = fy_parser_parse(parser_.get());
+    raw_ = events_.next();
     if (raw_ == nullptr) {
       throw_syntax_fault();
     }
@@ -164,7 +84,7 @@ const Event* Parser::next() {
       pass_characters(bytes_.size(), false);
       return nullptr;
     }
-  } while (!translate());
+  } while (input_.is_own_event(events_.count()) || !translate());
   if (cursor_ - released_ >= progress_step) {
     call_.progress(released_, cursor_);
     released_ = cursor_;
@@ -283,7 +203,7 @@ void Parser::pass_characters(uint64_t end, bool quoted) {
 }
 
 uint64_t Parser::offset(size_t position) const {
-  return std::min<uint64_t>(std::max(position, shift_) - shift_, bytes_.size());
+  return std::min<uint64_t>(input_.original_offset(position), bytes_.size());
 }
 
 void Parser::throw_syntax_fault() const {
@@ -292,7 +212,7 @@ void Parser::throw_syntax_fault() const {
     throw character_fault(next_unprintable_);
   }
   void* position = nullptr;
-  const fy_diag_error* error = fy_diag_errors_iterate(diagnostics_.get(), &position);
+  const fy_diag_error* error = fy_diag_errors_iterate(events_.diagnostics(), &position);
   if (error == nullptr && errno == ENOMEM) {
     throw std::bad_alloc();
   }

@@ -2,13 +2,10 @@
 #pragma once
 
 #include "yaml/faults.hpp"
+#include "yaml/prepared_input.hpp"
 
-#include <memory>
 #include <unordered_map>
 
-struct fy_diag;
-struct fy_event;
-struct fy_parser;
 struct fy_token;
 
 namespace assay::yaml {
@@ -36,16 +33,10 @@ struct Event {
 // Checks the bytes, as libfyaml does not. Reports a finding before it returns false.
 bool require_text(const sdk::Call& call);
 
-// Most YAML programs let a line inside brackets or quotes start at any column.
-enum class FlowIndent : uint8_t { strict, free };
-
 class Parser {
 public:
   // The input must have passed `require_text`.
   Parser(const sdk::Call& call, FlowIndent indent);
-  Parser(const Parser&) = delete;
-  Parser& operator=(const Parser&) = delete;
-  ~Parser();
 
   // Null at the end of the input. Throws Fault.
   const Event* next();
@@ -64,10 +55,8 @@ private:
   const sdk::Call& call_;
   std::string_view bytes_;
   uint64_t max_depth_;
-  std::string marked_copy_;
-  size_t shift_ = 0; // how far the copy's offsets are ahead of the input's
-  std::unique_ptr<fy_diag, void (*)(fy_diag*)> diagnostics_;
-  std::unique_ptr<fy_parser, void (*)(fy_parser*)> parser_;
+  PreparedInput input_;
+  RawEvents events_;
   fy_event* raw_ = nullptr;
   Event event_;
   std::unordered_map<std::string, size_t> anchors_;

@@ -103,6 +103,59 @@ BOOST_AUTO_TEST_CASE(yaml_spans_cover_whole_scalars) {
   BOOST_TEST(spans("a.yaml", "\xEF\xBB\xBF[" + repeated("[], ", 20000) + "'a']") == "<'a'>");
 }
 
+BOOST_AUTO_TEST_CASE(yaml_brackets_mean_the_same_long_or_short) {
+  const std::string padding(70000, ' ');
+  for (const std::string form : {"# c\n@",
+                                 "a\n--- # c\n\n  @\n---\n@",
+                                 "- @\n- - @",
+                                 "a:\n  @\nb: 1",
+                                 "a: [0, @, [@]]",
+                                 "{a: [@, {b: [@]}]}",
+                                 "- &x\n  @\n- *x",
+                                 "a: !t [\n  @,\n  @ ]",
+                                 "a: |\n  @\nb:\n- @",
+                                 "a: b\n  @",
+                                 "a: '\n  @'\nb: [@]",
+                                 "a:\n@",
+                                 "- @\n  b: 1",
+                                 "- @ x",
+                                 "[@: 1]",
+                                 "[[@, *none]]",
+                                 "[[@, 1",
+                                 "[@ @]",
+                                 "- @\r\n- @\r\n",
+                                 "%YAML 1.2\n---\n@",
+                                 "a: [\n@]",
+                                 "? @\n: @"}) {
+    const auto outcome = [&](const std::string& mode, const std::string& gap) {
+      std::string text;
+      for (const char byte : form) {
+        text += byte == '@' ? "[1, \"]\"," + gap + "{b: 2}]" : std::string(1, byte);
+      }
+      const Json result = probe_bytes(mode, "a.yaml", text);
+      std::string seen = summary(result) + result["scalars"].dump() +
+                         (summary(result).empty() ? result["documents"].dump() : "");
+      std::erase(seen, ' ');
+      return mode == "validate" || summary(result).empty() ? seen : summary(result);
+    };
+    for (const std::string mode : {"validate", "read"}) {
+      BOOST_TEST(outcome(mode, padding) == outcome(mode, " "), mode << " " << form);
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(yaml_checks_long_lists_in_little_memory) {
+  const Folder folder;
+  const std::string policy =
+      folder.write("p.toml", "version = 1\n[limits]\nworker_memory_mb = 150\n");
+  const std::string list = "[" + repeated("1,", 500000) + "1]";
+  for (const std::string& text : {"---\n" + list, "- " + list, "a: [" + list + "]"}) {
+    const Outcome outcome =
+        test::assay({"check", folder.write("a.yaml", text), "--policy", policy});
+    BOOST_TEST(outcome.status == 0, outcome.out);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(yaml_reader_says_what_it_cannot_deliver) {
   expect_verdicts(
       "a.yaml",
