@@ -4,6 +4,7 @@
 #include "sql/description.hpp"
 #include "sql/query_job.hpp"
 #include "sql/sql_text.hpp"
+#include "sql/time_forms.hpp"
 #include "tables/cache.hpp"
 #include "workers/host.hpp"
 
@@ -96,6 +97,7 @@ private:
       const auto loaded = host_.state<tables::TableCache>().load(wanted, control_);
       table.set("data", loaded.attach(request_));
       warn_of_quoted_booleans(loaded, receipts_[{source.name, outline.name}] = loaded.receipt);
+      time_forms_.warn(loaded.columns, receipts_[{source.name, outline.name}]);
     } catch (const Error& error) {
       control_.check();
       // The name may be a column's, and then the table's fault does not matter.
@@ -108,6 +110,7 @@ private:
   const Query& query_;
   Message& request_;
   SqlText text_;
+  TimeFormWatch time_forms_{text_};
   bool describes_;
   bool reads_all_;
   std::map<std::pair<std::string, std::string>, Json> receipts_;

@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "tables/numbers.hpp"
 
+#include <algorithm>
 #include <array>
 #include <chrono>
 
@@ -16,7 +17,9 @@ struct Part {
   bool is_name = false;
 };
 
-bool is_letter(char letter) { return (letter | 32) >= 'a' && (letter | 32) <= 'z'; }
+bool is_letter(char letter) {
+  return ((letter | 32) >= 'a' && (letter | 32) <= 'z') || (letter & 0x80) != 0;
+}
 
 bool take(std::string_view& text, char letter) {
   const bool found = text.starts_with(letter);
@@ -34,30 +37,76 @@ inline Part take_number(std::string_view& text) {
   return part;
 }
 
+std::string_view first_word(std::string_view text) {
+  return text.substr(0, std::ranges::find_if_not(text, is_letter) - text.begin());
+}
+
+// From 1, by the start of its name. 0 if there is none, or several as for "jui".
+int month_named(std::string_view written) {
+  static constexpr std::string_view names[][12] = {
+      {"january", "february", "march", "april", "may", "june", "july", "august", "september",
+       "october", "november", "december"},
+      {"januar", "februar", "märz", "april", "mai", "juni", "juli", "august", "september",
+       "oktober", "november", "dezember"},
+      {"janvier", "février", "mars", "avril", "mai", "juin", "juillet", "août", "septembre",
+       "octobre", "novembre", "décembre"},
+      {"enero", "febrero", "marzo", "abril", "mayo", "junio", "julio", "agosto", "septiembre",
+       "octubre", "noviembre", "diciembre"},
+      {"gennaio", "febbraio", "marzo", "aprile", "maggio", "giugno", "luglio", "agosto",
+       "settembre", "ottobre", "novembre", "dicembre"},
+      {"janeiro", "fevereiro", "março", "abril", "maio", "junho", "julho", "agosto", "setembro",
+       "outubro", "novembro", "dezembro"},
+      {"januari", "februari", "maart", "april", "mei", "juni", "juli", "augustus", "september",
+       "oktober", "november", "december"},
+      // The Nordic languages, and other spellings
+      {"jänner", "fevrier", "marts", "", "maj", "", "", "augusti", "setiembre", "", "", "desember"},
+      {"", "", "mrz", "", "", "", "", "aout", "", "", "", "decembre"},
+      {"", "", "mrt", "", "", "", "", "", "", "", "", ""}};
+  if (written.size() < 3 || written.size() > 10) {
+    return 0;
+  }
+  const std::string word = ascii_lower(written);
+  for (const auto& language : names) {
+    const auto fits = [&](std::string_view name) {
+      return name.starts_with(word[0]) && name.starts_with(word);
+    };
+    if (const auto* found = std::ranges::find_if(language, fits); found != std::end(language)) {
+      return std::any_of(found + 1, std::end(language), fits)
+                 ? 0
+                 : static_cast<int>(found - language) + 1;
+    }
+  }
+  return 0;
+}
+
 Part take_part(std::string_view& text) {
-  static constexpr std::array<std::string_view, 12> months{
-      "january", "february", "march",     "april",   "may",      "june",
-      "july",    "august",   "september", "october", "november", "december"};
   if (const Part part = take_number(text); part.digits > 0) {
     if (!text.empty() && text[0] >= 'a') {
-      for (const std::string_view ending : {"st", "nd", "rd", "th"}) {
+      for (const std::string_view ending : {"st", "nd", "rd", "th", "er"}) {
         text.remove_prefix(text.starts_with(ending) ? 2 : 0);
       }
     }
     return part;
   }
-  size_t size = 0;
-  while (size < text.size() && is_letter(text[size])) {
-    ++size;
+  const std::string_view word = first_word(text);
+  const int month = month_named(word);
+  text.remove_prefix(month > 0 ? word.size() : 0);
+  return {month, 0, month > 0};
+}
+
+// As in "Mon, 4 Jan 2027".
+bool take_weekday(std::string_view& text) {
+  constexpr std::array<std::string_view, 7> days{"Monday", "Tuesday",  "Wednesday", "Thursday",
+                                                 "Friday", "Saturday", "Sunday"};
+  const std::string_view word = first_word(text);
+  if (word.size() < 3 ||
+      std::ranges::none_of(days, [&](auto day) { return day.starts_with(word); })) {
+    return false;
   }
-  const std::string word = ascii_lower(text.substr(0, size));
-  for (size_t month = 0; month < months.size() && size >= 3; ++month) {
-    if (months[month][0] == word[0] && months[month].starts_with(word)) {
-      text.remove_prefix(size);
-      return {static_cast<int>(month) + 1, 0, true};
-    }
-  }
-  return {};
+  text.remove_prefix(word.size());
+  take(text, ',');
+  take(text, ' ');
+  return true;
 }
 
 // Such as "/", ". " or ", ". Returns its first character, or 0.
@@ -69,27 +118,38 @@ char take_separator(std::string_view& text) {
   }
   text.remove_prefix(1);
   take(text, ' ');
+  text.remove_prefix(separator == ' ' && text.starts_with("de ") ? 3 : 0);
   return separator;
 }
 
-// "Z", "+01:00" or nothing.
-std::optional<std::string> zone_of(std::string_view text) {
-  if (text.empty() || text == "Z") {
-    return std::string(text);
+// Nothing, "Z", "UTC", "+01:00", "-0500", "GMT+1" and the like.
+bool read_zone(std::string_view text, TimeForm& form) {
+  if (text.empty()) {
+    return true;
   }
-  if (text == "UTC" || text == "GMT") {
-    return "Z";
+  const bool is_named = text.starts_with("UTC") || text.starts_with("GMT");
+  text.remove_prefix(is_named ? 3 : 0);
+  if (text.empty() || text == "Z" || text == "z") {
+    form.zone = 'Z';
+    return true;
   }
-  std::string digits(text.substr(1));
-  if (digits.size() == 5 && digits[2] == ':') {
-    digits.erase(2, 1);
+  const bool is_west = take(text, '-');
+  if (!is_west && !take(text, '+')) {
+    return false;
   }
-  digits += digits.size() == 2 ? "00" : "";
-  if ((text[0] != '+' && text[0] != '-') || digits.size() != 4 ||
-      digits.find_first_not_of("0123456789") != std::string::npos) {
-    return std::nullopt;
+  Part hours = take_number(text);
+  Part minutes{0, 2};
+  if (hours.digits == 4) {
+    minutes.number = hours.number % 100;
+    hours = {hours.number / 100, 2};
+  } else if (take(text, ':')) {
+    minutes = take_number(text);
   }
-  return text[0] + digits.insert(2, ":");
+  form.zone = '+';
+  form.offset =
+      static_cast<int16_t>((hours.number % 100 * 60 + minutes.number % 100) * (is_west ? -1 : 1));
+  return text.empty() && (hours.digits == 2 || (is_named && hours.digits == 1)) &&
+         hours.number < 24 && minutes.digits == 2 && minutes.number < 60;
 }
 
 std::chrono::year_month_day in_calendar(const Day& day) {
@@ -99,17 +159,39 @@ std::chrono::year_month_day in_calendar(const Day& day) {
 char tens_of(int number) { return static_cast<char>('0' + number / 10); }
 char ones_of(int number) { return static_cast<char>('0' + number % 10); }
 
+void append_clock(std::string& text, char before, int minutes) {
+  text.append({before, tens_of(minutes / 60), ones_of(minutes / 60), ':', tens_of(minutes % 60),
+               ones_of(minutes % 60)});
+}
+
+void append_zone(std::string& text, const TimeForm& form) {
+  if (form.zone == '+') {
+    append_clock(text, form.offset < 0 ? '-' : '+', std::abs(form.offset));
+  } else if (form.zone != 0) {
+    text += 'Z';
+  }
+}
+
 } // namespace
+
+std::string TimeForm::pattern() const {
+  std::string text = std::string("YYYY-MM-DD") + separator + (has_seconds ? "hh:mm:ss" : "hh:mm");
+  text.append(fraction_digits > 0 ? "." : "").append(std::min(fraction_digits, 30U), 'f');
+  append_zone(text, *this);
+  return text;
+}
 
 std::optional<WrittenDate> WrittenDate::read(std::string_view text) {
   WrittenDate date;
+  const bool has_weekday = take_weekday(text);
   if (!date.read_day(text)) {
     return std::nullopt;
   }
+  date.is_iso_ = date.is_iso_ && !has_weekday;
   if (text.empty()) {
     return date;
   }
-  date.time_separator_ = text[0];
+  date.form_.separator = text[0];
   date.is_iso_ = date.is_iso_ && text[0] != ',';
   take(text, ',');
   return (take(text, 'T') || take(text, ' ')) && date.read_time(text) ? std::optional(date)
@@ -156,10 +238,11 @@ bool WrittenDate::read_time(std::string_view text) {
   const Part minute = take(text, ':') ? take_number(text) : Part{};
   const bool has_seconds = take(text, ':');
   const Part second = has_seconds ? take_number(text) : Part{0, 2};
-  std::string_view fraction;
-  if (has_seconds && text.size() > 1 && text[0] == '.' && is_digit(text[1])) {
-    fraction = text.substr(0, text.find_first_not_of("0123456789", 1));
-    text.remove_prefix(fraction.size());
+  const bool has_comma = text.starts_with(',');
+  if (has_seconds && text.size() > 1 && (text[0] == '.' || has_comma) && is_digit(text[1])) {
+    text.remove_prefix(1);
+    fraction_ = text.substr(0, std::ranges::find_if_not(text, is_digit) - text.begin());
+    text.remove_prefix(fraction_.size());
   }
   const std::string_view ending = text;
   take(text, ' ');
@@ -171,18 +254,18 @@ bool WrittenDate::read_time(std::string_view text) {
     hour.number = hour.number % 12 + ((text[0] | 32) == 'p' ? 12 : 0);
     text = trim(text.substr(2));
   }
-  const std::optional<std::string> zone = zone_of(text);
-  if (!zone || hour.digits == 0 || hour.number > 23 || minute.digits != 2 || minute.number > 59 ||
-      second.digits != 2 || second.number > 60) {
+  if (!read_zone(text, form_) || hour.digits == 0 || hour.number > 23 || minute.digits != 2 ||
+      minute.number > 59 || second.digits != 2 || second.number > 60) {
     return false;
   }
-  is_iso_ = is_iso_ && hour.digits == 2 && ending == *zone;
-  time_ = {' ', tens_of(hour.number),   ones_of(hour.number),
-           ':', tens_of(minute.number), ones_of(minute.number),
-           ':', tens_of(second.number), ones_of(second.number)};
-  if (!fraction.empty() || !zone->empty()) {
-    time_.append(fraction).append(*zone);
-  }
+  const bool has_iso_zone =
+      ending.empty() || ending == "Z" ||
+      (ending.size() == 6 && ending[3] == ':' && (ending[0] == '+' || ending[0] == '-'));
+  is_iso_ = is_iso_ && hour.digits == 2 && has_iso_zone && !has_comma;
+  minutes_ = hour.number * 60 + minute.number;
+  seconds_ = second.number;
+  form_.has_seconds = has_seconds;
+  form_.fraction_digits = fraction_.size();
   return true;
 }
 
@@ -201,7 +284,71 @@ std::optional<Day> WrittenDate::day(DateOrder order) const {
   return exists && order != DateOrder::unknown ? std::optional(day) : std::nullopt;
 }
 
-std::string WrittenDate::iso_text(const Day& day) const { return day.iso_text() + time_; }
+std::string WrittenDate::iso_text(const Day& day) const {
+  return iso_text(day, fraction_.size(), false);
+}
+
+std::string WrittenDate::iso_text(const Day& day, uint32_t fraction_digits, bool in_utc) const {
+  if (!has_time()) {
+    return day.iso_text();
+  }
+  constexpr int whole_day = 24 * 60;
+  constexpr int last_year = 9999;
+  const int moved = minutes_ - form_.offset + whole_day;
+  const Day utc_day = in_utc ? Day::from_serial(day.serial() + moved / whole_day - 1) : day;
+  const bool moves = in_utc && form_.zone != 0 && utc_day.year <= last_year;
+  std::string text = (moves ? utc_day : day).iso_text();
+  append_clock(text, ' ', moves ? moved % whole_day : minutes_);
+  text.append({':', tens_of(seconds_), ones_of(seconds_)});
+  const uint32_t needed = needed_fraction_digits();
+  if (const uint32_t digits = std::max(needed, fraction_digits); digits > 0) {
+    text.append(".").append(fraction_.substr(0, needed)).append(digits - needed, '0');
+  }
+  append_zone(text, moves ? TimeForm{.zone = 'Z'} : form_);
+  return text;
+}
+
+LooseMoment loose_moment_in(std::string_view text) {
+  const auto is_year = [](const Part& part) {
+    return part.digits == 4 && part.number >= 1900 && part.number < 2100;
+  };
+  take_weekday(text);
+  const Part first = take_part(text);
+  if (first.digits > 0 && first.digits <= 2 && take(text, ':')) {
+    const bool has_minutes =
+        take_number(text).digits == 2 && (!take(text, ':') || take_number(text).digits == 2);
+    const std::string ending = ascii_lower(trim(text.substr(0, 4)));
+    if (!has_minutes || !(ending.empty() || ending == "am" || ending == "pm")) {
+      return LooseMoment::none;
+    }
+    return first.digits == 2 && ending.empty() ? LooseMoment::sorts_right
+                                               : LooseMoment::sorts_wrong;
+  }
+  if (is_year(first) && text.starts_with("年")) {
+    return LooseMoment::sorts_wrong;
+  }
+  const char separator = take_separator(text);
+  if (separator == 0 || first.number == 0 || (first.number > 31 && !is_year(first))) {
+    return LooseMoment::none;
+  }
+  // The month may be in any language.
+  const std::string_view word = first_word(text);
+  text.remove_prefix(word.size());
+  const Part second = word.empty() ? take_number(text) : Part{month_named(word), 0, true};
+  bool is_date = false;
+  if (text.empty()) {
+    is_date = first.is_name    ? second.digits > 0
+              : second.is_name ? second.number > 0
+                               : first.number <= 12 && separator == '/' && is_year(second);
+  } else if (const char next = take_separator(text); next != 0) {
+    const Part third = take_number(text);
+    const bool is_parted_alike = first.is_name || second.is_name || next == separator;
+    const bool has_time = text.find(':') != std::string_view::npos;
+    is_date = is_parted_alike &&
+              (has_time ? third.digits > 0 : second.is_name && is_year(third) && text.size() < 5);
+  }
+  return is_date ? LooseMoment::sorts_wrong : LooseMoment::none;
+}
 
 Day Day::from_serial(int serial) {
   const std::chrono::year_month_day date{std::chrono::sys_days(std::chrono::days(serial))};

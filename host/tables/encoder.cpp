@@ -27,7 +27,9 @@ bool names_a_date(std::string_view name) {
   }
   words = ascii_lower(words + ' ');
   return std::ranges::any_of(
-      std::array{" date ", " day ", " time ", " datetime ", " birthday ", " birthdate "},
+      std::array{" date ", " day ", " time ", " datetime ", " birthday ", " birthdate ", " dob ",
+                 " timestamp ", " created ", " updated ", " deadline ", " datum ", " fecha ",
+                 " dato ", " geburtsdatum "},
       [&](const char* word) { return words.find(word) != std::string::npos; });
 }
 
@@ -168,6 +170,9 @@ private:
     }
     if (const std::string description = typing_.description(); !description.empty()) {
       layout.set("read_as", description);
+    }
+    if (typing_.time_form) {
+      layout.set("time_form", typing_.time_form->pattern());
     }
     if (!least_rounded_.empty()) {
       layout.set("rounded_range", Json::array({least_rounded_, greatest_rounded_}));

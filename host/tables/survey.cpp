@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <utility>
 
 namespace assay::tables {
 namespace {
@@ -34,9 +33,15 @@ void ColumnSurvey::add(const assay_cell& cell, uint64_t count) {
     return;
   }
   const std::string_view text = text_of(cell);
+  constexpr uint32_t sample_size = 200;
+  const bool is_sampled = sampled_ < sample_size;
+  sampled_ += is_sampled ? 1 : 0;
   if (may_have_figures(text) && cell.kind != ASSAY_CELL_ERROR &&
       (add_number(cell, count) || add_date(text, count))) {
     return;
+  }
+  if (is_sampled && (loose_moment_in(text) != LooseMoment::none || is_measure(text))) {
+    ++look_alikes_;
   }
   if (cell.kind == ASSAY_CELL_ERROR || is_missing_marker(text)) {
     markers_ += count;
@@ -132,11 +137,26 @@ bool ColumnSurvey::add_date(std::string_view padded, uint64_t count) {
   dates_.short_years += date->has_short_year() ? count : 0;
   dates_.all_iso = dates_.all_iso && date->is_iso();
   if (date->has_time()) {
-    dates_.with_time += count;
-    const char before = std::exchange(dates_.time_separator, date->time_separator());
-    dates_.all_iso = dates_.all_iso && (before == 0 || before == date->time_separator());
+    add_time(*date, count);
   }
   return true;
+}
+
+void ColumnSurvey::add_time(const WrittenDate& date, uint64_t count) {
+  // One long fraction must not swell every value.
+  constexpr uint32_t most_padding = 12;
+  const TimeForm& form = date.time_form();
+  TimeForm& first = dates_.form;
+  dates_.all_iso = dates_.all_iso && (dates_.with_time == 0 || form == first);
+  if (dates_.with_time == 0 || (first.zone == 0 && form.zone != 0)) {
+    first = form;
+  }
+  dates_.with_time += count;
+  dates_.zones_differ =
+      dates_.zones_differ ||
+      (form.zone != 0 && (form.zone != first.zone || form.offset != first.offset));
+  dates_.fraction_digits =
+      std::max(dates_.fraction_digits, std::min(date.needed_fraction_digits(), most_padding));
 }
 
 void ColumnSurvey::choose_mark(Typing& typing) const {
@@ -215,6 +235,14 @@ bool ColumnSurvey::conclude_dates(Typing& typing, uint64_t filled) const {
   }
   typing.type = dates_.with_time > 0 ? ColumnType::datetime : ColumnType::date;
   typing.respells_dates = !dates_.all_iso;
+  typing.moves_to_utc = dates_.zones_differ;
+  if (dates_.with_time > 0) {
+    typing.time_form =
+        dates_.all_iso ? dates_.form
+                       : TimeForm{.zone = dates_.zones_differ ? 'Z' : dates_.form.zone,
+                                  .offset = dates_.zones_differ ? int16_t{0} : dates_.form.offset,
+                                  .fraction_digits = dates_.fraction_digits};
+  }
   typing.keeps_distinct = typing.keeps_distinct && dates_.all_iso && !dates_.has_padding;
   return true;
 }
@@ -256,6 +284,7 @@ Typing ColumnSurvey::conclude() const {
     typing.type = ColumnType::boolean;
     typing.keeps_distinct = false;
   }
+  typing.remarks_look_alikes = typing.type == ColumnType::text && is_most(look_alikes_, sampled_);
   return typing;
 }
 

@@ -67,8 +67,17 @@ std::optional<Result> as_date(const Typing& typing, std::string_view text, std::
   if (!typing.respells_dates) {
     return Result{Value::of(trim(text))};
   }
-  spelling = date->iso_text(*day);
-  return Result{Value::of(spelling), date->has_short_year() ? Remark::short_year : Remark::none};
+  const TimeForm form = typing.time_form.value_or(TimeForm{});
+  spelling = date->iso_text(*day, form.fraction_digits, typing.moves_to_utc);
+  Remark remark = Remark::none;
+  if (date->has_short_year()) {
+    remark = Remark::short_year;
+  } else if (date->has_time() && form.zone != 0 && date->time_form().zone == 0) {
+    remark = Remark::doubtful_zone;
+  } else if (typing.moves_to_utc && date->time_form().offset != 0) {
+    remark = Remark::moved_to_utc;
+  }
+  return Result{Value::of(spelling), remark};
 }
 
 Remark remark_on_text(const Typing& typing, const assay_cell& cell) {
@@ -79,6 +88,12 @@ Remark remark_on_text(const Typing& typing, const assay_cell& cell) {
   if (const auto date = typing.doubts_order ? WrittenDate::read(trim(text)) : std::nullopt;
       date && reads_two_ways(*date)) {
     return Remark::doubtful_order;
+  }
+  if (typing.remarks_look_alikes && loose_moment_in(text) == LooseMoment::sorts_wrong) {
+    return Remark::date_as_text;
+  }
+  if (typing.remarks_look_alikes && is_measure(text)) {
+    return Remark::number_as_text;
   }
   const bool is_number = typing.remarks_numbers && may_have_figures(text) &&
                          (plain_number(text) || read_numeral(text, '.') || read_numeral(text, ','));
@@ -107,6 +122,16 @@ std::optional<bool> boolean_of(const assay_cell& cell) {
   }
   const std::string word = ascii_lower(text_of(cell));
   return word == "true" || word == "false" ? std::optional(word == "true") : std::nullopt;
+}
+
+bool is_measure(std::string_view text) {
+  constexpr size_t longest_unit = 4;
+  const size_t space = text.rfind(' ');
+  if (space == std::string_view::npos || text.size() - space - 1 > longest_unit ||
+      std::ranges::any_of(text.substr(space), is_digit)) {
+    return false;
+  }
+  return read_numeral(text.substr(0, space), '.') || read_numeral(text.substr(0, space), ',');
 }
 
 bool may_have_figures(std::string_view text) {
@@ -168,9 +193,10 @@ std::string Typing::description() const {
   if (!respells_dates) {
     return "";
   }
-  return date_order == DateOrder::dmy   ? "day first"
-         : date_order == DateOrder::mdy ? "month first"
-                                        : "dates made ISO";
+  const std::string order = date_order == DateOrder::dmy   ? "day first"
+                            : date_order == DateOrder::mdy ? "month first"
+                                                           : "dates made ISO";
+  return moves_to_utc ? order + ", in UTC" : order;
 }
 
 Json Typing::explain(Remark remark) const {
@@ -198,6 +224,19 @@ Json Typing::explain(Remark remark) const {
     return warning(
         "table.short-year", "a year of two digits was put between 1969 and 2068",
         "export years in full; if the year comes first, set the date_order option to ymd");
+  case Remark::moved_to_utc:
+    return warning("table.time-zones",
+                   "the column has several UTC offsets, so a time was converted to UTC",
+                   "times compare as instants; days and hours are those of UTC, not local ones");
+  case Remark::doubtful_zone:
+    return warning("table.doubtful-time-zone",
+                   "a time with no UTC offset, among times that have one, was not converted",
+                   "it may be hours out of order; export every time with its offset");
+  case Remark::date_as_text:
+    return warning(
+        "table.date-as-text",
+        "what looks like a date or time was kept as text, so it sorts and compares as text",
+        "export dates as 2026-03-04, times as 09:30 and zones as +01:00");
   case Remark::rounded:
     return warning("table.rounded",
                    "a number has more digits than a real can hold, and was rounded",

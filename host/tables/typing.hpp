@@ -38,6 +38,9 @@ enum class Remark : uint8_t {
   doubtful_mark,
   doubtful_order,
   short_year,
+  moved_to_utc,
+  doubtful_zone,
+  date_as_text,
   rounded,
   unit,
   number_as_text,
@@ -52,10 +55,13 @@ struct Typing {
   DateOrder date_order = DateOrder::unknown;
   bool reads_text_as_numbers = false; // also text that its format marks as text
   bool respells_dates = false;
+  std::optional<TimeForm> time_form{}; // of the values, if they have times
+  bool moves_to_utc = false;
   bool doubts_mark = false;
   bool doubts_order = false;
-  bool remarks_numbers = false; // in a column of text
-  bool keeps_distinct = false;  // no two cells become the same value
+  bool remarks_numbers = false;     // in a column of text
+  bool remarks_look_alikes = false; // there too: times, months, and numbers with a unit
+  bool keeps_distinct = false;      // no two cells become the same value
 
   struct Result {
     Value value;
@@ -64,7 +70,7 @@ struct Typing {
   // Not for NULL. The value may point into `spelling`, which also gets a rounded number's digits.
   Result read(const assay_cell& cell, std::string& spelling) const {
     if (cell.kind == ASSAY_CELL_UNTYPED) {
-      if (type == ColumnType::text && !doubts_order && !remarks_numbers) {
+      if (type == ColumnType::text && !doubts_order && !remarks_numbers && !remarks_look_alikes) {
         return {Value::of(text_of(cell))};
       }
       if (const auto plain =
@@ -114,11 +120,14 @@ private:
     bool either_without_dots = false;
     bool all_iso = true;
     bool has_padding = false;
-    char time_separator = 0;
+    TimeForm form; // of the first with a zone, or else of the first with a time
+    bool zones_differ = false;
+    uint32_t fraction_digits = 0;
   };
 
   bool add_number(const assay_cell& cell, uint64_t count);
   bool add_date(std::string_view padded, uint64_t count);
+  void add_time(const WrittenDate& date, uint64_t count);
   void note_width(size_t width);
   void choose_mark(Typing& typing) const;
   bool conclude_numbers(Typing& typing, uint64_t filled) const;
@@ -134,6 +143,8 @@ private:
   uint64_t numbers_as_text_ = 0;
   uint64_t two_way_points_ = 0; // such as 1.234
   uint64_t two_way_commas_ = 0;
+  uint32_t sampled_ = 0;     // the first distinct cells
+  uint32_t look_alikes_ = 0; // among them
   size_t number_width_ = 0;
   bool widths_differ_ = false;
   Numbers with_point_;
@@ -144,6 +155,8 @@ private:
 // `n/a` and its kin.
 bool is_missing_marker(std::string_view text);
 std::optional<bool> boolean_of(const assay_cell& cell);
+// As "12 kg".
+bool is_measure(std::string_view text);
 // A quick test that most words fail: false if neither a number nor a date can have this text.
 bool may_have_figures(std::string_view text);
 

@@ -137,6 +137,58 @@ BOOST_AUTO_TEST_CASE(dates_become_iso_text) {
        {"03/04/2026", R"(date "2026-03-04")", "", {"--date-order", "mdy"}}});
 }
 
+BOOST_AUTO_TEST_CASE(dates_are_read_in_other_languages_or_named_as_text) {
+  const std::string as_text = "table.date-as-text";
+  check({{"4. März 2026|4 mars 2026|4 de marzo de 2026|4-mrt-2026|Wednesday, March 4, 2026",
+          R"(date "2026-03-04")"},
+         {"1er févr. 2026|3 juil. 2026|3 jui 2026",
+          R"(date "2026-02-01"|"2026-07-03"|"3 jui 2026")", "table.odd-cell"},
+         {"Wed, 04 Mar 2026 10:00:00 GMT", R"(datetime "2026-03-04 10:00:00Z")"},
+         {"09:30|10:15", R"(text "09:30"|"10:15")"},
+         {"12 High St|3 Mill Lane", R"(text "12 High St"|"3 Mill Lane")"},
+         {"12 kg|3,5 kg", R"(text "12 kg"|"3,5 kg")", "table.number-as-text"}});
+  for (const std::string cell : {"9:30", "01:05 PM", "Jan 2026", "Mar-26", "3/2026", "4 marca 2026",
+                                 "2026年3月4日", "2026-03-04 10:00 CET"}) {
+    check({{cell, "text \"" + cell + '"', as_text}});
+  }
+}
+
+BOOST_AUTO_TEST_CASE(times_compare_as_instants) {
+  const std::string zones = "table.time-zones";
+  check({{"2026-03-04T10:00:00+01:00|2026-03-04 09:00Z|2026-03-04T04:00:00.000-0500",
+          R"(datetime "2026-03-04 09:00:00Z")", zones},
+         {"2026-01-01T00:30:00+05:45|2024-02-28T23:00:00-02:00",
+          R"(datetime "2025-12-31 18:45:00Z"|"2024-02-29 01:00:00Z")", zones},
+         {"2026-03-04T10:00:00Z|2026-03-04T10:00:00+00:00", R"(datetime "2026-03-04 10:00:00Z")"},
+         {"2026-03-04T10:00|2026-03-04T10:00:00", R"(datetime "2026-03-04 10:00:00")"},
+         {"2026-03-04T10:00:00Z|2026-03-04T10:00:00.5Z|2026-03-04T10:00:00.500Z",
+          R"(datetime "2026-03-04 10:00:00.5Z"|"2026-03-04 10:00:00.0Z")"},
+         {"2026-03-04 10:00+01:00|2026-03-04 11:00",
+          R"(datetime "2026-03-04 10:00:00+01:00"|"2026-03-04 11:00:00")",
+          "table.doubtful-time-zone"}});
+  const Profiled table("at\n2026-03-04T10:00:00+09:00\n2026-03-04T08:00:00-05:00\n");
+  BOOST_TEST(table.column()["min"] == Json("2026-03-04 01:00:00Z"));
+  BOOST_TEST(table.receipt()["read_as"]["at"] == Json("dates made ISO, in UTC"));
+}
+
+BOOST_AUTO_TEST_CASE(a_comparison_of_times_written_otherwise_is_named) {
+  const Folder folder;
+  const std::string path = folder.write("t.csv", "a,b\n2026-03-04T10:00:00Z,2026-03-04 11:00:00\n");
+  const auto warns = [&](const std::string& condition) {
+    const Outcome outcome = test::assay({"query", "SELECT * FROM t WHERE " + condition, path});
+    BOOST_TEST(outcome.status == 0);
+    return mentions(outcome.err, "compare as text");
+  };
+  for (const char* wrong : {"a > '2026-03-04 11:00:00'", "b > t.a", "a > datetime('now')",
+                            "b NOT IN ('2026-03-04T11:00:00')"}) {
+    BOOST_TEST(warns(wrong), wrong);
+  }
+  for (const char* right : {"a > '2026-03-04T11:00:00Z'", "a > '2026-03-04'", "b > datetime('now')",
+                            "julianday(a) < julianday(b)", "b > datetime('2026-03-04T10:00Z')"}) {
+    BOOST_TEST(!warns(right), right);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(what_a_format_marks_as_text_stays_text) {
   const std::string records =
       R"([{"a": "10", "b": 1.234, "c": 1}, {"a": "9", "b": 5, "c": "n/a"}])";
