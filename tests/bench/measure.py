@@ -2,7 +2,7 @@
 
 import json
 import os
-import re
+import socket
 import statistics
 import subprocess
 import time
@@ -90,14 +90,14 @@ def serving(*words: str | Path) -> Iterator[Server]:
 
 @contextmanager
 def serving_http(*words: str | Path) -> Iterator[Server]:
-    """For Assay alone, which logs the port that it was given."""
-    listening = [*words, "--transport", "http", "--port", "0"]
+    with socket.create_server(("127.0.0.1", 0)) as unused:
+        port = unused.getsockname()[1]
+    listening = [*words, "--transport", "http", "--port", str(port)]
     with subprocess.Popen(listening, stderr=subprocess.PIPE, text=True) as process:
         try:
             assert process.stderr
-            connection = HTTPConnection(
-                re.findall(r"127\.0\.0\.1:\d+", process.stderr.readline())[0]
-            )
+            process.stderr.readline()  # It says that it is serving.
+            connection = HTTPConnection("127.0.0.1", port)
             headers = {"Content-Type": "application/json", "Accept": "application/json"}
 
             def exchange(message: bytes, _: bool) -> bytes:
