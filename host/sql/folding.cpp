@@ -1,12 +1,10 @@
 #include "sql/folding.hpp"
 
 #include "base/text.hpp"
-#include "sql/functions.hpp"
-#include "sql/measure.hpp"
+#include "sql/class_aggregates.hpp"
 #include "sql/sieve.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 namespace assay::sql {
 namespace {
@@ -14,137 +12,13 @@ namespace {
 // From this version on, SQLite's sum() corrects its rounding.
 constexpr int first_version_with_other_sums = 3043000;
 
-struct Total {
-  double sum = 0;
-  int64_t count = 0;
-
-  void add(double value) {
-    if (!std::isnan(value)) {
-      sum += value;
-      ++count;
-    }
-  }
-};
-
-// One call of count, sum, avg or total.
-struct Aggregate {
-  std::string function;
-  std::optional<Measure> measure; // none for count(*)
-  std::vector<Total> totals{};    // by class
-  std::vector<double> values{};   // by row, once a group of several classes needs them
-};
-
-class Folder {
-public:
-  Folder(Classes classes, std::vector<Aggregate> aggregates)
-      : classes_(std::move(classes)), aggregates_(std::move(aggregates)) {}
-
-  // 0 for a row that SQLite sees only for its min or max.
-  uint32_t class_led_by(int64_t rowid) const {
-    const uint32_t own = classes_.of_row.at(rowid - 1);
-    return classes_.first_rows[own] == rowid - 1 ? own : 0;
-  }
-
-  Value result(size_t index, const std::vector<uint32_t>& group) {
-    Aggregate& aggregate = aggregates_.at(index);
-    if (aggregate.totals.empty()) {
-      total_classes(aggregate);
-    }
-    Total total;
-    for (const uint32_t member : group) {
-      total.sum += aggregate.totals[member].sum;
-      total.count += aggregate.totals[member].count;
-    }
-    if (aggregate.function == "count") {
-      return Value::of(total.count);
-    }
-    if (total.count == 0) {
-      return {};
-    }
-    const bool is_integer = aggregate.measure->is_integer();
-    const double sum = is_integer || group.size() == 1 ? total.sum : in_row_order(aggregate, group);
-    if (aggregate.function == "avg") {
-      return Value::of(sum / static_cast<double>(total.count));
-    }
-    return aggregate.function == "sum" && is_integer ? Value::of(static_cast<int64_t>(sum))
-                                                     : Value::of(sum);
-  }
-
-private:
-  template <typename Use> void each_block(Measure& measure, Use use) const {
-    const size_t rows = classes_.of_row.size();
-    for (size_t first = 0; first < rows; first += Measure::block_rows) {
-      use(first, measure.evaluate(first, std::min(Measure::block_rows, rows - first)));
-    }
-  }
-
-  void total_classes(Aggregate& aggregate) const {
-    aggregate.totals.resize(classes_.first_rows.size());
-    Total* totals = aggregate.totals.data();
-    if (!aggregate.measure) {
-      for (const uint32_t member : classes_.of_row) {
-        ++totals[member].count;
-      }
-      return;
-    }
-    each_block(*aggregate.measure, [&](size_t first, std::span<const double> values) {
-      for (const uint32_t* member = &classes_.of_row[first]; const double value : values) {
-        totals[*member++].add(value);
-      }
-    });
-  }
-
-  double in_row_order(Aggregate& aggregate, const std::vector<uint32_t>& group) {
-    if (aggregate.values.empty()) {
-      aggregate.values.reserve(classes_.of_row.size());
-      each_block(*aggregate.measure, [&](size_t, std::span<const double> values) {
-        aggregate.values.insert(aggregate.values.end(), values.begin(), values.end());
-      });
-    }
-    if (!members_) {
-      members_.emplace(classes_.of_row, classes_.first_rows.size());
-    }
-    Rows rows;
-    for (const uint32_t member : group) {
-      std::ranges::copy((*members_)[member], std::back_inserter(rows));
-    }
-    Total total;
-    each_rising(rows, [&](size_t row) { total.add(aggregate.values[row]); });
-    return total.sum;
-  }
-
-  // Many rows are put in order faster by a bit for each than by a sort.
-  template <typename Use> void each_rising(Rows& rows, Use use) const {
-    constexpr size_t bits = 64;
-    const size_t words = classes_.of_row.size() / bits + 1;
-    if (rows.size() * 16 < words) {
-      std::ranges::sort(rows);
-      std::ranges::for_each(rows, use);
-      return;
-    }
-    std::vector<uint64_t> present(words);
-    for (const uint32_t row : rows) {
-      present[row / bits] |= uint64_t{1} << (row % bits);
-    }
-    for (size_t index = 0; index < words; ++index) {
-      for (uint64_t word = present[index]; word != 0; word &= word - 1) {
-        use(index * bits + static_cast<size_t>(std::countr_zero(word)));
-      }
-    }
-  }
-
-  Classes classes_;
-  std::vector<Aggregate> aggregates_;
-  std::optional<Buckets> members_;
-};
-
 constexpr const char* folder_type = "assay.folder";
 
 // The aggregate that SQLite runs, as fold(folder, index, rowid).
 struct Group {
   void add(std::span<sqlite3_value*> arguments) {
     if (folder == nullptr) {
-      folder = static_cast<Folder*>(sqlite3_value_pointer(arguments[0], folder_type));
+      folder = static_cast<ClassAggregates*>(sqlite3_value_pointer(arguments[0], folder_type));
       index = static_cast<size_t>(sqlite3_value_int(arguments[1]));
     }
     if (const uint32_t led = folder->class_led_by(sqlite3_value_int64(arguments[2])); led != 0) {
@@ -155,10 +29,15 @@ struct Group {
     set_result(context, folder->result(index, classes));
   }
 
-  Folder* folder = nullptr;
+  ClassAggregates* folder = nullptr;
   size_t index = 0;
   std::vector<uint32_t> classes;
 };
+
+bool is_folded(const std::string& function) {
+  return contains({"count", "sum", "avg", "total"}, function) ||
+         statistic_named(function) != nullptr;
+}
 
 bool has_plain_shape(const SqlText& text, const Program& program) {
   for (const char* word : {"join", "over", "filter", "with", "values", "union", "except",
@@ -173,8 +52,9 @@ bool has_plain_shape(const SqlText& text, const Program& program) {
   const bool merges_rows =
       count("AggStep") > 0 || text.count("group") > 0 || text[1].is("distinct");
   const bool has_other_aggregate = std::ranges::any_of(program, [](const Instruction& step) {
-    return step.opcode == "AggStep" && !contains({"count", "sum", "avg", "total", "min", "max"},
-                                                 step.p4.substr(0, step.p4.find('(')));
+    const std::string function = step.p4.substr(0, step.p4.find('('));
+    return step.opcode == "AggStep" && !is_folded(function) && function != "min" &&
+           function != "max";
   });
   return text[0].is("select") && text.count("select") == 1 && !text.reads_unnamed_columns() &&
          count("VOpen") == 1 && count("OpenRead") == 0 && merges_rows && !has_other_aggregate;
@@ -217,10 +97,15 @@ std::optional<SortKey> extreme_at(const VirtualTable& table, const SqlText& text
       !text[at + 3].is(")")) {
     return std::nullopt;
   }
-  const auto index = column_named(table, text[at + 2]);
-  return index && table.column(*index) != nullptr
-             ? std::optional(SortKey{table.column(*index), text[at].is("max")})
-             : std::nullopt;
+  const tables::Column* column = loaded_column(table, text[at + 2]);
+  return column != nullptr ? std::optional(SortKey{column, text[at].is("max")}) : std::nullopt;
+}
+
+// The loaded column of count(DISTINCT column), or null.
+const tables::Column* distinct_at(const VirtualTable& table, const SqlText& text, size_t at) {
+  return text[at].is("count") && text[at + 2].is("distinct") && text[at + 4].is(")")
+             ? loaded_column(table, text[at + 3])
+             : nullptr;
 }
 
 std::optional<Rewrite> rewrite(Connection& connection, const VirtualTable& table,
@@ -234,18 +119,21 @@ std::optional<Rewrite> rewrite(Connection& connection, const VirtualTable& table
       at += 3;
       continue;
     }
-    if (!text[at].is_identifier() || !text[at + 1].is("(") ||
-        !contains({"count", "sum", "avg", "total"}, name) ||
-        (name == "count" && text[at + 2].is("distinct"))) {
+    const tables::Column* distinct = distinct_at(table, text, at);
+    if (!text[at].is_identifier() || !text[at + 1].is("(") || !is_folded(name) ||
+        (name == "count" && text[at + 2].is("distinct") && distinct == nullptr)) {
       if (const auto column = column_named(table, text[at]); column && !aliases.contains(at)) {
         result.other_columns[at] = *column;
       }
       continue;
     }
     const TokenRange argument{at + 2, text.items_in(at + 1).back().last};
-    Aggregate aggregate{name, Measure::parse(connection, table, text, argument, name == "count")};
-    if (!aggregate.measure && !(name == "count" && text[argument.first].is("*"))) {
-      return std::nullopt;
+    Aggregate aggregate{.function = name, .distinct = distinct};
+    if (distinct == nullptr && !(name == "count" && text[argument.first].is("*"))) {
+      aggregate.measure = Measure::parse(connection, table, text, argument, name == "count");
+      if (!aggregate.measure) {
+        return std::nullopt;
+      }
     }
     const std::string call =
         fmt::format("{}fold(?1, {}, rowid)", own_prefix, result.aggregates.size());
@@ -307,9 +195,9 @@ std::optional<Statement> fold(Connection& connection, VirtualTable& table, const
   define_aggregate<Group>(connection, fmt::format("{}fold", own_prefix).c_str(), 3);
   Statement folded = connection.prepare(statement.replaced(plan->replacements));
   if (!plan->aggregates.empty()) {
-    sqlite3_bind_pointer(folded.handle(), 1,
-                         new Folder(std::move(classes), std::move(plan->aggregates)), folder_type,
-                         [](void* folder) { delete static_cast<Folder*>(folder); });
+    sqlite3_bind_pointer(
+        folded.handle(), 1, new ClassAggregates(std::move(classes), std::move(plan->aggregates)),
+        folder_type, [](void* folder) { delete static_cast<ClassAggregates*>(folder); });
   }
   return folded;
 }

@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <optional>
 
 namespace assay::sql {
 namespace {
@@ -26,22 +25,18 @@ std::optional<double> number_of(sqlite3_value* value) {
 // `Whole` is the second argument that means the greatest value. With none it is the median.
 template <int Whole, bool Interpolates> class Percentile {
 public:
-  void add(Arguments arguments) {
-    if (arguments.size() > 1) {
-      const double fraction = number_of(arguments[1]).value_or(-1) / Whole;
-      if (fraction < 0 || fraction > 1 || (!numbers_.empty() && fraction != fraction_)) {
-        fail("the second argument of this percentile must be one number from 0 to {}", Whole);
-      }
-      fraction_ = fraction;
+  void aim_at(double position) {
+    const double fraction = position / Whole;
+    if (fraction < 0 || fraction > 1 || (!numbers_.empty() && fraction != fraction_)) {
+      fail("the second argument of this percentile must be one number from 0 to {}", Whole);
     }
-    if (const auto number = number_of(arguments[0])) {
-      numbers_.push_back(*number);
-    }
+    fraction_ = fraction;
   }
+  void add(double number) { numbers_.push_back(number); }
 
-  void finish(sqlite3_context* context) {
+  std::optional<double> result() {
     if (numbers_.empty()) {
-      return;
+      return std::nullopt;
     }
     const auto size = static_cast<double>(numbers_.size());
     const double place =
@@ -50,7 +45,7 @@ public:
     std::nth_element(numbers_.begin(), lower, numbers_.end());
     const double beyond = place - std::floor(place);
     const double upper = beyond > 0 ? *std::min_element(lower + 1, numbers_.end()) : *lower;
-    sqlite3_result_double(context, upper == *lower ? upper : std::lerp(*lower, upper, beyond));
+    return upper == *lower ? upper : std::lerp(*lower, upper, beyond);
   }
 
 private:
@@ -61,18 +56,18 @@ private:
 // Welford's method, which keeps its digits when the mean is large.
 template <bool OfSample, bool Root> class Spread {
 public:
-  void add(Arguments arguments) {
-    if (const auto number = number_of(arguments[0])) {
-      const double step = *number - mean_;
-      mean_ += step / ++count_;
-      squares_ += step * (*number - mean_);
-    }
+  void add(double number) {
+    const double step = number - mean_;
+    mean_ += step / ++count_;
+    squares_ += step * (number - mean_);
   }
 
-  void finish(sqlite3_context* context) const {
-    if (const double freedom = count_ - (OfSample ? 1 : 0); freedom > 0) {
-      sqlite3_result_double(context, Root ? std::sqrt(squares_ / freedom) : squares_ / freedom);
+  std::optional<double> result() const {
+    const double freedom = count_ - (OfSample ? 1 : 0);
+    if (freedom <= 0) {
+      return std::nullopt;
     }
+    return Root ? std::sqrt(squares_ / freedom) : squares_ / freedom;
   }
 
 private:
@@ -80,6 +75,58 @@ private:
   double mean_ = 0;
   double squares_ = 0;
 };
+
+// One of the above, as SQLite calls it.
+template <typename Figure> struct RowByRow {
+  void add(Arguments arguments) {
+    if constexpr (requires { figure.aim_at(0); }) {
+      if (arguments.size() > 1) {
+        figure.aim_at(number_of(arguments[1]).value_or(-1));
+      }
+    }
+    if (const auto number = number_of(arguments[0])) {
+      figure.add(*number);
+    }
+  }
+  void finish(sqlite3_context* context) {
+    if (const auto result = figure.result()) {
+      sqlite3_result_double(context, *result);
+    }
+  }
+
+  Figure figure;
+};
+
+template <typename Figure> std::optional<double> all_at_once(std::span<const double> numbers) {
+  Figure figure;
+  for (const double number : numbers) {
+    figure.add(number);
+  }
+  return figure.result();
+}
+
+struct NamedFigure {
+  const char* name;
+  int arguments;
+  void (*define)(Connection&, const char* name, int arguments);
+  Statistic statistic;
+};
+
+template <typename Figure> constexpr NamedFigure named(const char* name, int arguments = 1) {
+  return {name, arguments, define_aggregate<RowByRow<Figure>>, all_at_once<Figure>};
+}
+
+constexpr std::array figures{named<Percentile<1, true>>("median"),
+                             named<Percentile<100, true>>("percentile", 2),
+                             named<Percentile<1, true>>("percentile_cont", 2),
+                             named<Percentile<1, false>>("percentile_disc", 2),
+                             named<Spread<true, true>>("stddev"),
+                             named<Spread<true, true>>("stdev"),
+                             named<Spread<true, true>>("stddev_samp"),
+                             named<Spread<false, true>>("stddev_pop"),
+                             named<Spread<true, false>>("variance"),
+                             named<Spread<true, false>>("var_samp"),
+                             named<Spread<false, false>>("var_pop")};
 
 std::string pcre_message(int status) {
   std::array<PCRE2_UCHAR, 256> message{};
@@ -151,19 +198,15 @@ void regexp(sqlite3_context* context, Arguments arguments) {
 
 } // namespace
 
+Statistic statistic_named(std::string_view name) {
+  const auto* found = std::ranges::find(figures, name, &NamedFigure::name);
+  return found != figures.end() && found->arguments == 1 ? found->statistic : nullptr;
+}
+
 void define_analyst_functions(Connection& connection) {
-  define_aggregate<Percentile<1, true>>(connection, "median", 1);
-  define_aggregate<Percentile<100, true>>(connection, "percentile", 2);
-  define_aggregate<Percentile<1, true>>(connection, "percentile_cont", 2);
-  define_aggregate<Percentile<1, false>>(connection, "percentile_disc", 2);
-  for (const char* name : {"stddev", "stdev", "stddev_samp"}) {
-    define_aggregate<Spread<true, true>>(connection, name, 1);
+  for (const NamedFigure& figure : figures) {
+    figure.define(connection, figure.name, figure.arguments);
   }
-  define_aggregate<Spread<false, true>>(connection, "stddev_pop", 1);
-  for (const char* name : {"variance", "var_samp"}) {
-    define_aggregate<Spread<true, false>>(connection, name, 1);
-  }
-  define_aggregate<Spread<false, false>>(connection, "var_pop", 1);
   connection.define("regexp", 2, SQLITE_DETERMINISTIC, regexp);
 }
 

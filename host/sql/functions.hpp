@@ -3,10 +3,17 @@
 
 #include "sql/connection.hpp"
 
+#include <optional>
+
 namespace assay::sql {
 
 // median, percentile, standard deviation, variance and REGEXP.
 void define_analyst_functions(Connection& connection);
+
+// What one of those aggregates gives for these numbers in this order.
+using Statistic = std::optional<double> (*)(std::span<const double> numbers);
+// Null unless it is one that takes a single argument.
+Statistic statistic_named(std::string_view name);
 
 // Defines an aggregate. Of no rows it is NULL. `State` has add(arguments) and finish(context),
 // which may throw.

@@ -27,6 +27,13 @@ std::optional<size_t> column_named(const VirtualTable& table, const Token& token
              : std::nullopt;
 }
 
+const tables::Column* loaded_column(const VirtualTable& table, const Token& token) {
+  const auto index = column_named(table, token);
+  const bool is_keyword = token.is("null") || token.is("distinct") || token.is("all") ||
+                          token.key.starts_with("current_");
+  return index && token.is_identifier() && !is_keyword ? table.column(*index) : nullptr;
+}
+
 class Measure::Parser {
 public:
   // What is known of a part of the expression. The bound only matters for integers.
@@ -90,12 +97,8 @@ private:
       return exact({literal[0].kind == Value::Kind::integer, std::abs(literal[0].number())});
     }
     at += text[at].is_identifier() && text[at + 1].is(".") ? 2 : 0;
-    const Token& name = text[at++];
-    const auto index = column_named(table, name);
-    const bool is_keyword = name.is("null") || name.key.starts_with("current_");
-    return index && name.is_identifier() && !is_keyword && table.column(*index) != nullptr
-               ? column(*table.column(*index))
-               : std::nullopt;
+    const tables::Column* source = loaded_column(table, text[at++]);
+    return source != nullptr ? column(*source) : std::nullopt;
   }
 
   Parsed column(const tables::Column& source) {

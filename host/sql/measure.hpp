@@ -8,6 +8,8 @@ namespace assay::sql {
 
 // The index of the table's column that this token names.
 std::optional<size_t> column_named(const VirtualTable& table, const Token& token);
+// That column, if it is loaded and the token can mean nothing else.
+const tables::Column* loaded_column(const VirtualTable& table, const Token& token);
 
 // Columns and numbers joined by + - * /. Every value is a double, and NULL is NaN.
 class Measure {

@@ -158,8 +158,12 @@ uint64_t RowIndex::hash(const Value& value, bool compares_text) {
     to_number_.step();
     number = to_number_[0].real;
   }
-  number += 0.0; // -0.0 equals 0.0
-  return quick_hash({reinterpret_cast<const char*>(&number), sizeof number});
+  // Ids are often sought in their order, so neighbours get neighbouring buckets.
+  constexpr int64_t run = 64;
+  const int64_t step =
+      tables::is_whole(number) && std::abs(number) < 1e15 ? static_cast<int64_t>(number) % run : 0;
+  number = number - static_cast<double>(step) + 0.0; // -0.0 equals 0.0
+  return quick_hash({reinterpret_cast<const char*>(&number), sizeof number}) + step;
 }
 
 std::vector<uint32_t> RowIndex::buckets_of_rows() {

@@ -310,8 +310,9 @@ BOOST_AUTO_TEST_CASE(a_loaded_table_answers_as_a_native_one) {
        {"n", "r", "h", "r * 0.1", "n * r / 7", "(n - h) * 3", "r / h", "n / 7", "-r", "zip"}},
       {"total",
        {"count(*)", "count(g)", "sum({value})", "avg({value})", "total({value})", "max(g)",
-        "min(h)", "min(r)", "max(n)", "min(zip)", "count(DISTINCT h)", "typeof(sum({value}))",
-        "sum(r * 0.1) / count(*)", "median(n)"}},
+        "min(h)", "min(r)", "max(n)", "min(zip)", "count(DISTINCT {column})",
+        "count(DISTINCT {key})", "typeof(sum({value}))", "sum(r * 0.1) / count(*)",
+        "median({value})", "stddev({value})", "var_pop(r)", "percentile(n, 10)"}},
       {"where",
        {"1", "0", "h > 0", "g = 'a'", "zip = 24435", "zip IN ('00002', 73301)", "h = '1'",
         "g IS NULL", "h = 1.0 AND g = 'b'", "g = 'A' COLLATE NOCASE", "zip = 2", "r = 5",
@@ -336,7 +337,7 @@ BOOST_AUTO_TEST_CASE(a_loaded_table_answers_as_a_native_one) {
         ("SELECT count(*) FROM (SELECT * FROM t LIMIT 30) a LEFT JOIN t b ON a.{column} = "
          "b.{column}")}},
   });
-  for (int round = 0; round < 300; ++round) {
+  for (int round = 0; round < 500; ++round) {
     const std::string sql = grammar.expand("{query}");
     const std::string expected = analyst.rows(sql, "native");
     BOOST_TEST(expected.starts_with('['), sql << ": " << expected);
