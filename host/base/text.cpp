@@ -171,7 +171,9 @@ std::string printable(std::string_view bytes) {
   return spelled(bytes, [](int32_t point) { return steers_terminal(point); });
 }
 
-std::string composed(std::string_view bytes) { return normalised(bytes, utf8proc_NFC); }
+std::string composed(std::string_view bytes) {
+  return is_ascii(bytes) ? std::string(bytes) : normalised(bytes, utf8proc_NFC);
+}
 std::string folded(std::string_view bytes) { return normalised(bytes, utf8proc_NFKC_Casefold); }
 
 size_t display_width(std::string_view text) {

@@ -6,7 +6,8 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
+#include <unordered_map>
+#include <unordered_set>
 
 namespace assay {
 namespace {
@@ -57,15 +58,20 @@ Source make_source(std::string_view relative, const std::string& path, const Off
 
 // SQL ignores letter case, so names must differ in more than that.
 void make_names_unique(std::vector<Source>& sources) {
-  std::map<std::string, std::set<std::string>> extensions;
+  std::unordered_map<std::string, std::string> first_extensions(sources.size());
+  std::unordered_set<std::string> with_several;
   for (const Source& source : sources) {
-    extensions[ascii_lower(source.name)].insert(extension_of(source.path));
+    const std::string extension = extension_of(source.path);
+    const auto first = first_extensions.try_emplace(ascii_lower(source.name), extension).first;
+    if (first->second != extension) {
+      with_several.insert(first->first);
+    }
   }
-  std::set<std::string> taken;
+  std::unordered_set<std::string> taken(sources.size());
   std::vector<Source*> renamed;
   for (Source& source : sources) {
     const std::string extension = extension_of(source.path);
-    if (extensions[ascii_lower(source.name)].size() > 1 && !extension.empty()) {
+    if (with_several.contains(ascii_lower(source.name)) && !extension.empty()) {
       source.name += '_' + extension.substr(1);
       renamed.push_back(&source);
     } else if (!taken.insert(ascii_lower(source.name)).second) {
@@ -148,7 +154,7 @@ private:
   const Host& host_;
   const Control& control_;
   std::optional<std::string> way_to_;
-  std::set<std::string> paths_;
+  std::unordered_set<std::string> paths_;
   std::map<std::string, const Offering*> formats_;
 };
 

@@ -153,7 +153,7 @@ bool Interner::widen_direct() {
 void Interner::make_room(size_t more) {
   // A small table is kept sparse, as a second probe costs more than the memory.
   const auto needed = [&] {
-    const size_t halves = slots_used_ < very_few_cells ? 26 : slots_used_ < few_cells ? 8 : 3;
+    const size_t halves = slots_used_ < very_few_cells ? 26 : slots_used_ < few_cells / 4 ? 8 : 3;
     return more + slots_used_ * halves / 2;
   };
   if (needed() < slots_.size()) {
@@ -169,6 +169,11 @@ void Interner::make_room(size_t more) {
   }
   const Buffer<Slot> old =
       std::exchange(slots_, Buffer<Slot>(*workspace_, std::bit_ceil(needed() + slots_per_line)));
+  // A new page that is read before it is written faults twice, and interrupts the other threads.
+  constexpr size_t slots_per_page = 4096 / sizeof(Slot);
+  for (size_t index = 0; index < slots_.size(); index += slots_per_page) {
+    slots_[index] = {};
+  }
   shift_ = 64 - std::countr_zero(slots_.size());
   for (const Slot& slot : old) {
     if (slot.code != 0) {

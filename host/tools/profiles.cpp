@@ -1,5 +1,6 @@
 #include "tools/profiles.hpp"
 
+#include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "sql/database_reader.hpp"
 #include "tables/profile.hpp"
@@ -100,16 +101,20 @@ Json::Array profile_tables(Host& host, Control& control, const Source& source, c
   if (!table.is_null() || profiler.names().size() == 1) {
     return {profiler.profile(profiler.find(table))};
   }
-  Json::Array profiles;
-  for (size_t index = 0; index < profiler.names().size(); ++index) {
-    try {
-      profiles.push_back(profiler.profile(index));
-    } catch (const Error& error) {
-      control.check();
-      profiles.push_back(
-          Json::object({{"table", profiler.names()[index]}, {"error", error.what()}}));
-    }
-  }
+  Json::Array profiles(profiler.names().size());
+  // A database table is read by one thread, and any other table by all.
+  parallel_for(
+      profiles.size(),
+      [&](uint64_t index, uint32_t) {
+        try {
+          profiles[index] = profiler.profile(index);
+        } catch (const Error& error) {
+          control.check();
+          profiles[index] =
+              Json::object({{"table", profiler.names()[index]}, {"error", error.what()}});
+        }
+      },
+      source.is_database ? core_count() : 1);
   return profiles;
 }
 
