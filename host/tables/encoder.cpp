@@ -5,6 +5,7 @@
 #include "os/pages.hpp"
 #include "schema/decimal.hpp"
 #include "tables/entries.hpp"
+#include "tables/serial_dates.hpp"
 #include "tables/table.hpp"
 #include "tables/tokens.hpp"
 #include "workers/job.hpp"
@@ -14,31 +15,6 @@
 
 namespace assay::tables {
 namespace {
-
-// As in "Order date", "dueDate" or "start_time"; not "update" or "days".
-bool names_a_date(std::string_view name) {
-  std::string words = " ";
-  char before = ' ';
-  for (const char letter : name) {
-    const bool is_capital = letter >= 'A' && letter <= 'Z';
-    words += is_capital && before >= 'a' ? " " : "";
-    words += is_capital || letter >= 'a' ? letter : ' ';
-    before = letter;
-  }
-  words = ascii_lower(words + ' ');
-  return std::ranges::any_of(
-      std::array{" date ", " day ", " time ", " datetime ", " birthday ", " birthdate ", " dob ",
-                 " timestamp ", " created ", " updated ", " deadline ", " datum ", " fecha ",
-                 " dato ", " geburtsdatum "},
-      [&](const char* word) { return words.find(word) != std::string::npos; });
-}
-
-// A spreadsheet's count of days, with the time as its fraction, from 1927 to 2091.
-bool may_be_serial_date(const Value& value) {
-  constexpr double first = 10'000;
-  constexpr double last = 70'000;
-  return value.is_number() && value.number() >= first && value.number() <= last;
-}
 
 // The work is done on distinct cells; rows are passed only to count them and to write their codes.
 class ColumnEncoder {
@@ -126,7 +102,7 @@ private:
       }
       has_only_serials_ =
           has_only_serials_ &&
-          (value.is_null() || (cell.kind < first_typed_kind && may_be_serial_date(value)));
+          (value.is_null() || (cell.kind < first_typed_kind && serials_.holds(value)));
       if (value.is_null()) {
         null_count_ += counts_[first.code];
       } else if (makes_tokens) {
@@ -237,7 +213,8 @@ private:
   Buffer<uint32_t>& codes_ = counts_; // each takes the place of a count that has been used
   bool refuses_;
   bool masks_keys_ = false;
-  bool has_only_serials_ = names_a_date(plan_.name);
+  SerialDates serials_ = SerialDates::likely_under(plan_.name);
+  bool has_only_serials_ = serials_.last > 0;
   Typing typing_;
   uint64_t null_count_ = 0;
   std::array<Tally, remark_count> tallies_{};

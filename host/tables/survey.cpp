@@ -40,7 +40,7 @@ void ColumnSurvey::add(const assay_cell& cell, uint64_t count) {
       (add_number(cell, count) || add_date(text, count))) {
     return;
   }
-  if (is_sampled && (loose_moment_in(text) != LooseMoment::none || is_measure(text))) {
+  if (is_sampled && (loose_moment_in(text) != LooseMoment::none || is_unread_number(text))) {
     ++look_alikes_;
   }
   if (cell.kind == ASSAY_CELL_ERROR || is_missing_marker(text)) {

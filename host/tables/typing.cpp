@@ -92,7 +92,7 @@ Remark remark_on_text(const Typing& typing, const assay_cell& cell) {
   if (typing.remarks_look_alikes && loose_moment_in(text) == LooseMoment::sorts_wrong) {
     return Remark::date_as_text;
   }
-  if (typing.remarks_look_alikes && is_measure(text)) {
+  if (typing.remarks_look_alikes && is_unread_number(text)) {
     return Remark::number_as_text;
   }
   const bool is_number = typing.remarks_numbers && may_have_figures(text) &&
@@ -124,8 +124,19 @@ std::optional<bool> boolean_of(const assay_cell& cell) {
   return word == "true" || word == "false" ? std::optional(word == "true") : std::nullopt;
 }
 
-bool is_measure(std::string_view text) {
+bool is_unread_number(std::string_view text) {
   constexpr size_t longest_unit = 4;
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 4> scripts{
+      {{"\uFF10", "\uFF19"}, {"\u0660", "\u0669"}, {"\u06F0", "\u06F9"}, {"\u0966", "\u096F"}}};
+  for (const auto& [zero, nine] : scripts) {
+    const auto is_figure = [low = zero, high = nine](std::string_view letter) {
+      return letter >= low && letter <= high;
+    };
+    if (text.size() >= zero.size() && is_figure(text.substr(0, zero.size())) &&
+        is_figure(text.substr(text.size() - zero.size()))) {
+      return true;
+    }
+  }
   const size_t space = text.rfind(' ');
   if (space == std::string_view::npos || text.size() - space - 1 > longest_unit ||
       std::ranges::any_of(text.substr(space), is_digit)) {

@@ -155,8 +155,8 @@ private:
 // `n/a` and its kin.
 bool is_missing_marker(std::string_view text);
 std::optional<bool> boolean_of(const assay_cell& cell);
-// As "12 kg".
-bool is_measure(std::string_view text);
+// As "12 kg", or digits of another script.
+bool is_unread_number(std::string_view text);
 // A quick test that most words fail: false if neither a number nor a date can have this text.
 bool may_have_figures(std::string_view text);
 

@@ -96,6 +96,9 @@ void read(const sdk::Call& call, sdk::EventWriter& events) {
   }
   const Survey found = survey(call, layout, piece_bytes(call));
   report_unkeyed(call, layout);
+  if (call.flag_setting("read.data_only")) {
+    report_reading(call, layout);
+  }
   common::report_labels(call, 0, layout.labels(call));
   const Fault* fault = found.faults.first_error();
   const size_t damage =

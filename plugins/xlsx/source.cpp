@@ -39,8 +39,11 @@ bool has_total_label(const Row& row, Cells cells, Epoch epoch, const Table& tabl
     return false;
   }
   const SampleRow sampled = sample_of(row, cells, epoch);
-  return common::is_labelled_total(as_grid({&sampled, 1}).front()) ||
-         (has_subtotals && common::is_subtotal(as_grid({&sampled, 1}, table.columns).front()));
+  common::LeadingRow grid = std::move(as_grid({&sampled, 1}).front());
+  if (grid.cells.size() < table.columns.size()) {
+    grid.cells.emplace_back(); // stands for all its gaps
+  }
+  return common::is_labelled_total(grid) || (has_subtotals && common::is_subtotal(grid));
 }
 
 // Turns blocks into batches of the columns asked for. Blocks may come on several threads at once.

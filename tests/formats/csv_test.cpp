@@ -201,6 +201,9 @@ BOOST_AUTO_TEST_CASE(a_first_row_like_the_rest_is_doubted_and_a_header_is_not) {
   expect_verdicts("t.csv", cases, "source");
   BOOST_TEST(summary(probe_bytes("read", "t.csv", cases[0].bytes, {"read.data_only=true"})) ==
              "warning csv.header-is-data");
+  BOOST_TEST(summary(probe_bytes("read", "t.csv", "Stock list\nk,n\nA,1\n\nSource: ours\n",
+                                 {"read.data_only=true"})) ==
+             "warning csv.title, warning csv.footer");
 }
 
 BOOST_AUTO_TEST_CASE(tables_beside_or_below_each_other_are_never_one_in_silence) {

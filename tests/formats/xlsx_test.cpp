@@ -250,6 +250,37 @@ BOOST_AUTO_TEST_CASE(cells_read_the_same_on_and_off_the_fast_path) {
   BOOST_TEST((fast == Book(data + "</sheetData>").read({"read.header_row=0"})));
 }
 
+BOOST_AUTO_TEST_CASE(a_workbook_saved_by_libreoffice_gives_what_it_shows) {
+  const std::string path = "tests/formats/libreoffice/orders.xlsx";
+  BOOST_TEST(test::assay({"check", path}).out == path + ": valid xlsx\n");
+
+  const Outcome rows =
+      test::assay({"query", "SELECT region, o.* FROM Orders o LEFT JOIN Regions USING (sku)", path,
+                   "--totals", "skip", "--format", "csv"});
+  BOOST_TEST(rows.out == "region,sku,ordered,shipped,qty,price,amount,paid,large\n"
+                         "Süd,00420,2026-03-04,2026-03-05T09:30:00,3,2.5,7.5,1,0\n"
+                         "Süd,B-7,2026-03-25,2026-03-26T17:05:00,10,1.25,12.5,0,1\n"
+                         "Nord,C-4,2026-03-31,,1,40,40,1,1\n");
+
+  const Json profile =
+      test::assay({"profile", path, "--table", "Orders", "--format", "json"}).json();
+  std::string seen;
+  for (const Json& column : profile["columns"].items()) {
+    seen += column["type"].text() + " ";
+  }
+  for (const Json& warning : profile["reading"].items().at(0)["warnings"].items()) {
+    seen += warning["code"].text() + " ";
+  }
+  BOOST_TEST(seen ==
+             "text date datetime integer real real boolean integer xlsx.title xlsx.totals-row ");
+
+  const Folder folder;
+  const Outcome filtered = test::assay(
+      {"filter", folder.write("f.py", "def filter_item(data):\n    return str(data)\n"), path});
+  BOOST_TEST(filtered.status == 2);
+  BOOST_TEST(mentions(filtered.err, "filters cannot read `xlsx`"), filtered.err);
+}
+
 BOOST_AUTO_TEST_CASE(damage_is_named_by_validator_and_source_alike) {
   const auto good = [] { return Book(sheet_data("a|b\n1|2")); };
   const auto with_cell = [](const std::string& xml) {

@@ -53,6 +53,8 @@ BOOST_AUTO_TEST_CASE(serial_dates_are_named_as_a_doubt) {
                "table.serial-date");
     BOOST_TEST(Profiled(name + ",n\n46023,1\n12,2\n").warning_codes().empty());
   }
+  BOOST_TEST(Profiled("shipped,n\n46023,1\n").warning_codes() == "table.serial-date");
+  BOOST_TEST(Profiled("shipped,n\n46023,1\n12000,2\n").warning_codes().empty());
   BOOST_TEST(Profiled("update,days,date\n46023,46023,\n46024,46024,\n").warning_codes().empty());
 }
 
@@ -146,6 +148,7 @@ BOOST_AUTO_TEST_CASE(dates_are_read_in_other_languages_or_named_as_text) {
          {"Wed, 04 Mar 2026 10:00:00 GMT", R"(datetime "2026-03-04 10:00:00Z")"},
          {"09:30|10:15", R"(text "09:30"|"10:15")"},
          {"12 High St|3 Mill Lane", R"(text "12 High St"|"3 Mill Lane")"},
+         {"１２|３", R"(text "１２"|"３")", "table.number-as-text"},
          {"12 kg|3,5 kg", R"(text "12 kg"|"3,5 kg")", "table.number-as-text"}});
   for (const std::string cell : {"9:30", "01:05 PM", "Jan 2026", "Mar-26", "3/2026", "4 marca 2026",
                                  "2026年3月4日", "2026-03-04 10:00 CET"}) {
