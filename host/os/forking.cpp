@@ -14,7 +14,6 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
-#include <ctime>
 
 namespace assay::os {
 namespace {
@@ -56,9 +55,6 @@ void prepare_to_fork() {
   memory_report();
   // The kernel then clears away forks that have ended.
   std::signal(SIGCHLD, SIG_IGN);
-  // With TZ unset, the C library would look for the zone again later, and settle for UTC.
-  setenv("TZ", ":/etc/localtime", 0);
-  tzset();
 }
 
 Fork fork_confined(const Channel& answer, uint64_t memory_bytes, int64_t cpu_ms,

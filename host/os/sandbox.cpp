@@ -18,6 +18,8 @@
 #include <array>
 #include <cerrno>
 #include <csignal>
+#include <cstdlib>
+#include <ctime>
 #include <memory>
 
 namespace assay::os {
@@ -148,6 +150,13 @@ void confine_calls(bool has_landlock, bool may_fork) {
   rules.enforce();
 }
 
+// While its file can still be read.
+void load_time_zone() {
+  // With TZ unset, the C library would look for the zone again later, and settle for UTC.
+  setenv("TZ", ":/etc/localtime", 0);
+  tzset();
+}
+
 void limit(int resource, uint64_t amount) {
   rlimit current{};
   getrlimit(resource, &current);
@@ -173,6 +182,7 @@ int landlock_version() {
 
 void enter_sandbox(const std::vector<std::string>& readable_folders, uint64_t memory_bytes,
                    bool may_fork) {
+  load_time_zone();
   // RLIMIT_DATA leaves out mapped input. A core dump would put that input on disk.
   limit_memory(memory_bytes);
   limit(RLIMIT_CORE, 0);

@@ -85,6 +85,13 @@ BOOST_AUTO_TEST_CASE(reads_are_answered_whatever_their_words) {
              R"([{"source":"d","table":"t","rows":1,"warnings":[]}])");
 }
 
+BOOST_AUTO_TEST_CASE(local_time_is_that_of_the_named_zone) {
+  const Folder folder;
+  folder.write("t.csv", "at\n2026-07-01 12:00:00\n");
+  Analyst analyst(folder, {}, {"TZ=Europe/Rome"});
+  BOOST_TEST(analyst.rows("SELECT time(at, 'localtime') FROM t") == R"([["14:00:00"]])");
+}
+
 BOOST_AUTO_TEST_CASE(writes_are_refused_and_logged) {
   const Folder folder;
   const Folder logs;
