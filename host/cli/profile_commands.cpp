@@ -79,7 +79,9 @@ void write_profile(Terminal& terminal, const Json& profile) {
   for (const Json& column : columns) {
     const uint64_t nulls = column["null_count"].count();
     grid.add({{column["name"].text()},
-              {column["type"].text()},
+              {column.has("odd_count") ? fmt::format("{}, {} odd", column["type"].text(),
+                                                     with_commas(column["odd_count"].count()))
+                                       : column["type"].text()},
               right(with_commas(nulls), nulls > 0 ? Style::yellow : Style::plain),
               right(with_commas(column["distinct"].count())),
               right(figure(column["min"])),

@@ -1,6 +1,7 @@
 #include "sql/checked_statement.hpp"
 
 #include "base/text.hpp"
+#include "sql/dialect_traps.hpp"
 #include "sql/folding.hpp"
 
 #include <algorithm>
@@ -18,23 +19,6 @@ void check_text(const SqlText& text) {
   for (const Token& token : text.tokens()) {
     if (token.key.starts_with(own_prefix)) {
       refuse_statement(fmt::format("names that start with {} are Assay's own", own_prefix));
-    }
-  }
-}
-
-// SQLite has no such types, and would quietly cast '2026-03-04' to the number 2026.
-void check_casts(const SqlText& text) {
-  std::vector<bool> opens_cast;
-  for (size_t at = 0; at < text.size(); ++at) {
-    if (text[at].is("(")) {
-      opens_cast.push_back(text[at - 1].is("cast"));
-    } else if (!opens_cast.empty() && text[at].is(")")) {
-      opens_cast.pop_back();
-    } else if (!opens_cast.empty() && opens_cast.back() && text[at - 1].is("as") &&
-               contains({"date", "datetime", "time", "timestamp", "string"}, text[at].key)) {
-      fail("SQLite has no type {}, so this CAST would give a number; write date(x), datetime(x), "
-           "time(x) or CAST(x AS TEXT)",
-           text[at].value);
     }
   }
 }
@@ -70,7 +54,7 @@ CheckedStatement::CheckedStatement(const JobContext& context, const Json& source
     : mask_(context.mask()), sources_(sources), masking_(masking) {
   const SqlText text(sql);
   check_text(text);
-  check_casts(text);
+  check_dialect(text);
   explaining([&] {
     scope_.emplace(context, sources, files, text, masking);
     try {

@@ -39,8 +39,10 @@ public:
       return std::nullopt;
     }
     const auto size = static_cast<double>(numbers_.size());
-    const double place =
+    double place =
         Interpolates ? fraction_ * (size - 1) : std::max(std::ceil(fraction_ * size) - 1, 0.0);
+    // The product may be rounded up, as 0.07 * 100 is.
+    place -= !Interpolates && place > 0 && place / size >= fraction_ ? 1 : 0;
     const auto lower = numbers_.begin() + static_cast<ptrdiff_t>(place);
     std::nth_element(numbers_.begin(), lower, numbers_.end());
     const double beyond = place - std::floor(place);
@@ -172,14 +174,6 @@ private:
       pcre2_match_data_create(1, nullptr), pcre2_match_data_free};
 };
 
-std::optional<std::string_view> text_of(sqlite3_value* value) {
-  const auto* text = reinterpret_cast<const char*>(sqlite3_value_text(value));
-  if (text == nullptr) {
-    return std::nullopt;
-  }
-  return std::string_view(text, static_cast<size_t>(sqlite3_value_bytes(value)));
-}
-
 void regexp(sqlite3_context* context, Arguments arguments) {
   const auto pattern = text_of(arguments[0]);
   const auto text = text_of(arguments[1]);
@@ -197,6 +191,14 @@ void regexp(sqlite3_context* context, Arguments arguments) {
 }
 
 } // namespace
+
+std::optional<std::string_view> text_of(sqlite3_value* value) {
+  const auto* text = reinterpret_cast<const char*>(sqlite3_value_text(value));
+  if (text == nullptr) {
+    return std::nullopt;
+  }
+  return std::string_view(text, static_cast<size_t>(sqlite3_value_bytes(value)));
+}
 
 Statistic statistic_named(std::string_view name) {
   const auto* found = std::ranges::find(figures, name, &NamedFigure::name);

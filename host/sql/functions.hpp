@@ -15,6 +15,9 @@ using Statistic = std::optional<double> (*)(std::span<const double> numbers);
 // Null unless it is one that takes a single argument.
 Statistic statistic_named(std::string_view name);
 
+// An argument as text, or nothing for NULL.
+std::optional<std::string_view> text_of(sqlite3_value* value);
+
 // Defines an aggregate. Of no rows it is NULL. `State` has add(arguments) and finish(context),
 // which may throw.
 template <typename State>

@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "sql/functions.hpp"
+#include "sql/letter_case.hpp"
 
 #include <algorithm>
 
@@ -55,6 +56,7 @@ Scope::Scope(const JobContext& context, const Json& sources,
     : mask_(masking == Masking::none ? unmasked_ : context.mask()), masking_(masking),
       databases_(context, mask_, sources), views_(context, masking, connection(), origins_) {
   define_analyst_functions(connection());
+  extend_letter_case(databases_, statement);
   // Old views have strings in double quotes. In a statement, a misspelt "column" must not be one.
   const bool is_safe = std::ranges::none_of(
       statement.tokens(), [&](const Token& token) { return statement.text()[token.begin] == '"'; });

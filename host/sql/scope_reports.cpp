@@ -53,7 +53,7 @@ std::string translations(const SqlText& statement) {
       {{"now", "getdate"}, "datetime('now') for the time"},
       {{"string_agg", "listagg", "array_agg"}, "group_concat(x, ',') to gather values"},
       {{"concat"}, "a || b to join text"},
-      {{"ilike"}, "LIKE, which ignores the case of ASCII letters"},
+      {{"ilike"}, "LIKE, which ignores letter case"},
       {{"top", "fetch"}, "LIMIT n at the end"},
       {{"qualify"}, "a subquery with WHERE for QUALIFY"},
       {{"show", "describe"}, "SELECT sql FROM sqlite_master for the schema"},

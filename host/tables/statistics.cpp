@@ -94,13 +94,20 @@ public:
   ColumnProfiler(const Column& column, Workspace& workspace, const StatisticsOptions& options)
       : column_(column), options_(options), counts_(workspace, column.entry_count()),
         distribution_(workspace),
-        is_dated_(column.type() == ColumnType::date || column.type() == ColumnType::datetime),
-        is_numeric_(column.holds(Value::Kind::integer) || column.holds(Value::Kind::real)) {
+        is_dated_(column.type() == ColumnType::date || column.type() == ColumnType::datetime) {
     column.with_codes([counts = counts_.begin()](auto codes) {
       for (const auto code : codes) {
         ++counts[code];
       }
     });
+    is_numeric_ = column.holds(Value::Kind::integer) || column.holds(Value::Kind::real);
+    // A database's column may mix numbers and text.
+    if (is_numeric_ && column.type() == ColumnType::text) {
+      for_each_entry([&](uint32_t code, const Value& value) {
+        numbers_in_text_ += value.is_number() ? counts_[code] : 0;
+      });
+      is_numeric_ = 2 * numbers_in_text_ >= column.rows() - column.null_count();
+    }
   }
 
   Json statistics() {
@@ -117,8 +124,10 @@ public:
       result.slot("top_values")
           .push(Json::object({{"value", shown(column_.entry(code))}, {"count", counts_[code]}}));
     }
-    if (const uint64_t odd = column_.rows() - column_.null_count() - distribution_.total();
-        odd > 0 && (is_numeric_ || is_dated_)) {
+    if (const uint64_t odd = is_numeric_ || is_dated_
+                                 ? column_.rows() - column_.null_count() - distribution_.total()
+                                 : numbers_in_text_;
+        odd > 0) {
       result.set("odd_count", odd);
     }
     if (distribution_.total() > 0 && column_.type() != ColumnType::boolean) {
@@ -183,7 +192,7 @@ private:
 
   // Odd cells take no part.
   void measure(const Value& value, uint32_t count) {
-    if (value.is_number()) {
+    if (value.is_number() && is_numeric_) {
       distribution_.add(value.number(), count);
       widen(value);
     } else if (is_dated_) {
@@ -247,7 +256,8 @@ private:
   Buffer<uint32_t> counts_;
   Distribution distribution_;
   bool is_dated_;
-  bool is_numeric_;
+  bool is_numeric_ = false;
+  uint64_t numbers_in_text_ = 0;
   std::vector<uint32_t> top_;
   Value least_;
   Value greatest_;
