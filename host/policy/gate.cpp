@@ -62,6 +62,14 @@ Gate::Gate(const Policy& policy) : audience_(policy.audience()) {
       const bool is_bare = pattern.find('/') >= pattern.size() - 1;
       root.exclude.push_back(is_bare ? Glob::anywhere(pattern) : Glob(pattern));
     }
+    by_name_.emplace(root.named, roots_.size());
+    by_path_.emplace(root.path, roots_.size());
+    if (!root.exclude.empty()) {
+      excluding_.emplace(root.path, roots_.size());
+    }
+    for (const std::string& name : root.access) {
+      first_granting_.try_emplace(name, roots_.size());
+    }
     roots_.push_back(std::move(root));
   }
   if (audience_ == Audience::client) {
@@ -91,10 +99,21 @@ Gate::Gate(const Policy& policy) : audience_(policy.audience()) {
   }
 }
 
-bool Gate::grants(Access access) const {
-  return std::any_of(roots_.begin(), roots_.end(),
-                     [&](const Root& root) { return root.grants(access); });
+template <typename Test>
+const Gate::Root* Gate::find_holder(const RootIndex& index, std::string_view path,
+                                    Test test) const {
+  while (!index.empty() && path.starts_with('/')) {
+    for (auto [at, end] = index.equal_range(path); at != end; ++at) {
+      if (test(roots_[at->second])) {
+        return &roots_[at->second];
+      }
+    }
+    path = path == "/" ? "" : path.substr(0, std::max<size_t>(path.rfind('/'), 1));
+  }
+  return nullptr;
 }
+
+bool Gate::grants(Access access) const { return first_granting_.contains(access_name(access)); }
 
 std::string Gate::resolve(std::string_view asked, Access access) const {
   // At the command line, blanks around a name are part of it.
@@ -102,12 +121,11 @@ std::string Gate::resolve(std::string_view asked, Access access) const {
   if (asked.empty() || asked.size() > max_path_size || asked.find('\0') != std::string_view::npos) {
     fail("a path must have 1 to {} characters and no NUL", max_path_size);
   }
-  const auto first = std::find_if(roots_.begin(), roots_.end(),
-                                  [&](const Root& root) { return root.grants(access); });
-  if (first == roots_.end()) {
+  if (!grants(access)) {
     refuse("{}: the policy grants `{}` access nowhere", asked, access_name(access));
   }
-  const std::string base = first->is_file ? parent_path(first->path) : first->path;
+  const Root& first = roots_[first_granting_.find(access_name(access))->second];
+  const std::string base = first.is_file ? parent_path(first.path) : first.path;
   const std::string wanted = inside_roots(os::absolute_path(base, asked), asked);
   require(wanted, access, asked);
 
@@ -140,13 +158,7 @@ std::string Gate::resolve(std::string_view asked, Access access) const {
 
 // `path` with a root's own links resolved.
 std::string Gate::inside_roots(const std::string& path, std::string_view asked) const {
-  const Root* through = nullptr;
-  for (const Root& root : roots_) {
-    if (path_below(root.named, path) &&
-        (through == nullptr || root.named.size() > through->named.size())) {
-      through = &root;
-    }
-  }
+  const Root* through = find_holder(by_name_, path, [](const Root&) { return true; });
   if (through == nullptr || through->named == through->path) {
     return path;
   }
@@ -158,9 +170,8 @@ std::string Gate::inside_roots(const std::string& path, std::string_view asked) 
 }
 
 void Gate::require(const std::string& path, Access access, std::string_view asked) const {
-  if (std::none_of(roots_.begin(), roots_.end(), [&](const Root& root) {
-        return path_below(root.path, path) && root.grants(access);
-      })) {
+  if (find_holder(by_path_, path, [&](const Root& root) { return root.grants(access); }) ==
+      nullptr) {
     refuse("{}: outside the roots that grant `{}` access; use a path in: {}", asked,
            access_name(access), roots_granting(access));
   }
@@ -176,13 +187,14 @@ void Gate::require(const std::string& path, Access access, std::string_view aske
 
 bool Gate::hides_entry(std::string_view path) const {
   const std::string_view original = without_backup_suffix(path);
-  for (const Root& root : roots_) {
-    for (const Glob& pattern : root.exclude) {
-      const auto below = path_below(root.path, original);
-      if (below && !below->empty() && pattern.matches(*below)) {
-        return true;
-      }
-    }
+  const auto excludes = [&](const Root& root) {
+    const std::string_view below = path_below(root.path, original).value_or("");
+    return !below.empty() && std::ranges::any_of(root.exclude, [&](const Glob& pattern) {
+      return pattern.matches(below);
+    });
+  };
+  if (find_holder(excluding_, original, excludes) != nullptr) {
+    return true;
   }
   return audience_ == Audience::client &&
          (is_private(path) ||
@@ -191,9 +203,7 @@ bool Gate::hides_entry(std::string_view path) const {
 }
 
 bool Gate::hides(std::string_view path) const {
-  // Each file on a command line may bring a root along, so they are not gone through at each level.
-  if (audience_ != Audience::client &&
-      std::ranges::all_of(roots_, [](const Root& root) { return root.exclude.empty(); })) {
+  if (audience_ != Audience::client && excluding_.empty()) {
     return false;
   }
   for (; !path.empty(); path = path.substr(0, path.rfind('/'))) {
@@ -217,10 +227,8 @@ bool Gate::is_private(std::string_view path) const {
 }
 
 bool Gate::may_read(const std::string& path) const {
-  return std::any_of(roots_.begin(), roots_.end(),
-                     [&](const Root& root) {
-                       return !root.access.empty() && path_below(root.path, path);
-                     }) &&
+  return find_holder(by_path_, path, [](const Root& root) { return !root.access.empty(); }) !=
+             nullptr &&
          !hides(path);
 }
 

@@ -4,6 +4,8 @@
 #include "policy/access.hpp"
 #include "policy/policy.hpp"
 
+#include <map>
+
 namespace assay {
 
 // The one place that decides which files a call may touch.
@@ -39,6 +41,12 @@ public:
   std::vector<std::string> readable_folders() const;
 
 private:
+  // A command line brings a root for each folder that it names, so roots are looked up by path.
+  using RootIndex = std::multimap<std::string, size_t, std::less<>>;
+
+  // The first root that passes `test` among those that hold `path`, innermost first.
+  template <typename Test>
+  const Root* find_holder(const RootIndex& index, std::string_view path, Test test) const;
   std::string inside_roots(const std::string& path, std::string_view asked) const;
   void require(const std::string& path, Access access, std::string_view asked) const;
 
@@ -48,6 +56,10 @@ private:
 
   Audience audience_;
   std::vector<Root> roots_;
+  RootIndex by_name_;
+  RootIndex by_path_;
+  RootIndex excluding_;                                       // by path, those with an `exclude`
+  std::map<std::string, size_t, std::less<>> first_granting_; // by the name of an access
   std::vector<Glob> secrets_;
   std::string log_path_;
   std::vector<std::string> private_paths_;   // Assay's own state, which no client reads
