@@ -55,9 +55,18 @@ Json arguments_from(std::string text) {
 }
 
 Exit call(Invocation& invocation) {
-  const Tool& tool = tool_named(invocation["tool"].text());
-  const Reply reply =
-      answer(invocation.host, tool, arguments_from(invocation["json"].text()), invocation.control);
+  const std::string& name = invocation["tool"].text();
+  const Tool* tool = nullptr;
+  Json arguments;
+  try {
+    tool = &tool_named(name);
+    arguments = arguments_from(invocation["json"].text());
+  } catch (const Error&) {
+    log_turned_away(invocation.host, name, {},
+                    tool == nullptr ? "unknown tool" : "the arguments are no JSON object");
+    throw;
+  }
+  const Reply reply = answer(invocation.host, *tool, arguments, invocation.control);
   if (reply.is_error) {
     invocation.terminal.complain(reply.text);
     return Exit::failure;

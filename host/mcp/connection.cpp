@@ -63,12 +63,16 @@ void Connection::accept(Json message, const std::shared_ptr<Replies>& replies) {
     return;
   }
   const Json id = readable_id(message);
+  // The arguments may be large, so they are not kept for the log.
+  const std::string method = message["method"].text();
+  const Json name = Json::object({{"name", message["params"]["name"].text()}});
   try {
     Request request(std::move(message));
     if (request.is_notification()) {
       if (request.method == "notifications/cancelled") {
         cancel(request.params["requestId"]);
       }
+      server_.log_rejected(method, name, "a call with no `id` is not run");
     } else if (replies->is_batch() && (request.is_modern || request.method == "initialize")) {
       throw RpcError(RpcError::bad_request, "this request cannot be part of a batch");
     } else if (is_slow(request)) {
@@ -78,6 +82,7 @@ void Connection::accept(Json message, const std::shared_ptr<Replies>& replies) {
       answer_now(request, *replies);
     }
   } catch (const RpcError& error) {
+    server_.log_rejected(method, name, error.what());
     replies->add(error.response(id));
   }
 }

@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "os/system.hpp"
+#include "tools/dispatch.hpp"
 #include "version.hpp"
 #include "workers/host.hpp"
 
@@ -38,6 +39,7 @@ Json Server::response_to(const Request& request, Control& control) {
   try {
     response = respond(host_, request, control);
   } catch (const RpcError& error) {
+    log_rejected(request.method, request.params, error.what());
     response = error.response(request.id);
   } catch (const std::exception& error) {
     log_.write(Level::error, "{} failed: {}", request.method, error.what());
@@ -71,6 +73,12 @@ void Server::start(const std::string& client, Request request, const Send& notif
     lock.unlock();
     log_.write(Level::warn, "turned a call away: server.max_calls is reached");
     throw RpcError::busy("too many calls are waiting (server.max_calls)");
+  }
+}
+
+void Server::log_rejected(std::string_view method, const Json& params, std::string_view reason) {
+  if (method == "tools/call") {
+    log_turned_away(host_, params["name"].text(), params["arguments"], reason);
   }
 }
 

@@ -22,6 +22,8 @@ public:
   Json response_to(const Request& request, Control& control);
   // Answers on another thread, unless the client cancels first. Throws RpcError when busy.
   void start(const std::string& client, Request request, const Send& notify, Send answer);
+  // Logs a message that is answered with an error before it is handled, if it is a tool's call.
+  void log_rejected(std::string_view method, const Json& params, std::string_view reason);
   // A null `id` stands for all of the client's calls.
   void cancel(const std::string& client, const Json& id);
   // Takes no more calls, gives the running ones this long, and stops the rest. When it returns,

@@ -126,4 +126,19 @@ Reply answer(Host& host, const Tool& tool, const Json& arguments, Control& contr
   }
 }
 
+void log_turned_away(Host& host, std::string_view name, const Json& arguments,
+                     std::string_view reason) {
+  constexpr size_t longest_name = 100;
+  const Tool* tool = find_tool(name);
+  const LoggedArguments logged(
+      host.mask(), tool != nullptr ? tool->arguments : std::vector<Argument>{}, arguments);
+  const Error fault(Error::Kind::failed, std::string(reason));
+  try {
+    AuditLog& log = host.state<AuditLog>();
+    log.finish(log.start(cut_to_bytes(name, longest_name), logged.values), {}, &fault);
+  } catch (const Error&) {
+    // The caller is told why the call was turned away.
+  }
+}
+
 } // namespace assay

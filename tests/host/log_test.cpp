@@ -40,6 +40,27 @@ struct Logged {
 
 } // namespace
 
+BOOST_FIXTURE_TEST_CASE(a_call_that_reaches_no_tool_is_logged, Logged) {
+  Session session(flags);
+  session.await(session.send_call("inspect_fiel", at("SECRET")));
+  session.await(session.send_call("inspect_file", "SECRET"));
+  session.await(session.send("tools/call", Json::array({"SECRET"})));
+  session.send_line(
+      R"({"jsonrpc": "2.0", "method": "tools/call", "params": {"name": "scan_data"}})");
+  session.await(session.send("tools/lost"));
+  BOOST_TEST(call("lost", Json::object(), flags).status == 2);
+  BOOST_TEST(call("inspect_file", "SECRET", flags).status == 2);
+  Json tools;
+  for (size_t index = 0; index < lines().size(); ++index) {
+    tools.push(entry(index)["tool"]);
+    BOOST_TEST(entry(index)["status"] == "error");
+  }
+  BOOST_TEST(tools == Json::array({"inspect_fiel", "inspect_file", "", "scan_data", "lost",
+                                   "inspect_file"}));
+  BOOST_TEST(!mentions(read_file(path), "SECRET"));
+  BOOST_TEST(verify().status == 0);
+}
+
 BOOST_FIXTURE_TEST_CASE(every_call_is_logged_without_its_data, Logged) {
   folder.write("t.csv", "id,email\n1,x\n2,y\n");
   Session session(flags);

@@ -101,14 +101,21 @@ void Endpoint::post(Wire& wire) {
     // Without a session nobody can name this request's client, and so nobody can cancel it.
     std::string client = fmt::format("post {}", ++posts_);
     std::string revision(modern_revision);
-    if (is_modern(wire, message)) {
-      check_modern_headers(wire, message);
-    } else if (const auto session = wire.header(session_header);
-               session && message["method"] != "initialize") {
-      client = *session;
-      revision = legacy_revision(wire, message, revision_of_session(client, readable_id(message)));
-    } else {
-      revision = legacy_revision(wire, message, std::string(batch_revision));
+    try {
+      if (is_modern(wire, message)) {
+        check_modern_headers(wire, message);
+      } else if (const auto session = wire.header(session_header);
+                 session && message["method"] != "initialize") {
+        client = *session;
+        revision =
+            legacy_revision(wire, message, revision_of_session(client, readable_id(message)));
+      } else {
+        revision = legacy_revision(wire, message, std::string(batch_revision));
+      }
+    } catch (const Refusal& refusal) {
+      server_.log_rejected(message["method"].text(), message["params"],
+                           refusal.body["error"]["message"].text());
+      throw;
     }
     Exchange(server_, sessions_, wire, accepted, client, revision).run(std::move(message));
   } catch (const RpcError& error) {
