@@ -16,9 +16,14 @@ std::vector<PolicyFlag> all_policy_flags() {
        .key = "plugin_dirs",
        .separator = ':',
        .for_every_command = true},
-      {.name = "mask",
+      {.name = "",
        .variable = "DATABRIDGE_MASK",
-       .description = "Fields to mask, as a,b, in place of the policy's",
+       .description = "",
+       .key = "mask.fields",
+       .separator = ','},
+      {.name = "mask",
+       .variable = "",
+       .description = "Further fields to mask, as a,b",
        .key = "mask.fields",
        .separator = ',',
        .for_every_command = true},
@@ -102,13 +107,17 @@ std::vector<std::string> pieces(const std::string& text, char separator) {
 }
 
 void apply(const PolicyFlag& flag, const std::vector<std::string>& texts, const std::string& origin,
-           PolicyLayers& layers) {
+           Audience audience, PolicyLayers& layers) {
   // An empty list of masks is more often an unset shell variable than a wish.
   if (texts.empty()) {
     fail("{} is empty; give it a value, or leave it out", origin);
   }
   for (const std::string& path : flag.grants.empty() ? std::vector<std::string>{} : texts) {
     layers.add_value("roots", Json::array({root_table(path, flag.grants)}), origin);
+  }
+  // A list of masks takes the place of the default one. With --mask, that must not unmask a field.
+  if (flag.name == "mask" && audience != Audience::owner) {
+    layers.add_value(flag.key, layers.entry(flag.key).value, origin);
   }
   if (!flag.key.empty()) {
     layers.add_value(flag.key, flag.separator != 0 ? Json(texts) : Json(texts.front()), origin);
@@ -149,24 +158,22 @@ Parameter as_parameter(const PolicyFlag& flag) {
           .letter = flag.letter};
 }
 
-void apply_policy_flags(const Command& command, const Json& values, PolicyLayers& layers) {
+void apply_policy_flags(const Command& command, const Json& values, Audience audience,
+                        PolicyLayers& layers) {
   const std::vector<PolicyFlag> flags = policy_flags(command);
   for (const PolicyFlag& flag : flags) {
     const auto text = flag.variable.empty() ? std::nullopt : os::environment(flag.variable);
     if (text && command.audience == Audience::client && !values.has(flag.name)) {
-      apply(flag, variable_values(flag), flag.variable, layers);
-    }
-  }
-  for (const PolicyFlag& flag : flags) {
-    if (values.has(flag.name)) {
-      apply(flag, flag_values(flag, values[flag.name]), flag_spelling(flag.name), layers);
+      apply(flag, variable_values(flag), flag.variable, audience, layers);
     }
   }
   if (values["no_mask"].is_true()) {
-    if (values.has("mask")) {
-      fail("--mask and --no-mask contradict each other; give one");
-    }
     layers.add_value("mask.fields", Json::array(), "--no-mask");
+  }
+  for (const PolicyFlag& flag : flags) {
+    if (values.has(flag.name)) {
+      apply(flag, flag_values(flag, values[flag.name]), flag_spelling(flag.name), audience, layers);
+    }
   }
 }
 

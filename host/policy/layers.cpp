@@ -31,6 +31,20 @@ bool is_directive(std::string_view key) {
   return key == "version" || key == "extends" || key == "locked";
 }
 
+// Naming one more field must not lift a mask that another layer asked for. An empty list lifts all.
+Json with_earlier_masks(const Policy::Entry& earlier, const Json& names) {
+  if (earlier.origin == Policy::default_origin || names.items().empty()) {
+    return names;
+  }
+  std::vector<std::string> all = earlier.value.strings();
+  for (const std::string& name : names.strings()) {
+    if (!contains(all, name)) {
+      all.push_back(name);
+    }
+  }
+  return all;
+}
+
 void find_schemas(Json& rules) {
   for (Json& rule : rules.items()) {
     if (!rule.has("schema")) {
@@ -210,7 +224,7 @@ void PolicyLayers::store(const std::string& key, Json value, const std::string& 
     refuse("{}: `{}` is locked by {} and cannot be changed here; ask whoever keeps that policy",
            origin, key, locker);
   }
-  known->value = std::move(value);
+  known->value = key == "mask.fields" ? with_earlier_masks(*known, value) : std::move(value);
   known->origin = origin;
 }
 

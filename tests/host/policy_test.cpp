@@ -122,6 +122,25 @@ BOOST_AUTO_TEST_CASE(later_layers_win_and_each_value_has_its_origin) {
   BOOST_TEST(setting(shown, "roots")["value"].items().size() == 2U);
 }
 
+BOOST_AUTO_TEST_CASE(naming_a_mask_lifts_no_other) {
+  const Folder folder;
+  const std::string own = folder.write("own.toml", "mask.fields = ['iban']");
+  const auto masked = [](Arguments flags, Arguments environment = {}) {
+    flags.insert(flags.begin(), {"policy", "show", "--format", "json"});
+    return setting(test::assay(flags, {.environment = std::move(environment)}),
+                   "mask.fields")["value"];
+  };
+  BOOST_TEST(masked({"--mask", "ssn"}) == Json::array({"email", "phone", "customer_name", "ssn"}));
+  BOOST_TEST(masked({"--mask", "ssn", "--policy", own}) == Json::array({"iban", "ssn"}));
+  BOOST_TEST(masked({"--policy", own}, {"DATABRIDGE_MASK=ssn"}) == Json::array({"iban", "ssn"}));
+  BOOST_TEST(masked({"--mask", "ssn"}, {"DATABRIDGE_MASK=a"}) == Json::array({"a", "ssn"}));
+  const std::string more = folder.write("more.toml", "extends = ['own.toml']\nmask.fields = ['a']");
+  const std::string none = folder.write("none.toml", "extends = ['own.toml']\nmask.fields = []");
+  BOOST_TEST(masked({"--policy", more}) == Json::array({"iban", "a"}));
+  BOOST_TEST(masked({"--policy", none}) == Json::array());
+  BOOST_TEST(masked({"--mask", "ssn", "--no-mask"}) == Json::array({"ssn"}));
+}
+
 BOOST_AUTO_TEST_CASE(a_policy_saved_on_windows_is_read) {
   const Folder folder;
   folder.write("TEAM.TOML", "\xEF\xBB\xBFversion = 1\r\n[limits]\r\nmax_rows = 4321\r\n");

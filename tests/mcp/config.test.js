@@ -31,11 +31,11 @@ test("each entry starts this server from any folder", async (t) => {
   const flags = ["--root", `data/${awkward}`, "--policy", "data/team.toml"];
   const command = fs.realpathSync(assay);
   const args = [
-    ...["serve", "--policy", files.path("team.toml"), "--mask", "a", "--mask", "b"],
+    ...["serve", "--policy", files.path("team.toml")],
     ...["--root", files.path(awkward), "--log-level", "warn"],
   ];
   const log = `${files.home}/my log`;
-  const entry = { command, args, env: { DATABRIDGE_AUDIT_LOG: log } };
+  const entry = { command, args, env: { DATABRIDGE_MASK: "a,b", DATABRIDGE_AUDIT_LOG: log } };
   for (const client of ["claude-desktop", "cursor"]) {
     assert.deepEqual(JSON.parse(printed(files, client, ...flags)), {
       mcpServers: { assay: entry },
@@ -45,7 +45,8 @@ test("each entry starts this server from any folder", async (t) => {
     servers: { assay: { type: "stdio", ...entry } },
   });
   assert.deepEqual(shellWords(printed(files, "claude-code", ...flags)), [
-    ...["mcp", "add", "assay", "--env", `DATABRIDGE_AUDIT_LOG=${log}`, "--", command, ...args],
+    ...["mcp", "add", "assay", "--env", "DATABRIDGE_MASK=a,b"],
+    ...["--env", `DATABRIDGE_AUDIT_LOG=${log}`, "--", command, ...args],
   ]);
 
   const client = new Client({ name: "test", version: "1" });
