@@ -9,6 +9,8 @@
 #include "tools/profiles.hpp"
 #include "workers/host.hpp"
 
+#include <algorithm>
+
 namespace assay {
 namespace {
 
@@ -68,6 +70,44 @@ std::string inferred_type(const Json& type_counts) {
   return seen.empty() ? "null" : seen.size() == 1 ? seen[0] : "mixed";
 }
 
+// Null if the policy sets none.
+Json cap_of(const Call& call, std::string_view name) {
+  const Json& cap = call.host.policy()[fmt::format("limits.profile_{}", name)];
+  return cap.count() > 0 ? cap : Json();
+}
+
+uint64_t or_unlimited(const Json& cap) { return cap.is_null() ? UINT64_MAX : cap.count(); }
+
+Json row_limit(const Call& call) {
+  const Json most = cap_of(call, "max_rows");
+  if (call["max_rows"].count() > or_unlimited(most)) {
+    refuse("`max_rows` may be at most {}; ask for fewer, or have the owner raise "
+           "limits.profile_max_rows",
+           most.text());
+  }
+  const Json wanted = call["max_rows"].is_null() ? cap_of(call, "rows") : call["max_rows"];
+  return or_unlimited(wanted) < or_unlimited(most) ? wanted : most;
+}
+
+// The columns with the fewest values go first, so that they stay exact and the rest share alike.
+void cap_distinct_counts(const Call& call, Json::Array& columns) {
+  std::vector<Json*> rising;
+  for (Json& column : columns) {
+    rising.push_back(&column);
+  }
+  std::ranges::stable_sort(rising, {},
+                           [](const Json* column) { return (*column)["distinct"].count(); });
+  const uint64_t each = or_unlimited(cap_of(call, "distinct"));
+  uint64_t left = or_unlimited(cap_of(call, "distinct_total"));
+  for (size_t waiting = rising.size(); Json * column : rising) {
+    const uint64_t distinct = (*column)["distinct"].count();
+    const uint64_t shown = std::min({distinct, each, left / waiting--});
+    left -= shown;
+    column->set("distinct", shown);
+    column->set("distinct_is_exact", shown == distinct);
+  }
+}
+
 Json dataset_column(const Json& column, uint64_t rows) {
   return Json::object({{"name", column["name"]},
                        {"null_count", column["null_count"]},
@@ -75,7 +115,7 @@ Json dataset_column(const Json& column, uint64_t rows) {
                        {"type_counts", column["type_counts"]},
                        {"inferred_type", inferred_type(column["type_counts"])},
                        {"distinct_count_lower_bound", column["distinct"]},
-                       {"distinct_count_exact", true},
+                       {"distinct_count_exact", column["distinct_is_exact"]},
                        {"numeric_min", column["numeric_min"]},
                        {"numeric_max", column["numeric_max"]},
                        {"masked", column["masked"]}});
@@ -90,9 +130,9 @@ Json dataset_summary(const Call& call, const tables::LoadedTable& table, const J
                        {"malformed_row_numbers", ragged},
                        {"duplicate_header_names", table.facts["repeated_names"]},
                        {"truncated", table.truncated},
-                       {"row_limit", call["max_rows"]},
-                       {"distinct_tracking_cap_per_column", {}},
-                       {"distinct_tracking_cap_total", {}}});
+                       {"row_limit", row_limit(call)},
+                       {"distinct_tracking_cap_per_column", cap_of(call, "distinct")},
+                       {"distinct_tracking_cap_total", cap_of(call, "distinct_total")}});
 }
 
 Json blocked(const Call& call, Json result, Json validation) {
@@ -107,7 +147,8 @@ Json blocked(const Call& call, Json result, Json validation) {
 }
 
 Json profile_dataset(const Call& call) {
-  tables::TableRequest request{.file = {call["path"].text(), call.arguments}};
+  tables::TableRequest request{.file = {call["path"].text(), call.arguments},
+                               .row_limit = or_unlimited(row_limit(call))};
   Json& arguments = request.file.arguments;
   if (!call["has_header"].is_true()) {
     if (call["header_row"].count() > 0) {
@@ -149,8 +190,11 @@ Json profile_dataset(const Call& call) {
     return result;
   }
 
+  if (const Json most = cap_of(call, "columns"); outline[0].columns.size() > or_unlimited(most)) {
+    refuse("{}: it has {}, and a profile may have {}; have the owner raise limits.profile_columns",
+           file.path, counted(outline[0].columns.size(), "column"), most.text());
+  }
   request.version = outline[0].version;
-  request.row_limit = call["max_rows"].is_null() ? UINT64_MAX : call["max_rows"].count();
   const tables::LoadedTable table = cache.load(request, call.control);
   result.set("profile_status", table.truncated ? "partial" : "complete");
   result.set("summary", dataset_summary(call, table, file.validation()));
@@ -158,8 +202,9 @@ Json profile_dataset(const Call& call) {
   result.set("interpretation_note",
              "Types are inferred from how cells are written, and say nothing of whether they are "
              "right. `reading` names any doubts.");
-  return with_columns(call, std::move(result),
-                      tables::profile(call.host, call.control, table, true), "column_profiles",
+  Json profile = tables::profile(call.host, call.control, table, true);
+  cap_distinct_counts(call, profile.slot("columns").items());
+  return with_columns(call, std::move(result), profile, "column_profiles",
                       [&](const Json& column) { return dataset_column(column, table.rows); });
 }
 

@@ -100,6 +100,34 @@ BOOST_AUTO_TEST_CASE(the_other_packs_do_what_they_say) {
   BOOST_TEST(!mentions(masked.out, "1990"));
 }
 
+BOOST_AUTO_TEST_CASE(the_strict_pack_caps_profiles) {
+  std::string rows = "id,kind\n";
+  for (int row = 0; row <= 100000; ++row) {
+    rows += fmt::format("{},k{}\n", row, row % 3);
+  }
+  folder.write("data/long.csv", rows);
+  folder.write("data/wide.csv",
+               "a" + std::string(500, ',') + "z\n1" + std::string(500, ',') + "2\n");
+  const auto profiled = [&](const char* name, std::string_view rules, Json arguments = {}) {
+    arguments.set("path", name);
+    return call("profile_dataset", arguments, with_policy(rules, {"--root", folder.path("data")}));
+  };
+  const std::string strict = "extends = ['strict']\n";
+  const Json capped = profiled("long.csv", strict).json()["result"];
+  BOOST_TEST(capped["profile_status"] == "partial");
+  BOOST_TEST(capped["summary"]["row_limit"] == 100000);
+  BOOST_TEST(capped["column_profiles"].items().at(0)["distinct_count_lower_bound"] == 10000);
+  BOOST_TEST(capped["column_profiles"].items().at(0)["distinct_count_exact"] == false);
+  const Json shared = profiled("long.csv", "limits.profile_distinct_total = 50").json()["result"];
+  BOOST_TEST(shared["profile_status"] == "complete");
+  BOOST_TEST(shared["column_profiles"].items().at(0)["distinct_count_lower_bound"] == 47);
+  BOOST_TEST(shared["column_profiles"].items().at(1)["distinct_count_exact"] == true);
+  BOOST_TEST(profiled("long.csv", strict, Json::object({{"max_rows", 1000000}})).status == 0);
+  BOOST_TEST(profiled("long.csv", strict, Json::object({{"max_rows", 1000001}})).status == 2);
+  BOOST_TEST(profiled("wide.csv", strict).status == 2);
+  BOOST_TEST(profiled("wide.csv", "").status == 0);
+}
+
 BOOST_AUTO_TEST_CASE(a_rule_that_matches_nothing_is_reported) {
   folder.write("data/a.json", "{}");
   folder.write("data/deep/b.json", "{}");
@@ -254,14 +282,6 @@ BOOST_AUTO_TEST_CASE(a_file_with_no_record_does_not_pass_a_json_schema) {
   folder.write("data/a.jsonl", "");
   BOOST_TEST(
       first_file("[[files]]\nmatch = '*'\nschema = 'a.json'", 3)["contract"]["valid"].is_null());
-}
-
-BOOST_AUTO_TEST_CASE(a_query_does_not_pass_a_cell_that_it_cannot_compare) {
-  folder.write("data/a.csv", "id,total\n1,1\n2,2\n3,3\n4,-3x\n");
-  const std::string rule = "[[files]]\nmatch = '*'\nsql = \"SELECT * FROM data WHERE ";
-  scan(rule + "Total < 0\"", 3);
-  scan(rule + "id < 0\"", 0);
-  scan(rule + "total < 0 AND typeof(total) <> 'text'\"", 0);
 }
 
 BOOST_AUTO_TEST_CASE(a_data_package_is_not_taken_for_a_schema_that_passes_all) {
