@@ -96,7 +96,11 @@ void check_format(const Json& format, const std::string& prefix, Faults& faults)
 
 std::vector<std::string> manifest_faults(const Json& manifest) {
   Faults faults;
-  std::vector<Field> top{needed("abi", Type::integer), needed("name"), needed("description")};
+  std::vector<Field> top{needed("abi", Type::integer),
+                         needed("name"),
+                         needed("description"),
+                         {"codes", Type::strings},
+                         {"companions", Type::strings}};
   for (const std::string table : {"formats", "repairs", "filters", "settings"}) {
     top.push_back({table, Type::object});
     for (const auto& [name, details] : manifest[table].members()) {

@@ -32,6 +32,12 @@ struct Trial::Services {
                   "a finding's severity is unknown");
     trial.require(is_code(sdk::view(finding->code)),
                   "a finding's code is not of the form format.kind, in lower case");
+    if (const std::string_view code = sdk::view(finding->code);
+        trial.catalog_.plugin(trial.offering_.plugin).manifest.has("codes") &&
+        !contains(trial.catalog_.declared_codes(), code)) {
+      trial.require(false,
+                    fmt::format("the code `{}` is not in the manifest's `codes`", printable(code)));
+    }
     trial.require(finding->message.size > 0, "a finding has no message");
     trial.require(finding->offset == ASSAY_NO_OFFSET || finding->offset <= trial.input_size(),
                   "a finding's offset lies outside the input");
@@ -58,7 +64,8 @@ struct Trial::Services {
 
 Trial::Trial(const Surroundings& surroundings, const Offering& offering, const Input& input,
              Stop stop, char padding)
-    : offering_(offering), call_(surroundings, offering, input, no_reading_options_),
+    : offering_(offering), catalog_(surroundings.catalog()),
+      call_(surroundings, offering, input, no_reading_options_),
       bytes_(input.bytes(), std::string(ASSAY_INPUT_PADDING, padding)), watched_{*call_.abi(),
                                                                                  this},
       stop_(stop) {

@@ -47,6 +47,7 @@ private:
   };
 
   const Offering& offering_;
+  const Catalog& catalog_;
   const Json no_reading_options_;
   PluginCall call_;
   os::FencedBytes bytes_;

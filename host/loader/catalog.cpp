@@ -6,11 +6,14 @@
 #include "base/toml_document.hpp"
 #include "loader/library.hpp"
 #include "os/library_file.hpp"
+#include "os/memory.hpp"
 #include "os/system.hpp"
 
 #include <assay/plugin.h>
 
 #include <algorithm>
+#include <functional>
+#include <set>
 
 namespace assay {
 namespace {
@@ -35,11 +38,13 @@ Json read_manifest(const os::Descriptor& file, const std::string& path) {
   return manifest;
 }
 
-void require_guarded(const std::string& path) {
-  if (const auto opening = os::opening_for_others(path)) {
-    refuse("{}: any user could have put code here, as {} is world-writable; run `chmod o-w` on "
-           "that, or move the plugin",
-           path, *opening == path ? "the file" : *opening);
+void require_guarded(const std::string& named, const std::string& real) {
+  for (const std::string& path : std::set{named, real}) {
+    if (const auto opening = os::opening_for_others(path)) {
+      refuse("{}: any user could have put code here, as {} is world-writable; run `chmod o-w` on "
+             "that, or move the plugin",
+             path, *opening == path ? "the file" : *opening);
+    }
   }
 }
 
@@ -49,24 +54,65 @@ void require_guarded(const std::string& path) {
          kind, name, first.path);
 }
 
+// Every pin must hold, so that a later layer cannot loosen an earlier one. Returns their hash.
+std::string check_pins(const Json& pins, std::string_view name, const std::string& path,
+                       const std::function<void(const os::Descriptor&)>& inspect) {
+  std::string sha256;
+  for (const Json& pin : pins.items()) {
+    if (pin["name"].text() == name) {
+      sha256 = ascii_lower(pin["sha256"].text());
+      inspect(pinned_copy({path, sha256}));
+    }
+  }
+  return sha256;
+}
+
+void refuse_unlisted_code(const os::Descriptor& copy, const std::string& path) {
+  const os::Mapping mapping(copy, os::status_of(copy).size);
+  const std::string_view bytes = mapping.bytes();
+  if (bytes.find("$ORIGIN") != std::string::npos || bytes.find("${ORIGIN}") != std::string::npos) {
+    refuse(
+        "{}: it loads further code from its folder ($ORIGIN), which a pin cannot cover; link that "
+        "code into the plugin, list it under `companions` in the manifest, or remove the pin",
+        path);
+  }
+}
+
+void add_companion(Plugin& plugin, const std::string& name, const Json& pins) {
+  const std::string path = normal_path(parent_path(plugin.path), name);
+  const auto real = os::real_path_if_exists(path);
+  if (real) {
+    require_guarded(path, *real);
+  }
+  const std::string file = real.value_or(path);
+  if (std::string sha256 = check_pins(
+          pins, name, file, [&](const os::Descriptor& copy) { refuse_unlisted_code(copy, file); });
+      !sha256.empty()) {
+    plugin.pinned_companions.push_back({file, std::move(sha256)});
+  } else if (!plugin.sha256.empty()) {
+    refuse("{}: it is pinned, and also loads {}; add a pin for that file, with the name `{}`",
+           plugin.path, path, name);
+  }
+}
+
 } // namespace
 
 Plugin read_plugin(const std::string& path, const Json& pins) {
   const std::string real = os::real_path(path);
-  require_guarded(path);
-  if (real != path) {
-    require_guarded(real);
-  }
+  require_guarded(path, real);
   Json manifest = read_manifest(os::open_regular(real).descriptor, real);
   Plugin plugin{manifest["name"].text(), real, std::move(manifest)};
-  // Every pin must hold, so that a later layer cannot loosen an earlier one.
-  for (const Json& pin : pins.items()) {
-    if (pin["name"].text() == plugin.name) {
-      plugin.sha256 = ascii_lower(pin["sha256"].text());
-      if (read_manifest(pinned_copy(plugin), real) != plugin.manifest) {
-        refuse("{}: it changed while it was read; try again", real);
-      }
+  const std::vector<std::string> companions = plugin.manifest["companions"].strings();
+  plugin.sha256 = check_pins(pins, plugin.name, real, [&](const os::Descriptor& copy) {
+    if (read_manifest(copy, real) != plugin.manifest) {
+      refuse("{}: it changed while it was read; try again", real);
     }
+    if (companions.empty()) {
+      refuse_unlisted_code(copy, real);
+    }
+  });
+  for (const std::string& name : companions) {
+    add_companion(plugin, name, pins);
   }
   return plugin;
 }
@@ -110,8 +156,10 @@ Catalog Catalog::discover(const std::vector<std::string>& folders, const Json& p
   }
   // Otherwise a library under another name could take a pinned one's place.
   for (const Json& pin : pins.items()) {
-    if (std::none_of(catalog.plugins_.begin(), catalog.plugins_.end(),
-                     [&](const Plugin& known) { return known.name == pin["name"].text(); })) {
+    if (std::none_of(catalog.plugins_.begin(), catalog.plugins_.end(), [&](const Plugin& known) {
+          return known.name == pin["name"].text() ||
+                 contains(known.manifest["companions"].strings(), pin["name"].text());
+        })) {
       refuse("{}: the plugin `{}` is pinned here, and is not in {}; add its folder, or remove the "
              "pin",
              pin["origin"].text(), pin["name"].text(), join(seen, " or "));
@@ -123,7 +171,11 @@ Catalog Catalog::discover(const std::vector<std::string>& folders, const Json& p
 Json Catalog::to_json() const {
   Json json = Json::object();
   for (const Plugin& known : plugins_) {
-    json.set(known.path, Json::object({{"manifest", known.manifest}, {"sha256", known.sha256}}));
+    Json& entry = json.set(known.path,
+                           Json::object({{"manifest", known.manifest}, {"sha256", known.sha256}}));
+    for (const auto& [path, sha256] : known.pinned_companions) {
+      entry.slot("companions").set(path, sha256);
+    }
   }
   return json;
 }
@@ -132,7 +184,11 @@ Catalog Catalog::from_json(const Json& json) {
   Catalog catalog;
   for (const auto& [path, known] : json.members()) {
     const Json& manifest = known["manifest"];
-    catalog.add({manifest["name"].text(), path, manifest, known["sha256"].text()});
+    Plugin plugin{manifest["name"].text(), path, manifest, known["sha256"].text()};
+    for (const auto& [companion, sha256] : known["companions"].members()) {
+      plugin.pinned_companions.push_back({companion, sha256.text()});
+    }
+    catalog.add(std::move(plugin));
   }
   return catalog;
 }
@@ -231,6 +287,16 @@ Identity Catalog::identify(std::string_view path, std::string_view first_bytes) 
   const bool agrees = signed_as == nullptr || signed_as == named ||
                       contains(named->details["accepts"].strings(), signed_as->name);
   return {named, agrees ? nullptr : signed_as};
+}
+
+std::vector<std::string> Catalog::declared_codes() const {
+  std::vector<std::string> codes;
+  for (const Plugin& known : plugins_) {
+    for (const Json& code : known.manifest["codes"].items()) {
+      codes.push_back(code.text());
+    }
+  }
+  return codes;
 }
 
 Json Catalog::default_settings() const {

@@ -4,12 +4,19 @@
 
 namespace assay {
 
+// A file of code that the policy pins.
+struct PinnedFile {
+  std::string path;
+  std::string sha256;
+};
+
 // One plugin, as its manifest describes it.
 struct Plugin {
   std::string name;
   std::string path;
   Json manifest;
   std::string sha256{}; // if the policy pins it
+  std::vector<PinnedFile> pinned_companions{};
 };
 
 // Runs none of its code. `pins` is the policy's `plugin_pins`. Throws Error for a file that is no
@@ -57,6 +64,8 @@ public:
 
   // {plugin: {setting: default}}
   Json default_settings() const;
+  // The finding codes that the manifests list.
+  std::vector<std::string> declared_codes() const;
 
 private:
   struct Claim {

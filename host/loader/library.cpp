@@ -16,20 +16,34 @@ namespace {
 
 using Entry = decltype(assay_plugin_entry);
 
+// Never unloaded: a plugin may keep threads' parsers, or an interpreter, for later jobs. A file
+// with no `sha256` is not pinned.
+const boost::dll::shared_library& load_once(const PinnedFile& file) {
+  static std::map<std::string, const boost::dll::shared_library*> libraries;
+  // Kept open, as the system would take a second library under the same number for the first.
+  static std::vector<os::Descriptor> copies;
+  const boost::dll::shared_library*& library = libraries[file.path];
+  if (library == nullptr) {
+    library = new boost::dll::shared_library(
+        file.sha256.empty() ? file.path : os::path_to(copies.emplace_back(pinned_copy(file))));
+  }
+  return *library;
+}
+
 Entry* entry_of(const Plugin& plugin) {
   static std::mutex mutex;
   static std::map<std::string, Entry*> entries;
-  // Kept open, as the system would take a second library under the same number for the first.
-  static std::vector<os::Descriptor> copies;
   const std::lock_guard lock(mutex);
   Entry*& entry = entries[plugin.path];
   if (entry == nullptr) {
-    const std::string path =
-        plugin.sha256.empty() ? plugin.path : os::path_to(copies.emplace_back(pinned_copy(plugin)));
     try {
-      // Never unloaded: a plugin may keep threads' parsers, or an interpreter, for later jobs.
-      const auto* library = new boost::dll::shared_library(path);
-      entry = &library->get<Entry>("assay_plugin_entry");
+      // First, so that the plugin finds them loaded and does not open their files.
+      for (const PinnedFile& companion : plugin.pinned_companions) {
+        load_once(companion);
+      }
+      entry = &load_once({plugin.path, plugin.sha256}).get<Entry>("assay_plugin_entry");
+    } catch (const Error&) {
+      throw;
     } catch (const std::exception& error) {
       fail("{}: the plugin does not load ({}); rebuild or remove it", plugin.path, error.what());
     }
@@ -39,23 +53,16 @@ Entry* entry_of(const Plugin& plugin) {
 
 } // namespace
 
-os::Descriptor pinned_copy(const Plugin& plugin) {
+os::Descriptor pinned_copy(const PinnedFile& file) {
   constexpr size_t max_pinned_size = size_t{1} << 30U;
   os::Descriptor copy = os::memory_file();
-  os::write_all(copy.number(), os::read_small_file(plugin.path, max_pinned_size));
+  os::write_all(copy.number(), os::read_small_file(file.path, max_pinned_size));
   os::seal(copy);
   const os::Mapping mapping(copy, os::status_of(copy).size);
-  const std::string_view bytes = mapping.bytes();
-  if (const std::string found = sha256_hex(bytes); found != plugin.sha256) {
+  if (const std::string found = sha256_hex(mapping.bytes()); found != file.sha256) {
     refuse("{}: its SHA-256 is {}, and the policy pins `{}`; restore the plugin, or have the "
            "policy's keeper change `plugin_pins`",
-           plugin.path, found, plugin.sha256);
-  }
-  if (bytes.find("$ORIGIN") != std::string::npos || bytes.find("${ORIGIN}") != std::string::npos) {
-    refuse(
-        "{}: it loads further code from its folder ($ORIGIN), which a pin cannot cover; link that "
-        "code into it, or remove the pin",
-        plugin.path);
+           file.path, found, file.sha256);
   }
   return copy;
 }

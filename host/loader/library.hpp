@@ -5,9 +5,8 @@
 
 namespace assay {
 
-// A copy of a pinned plugin's file that nobody can change. Throws Error unless it has the pin's
-// hash.
-os::Descriptor pinned_copy(const Plugin& plugin);
+// A copy of the file that nobody can change. Throws Error unless it has the pin's hash.
+os::Descriptor pinned_copy(const PinnedFile& file);
 
 // What the plugin's entry point answers, which may be null. Otherwise as `load_table`.
 const void* find_table(const Plugin& plugin, const char* interface_id, const std::string& name);

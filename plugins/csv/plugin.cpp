@@ -8,6 +8,11 @@
 ASSAY_MANIFEST(R"(
 name = "csv"
 description = "Comma-, semicolon-, tab- and pipe-separated tables, each in its own dialect"
+codes = ["csv.blank-row", "csv.delimiter-doubt", "csv.empty", "csv.field-count", "csv.footer",
+         "csv.header-doubt", "csv.header-is-data", "csv.merged-header", "csv.nul-byte",
+         "csv.quoting", "csv.repeated-header", "csv.second-table", "csv.side-by-side",
+         "csv.stray-quote", "csv.text-after-quote", "csv.title", "csv.too-wide", "csv.totals-row",
+         "csv.trailing-separator", "csv.unclosed-quote", "csv.units-row"]
 
 [formats.csv]
 extensions = [".csv", ".tsv", ".psv"]

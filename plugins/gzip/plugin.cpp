@@ -152,6 +152,8 @@ void validate(const sdk::Call& call) { Checker(call).run(); }
 ASSAY_MANIFEST(R"(
 name = "gzip"
 description = "Checks gzip files"
+codes = ["gzip.crc", "gzip.data", "gzip.empty", "gzip.expansion-limit", "gzip.header",
+         "gzip.not-gzip", "gzip.padding", "gzip.size", "gzip.trailing-bytes", "gzip.truncated"]
 
 [formats.gzip]
 extensions = [".gz", ".tgz", ".svgz"]

@@ -6,6 +6,14 @@
 ASSAY_MANIFEST(R"(
 name = "json"
 description = "JSON and JSON Lines"
+codes = ["json.bare-key", "json.beyond-repair", "json.code-fence", "json.comment", "json.constant",
+         "json.control-character", "json.empty", "json.escape", "json.invisible-character",
+         "json.line-break", "json.lines", "json.many-columns", "json.many-keys", "json.many-tables",
+         "json.markup", "json.missing-comma", "json.no-records", "json.no-table", "json.non-finite",
+         "json.not-an-object", "json.nul-byte", "json.number", "json.quotes", "json.repeated-key",
+         "json.syntax", "json.too-deep", "json.too-much-indentation", "json.trailing-comma",
+         "json.trailing-content", "json.truncated", "jsonl.bad-lines", "jsonl.empty",
+         "jsonl.line-ends", "jsonl.one-document"]
 
 [formats.json]
 extensions = [".json", ".geojson", ".topojson", ".jsonld", ".ipynb", ".har", ".sarif", ".gltf",

@@ -9,6 +9,7 @@
 ASSAY_MANIFEST(R"(
 name = "json_schema"
 description = "Mends JSON by a JSON Schema"
+codes = ["schema.missing", "schema.not-json", "schema.unmended"]
 
 [repairs.json_schema]
 description = "Drops barred properties, coerces values without loss and fills in defaults."

@@ -69,6 +69,7 @@ void run(const sdk::Call&, const sdk::OutcomeWriter& outcome) {
 ASSAY_MANIFEST(R"toml(
 name = "python"
 description = "Runs filters written in Python"
+codes = ["python.repeated-key"]
 
 [filters.python]
 policy_version = "1.5"

@@ -5,6 +5,7 @@
 ASSAY_MANIFEST(R"(
 name = "signatures"
 description = "Recognises common binary formats that have no validator"
+codes = []
 
 [formats]
 png.signatures = ["89504e470d0a1a0a"]

@@ -128,6 +128,10 @@ std::optional<std::string> locate(const sdk::Call& call) {
 ASSAY_MANIFEST(R"(
 name = "sqlite"
 description = "Checks SQLite databases and opens them for queries"
+codes = ["sqlite.collation", "sqlite.companion", "sqlite.constraint", "sqlite.corrupt",
+         "sqlite.empty", "sqlite.encrypted", "sqlite.header", "sqlite.hot-journal", "sqlite.locked",
+         "sqlite.no-file", "sqlite.not-sqlite", "sqlite.page", "sqlite.schema",
+         "sqlite.trailing-bytes", "sqlite.truncated", "sqlite.unsupported"]
 
 [formats.sqlite]
 extensions = [".sqlite", ".sqlite3"]

@@ -118,6 +118,8 @@ void validate(const sdk::Call& call) {
 ASSAY_MANIFEST(R"(
 name = "text"
 description = "Checks that plain text and source code are UTF-8"
+codes = ["text.declared-encoding", "text.encoding", "text.nul", "text.payload", "text.terminfo",
+         "text.video"]
 
 [formats.text]
 extensions = [".txt", ".md", ".log", ".ini", ".html", ".css", ".js", ".ts", ".py", ".rs", ".c",

@@ -181,6 +181,9 @@ void read(const sdk::Call& call, sdk::EventWriter& events) {
 ASSAY_MANIFEST(R"(
 name = "toml"
 description = "Checks and reads TOML 1.0"
+codes = ["toml.datetime", "toml.depth-limit", "toml.duplicate-key", "toml.empty", "toml.escape",
+         "toml.key-limit", "toml.number", "toml.size-limit", "toml.string", "toml.syntax",
+         "toml.truncated", "toml.unsupported", "toml.value"]
 
 [formats.toml]
 extensions = [".toml"]

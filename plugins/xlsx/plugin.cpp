@@ -6,6 +6,15 @@
 ASSAY_MANIFEST(R"(
 name = "xlsx"
 description = "Checks Excel workbooks, and reads each sheet as a table"
+codes = ["xlsx.cell-address", "xlsx.cell-order", "xlsx.cell-value", "xlsx.date-range",
+         "xlsx.duration", "xlsx.empty", "xlsx.footer", "xlsx.formula-without-value",
+         "xlsx.header-doubt", "xlsx.header-is-data", "xlsx.header-row", "xlsx.hidden-rows",
+         "xlsx.hidden-sheet", "xlsx.leap-day", "xlsx.lock-file", "xlsx.merged-cells",
+         "xlsx.merged-header", "xlsx.missing-sheet", "xlsx.not-a-workbook", "xlsx.old-format",
+         "xlsx.package", "xlsx.repeated-header", "xlsx.second-table", "xlsx.shared-string",
+         "xlsx.side-by-side", "xlsx.style", "xlsx.title", "xlsx.totals-row", "xlsx.units-row",
+         "xlsx.unnamed-column", "xlsx.unreadable"]
+companions = ["xml/xerces.so"]
 
 [formats.xlsx]
 extensions = [".xlsx", ".xlsm", ".xltx", ".xltm"]

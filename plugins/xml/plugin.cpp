@@ -6,6 +6,15 @@
 ASSAY_MANIFEST(R"(
 name = "xml"
 description = "Checks that XML is well formed and keeps its XSD, and reads it as a document"
+codes = ["schema.content", "schema.digits", "schema.enum", "schema.fixed", "schema.invalid",
+         "schema.key", "schema.length", "schema.namespace", "schema.nil", "schema.pattern",
+         "schema.range", "schema.required", "schema.type", "schema.unique",
+         "schema.unknown-attribute", "schema.unknown-element", "xml.attribute", "xml.character",
+         "xml.declaration", "xml.depth", "xml.doctype", "xml.encoding", "xml.end-tag",
+         "xml.expansion", "xml.no-root", "xml.outside-root", "xml.reference",
+         "xml.repeated-attribute", "xml.syntax", "xml.truncated", "xml.unknown-encoding",
+         "xml.unknown-entity", "xml.unknown-prefix", "xml.unreadable", "xml.xsd"]
+companions = ["xml/xerces.so"]
 
 [formats.xml]
 extensions = [".xml", ".xsd", ".xsl", ".xslt", ".svg", ".atom", ".gpx", ".kml", ".gml",

@@ -14,4 +14,5 @@ get_target_property(options xerces_plugin LINK_OPTIONS)
 list(TRANSFORM options REPLACE "--version-script=.*"
   "--version-script=${CMAKE_CURRENT_SOURCE_DIR}/xerces/exports.map")
 set_target_properties(xerces_plugin PROPERTIES LINK_OPTIONS "${options}")
+target_link_options(xerces_plugin PRIVATE LINKER:-soname,assay-xerces.so)
 add_dependencies(xml_core xerces_plugin)

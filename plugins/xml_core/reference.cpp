@@ -6,8 +6,12 @@ namespace assay::xml {
 namespace {
 
 const Reference* load_reference() {
-  // Sanitizers wrap dlopen, which would make $ORIGIN their folder.
-  void* library = dlmopen(LM_ID_BASE, "$ORIGIN/xml/xerces.so", RTLD_LAZY);
+  // If it is pinned, the host has loaded a checked copy.
+  void* library = dlopen("assay-xerces.so", RTLD_LAZY | RTLD_NOLOAD);
+  if (library == nullptr) {
+    // Sanitizers wrap dlopen, which would make $ORIGIN their folder.
+    library = dlmopen(LM_ID_BASE, "$ORIGIN/xml/xerces.so", RTLD_LAZY);
+  }
   void* entry = library == nullptr ? nullptr : dlsym(library, "assay_plugin_entry");
   if (entry == nullptr) {
     throw std::runtime_error(std::string("its XML parser does not load: ") + dlerror());

@@ -5,6 +5,11 @@
 ASSAY_MANIFEST(R"(
 name = "yaml"
 description = "Checks and reads YAML 1.2"
+codes = ["yaml.alias-limit", "yaml.brackets", "yaml.colon", "yaml.complex-key",
+         "yaml.control-character", "yaml.depth-limit", "yaml.duplicate-key", "yaml.duplicate-merge",
+         "yaml.empty", "yaml.escape", "yaml.flow-indent", "yaml.indentation", "yaml.leading-zero",
+         "yaml.missing-key", "yaml.number-limit", "yaml.quotes", "yaml.recursive-alias",
+         "yaml.syntax", "yaml.tab", "yaml.tag", "yaml.template", "yaml.undefined-alias"]
 
 [formats.yaml]
 extensions = [".yaml", ".yml"]

@@ -53,6 +53,9 @@ void validate(const sdk::Call& call) {
 ASSAY_MANIFEST(R"(
 name = "zip"
 description = "Checks ZIP archives and the formats built on them"
+codes = ["zip.crc", "zip.data", "zip.directory", "zip.duplicate-name", "zip.empty", "zip.encrypted",
+         "zip.entry-limit", "zip.expansion-limit", "zip.header", "zip.not-zip", "zip.overlap",
+         "zip.size", "zip.split", "zip.trailing-bytes", "zip.truncated", "zip.unsupported-method"]
 
 [formats.zip]
 extensions = [".zip", ".jar", ".war", ".whl", ".docx", ".docm", ".pptx", ".pptm", ".odt", ".ods",

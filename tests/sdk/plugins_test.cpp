@@ -140,9 +140,30 @@ BOOST_FIXTURE_TEST_CASE(every_pin_must_hold, Workspace) {
   expect_refusal("its SHA-256 is " + sha256_hex(library), pin("other"));
   expect_refusal("its SHA-256 is", pin("other") + pin(library));
   expect_refusal("its SHA-256 is", "[[plugin_pins]]\nname = 'lines'\nsha256 = ''");
-  expect_refusal("a pin cannot cover", pin(read_file(built("lib/assay/plugins/xml.so")), "xml"));
+  const std::string loading = patched("somebody shouts", "$ORIGIN/more.so");
+  folder.write("plugins/lines.so", loading);
+  expect_refusal("a pin cannot cover", pin(loading));
   folder.write("plugins/lines.so", patched("name = 'lines'", "name = 'other'"));
   expect_refusal("`lines` is pinned here, and is not in", pin(library));
+}
+
+BOOST_FIXTURE_TEST_CASE(a_pin_covers_a_companion, Workspace) {
+  const auto bundled = [](const char* name, const char* file) {
+    return pin(read_file(built(fmt::format("lib/assay/plugins/{}", file))), name);
+  };
+  const std::string plugins = bundled("xml", "xml.so") + bundled("xlsx", "xlsx.so");
+  const std::string companion = bundled("xml/xerces.so", "xml/xerces.so");
+  expect_refusal("add a pin for that file, with the name `xml/xerces.so`", plugins);
+  expect_refusal("xerces.so: its SHA-256 is", plugins + pin("other", "xml/xerces.so"));
+  // Only the companion names a fault in XML.
+  const std::string xml = folder.write("data/a.xml", "<a></b>");
+  const std::string book = folder.write("data/a.xlsx", Book("<sheetData></b>").bytes());
+  for (const std::string& pins : {plugins + companion, companion}) {
+    for (const std::string& file : {xml, book}) {
+      const Outcome outcome = with_policy(pins, {"check", file});
+      BOOST_TEST(mentions(outcome.out, "error[xml.end-tag]"), outcome.out << outcome.err);
+    }
+  }
 }
 
 BOOST_FIXTURE_TEST_CASE(a_pin_holds_for_what_the_worker_loads, Workspace) {
@@ -222,6 +243,17 @@ BOOST_FIXTURE_TEST_CASE(check_holds_the_manifest_to_the_library, Workspace) {
     BOOST_TEST(outcome.status == 1, to << ": " << outcome.err);
     BOOST_TEST(mentions(outcome.out, report), outcome.out);
   }
+}
+
+BOOST_FIXTURE_TEST_CASE(check_holds_findings_to_the_listed_codes, Workspace) {
+  const size_t start = library.find("description = ");
+  const std::string line = library.substr(start, library.find('\n', start) - start);
+  // One line makes way for both keys.
+  const std::string lines = fmt::format("{:{}}", "description='a'\ncodes=[]", line.size());
+  const Outcome outcome =
+      test::assay({"plugins", "check", folder.write("lines.so", patched(line, lines)), loud});
+  BOOST_TEST(outcome.status == 1);
+  BOOST_TEST(mentions(outcome.out, "`lines.shout` is not in the manifest's `codes`"), outcome.out);
 }
 
 BOOST_AUTO_TEST_CASE(every_bundled_plugin_passes_check) {

@@ -17,7 +17,7 @@ using xercesc::XMLExcepts;
 
 struct Wording {
   std::vector<unsigned> numbers;
-  const char* kind;
+  const char* code;
   const char* message;
   // The words before the complaint's last quotation, where that comes from the schema.
   std::string_view before_rule{};
@@ -29,63 +29,67 @@ constexpr std::string_view model = "content model '";
 // The last of each list stands for all numbers that are not listed.
 const Wording of_structure[] = {
     {{ElementNotDefined},
-     "unknown-element",
+     "schema.unknown-element",
      "has a name or a namespace that the schema does not declare here"},
     {{ElementNotQualified, ElementNotUnQualified, GrammarNotFound, AttributeNotQualified,
       AttributeNotUnQualified},
-     "namespace",
+     "schema.namespace",
      "has a name in another namespace than the schema expects"},
     {{AttNotDefined, AttNotDefinedForElement, ProhibitedAttributePresent},
-     "unknown-attribute",
+     "schema.unknown-attribute",
      "has an attribute that the schema does not allow"},
-    {{RequiredAttrNotProvided}, "required", "lacks the attribute", "required attribute '"},
-    {{ElementNotValidForContent}, "content", "has a child that is out of place in", model},
-    {{EmptyNotValidForContent, NotEnoughElemsForCM}, "content", "lacks a child of", model},
-    {{NoCharDataInCM, NonWSContent}, "content", "holds text, and the schema allows none"},
-    {{SimpleTypeHasChild}, "content", "holds elements, and the schema allows only text"},
-    {{NillNotAllowed}, "nil", "is marked xsi:nil, which the schema does not allow"},
-    {{NilAttrNotEmpty}, "nil", "is marked xsi:nil, but is not empty"},
-    {{NotSameAsFixedValue, FixedDifferentFromActual}, "fixed", "differs from its fixed value"},
+    {{RequiredAttrNotProvided}, "schema.required", "lacks the attribute", "required attribute '"},
+    {{ElementNotValidForContent}, "schema.content", "has a child that is out of place in", model},
+    {{EmptyNotValidForContent, NotEnoughElemsForCM}, "schema.content", "lacks a child of", model},
+    {{NoCharDataInCM, NonWSContent}, "schema.content", "holds text, and the schema allows none"},
+    {{SimpleTypeHasChild}, "schema.content", "holds elements, and the schema allows only text"},
+    {{NillNotAllowed}, "schema.nil", "is marked xsi:nil, which the schema does not allow"},
+    {{NilAttrNotEmpty}, "schema.nil", "is marked xsi:nil, but is not empty"},
+    {{NotSameAsFixedValue, FixedDifferentFromActual},
+     "schema.fixed",
+     "differs from its fixed value"},
     {{ReusedIDValue, IC_DuplicateUnique, IC_DuplicateKey},
-     "unique",
+     "schema.unique",
      "repeats a value that must be unique"},
-    {{IC_AbsentKeyValue, IC_KeyNotEnoughValues}, "key", "lacks a value for a key"},
+    {{IC_AbsentKeyValue, IC_KeyNotEnoughValues}, "schema.key", "lacks a value for a key"},
     {{IDNotDeclared, IC_KeyNotFound, IC_KeyRefOutOfScope},
-     "key",
+     "schema.key",
      "holds a reference that matches no key or ID"},
     {{NoAbstractInXsiType, NoDirectUseAbstractElement, NoUseAbstractType, BadXsiType,
       NonDerivedXsiType},
-     "type",
+     "schema.type",
      "needs an xsi:type that is known, not abstract, and derived from its declared type"},
-    {{InvalidEmptyAttValue, DatatypeValidationFailure}, "type", "is not a value of its type"},
-    {{}, "invalid", "breaks a rule of the schema"},
+    {{InvalidEmptyAttValue, DatatypeValidationFailure},
+     "schema.type",
+     "is not a value of its type"},
+    {{}, "schema.invalid", "breaks a rule of the schema"},
 };
 
 const Wording of_values[] = {
     {{XMLExcepts::VALUE_NotMatch_Pattern},
-     "pattern",
+     "schema.pattern",
      "does not match the pattern",
      "expression facet '"},
-    {{XMLExcepts::VALUE_GT_maxLen}, "length", "is longer than the maxLength", facet},
-    {{XMLExcepts::VALUE_LT_minLen}, "length", "is shorter than the minLength", facet},
-    {{XMLExcepts::VALUE_NE_Len}, "length", "does not have the length", facet},
+    {{XMLExcepts::VALUE_GT_maxLen}, "schema.length", "is longer than the maxLength", facet},
+    {{XMLExcepts::VALUE_LT_minLen}, "schema.length", "is shorter than the minLength", facet},
+    {{XMLExcepts::VALUE_NE_Len}, "schema.length", "does not have the length", facet},
     {{XMLExcepts::VALUE_NotIn_Enumeration},
-     "enum",
+     "schema.enum",
      "is not one of the values that the schema lists"},
     {{XMLExcepts::VALUE_exceed_totalDigit},
-     "digits",
+     "schema.digits",
      "has more digits than the totalDigits",
      facet},
     {{XMLExcepts::VALUE_exceed_fractDigit},
-     "digits",
+     "schema.digits",
      "has more decimals than the fractionDigits",
      facet},
-    {{XMLExcepts::VALUE_exceed_maxIncl}, "range", "is above the maxInclusive", facet},
-    {{XMLExcepts::VALUE_exceed_maxExcl}, "range", "is not below the maxExclusive", facet},
-    {{XMLExcepts::VALUE_exceed_minIncl}, "range", "is below the minInclusive", facet},
-    {{XMLExcepts::VALUE_exceed_minExcl}, "range", "is not above the minExclusive", facet},
-    {{XMLExcepts::VALUE_ID_Not_Unique}, "unique", "repeats an ID"},
-    {{}, "type", "is not a value of its type"},
+    {{XMLExcepts::VALUE_exceed_maxIncl}, "schema.range", "is above the maxInclusive", facet},
+    {{XMLExcepts::VALUE_exceed_maxExcl}, "schema.range", "is not below the maxExclusive", facet},
+    {{XMLExcepts::VALUE_exceed_minIncl}, "schema.range", "is below the minInclusive", facet},
+    {{XMLExcepts::VALUE_exceed_minExcl}, "schema.range", "is not above the minExclusive", facet},
+    {{XMLExcepts::VALUE_ID_Not_Unique}, "schema.unique", "repeats an ID"},
+    {{}, "schema.type", "is not a value of its type"},
 };
 
 std::string rule_in(std::string_view text, std::string_view before) {
@@ -119,7 +123,7 @@ Fault violation_of(const Complaint& complaint, std::string_view subject) {
   if (!wording.before_rule.empty()) {
     message += " " + rule_in(complaint.text, wording.before_rule);
   }
-  return {.code = fmt::format("schema.{}", wording.kind),
+  return {.code = wording.code,
           .message = std::move(message),
           .help = "correct the document, or the XSD if the rule is wrong"};
 }

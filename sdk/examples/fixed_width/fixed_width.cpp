@@ -13,6 +13,7 @@
 ASSAY_MANIFEST(R"(
 name = "fixed_width"
 description = "Fixed-width text with a line of dashes under its header"
+codes = ["fixed_width.encoding", "fixed_width.overflow", "fixed_width.ruler"]
 
 [formats.fixed_width]
 extensions = [".fwf"]

@@ -5,15 +5,17 @@
 #include <stdio.h>
 #include <string.h>
 
-ASSAY_MANIFEST("name = 'png'\n"
-               "description = 'Checks the structure of PNG images'\n"
-               "[formats.png]\n"
-               "extensions = ['.png']\n"
-               "signatures = ['89504e470d0a1a0a']\n"
-               "offers = ['validator']\n"
-               "proves = 'The chunks are whole, in order and match their CRCs; "
-               "pixels are not decoded.'\n"
-               "advice = 'Restore the image from a backup, or export it again.'\n");
+ASSAY_MANIFEST(
+    "name = 'png'\n"
+    "description = 'Checks the structure of PNG images'\n"
+    "codes = ['png.signature', 'png.truncated', 'png.crc', 'png.order', 'png.trailing']\n"
+    "[formats.png]\n"
+    "extensions = ['.png']\n"
+    "signatures = ['89504e470d0a1a0a']\n"
+    "offers = ['validator']\n"
+    "proves = 'The chunks are whole, in order and match their CRCs; "
+    "pixels are not decoded.'\n"
+    "advice = 'Restore the image from a backup, or export it again.'\n");
 
 enum {
   SIGNATURE_SIZE = 8,

@@ -9,6 +9,7 @@
 ASSAY_MANIFEST(R"(
 name = "xml_ampersands"
 description = "Mends XML that has bare ampersands"
+codes = ["xml_ampersands.encoding"]
 
 [repairs.xml_ampersands]
 description = "Writes each & that starts no reference as &amp;"
