@@ -217,7 +217,7 @@ private:
 } // namespace
 
 void require_usable_contracts(Host& host, Control& control, const Json& arguments) {
-  contracts::Rules(host.policy()).require_sense();
+  contracts::Rules(host.policy()).require_sense(host.catalog());
   for (const Json& rule : host.policy()["files"].items()) {
     try {
       if (rule.has("schema")) {

@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "contracts/codes.hpp"
 #include "contracts/report.hpp"
 
 namespace assay::contracts {
@@ -26,7 +27,7 @@ Finding absence(const Json& rule, bool are_all) {
           .help = "add the file, or look for it under another name"};
 }
 
-void require_sense_of(const Json& rule) {
+void require_sense_of(const Json& rule, const Catalog& catalog) {
   if (trim(rule["match"].text()).empty() || rule["match"].text().ends_with('/')) {
     fail("`match` must be a pattern for files, such as *.csv or drops/**");
   }
@@ -40,9 +41,7 @@ void require_sense_of(const Json& rule) {
     if (!contains({"error", "warning", "ignore"}, level.text())) {
       fail("the severity of `{}` must be error, warning or ignore", code);
     }
-    if (code != "*" && code.find('.') == std::string::npos) {
-      fail("`{}` is no finding's code; write it as in csv.title, csv.* or *", code);
-    }
+    require_known_code(code, catalog);
   }
 }
 
@@ -80,10 +79,10 @@ Json Rules::unmatched(size_t count, const std::function<std::string_view(size_t)
   return findings;
 }
 
-void Rules::require_sense() const {
+void Rules::require_sense(const Catalog& catalog) const {
   for (const auto& [pattern, rule] : rules_) {
     try {
-      require_sense_of(*rule);
+      require_sense_of(*rule, catalog);
     } catch (const Error& error) {
       fail("{}: {}", (*rule)["origin"].text(), error.what());
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/glob.hpp"
+#include "loader/catalog.hpp"
 #include "policy/policy.hpp"
 
 #include <functional>
@@ -22,7 +23,7 @@ public:
                  bool are_all) const;
 
   // Throws Error, with the policy's line, for a rule that makes no sense whatever the files hold.
-  void require_sense() const;
+  void require_sense(const Catalog& catalog) const;
 
 private:
   std::vector<std::pair<Glob, const Json*>> rules_;

@@ -1,6 +1,7 @@
 #include "contracts/sql_check.hpp"
 
 #include "base/text.hpp"
+#include "contracts/holdings.hpp"
 #include "contracts/report.hpp"
 #include "sql/connection.hpp"
 #include "sql/query.hpp"
@@ -115,14 +116,16 @@ void place_rows(Host& host, Control& control, const sql::Query& query, const sql
   }
 }
 
-// Text is greater than any number in SQL, so a comparison says nothing of an odd cell.
-bool may_miss_odd_cells(const sql::SqlText& text, const std::string& column) {
-  const auto names = [&](const std::string& key) {
-    return std::ranges::any_of(text.tokens(), [&](const sql::Token& token) {
-      return token.is_identifier() && token.key == key;
-    });
-  };
-  return names(ascii_lower(column)) && !names("typeof");
+// Whether this warning of the receipt leaves open what the query would have found.
+bool spoils(const sql::SqlText& text, const Json& warning) {
+  const std::string& code = warning["code"].text();
+  // Text is greater than any number in SQL, so a comparison says nothing of an odd cell.
+  const bool is_odd = code == "table.odd-cell" || code == "table.error-cell";
+  return (is_odd ? !names(text, "typeof")
+                 : contains({"table.doubtful-decimal-mark", "table.doubtful-time-zone",
+                             "table.time-form"},
+                            code)) &&
+         names(text, ascii_lower(warning["column"].text()));
 }
 
 void add_reading_warnings(const sql::SqlText& text, const sql::Answer& answer, Json& findings) {
@@ -132,7 +135,7 @@ void add_reading_warnings(const sql::SqlText& text, const sql::Answer& answer, J
       if (warning.has("column")) {
         finding.message = fmt::format("`{}`: {}", warning["column"].text(), finding.message);
       }
-      if (finding.code == "table.odd-cell" && may_miss_odd_cells(text, warning["column"].text())) {
+      if (spoils(text, warning)) {
         finding.severity = Severity::unchecked;
       }
       findings.push(finding.to_json());
@@ -183,7 +186,9 @@ Json check_sql(Host& host, Control& control, const Json& rule, const std::string
   if (answer.row_count > 0 && findings.items().front().has("rowid")) {
     place_rows(host, control, query, answer, findings);
   }
-  add_reading_warnings(sql::SqlText(rule["sql"].text()), answer, findings);
+  const sql::SqlText text(rule["sql"].text());
+  add_text_uses(host, control, query, text, answer, findings);
+  add_reading_warnings(text, answer, findings);
   Json report = report_of(std::move(findings));
   report.set("facts", Json::object({{"kind", "SQL"}, {"failing_rows", answer.row_count}}));
   return report;

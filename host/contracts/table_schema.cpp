@@ -118,8 +118,9 @@ Constraint choice_among(const SchemaField& field, const Json& list, std::string_
 
 Constraint constraint_of(const SchemaField& field, Kind kind, const std::string& key,
                          const Json& value) {
-  constexpr std::array codes{"minimum",    "minimum",    "maximum", "maximum",
-                             "min-length", "max-length", "pattern"};
+  constexpr std::array codes{"table.minimum", "table.minimum",    "table.maximum",
+                             "table.maximum", "table.min-length", "table.max-length",
+                             "table.pattern"};
   constexpr std::array phrases{"be at least",
                                "be above",
                                "be at most",
@@ -128,9 +129,9 @@ Constraint constraint_of(const SchemaField& field, Kind kind, const std::string&
                                "have a length of at most",
                                "match the pattern"};
   const auto index = static_cast<size_t>(kind);
-  Constraint constraint{kind,
-                        {fmt::format("table.{}", codes.at(index)), field.name,
-                         fmt::format("must {} {}", phrases.at(index), spelled(value))}};
+  Constraint constraint{
+      kind,
+      {codes.at(index), field.name, fmt::format("must {} {}", phrases.at(index), spelled(value))}};
   if (kind == Kind::pattern) {
     // Alone first, as "a)|(b" would be a pattern once it is wrapped.
     const std::string place = fmt::format("the field `{}`", field.name);

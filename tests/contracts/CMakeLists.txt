@@ -1,0 +1,1 @@
+add_dependencies(contracts.silence lines_plugin)
