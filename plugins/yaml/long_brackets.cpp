@@ -3,6 +3,7 @@
 #include "common/utf8.hpp"
 
 #include <algorithm>
+#include <array>
 #include <optional>
 
 namespace assay::yaml {
@@ -53,6 +54,17 @@ private:
     }
   }
 
+  // The searches are kept, so that each passes a byte only once.
+  bool skip_line_without_brackets() {
+    for (auto& [byte, next] : ahead_) {
+      next = next <= at_ ? std::min(text_.find(byte, at_), text_.size()) : next;
+    }
+    const size_t end = std::min(ahead_[0].second, ahead_[1].second);
+    const bool has_none = end <= std::min(ahead_[2].second, ahead_[3].second);
+    at_ = has_none ? end : at_;
+    return has_none;
+  }
+
   void read_line() {
     const bool has_marker = text_.substr(at_).starts_with("---") && is_space(peek(3));
     if (has_marker) {
@@ -66,6 +78,9 @@ private:
     }
     std::optional place = awaits_root_ ? Place::root : Place::block;
     awaits_root_ = false;
+    if (skip_line_without_brackets()) {
+      return;
+    }
     while (peek() == '-' && peek(1) == ' ') {
       place = Place::block;
       ++at_;
@@ -138,6 +153,7 @@ private:
 
   std::string_view text_;
   size_t at_;
+  std::array<std::pair<char, size_t>, 4> ahead_{{{'\n', 0}, {'\r', 0}, {'[', 0}, {'{', 0}}};
   bool awaits_root_ = true;
   size_t marker_ = npos;
   std::vector<Open> open_;
