@@ -65,7 +65,11 @@ struct Phrases {
 // A database's declared types count only against another database's.
 std::pair<std::string, std::string> types_of(const Json& before, const Json& after) {
   const char* key = before.has("declared") && after.has("declared") ? "declared" : "type";
-  return {ascii_lower(before[key].text()), ascii_lower(after[key].text())};
+  const auto type_of = [&](const Json& column) {
+    return ascii_lower(column[key].text()) +
+           (column.has("unit") ? " in " + column["unit"].text() : "");
+  };
+  return {type_of(before), type_of(after)};
 }
 
 struct ColumnChanges {

@@ -99,6 +99,9 @@ void describe(const tables::LoadedTable& table, Json& outline) {
     if (!layout["declared"].text().empty()) {
       column.set("declared", layout["declared"]);
     }
+    if (layout.has("unit")) {
+      column.set("unit", layout["unit"]);
+    }
     column.set("nulls", layout["null_count"]);
     if (layout["masked"].is_true()) {
       column.set("masked", true);

@@ -41,7 +41,7 @@ const std::vector<std::string>& host_codes() {
       "table.doubtful-date-order table.doubtful-decimal-mark table.error-cell table.missing-marker "
       "table.number-as-text table.odd-cell table.quoted-boolean table.repeated-name table.rounded "
       "table.date-as-text table.doubtful-time-zone table.serial-date table.short-year "
-      "table.time-form table.time-zones table.unit",
+      "table.merged-numbers table.mixed-types table.time-form table.time-zones table.unit",
       ' ');
   return codes;
 }

@@ -16,6 +16,7 @@ const std::vector<Field>& reading_options() {
       {.name = "totals", .description = "keep or skip totals rows"},
       {.name = "decimal_mark", .choices = {".", ","}},
       {.name = "date_order", .choices = {"dmy", "mdy", "ymd"}},
+      {.name = "text_columns", .description = "a,b to keep as written"},
   };
   return options;
 }

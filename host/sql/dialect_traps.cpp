@@ -1,7 +1,7 @@
 #include "sql/dialect_traps.hpp"
 
-#include "base/text.hpp"
 #include "sql/connection.hpp"
+#include "sql/operands.hpp"
 
 #include <algorithm>
 #include <array>
@@ -35,6 +35,12 @@ bool gives_null(const std::string& expression) {
   return probe.step() && probe[0].is_null();
 }
 
+void check_date_use(const SqlText& text, TokenRange date) {
+  if (is_calculated_with(text, date)) {
+    fail("a date is text, and SQL would calculate with its year alone; {}", date_arithmetic_advice);
+  }
+}
+
 void check_date_arguments(const SqlText& text, size_t call) {
   // A day as a number, which every modifier takes.
   constexpr int any_day = 2451545;
@@ -64,14 +70,20 @@ void check_date_arguments(const SqlText& text, size_t call) {
 
 void check_dialect(const SqlText& text) {
   for (size_t at = 0; at < text.size(); ++at) {
+    if (is_any(text[at], {"current_date", "current_timestamp"})) {
+      check_date_use(text, {at, at + 1});
+    }
     if (text[at].kind != Token::Kind::word || !text[at + 1].is("(")) {
       continue;
     }
+    const auto end = [&] { return text.items_in(at + 1).back().last; };
+    if (is_any(text[at], {"date", "datetime"})) {
+      check_date_use(text, {at, end() + 1});
+    }
     if (text[at].is("cast")) {
-      const size_t end = text.items_in(at + 1).back().last;
-      check_type(text, {text.find_outer(at + 2, {"as"}) + 1, end});
-    } else if (contains({"date", "time", "datetime", "julianday", "unixepoch", "strftime"},
-                        text[at].key)) {
+      check_type(text, {text.find_outer(at + 2, {"as"}) + 1, end()});
+    } else if (is_any(text[at],
+                      {"date", "time", "datetime", "julianday", "unixepoch", "strftime"})) {
       check_date_arguments(text, at);
     }
   }

@@ -5,8 +5,11 @@
 
 namespace assay::sql {
 
-// Throws Error for a CAST to a type that SQLite lacks, and for a date function's format, modifier
-// or date that would make every result NULL.
+constexpr std::string_view date_arithmetic_advice =
+    "write julianday(a) - julianday(b) for days between, or date(x, '+7 days') to move one";
+
+// Throws Error for a CAST to a type that SQLite lacks, for arithmetic on a date, and for a date
+// function's format, modifier or date that would make every result NULL.
 void check_dialect(const SqlText& text);
 
 } // namespace assay::sql

@@ -4,7 +4,7 @@
 #include "sql/description.hpp"
 #include "sql/query_job.hpp"
 #include "sql/sql_text.hpp"
-#include "sql/time_forms.hpp"
+#include "sql/type_watch.hpp"
 #include "tables/cache.hpp"
 #include "workers/host.hpp"
 
@@ -65,23 +65,6 @@ public:
   }
 
 private:
-  void warn_of_quoted_booleans(const tables::LoadedTable& table, Json& receipt) const {
-    const bool is_quoted = std::ranges::any_of(text_.tokens(), [](const Token& token) {
-      return token.kind == Token::Kind::string && (token.key == "true" || token.key == "false");
-    });
-    for (const Json& column : table.columns.items()) {
-      if (is_quoted && column["type"].text() == "boolean") {
-        receipt.slot("warnings")
-            .push(Json::object(
-                {{"code", "table.quoted-boolean"},
-                 {"message", "true and false were read as 1 and 0, which equal no text"},
-                 {"help", "write true or false without quotes"},
-                 {"count", 1},
-                 {"column", column["name"]}}));
-      }
-    }
-  }
-
   void load(const Source& source, tables::TableRequest wanted, const tables::TableOutline& outline,
             Json& table) {
     wanted.unmasked = query_.is_policy_rule;
@@ -95,9 +78,8 @@ private:
     }
     try {
       const auto loaded = host_.state<tables::TableCache>().load(wanted, control_);
+      types_.watch(loaded.columns, receipts_[{source.name, outline.name}] = loaded.receipt);
       table.set("data", loaded.attach(request_));
-      warn_of_quoted_booleans(loaded, receipts_[{source.name, outline.name}] = loaded.receipt);
-      time_forms_.warn(loaded.columns, receipts_[{source.name, outline.name}]);
     } catch (const Error& error) {
       control_.check();
       // The name may be a column's, and then the table's fault does not matter.
@@ -110,7 +92,7 @@ private:
   const Query& query_;
   Message& request_;
   SqlText text_;
-  TimeFormWatch time_forms_{text_};
+  TypeWatch types_{text_};
   bool describes_;
   bool reads_all_;
   std::map<std::pair<std::string, std::string>, Json> receipts_;

@@ -27,7 +27,9 @@ public:
 
   Json encode(const EncodingOptions& options, BlockWriter& block) {
     count_rows();
-    ColumnSurvey survey(options.typing);
+    TypingOptions typing = options.typing;
+    typing.as_written = typing.as_written || contains(typing.text_columns, folded(plan_.name));
+    ColumnSurvey survey(typing);
     const bool may_mask_keys = options.masks_keys && !plan_.masked;
     for_each_cell([&](const assay_cell& cell, const First& first) {
       survey.add(cell, counts_[first.code]);
@@ -37,6 +39,9 @@ public:
 
     Json stored = Json::object();
     uint32_t entry_count = write_entries(refuses_ ? nullptr : &block, stored);
+    if (typing_.type == ColumnType::real && entry_count <= firsts_.size() && !plan_.masked) {
+      note_merged_numbers(entry_count);
+    }
     Json layout = describe(entry_count - 1);
     if (refuses_) {
       EntryWriter entries(workspace_, &block, 2, false);
@@ -133,6 +138,22 @@ private:
     }
   }
 
+  // 1.1 and 1.10 may be two versions. 5 and 5.0 hardly are.
+  void note_merged_numbers(uint32_t entry_count) {
+    Buffer<uint8_t> is_met(workspace_, entry_count);
+    Tally& tally = tallies_[static_cast<size_t>(Remark::merged)];
+    for_each_cell([&](const assay_cell& cell, const First& first) {
+      const auto plain =
+          cell.kind == ASSAY_CELL_UNTYPED ? plain_number(text_of(cell)) : std::nullopt;
+      if (!plain || is_whole(plain->real())) {
+        return;
+      }
+      if (std::exchange(is_met[codes_[first.code]], 1) != 0 && tally.count++ == 0) {
+        tally.place = table_.place(first.arrival);
+      }
+    });
+  }
+
   Json describe(uint64_t distinct_count) const {
     Json layout = Json::object({{"index", plan_.index},
                                 {"name", plan_.name},
@@ -146,6 +167,9 @@ private:
     }
     if (const std::string description = typing_.description(); !description.empty()) {
       layout.set("read_as", description);
+    }
+    if (!typing_.unit.empty()) {
+      layout.set("unit", typing_.unit);
     }
     if (typing_.time_form) {
       layout.set("time_form", typing_.time_form->pattern());

@@ -55,7 +55,7 @@ bool is_code(std::string_view text) {
     return take_front(text, units).empty();
   }
   const bool has_digits = !take_digits(text).empty();
-  return has_digits && !text.empty() && (text[0] == '-' || text[0] == '/' || text[0] == ':');
+  return has_digits && text.size() > 1 && (text[0] == '-' || text[0] == '/' || text[0] == ':');
 }
 
 // Leaves the digits and their marks in `text`.
@@ -84,8 +84,7 @@ void take_sign_and_unit(std::string_view& text, Numeral& numeral, bool& has_plus
   if (text.size() > 2 && text.starts_with('(') && text.ends_with(')')) {
     text = text.substr(1, text.size() - 2);
     numeral.digits = "-";
-  } else if (!take_front(text, minus_signs).empty() ||
-             (text.find_first_of(".,") != text.npos && !take_back(text, minus_signs).empty())) {
+  } else if (!take_front(text, minus_signs).empty() || !take_back(text, minus_signs).empty()) {
     numeral.digits = "-";
   } else {
     has_plus = !take_front(text, {"+"}).empty();

@@ -22,6 +22,13 @@ bool looks_like_address(std::string_view text) {
   });
 }
 
+// In 12E3 no program would have written a number, as it has neither a point nor a sign.
+bool looks_like_code(std::string_view text) {
+  const size_t letter = text.find_first_not_of("0123456789");
+  return letter >= 2 && letter != text.npos && text[letter] == 'E' &&
+         text.find_first_not_of("0123456789", letter + 1) == text.npos;
+}
+
 bool is_most(uint64_t some, uint64_t all) { return some > 0 && some * 2 >= all; }
 
 } // namespace
@@ -93,8 +100,9 @@ bool ColumnSurvey::add_number(const assay_cell& cell, uint64_t count) {
   const auto tally = [&](Numbers& numbers, const Numeral& numeral, bool fits_other_mark) {
     numbers.all += count;
     numbers.only_so += fits_other_mark ? 0 : count;
-    numbers.fractions += numeral.is_integer ? 0 : count;
-    numbers.identifiers += numeral.is_identifier ? count : 0;
+    const bool is_code = !is_stored_number && looks_like_code(text);
+    numbers.fractions += numeral.is_integer || is_code ? 0 : count;
+    numbers.identifiers += numeral.is_identifier || is_code ? count : 0;
     numbers.dressed += numeral.is_grouped || !numeral.unit.empty() ? count : 0;
     numbers.addresses += numeral.is_grouped && looks_like_address(text) ? count : 0;
     if (!numeral.unit.empty()) {

@@ -154,12 +154,17 @@ bool may_have_figures(std::string_view text) {
 
 TypingOptions TypingOptions::from(const Json& reading, const Json& facts) {
   const std::string& order = reading["date_order"].text();
+  std::vector<std::string> text_columns;
+  for (const std::string& name : split(reading["text_columns"].text(), ',')) {
+    text_columns.push_back(folded(trim(name)));
+  }
   return {.decimal_mark = reading["decimal_mark"].text()[0],
           .date_order = order == "dmy"   ? DateOrder::dmy
                         : order == "mdy" ? DateOrder::mdy
                         : order == "ymd" ? DateOrder::ymd
                                          : DateOrder::unknown,
-          .delimiter = facts["delimiter"].text()[0]};
+          .delimiter = facts["delimiter"].text()[0],
+          .text_columns = std::move(text_columns)};
 }
 
 Result Typing::read_with_care(const assay_cell& cell, std::string& spelling) const {
@@ -252,6 +257,11 @@ Json Typing::explain(Remark remark) const {
     return warning("table.rounded",
                    "a number has more digits than a real can hold, and was rounded",
                    "rely on its first 15 digits only");
+  case Remark::merged:
+    return warning("table.merged-numbers",
+                   "numbers that differ only in zeros at their end, as 1.1 and 1.10 do, were read "
+                   "as equal",
+                   "if they are versions or codes, name the column in the text_columns option");
   case Remark::unit:
     return warning("table.unit", fmt::format("a number was read without its {}", unit),
                    "its size is as written, with nothing scaled or converted");

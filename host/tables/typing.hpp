@@ -25,6 +25,7 @@ struct TypingOptions {
   DateOrder date_order = DateOrder::unknown;
   char delimiter = 0;
   bool as_written = false;
+  std::vector<std::string> text_columns{}; // those to leave as written, in folded case
   // Those of the whole table. Asked only about a column whose own cells can be read two ways.
   std::function<Habits()> table_habits = [] { return Habits{}; };
 };
@@ -42,6 +43,7 @@ enum class Remark : uint8_t {
   doubtful_zone,
   date_as_text,
   rounded,
+  merged,
   unit,
   number_as_text,
 };

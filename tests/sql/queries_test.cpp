@@ -85,51 +85,6 @@ BOOST_AUTO_TEST_CASE(reads_are_answered_whatever_their_words) {
              R"([{"source":"d","table":"t","rows":1,"warnings":[]}])");
 }
 
-BOOST_AUTO_TEST_CASE(other_dialects_get_their_answer_or_an_error) {
-  const Folder folder;
-  folder.write("t.csv", "city,n\nZürich,3\nÉVRY,4\n");
-  make_database(folder.path("d.db"), "CREATE TABLE u(a); CREATE INDEX i ON u(lower(a));"
-                                     "INSERT INTO u VALUES('ÉVRY')");
-  Analyst analyst(folder);
-  BOOST_TEST(analyst.rows("SELECT upper(city), lower(city), city LIKE 'é_r%', upper(NULL), "
-                          "'É%' LIKE 'é!%' ESCAPE '!' FROM t",
-                          "t") == R"([["ZÜRICH","zürich",0,null,1],["ÉVRY","évry",1,null,1]])");
-  BOOST_TEST(analyst.rows("SELECT a, upper('é') FROM u WHERE lower(a) = lower('ÉVRY')", "d") ==
-             R"([["ÉVRY","É"]])");
-  for (const char* wrong : {"CAST(n AS DECIMAL(9, 2))", "CAST(n AS timestamptz)",
-                            "CAST('true' AS BOOLEAN)", "CAST(n AS INTERVAL)"}) {
-    check_has(analyst.rows(fmt::format("SELECT {} FROM t", wrong), "t"), "has no type");
-  }
-  for (const char* wrong : {"strftime('%Q', n)", "date(n, '+1 week')", "date('25/03/2026')"}) {
-    check_has(analyst.rows(fmt::format("SELECT {} FROM t", wrong), "t"), "would give NULL");
-  }
-  BOOST_TEST(analyst.rows("SELECT CAST(3 AS VARCHAR(9)), CAST('3' AS NUMERIC), "
-                          "strftime('%Y', 86400, 'unixepoch', '+1 year')",
-                          "t") == R"([["3",3,"1971"]])");
-  BOOST_TEST(analyst.rows("WITH k(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM k WHERE i < 100) "
-                          "SELECT percentile_disc(i, 0.07), percentile_disc(i, 0.071) FROM k",
-                          "t") == "[[7,8]]");
-}
-
-BOOST_AUTO_TEST_CASE(one_number_does_not_make_a_column_of_text_numeric) {
-  const Folder folder;
-  make_database(folder.path("d.db"),
-                "CREATE TABLE t(a, b); INSERT INTO t VALUES('x', 1), ('y', 3), (7, 'z')");
-  const Json profile = Analyst(folder).call("profile_table", Json::object());
-  std::string figures;
-  for (const Json& column : profile["columns"].items()) {
-    figures += Json::array({column["max"], column["mean"], column["odd_count"]}).dump();
-  }
-  BOOST_TEST(figures == R"(["y",null,1][3,2,1])");
-}
-
-BOOST_AUTO_TEST_CASE(local_time_is_that_of_the_named_zone) {
-  const Folder folder;
-  folder.write("t.csv", "at\n2026-07-01 12:00:00\n");
-  Analyst analyst(folder, {}, {"TZ=Europe/Rome"});
-  BOOST_TEST(analyst.rows("SELECT time(at, 'localtime') FROM t") == R"([["14:00:00"]])");
-}
-
 BOOST_AUTO_TEST_CASE(writes_are_refused_and_logged) {
   const Folder folder;
   const Folder logs;

@@ -47,6 +47,14 @@ BOOST_AUTO_TEST_CASE(a_title_is_noted_in_the_receipt) {
   BOOST_TEST(table.warning()["line"] == Json(1));
 }
 
+BOOST_AUTO_TEST_CASE(codes_and_versions_keep_apart_or_are_named_as_a_doubt) {
+  check({{"100-|250-|30", "integer -100|-250|30"},
+         {"12E3|12000|1E5", R"(text "12E3"|"12000"|"1E5")", "table.number-as-text"},
+         {"1.1|1.10|1.2", "real 1.1|1.2", "table.merged-numbers"},
+         {"5|5.00|1.2", "real 5|1.2"},
+         {"1.1|1.10|1.2", R"(text "1.1"|"1.10"|"1.2")", "", {"--text-columns", "other, Value"}}});
+}
+
 BOOST_AUTO_TEST_CASE(serial_dates_are_named_as_a_doubt) {
   for (const std::string name : {"Order date", "dueDate", "DAY", "start_time"}) {
     BOOST_TEST(Profiled(name + ",n\n46023,1\n,2\n46024.5,3\n").warning_codes() ==
@@ -80,7 +88,7 @@ BOOST_AUTO_TEST_CASE(numbers_are_read_as_people_write_them) {
          {"12,34,567|1,000", "integer 1234567|1000"},
          {"(1.50)|2.50-|\u22123|+4|.5", "real -1.5|-2.5|-3|4|0.5"},
          {"1e3|1.0E-2", "real 1000|0.01"},
-         {"1.5|1.50|2", "real 1.5|2"},
+         {"1.5|1.50|2", "real 1.5|2", "table.merged-numbers"},
          {"0.30000000000000004|0.10000000000000001", "real 0.30000000000000004|0.1"},
          {"0.12345678901234567891", "real 0.12345678901234568", "table.rounded"},
          {"$1,200.50|-$3|€4", R"(real 1200.5|-3|"€4")", "table.odd-cell table.unit"},

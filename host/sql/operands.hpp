@@ -1,0 +1,15 @@
+// How a statement uses a name, as far as its tokens tell.
+#pragma once
+
+#include "sql/sql_text.hpp"
+
+namespace assay::sql {
+
+bool is_any(const Token& token, std::initializer_list<std::string_view> words);
+// Whether it names a function that takes its argument for a number.
+bool calculates(const Token& function);
+// The name at `at` with its table, and with the calls and brackets that hand its value on.
+TokenRange operand_around(const SqlText& text, size_t at);
+bool is_calculated_with(const SqlText& text, TokenRange operand);
+
+} // namespace assay::sql

@@ -1,0 +1,188 @@
+#include "sql/type_watch.hpp"
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "sql/dialect_traps.hpp"
+#include "sql/operands.hpp"
+#include "tables/dates.hpp"
+
+#include <algorithm>
+
+namespace assay::sql {
+namespace {
+
+bool is_comparison(const Token& token) {
+  return token.is("between") || token.is("in") ||
+         (token.kind == Token::Kind::symbol && token.key.find_first_of("<>=!") == 0);
+}
+
+// Whether the token is the first argument of a function, which reads any form.
+bool is_argument(const SqlText& text, size_t index) {
+  return text[index - 1].is("(") && text[index - 2].is_identifier() && !text[index - 2].is("in");
+}
+
+// The nearest token of what an operand is compared with.
+struct Counterpart {
+  size_t at;
+  bool starts_a_range; // as in `>= x` and `< x`, where a day means its first moment
+};
+
+std::vector<Counterpart> counterparts(const SqlText& text, TokenRange operand) {
+  std::vector<Counterpart> found;
+  const size_t after = operand.last + (text[operand.last].is("not") ? 1 : 0);
+  std::string sign;
+  for (size_t at = after; text[at].kind == Token::Kind::symbol && is_comparison(text[at]); ++at) {
+    sign += text[at].key;
+  }
+  if (!sign.empty()) {
+    found.push_back({after + sign.size(), sign == ">=" || sign == "<"});
+  } else if (text[after].is("between")) {
+    found = {{after + 1, true}, {text.find_outer(after, {"and"}) + 1, false}};
+  } else if (text[after].is("in") && text[after + 1].is("(")) {
+    for (const TokenRange& item : text.items_in(after + 1)) {
+      found.push_back({item.first, false});
+    }
+  }
+  size_t before = operand.first - 1;
+  for (sign.clear(); is_comparison(text[before]); --before) {
+    sign.insert(0, text[before].key);
+  }
+  if (!sign.empty()) {
+    found.push_back({before, sign == "<=" || sign == ">"});
+  }
+  return found;
+}
+
+enum class Day : uint8_t { none, iso, miswritten };
+
+// Whether the token is a date without a time.
+Day day_at(const SqlText& text, size_t at) {
+  if (text[at].kind == Token::Kind::number) {
+    // 20260201, or 2026-02-01 without its quotes. A year alone compares rightly.
+    return text[at].value.size() > 4 || is_any(text[at + 1], {"-", "/"}) ? Day::miswritten
+                                                                         : Day::none;
+  }
+  const auto date = tables::WrittenDate::read(text[at].value);
+  if (text[at].kind != Token::Kind::string || !date || date->has_time()) {
+    return Day::none;
+  }
+  return date->is_iso() ? Day::iso : Day::miswritten;
+}
+
+Json warning(std::string_view code, const std::string& message, std::string_view help) {
+  return Json::object({{"code", code}, {"message", message}, {"help", help}, {"count", 1}});
+}
+
+} // namespace
+
+TypeWatch::TypeWatch(const SqlText& text) : text_(text) {
+  for (size_t index = 0; index < text.size(); ++index) {
+    const Token& token = text[index];
+    const bool is_literal = token.kind == Token::Kind::string && !is_argument(text, index);
+    if (const auto date = is_literal ? tables::WrittenDate::read(token.value) : std::nullopt;
+        date && date->has_time()) {
+      forms_.insert(date->time_form().pattern());
+    } else if (token.is("current_timestamp") || (token.is("datetime") && text[index + 1].is("(") &&
+                                                 is_comparison(text[index - 1]))) {
+      forms_.insert(tables::TimeForm().pattern());
+    }
+  }
+}
+
+std::vector<TokenRange> TypeWatch::uses_of(const std::string& name) const {
+  const std::string key = ascii_lower(name);
+  std::vector<TokenRange> uses;
+  for (size_t at = 0; at < text_.size(); ++at) {
+    if (text_[at].is_identifier() && text_[at].key == key && !is_any(text_[at + 1], {"(", "."})) {
+      uses.push_back(operand_around(text_, at));
+    }
+  }
+  return uses;
+}
+
+Json TypeWatch::on_dates(const Json& column) {
+  const std::string& name = column["name"].text();
+  const std::string& form = column["time_form"].text();
+  const std::vector<TokenRange> uses = uses_of(name);
+  // The name may then stand for anything.
+  const bool is_alias = std::ranges::any_of(uses, [&](TokenRange use) {
+    return text_[use.first - 1].is("as") && text_[use.first - 3].key != text_[use.first].key;
+  });
+  bool is_compared = false;
+  bool meets_day = false;
+  for (const TokenRange& use : uses) {
+    if (text_[use.first].is("replace")) {
+      continue;
+    }
+    if (!is_alias && is_calculated_with(text_, use)) {
+      fail("`{}` holds dates, and SQL would calculate with their years alone; {}", name,
+           date_arithmetic_advice);
+    }
+    is_compared = is_compared || text_[use.first - 2].is("using");
+    for (const auto& [at, starts_a_range] : counterparts(text_, use)) {
+      const Day day = day_at(text_, at);
+      if (!is_alias && day == Day::miswritten) {
+        fail("`{}` holds dates as ISO text, however the file writes them; compare it with one in "
+             "quotes, such as '2026-03-25'",
+             name);
+      }
+      is_compared = true;
+      meets_day = meets_day || (day == Day::iso && !starts_a_range);
+    }
+  }
+  if (form.empty() || !is_compared) {
+    return {};
+  }
+  forms_.insert(form);
+  if (meets_day) {
+    return warning("table.time-form",
+                   "times are compared with a date alone, which comes before every time of its day",
+                   "compare date(x) with it");
+  }
+  return forms_.size() == 1
+             ? Json()
+             : warning("table.time-form",
+                       "times written as " + form +
+                           " compare as text, and the statement also has times written otherwise",
+                       "write them alike, or compare julianday(x) with julianday(y)");
+}
+
+Json TypeWatch::on_booleans() const {
+  const bool is_quoted = std::ranges::any_of(text_.tokens(), [](const Token& token) {
+    return token.kind == Token::Kind::string && (token.key == "true" || token.key == "false");
+  });
+  return is_quoted ? warning("table.quoted-boolean",
+                             "true and false were read as 1 and 0, which equal no text",
+                             "write true or false without quotes")
+                   : Json();
+}
+
+// A comparison converts text to a number, and these three do not.
+Json TypeWatch::on_twins(const Json& column) {
+  const std::string& type = column["type"].text();
+  if (text_.count("union") + text_.count("except") + text_.count("intersect") == 0 ||
+      !contains({"text", "integer", "real"}, type) || column["masked"].is_true()) {
+    return {};
+  }
+  const auto first = is_text_.try_emplace(ascii_lower(column["name"].text()), type == "text").first;
+  return first->second == (type == "text")
+             ? Json()
+             : warning("table.mixed-types",
+                       "the column holds text in one table and numbers in another, and UNION, "
+                       "EXCEPT and INTERSECT take '7' and 7 for two values",
+                       "name it in the text_columns option, or CAST both alike");
+}
+
+void TypeWatch::watch(const Json& columns, Json& receipt) {
+  for (const Json& column : columns.items()) {
+    const std::string& type = column["type"].text();
+    Json found = type.starts_with("date") ? on_dates(column)
+                 : type == "boolean"      ? on_booleans()
+                                          : on_twins(column);
+    if (!found.is_null()) {
+      receipt.slot("warnings").push(std::move(found)).set("column", column["name"]);
+    }
+  }
+}
+
+} // namespace assay::sql
