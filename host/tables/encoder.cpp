@@ -255,6 +255,11 @@ BlockWriter::BlockWriter(const Policy& policy, uint64_t expected_size,
     fail_without_scratch_file();
   }
   file_ = spilled_ ? scratch->duplicate() : os::memory_file();
+  constexpr uint64_t largest_small_table = uint64_t{48} << 10U;
+  constexpr uint64_t room_for_alignment = 4096;
+  if (expected_size <= largest_small_table) {
+    head_.resize(expected_size + room_for_alignment);
+  }
 }
 
 uint64_t BlockWriter::reserve(uint64_t size) {
@@ -268,12 +273,16 @@ uint64_t BlockWriter::append(std::string_view bytes) {
   return offset;
 }
 
-void BlockWriter::write(uint64_t offset, std::string_view bytes) const {
-  os::write_at(file_, offset, bytes);
+void BlockWriter::write(uint64_t offset, std::string_view bytes) {
+  const size_t held = offset < head_.size() ? bytes.copy(&head_[offset], head_.size() - offset) : 0;
+  if (held < bytes.size()) {
+    os::write_at(file_, offset + held, bytes.substr(held));
+  }
 }
 
 os::Descriptor BlockWriter::finish() {
   append(" "); // so that the file holds all that was reserved
+  os::write_at(file_, 0, std::string_view(head_).substr(0, size_));
   if (!spilled_) {
     os::seal(file_);
   }

@@ -19,7 +19,7 @@ public:
   // Both return the offset.
   uint64_t reserve(uint64_t size);
   uint64_t append(std::string_view bytes);
-  void write(uint64_t offset, std::string_view bytes) const;
+  void write(uint64_t offset, std::string_view bytes);
 
   bool is_spilled() const { return spilled_; }
   uint64_t size() const { return size_; }
@@ -29,6 +29,7 @@ private:
   bool spilled_;
   os::Descriptor file_;
   std::atomic<uint64_t> size_ = 0;
+  std::string head_; // the file's first bytes until `finish`, so that a small table takes one write
 };
 
 struct ColumnPlan {

@@ -6,12 +6,13 @@
 #include "os/pages.hpp"
 #include "policy/policy.hpp"
 
-#include <cstdlib>
+#include <bit>
 #include <numeric>
 
 namespace assay::tables {
 namespace {
 
+constexpr size_t smallest_block = 128;
 constexpr size_t smallest_mapped = size_t{64} << 10U;
 constexpr size_t huge_page = size_t{2} << 20U;
 
@@ -69,11 +70,10 @@ bool Workspace::has_room_for(size_t size) {
 
 Workspace::Block Workspace::take(size_t size) {
   if (size < smallest_mapped) {
-    void* data = std::calloc(size, 1);
-    if (data == nullptr) {
-      throw std::bad_alloc();
-    }
-    return {static_cast<char*>(data), size};
+    // Few sizes, and not from calloc, so that the allocator's cache for each thread serves them.
+    size = std::max(size, smallest_block);
+    size = std::bit_ceil(size) < smallest_mapped ? std::bit_ceil(size) : size;
+    return {new char[size](), size};
   }
   size = in_whole_pages(size);
   if (has_room_for(size)) {
@@ -103,7 +103,7 @@ void Workspace::enlarge(Block& block, size_t used, size_t size) {
 
 void Workspace::give_back(const Block& block) {
   if (block.size < smallest_mapped) {
-    std::free(block.data);
+    delete[] block.data;
     return;
   }
   os::free_pages(block.data, block.size);

@@ -125,10 +125,17 @@ bool MaskedKeys::hides(std::string_view key) {
     return false;
   }
   Answer& answer = answers_[XXH3_64bits(key.data(), key.size()) & (answers_.size() - 1)];
-  if (answer.key != key) {
-    answer = {std::string(key), mask_.hides(key)};
+  if (answer.key == key) {
+    return answer.hidden;
   }
-  return answer.hidden;
+  constexpr size_t most_answers = 4096;
+  const bool hidden = mask_.hides(key);
+  if (!answer.key.empty() && answers_.size() < most_answers) {
+    answers_.assign(answers_.size() * 4, {});
+  } else {
+    answer = {std::string(key), hidden};
+  }
+  return hidden;
 }
 
 std::string MaskedKeys::hiding(const assay_event& event) {

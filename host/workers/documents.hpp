@@ -37,7 +37,7 @@ private:
   };
 
   const Mask& mask_;
-  std::vector<Answer> answers_{4096};
+  std::vector<Answer> answers_{64}; // grows when keys meet
 };
 
 // Which of an input's bytes may be shown.
