@@ -25,7 +25,7 @@ bool looks_like_address(std::string_view text) {
 // In 12E3 no program would have written a number, as it has neither a point nor a sign.
 bool looks_like_code(std::string_view text) {
   const size_t letter = text.find_first_not_of("0123456789");
-  return letter >= 2 && letter != text.npos && text[letter] == 'E' &&
+  return letter > 0 && letter != text.npos && text[letter] == 'E' &&
          text.find_first_not_of("0123456789", letter + 1) == text.npos;
 }
 
