@@ -209,6 +209,7 @@ void enter_fork_sandbox(int answer, uint64_t memory_bytes, uint64_t cpu_seconds)
   rules.allow(SCMP_SYS(futex), {{1, SCMP_CMP_EQ, FUTEX_WAKE_PRIVATE, 0}});
   if constexpr (is_sanitized) {
     rules.allow(SCMP_SYS(write), {{0, SCMP_CMP_EQ, sanitizer_log, 0}});
+    rules.allow(SCMP_SYS(sigaltstack)); // at each throw or exit
   }
   rules.enforce();
 }
