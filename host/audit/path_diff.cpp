@@ -3,7 +3,6 @@
 #include "audit/matching.hpp"
 #include "audit/runner.hpp"
 #include "base/digest.hpp"
-#include "masks/labels.hpp"
 #include "policy/reading.hpp"
 #include "schema/decimal.hpp"
 #include "schema/uri.hpp"
@@ -33,35 +32,26 @@ struct Node {
   uint32_t kind;
 };
 
-int depth_change(const assay_event& event) {
-  if (event.kind == ASSAY_EVENT_ARRAY_BEGIN || event.kind == ASSAY_EVENT_OBJECT_BEGIN) {
-    return 1;
-  }
-  return event.kind == ASSAY_EVENT_ARRAY_END || event.kind == ASSAY_EVENT_OBJECT_END ? -1 : 0;
-}
-
 // A file's documents, as the items of one list.
 class Tree {
 public:
   // Without `keeps_nodes` it makes only the digests.
   Tree(const JobContext& context, tables::Workspace& workspace, bool keeps_nodes)
-      : context_(context), masked_keys_(context.mask()), keeps_nodes_(keeps_nodes),
-        nodes_(workspace), keys_(workspace) {}
+      : context_(context), keeps_nodes_(keeps_nodes), nodes_(workspace), keys_(workspace) {}
 
   void read(const std::string& path, const Json& arguments) {
     const Input input = context_.open(path);
     const Json reading = ReadingRules(context_.policy(), arguments).for_file(path);
     const Offering* format = identify(context_.catalog(), input).format;
-    if (format == nullptr || !format->offers("reader") ||
-        may_evade_mask(context_, input, reading)) {
-      fail("{}: it cannot be read as a document with these options", path);
+    if (format == nullptr || !format->offers("reader")) {
+      fail("{}: it cannot be read as a document", path);
     }
     PluginCall call(context_, *format, input, reading);
-    const MaskedLabels labels(context_.mask(), call.facts());
+    const DocumentMask mask(context_, *format, call.input(), reading);
     open(ASSAY_EVENT_ARRAY_BEGIN, {});
-    read_events(context_.catalog(), *format, call, [&](std::span<const assay_event> events) {
-      for (const assay_event& event : events) {
-        add(event, labels);
+    mask.read(call, [&](const MarkedEvents& marked) {
+      for (size_t index = 0; index < marked.events.size(); ++index) {
+        add(marked.events[index], marked.marks[index]);
       }
     });
     if (call.findings().has_faults()) {
@@ -105,20 +95,18 @@ private:
     size_t first_member;
   };
 
-  void add(const assay_event& event, const MaskedLabels& labels) {
+  void add(const assay_event& event, const EventMark& mark) {
     const std::string_view key = event.key.data != nullptr ? sdk::view(event.key) : "";
-    if (masked_depth_ > 0 || !masked_keys_.hiding(event).empty() ||
-        (event.key.data != nullptr && labels.over(key) != nullptr)) {
-      if (masked_depth_ == 0) {
+    if (mark.field != nullptr) {
+      if (mark.is_first) {
         open(masked_kind, key);
         close();
       }
       has_masked_ = true;
       has_masked_copy_ = has_masked_copy_ || (event.flags & ASSAY_EVENT_IS_COPY) != 0;
-      masked_depth_ += depth_change(event);
       return;
     }
-    if (depth_change(event) >= 0) {
+    if (!closes(event)) {
       open(event.kind, key);
     }
     if (event.kind == ASSAY_EVENT_NUMBER) {
@@ -128,7 +116,7 @@ private:
       const bool is_time = (event.flags & ASSAY_EVENT_IS_DATETIME) != 0;
       open_.back().hash = quick_hash(sdk::view(event.text), is_time ? 0 : event.kind);
     }
-    if (depth_change(event) <= 0 && open_.size() > 1) {
+    if (!opens(event) && open_.size() > 1) {
       close();
     }
   }
@@ -165,13 +153,11 @@ private:
   }
 
   const JobContext& context_;
-  MaskedKeys masked_keys_;
   bool keeps_nodes_;
   tables::Buffer<Node> nodes_;
   tables::Buffer<char> keys_;
   std::vector<Open> open_;
   std::vector<std::array<uint64_t, 3>> members_; // of the open objects
-  int64_t masked_depth_ = 0;
   bool has_masked_ = false;
   bool has_masked_copy_ = false;
   uint64_t values_ = 0;

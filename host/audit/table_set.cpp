@@ -4,6 +4,7 @@
 #include "audit/runner.hpp"
 #include "base/digest.hpp"
 #include "base/paths.hpp"
+#include "masks/embedded_json.hpp"
 #include "os/file_version.hpp"
 #include "policy/reading.hpp"
 #include "sql/database_reader.hpp"
@@ -16,10 +17,12 @@
 namespace assay {
 namespace {
 
-uint64_t spelling_of(const assay_cell& cell, uint64_t column_seed, bool has_mask) {
+uint64_t spelling_of(const assay_cell& cell, uint64_t column_seed, const Mask& mask) {
   const std::string_view text = tables::text_of(cell);
   // It may hold JSON, with a masked value in it.
-  const bool may_be_masked = has_mask && text.find('{') != std::string_view::npos;
+  const bool may_be_masked =
+      !mask.empty() && (text.find('{') != std::string_view::npos ||
+                        (starts_as_json(text) && EmbeddedJson(mask).masked_field(text) != nullptr));
   return cell.kind == ASSAY_CELL_NULL || may_be_masked ? 0
                                                        : quick_hash(text, column_seed + cell.kind);
 }
@@ -36,13 +39,12 @@ Message spelling_job(JobContext& context, Message request) {
       seeds.push_back(quick_hash(column["name"].text()));
     }
   }
-  const bool has_mask = !context.mask().empty();
   std::atomic<uint64_t> total = 0;
   file.scan(table, indexes, [&](const assay_batch& batch) {
     uint64_t sum = 0;
     for (size_t slot = 0; slot < seeds.size(); ++slot) {
       for (const assay_cell& cell : std::span(batch.columns[slot], batch.rows)) {
-        sum += spelling_of(cell, seeds[slot], has_mask);
+        sum += spelling_of(cell, seeds[slot], context.mask());
       }
     }
     total += sum;
@@ -72,8 +74,7 @@ Message load_database_job(JobContext& context, Message request) {
     reader.scan(table, [&](std::span<const tables::Value> row) {
       for (size_t slot = 0; slot < row.size(); ++slot) {
         if (!names[slot].masked) {
-          spelling +=
-              spelling_of(tables::typed_cell(row[slot]), seeds[slot], !context.mask().empty());
+          spelling += spelling_of(tables::typed_cell(row[slot]), seeds[slot], context.mask());
         }
       }
       sink(row);

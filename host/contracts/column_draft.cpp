@@ -131,9 +131,9 @@ void ColumnDraft::add_value(const assay_cell& cell) {
   has_text_ = has_text_ || cell.kind == ASSAY_CELL_UNTYPED || cell.kind == ASSAY_CELL_TEXT;
   has_minus_ = has_minus_ || trim(text).starts_with('-');
   if (!has_many_values_ && !few_values_.contains(text)) {
-    // Text with a brace may be JSON that holds masked keys.
+    // Text with a bracket may be JSON that holds masked keys.
     has_many_values_ = few_values_.size() == most_choices || text.size() > longest_choice ||
-                       text.find('{') != std::string_view::npos;
+                       text.find_first_of("{[") != std::string_view::npos;
     few_values_.emplace(text.substr(0, longest_choice));
   }
 }

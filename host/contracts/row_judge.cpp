@@ -89,7 +89,8 @@ void RowJudge::check_cells(const assay_batch& batch, const std::vector<BoundFiel
       assay_cell cell = column[row];
       const auto report = [&](const Demand& demand) {
         // Nested text may hold masked keys.
-        const bool shows = bound.shows_values && text_of(cell).find('{') == std::string_view::npos;
+        const bool shows =
+            bound.shows_values && text_of(cell).find_first_of("{[") == std::string_view::npos;
         failing.push_back(batch.places[row]);
         faults.add(demand, {batch.places[row], shift_of(cell, batch.places[row])},
                    shows ? text_of(cell) : "");

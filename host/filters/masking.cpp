@@ -7,12 +7,6 @@ namespace {
 
 constexpr size_t most_fields = 1000;
 
-bool opens(const assay_event& event) {
-  return event.kind == ASSAY_EVENT_ARRAY_BEGIN || event.kind == ASSAY_EVENT_OBJECT_BEGIN;
-}
-bool closes(const assay_event& event) {
-  return event.kind == ASSAY_EVENT_ARRAY_END || event.kind == ASSAY_EVENT_OBJECT_END;
-}
 bool is_copy(const assay_event& event) { return (event.flags & ASSAY_EVENT_IS_COPY) != 0; }
 
 // With the kind, as a container may begin where its first item does.
@@ -35,36 +29,43 @@ tables::Value value_of(const assay_event& event) {
 
 EventMasker::EventMasker(const JobContext& context, TapeWriter* tape, const Json& aliased)
     : mask_(context.mask()), tape_(tape), masks_(!context.mask().empty()),
-      makes_tokens_(tape != nullptr && context.mask().makes_tokens()), keys_(context.mask()),
-      tokens_(context), has_aliased_(!aliased.is_null()) {
+      makes_tokens_(tape != nullptr && context.mask().makes_tokens()), tokens_(context),
+      has_aliased_(!aliased.is_null()) {
   for (const Json& value : aliased.items()) {
     places_.emplace(value["place"].count(), note_field(value["field"].text()));
   }
 }
 
-void EventMasker::add(const assay_event& event, const MaskedLabels& labels) {
-  if (masks_ && depth_ == 0) {
+void EventMasker::add(const assay_event& event, const EventMark& given) {
+  if (masks_ && field_ == nullptr) {
     check_key(event);
-    field_ = field_of(event, labels);
   }
-  if (field_ == nullptr) {
+  const EventMark mark =
+      has_aliased_ || is_copy(event) || alias_depth_ > 0 ? with_aliases(event, given) : given;
+  if (mark.is_first) {
+    field_ = note_field(*mark.field);
+  }
+  if (mark.field == nullptr || (mark.is_first && event.kind == ASSAY_EVENT_NULL)) {
     pass(event.kind, event.flags, sdk::view(event.key), sdk::view(event.text));
   } else {
-    add_hidden(event);
+    add_hidden(event, mark);
   }
+  field_ = mark.is_last ? nullptr : field_;
 }
 
-const std::string* EventMasker::field_of(const assay_event& event, const MaskedLabels& labels) {
-  const std::string* field = nullptr;
-  if (const std::string key = keys_.hiding(event); !key.empty()) {
-    field = note_field(key);
-  } else if (const std::string* label =
-                 event.key.data != nullptr ? labels.over(sdk::view(event.key)) : nullptr) {
-    field = note_field(*label);
-  } else if (has_aliased_ || is_copy(event)) {
-    field = field_at(place_of(event));
+// A value is masked wherever it stands, if an alias puts it under a masked key.
+EventMark EventMasker::with_aliases(const assay_event& event, const EventMark& mark) {
+  const bool is_first = alias_depth_ == 0;
+  if (is_first && (mark.field != nullptr || !masks_ || closes(event))) {
+    return mark;
   }
-  return event.kind == ASSAY_EVENT_NULL ? nullptr : field;
+  const std::string* field = is_first ? field_at(place_of(event)) : field_;
+  if (field == nullptr) {
+    return mark;
+  }
+  alias_depth_ += opens(event) ? 1 : 0;
+  alias_depth_ -= closes(event) ? 1 : 0;
+  return {field, is_first, alias_depth_ == 0};
 }
 
 // A key whose bytes come before the end of a masked value may be an alias of one.
@@ -79,7 +80,7 @@ void EventMasker::check_key(const assay_event& event) {
   }
 }
 
-void EventMasker::add_hidden(const assay_event& event) {
+void EventMasker::add_hidden(const assay_event& event, const EventMark& mark) {
   if (!closes(event) && event.kind != ASSAY_EVENT_NULL) {
     if (is_copy(event) && field_at(place_of(event)) == nullptr) {
       missed_.push(Json::object({{"place", place_of(event)}, {"field", *field_}}));
@@ -87,21 +88,21 @@ void EventMasker::add_hidden(const assay_event& event) {
     unindexed_.emplace_back(place_of(event), field_);
     last_masked_end_ = std::max(last_masked_end_, event.end);
   }
-  if (depth_ > 0 || opens(event)) {
-    gather(event);
+  if (!mark.is_first || !mark.is_last) {
+    gather(event, mark);
   } else if (makes_tokens_) {
     // JSON text gets the tokens that it has in a table's column.
-    const bool holds_keys = !keys_.hides(sdk::view(event.key)) && !keys_.hiding(event).empty();
     pass(ASSAY_EVENT_STRING, event.flags, sdk::view(event.key),
-         holds_keys ? tokens_.hide_keys(sdk::view(event.text)) : tokens_.hide(value_of(event)));
+         mark.holds_json ? tokens_.hide_keys(sdk::view(event.text))
+                         : tokens_.hide(value_of(event)));
   } else {
     pass(ASSAY_EVENT_MASKED_SCALAR, event.flags, sdk::view(event.key), *field_);
   }
 }
 
 // A masked container is one value, its keys included.
-void EventMasker::gather(const assay_event& event) {
-  if (depth_ == 0) {
+void EventMasker::gather(const assay_event& event, const EventMark& mark) {
+  if (mark.is_first) {
     key_ = sdk::view(event.key);
     key_flags_ = event.flags;
     contents_.clear();
@@ -109,11 +110,9 @@ void EventMasker::gather(const assay_event& event) {
     contents_ += fmt::format("{} {} {} {}{}", event.kind, event.key.size, event.text.size,
                              sdk::view(event.key), sdk::view(event.text));
   }
-  depth_ += opens(event) ? 1 : 0;
-  depth_ -= closes(event) ? 1 : 0;
-  if (depth_ == 0 && makes_tokens_) {
+  if (mark.is_last && makes_tokens_) {
     pass(ASSAY_EVENT_STRING, key_flags_, key_, tokens_.hide(tables::Value::of(contents_)));
-  } else if (depth_ == 0) {
+  } else if (mark.is_last) {
     pass(ASSAY_EVENT_MASKED_CONTAINER, key_flags_, key_, *field_);
   }
 }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "filters/tape.hpp"
-#include "masks/labels.hpp"
 #include "tables/tokens.hpp"
 #include "workers/documents.hpp"
 
@@ -16,7 +15,7 @@ public:
   // With no `tape` it only finds the fields. `aliased` is the `missed()` of an earlier reading.
   EventMasker(const JobContext& context, TapeWriter* tape, const Json& aliased = {});
 
-  void add(const assay_event& event, const MaskedLabels& labels);
+  void add(const assay_event& event, const EventMark& mark);
 
   // The masked keys that were seen; the first thousand, if there are more.
   std::vector<std::string> fields() const { return {fields_.begin(), fields_.end()}; }
@@ -24,10 +23,10 @@ public:
   const Json& missed() const { return missed_; }
 
 private:
-  const std::string* field_of(const assay_event& event, const MaskedLabels& labels);
+  EventMark with_aliases(const assay_event& event, const EventMark& mark);
   void check_key(const assay_event& event);
-  void add_hidden(const assay_event& event);
-  void gather(const assay_event& event);
+  void add_hidden(const assay_event& event, const EventMark& mark);
+  void gather(const assay_event& event, const EventMark& mark);
   const std::string* note_field(std::string_view key);
   const std::string* field_at(uint64_t place);
   void pass(uint32_t kind, uint32_t flags, std::string_view key, std::string_view text);
@@ -36,15 +35,13 @@ private:
   TapeWriter* tape_;
   bool masks_;
   bool makes_tokens_;
-  MaskedKeys keys_;
   tables::ValueMasker tokens_;
   std::set<std::string, std::less<>> fields_;
 
   // The masked value in hand.
-  const std::string* field_ = nullptr;
+  const std::string* field_ = nullptr; // null between values
   std::string key_;
   uint32_t key_flags_ = 0;
-  uint64_t depth_ = 0;
   std::string contents_; // of a container, to make its token from
 
   // Where masked values are written. Most formats have no aliases, so the index is made on demand.
@@ -52,6 +49,7 @@ private:
   std::unordered_map<uint64_t, const std::string*> places_;
   uint64_t last_masked_end_ = 0;
   bool has_aliased_;
+  uint64_t alias_depth_ = 0; // within a container that is masked only as an alias is
   Json missed_;
 };
 

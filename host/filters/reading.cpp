@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "filters/masking.hpp"
 #include "policy/reading.hpp"
+#include "report/report.hpp"
 
 #include <algorithm>
 
@@ -23,10 +24,9 @@ struct Reading {
 Reading read_as(const JobContext& context, const Offering& format, const Input& input,
                 const Json& options, EventMasker& masker) {
   PluginCall call(context, format, input, options);
-  const MaskedLabels labels(context.mask(), call.facts());
-  read_events(context.catalog(), format, call, [&](std::span<const assay_event> events) {
-    for (const assay_event& event : events) {
-      masker.add(event, labels);
+  DocumentMask(context, format, call.input(), options).read(call, [&](const MarkedEvents& marked) {
+    for (size_t index = 0; index < marked.events.size(); ++index) {
+      masker.add(marked.events[index], marked.marks[index]);
     }
     context.progress();
   });
@@ -78,46 +78,22 @@ void read_lines(const JobContext& context, const Input& original, const Json& op
 
 [[noreturn]] void refuse_as_exposed(const JobContext& context, const Input& input,
                                     const Offering& format, const std::string& field) {
-  refuse("{}: read that way, its masked values would be exposed; read it as {}, with no options "
-         "but the policy's. {}",
-         input.name(), format.name, context.mask().explain(field));
+  refuse("{}: read that way, its masked values would be exposed; read it as {}. {}", input.name(),
+         format.name, context.mask().explain(field));
 }
 
-// A wrong encoding scrambles a file's names, and its values can be unscrambled. So the file is also
-// read in a way that leaves its ASCII as it is.
-bool encoding_may_hide_fields(const JobContext& context, const Input& input, const Offering& format,
-                              const Json& options) {
-  if (!may_evade_mask(context, input, options)) {
-    return false;
-  }
-  const bool is_wide =
-      input.bytes().starts_with("\xFF\xFE") || input.bytes().starts_with("\xFE\xFF");
-  bool is_whole = true;
-  const Input text = input.decoded(is_wide ? "utf-16" : "windows-1252", is_whole);
-  const Reading legible = look_for_fields(context, format, text);
-  return !is_whole || !legible.is_whole() || !legible.masked_fields.empty();
-}
-
-// Another type or other options must not show what the plain reading masks. `asked` is null for
-// lines.
-void require_masks_hold(const JobContext& context, const Input& input, const Offering* asked,
-                        const Json& options, const std::vector<std::string>& masked) {
+// Another type must not show what the file's own type masks. `asked` is null for lines.
+void require_type_masks_alike(const JobContext& context, const Input& input, const Offering* asked,
+                              const std::vector<std::string>& masked) {
   const Offering* own = identify(context.catalog(), input).format;
-  if (context.mask().empty() || (own != nullptr && own->details["free_text"].is_true()) ||
-      (own == asked && own != nullptr && options.members().empty())) {
+  if (context.mask().empty() ||
+      (own != nullptr && (own == asked || own->details["free_text"].is_true()))) {
     return;
-  }
-  // With another header or separator, a masked value could come as a key or under one.
-  Json layout = ReadingRules(context.policy(), options).for_file(input.name());
-  layout.erase("encoding");
-  if (!masked.empty() && may_evade_mask(context, input, layout)) {
-    refuse_as_exposed(context, input, own != nullptr ? *own : *asked, masked.front());
   }
   if (own == nullptr) {
     // The name does not say what it is, so any reader may know its fields.
     for (const Offering& format : context.catalog().formats()) {
-      if (masked.empty() && (&format != asked || !options.members().empty()) &&
-          format.offers("reader")) {
+      if (masked.empty() && &format != asked && format.offers("reader")) {
         const Reading other = look_for_fields(context, format, input);
         if (!other.masked_fields.empty()) {
           refuse_as_exposed(context, input, format, other.masked_fields.front());
@@ -135,19 +111,11 @@ void require_masks_hold(const JobContext& context, const Input& input, const Off
       refuse_as_exposed(context, input, *own, field);
     }
   }
-  const auto keeps_layout = [&] {
-    return options.members().size() == (options.has("encoding") ? 1U : 0U) &&
-           !encoding_may_hide_fields(context, input, *asked, options);
-  };
-  if (!(has_reader && plain.is_whole()) && !(is_kin && (!masked.empty() || keeps_layout()))) {
+  if (!is_kin && !(has_reader && plain.is_whole())) {
     refuse("{}: it does not read as plain {}, so which of its bytes are masked is unknown; mend "
            "it, or have the owner put its reading options in the policy or use --no-mask",
            input.name(), own->name);
   }
-}
-
-std::string place_of(const Finding& finding) {
-  return finding.line > 0 ? fmt::format(":{}:{}", finding.line, finding.column) : "";
 }
 
 Json read_to_tape(const JobContext& context, const Json& request, TapeWriter& tape) {
@@ -167,13 +135,13 @@ Json read_to_tape(const JobContext& context, const Json& request, TapeWriter& ta
   input.require_unchanged();
   if (!found.is_whole()) {
     const Finding& first = found.findings.front();
-    fail("{}{}: cannot be read as {}: {}; {}", input.name(), place_of(first), type, first.message,
-         first.help);
+    fail("{}: cannot be read as {}: {}; {}", report::place_of(input.name(), first.to_json()), type,
+         first.message, first.help);
   }
   if (!masker.missed().is_null()) {
     return Json::object({{"aliased", masker.missed()}});
   }
-  require_masks_hold(context, input, format, request["options"], found.masked_fields);
+  require_type_masks_alike(context, input, format, found.masked_fields);
   tape.finish();
 
   Json warnings = Json::array();

@@ -1,6 +1,7 @@
 #include "loader/edits.hpp"
 
 #include "loader/library.hpp"
+#include "loader/sinks.hpp"
 
 #include <assay/plugin.hpp>
 
@@ -25,17 +26,12 @@ bool apply_edits(const Catalog& catalog, const Offering& strategy, PluginCall& c
     write(sdk::view(edit.replacement));
     done = edit.end;
   };
-  auto deliver = [&](const assay_edit* edits, uint64_t count) {
-    return call.shield([&] {
-      for (const assay_edit& edit : std::span(edits, count)) {
-        apply(edit);
-      }
-    });
-  };
-  const assay_edit_sink sink{sizeof sink, &deliver,
-                             [](void* state, const assay_edit* edits, uint64_t count) {
-                               return (*static_cast<decltype(deliver)*>(state))(edits, count);
-                             }};
+  Receiver receiver(call, [&](const assay_edit* edits, uint64_t count) {
+    for (const assay_edit& edit : std::span(edits, count)) {
+      apply(edit);
+    }
+  });
+  const auto sink = receiver.sink<assay_edit_sink>();
   call.finish(
       load_table<assay_repair>(catalog, strategy, ASSAY_REPAIR_ID).propose(call.abi(), &sink));
   if (call.findings().has_faults()) {

@@ -1,39 +1,34 @@
 #include "masks/labels.hpp"
 
 #include "base/text.hpp"
+#include "masks/looks.hpp"
 
 #include <algorithm>
 
 namespace assay {
 
-const std::string* MaskedLabels::over(std::string_view name) const {
-  if (mask_.empty()) {
-    return nullptr;
-  }
-  std::call_once(once_, [&] { read_facts(); });
-  const auto found = labels_.find(name);
-  return found == labels_.end() ? nullptr : &found->second;
-}
-
-void MaskedLabels::read_facts() const {
-  const std::string fact = "labels." + std::to_string(table_);
-  for (const Json& entry : facts_[fact].items()) {
-    if (!mask_.hides(entry["label"].text())) {
+LabelsAbove labels_above(const Mask& mask, const Json& facts, uint32_t table, size_t width) {
+  // The label is kept for each column, so a long one is cut.
+  constexpr size_t longest_label = 200;
+  LabelsAbove labels;
+  for (const Json& entry : facts["labels." + std::to_string(table)].items()) {
+    const std::string& label = entry["label"].text();
+    if (!mask.hides(label)) {
       continue;
     }
-    const std::vector<std::string> names = entry["over"].strings();
-    // "Email list" above a column `email` speaks of that column, not of its neighbours.
+    const std::vector<std::string> over = entry["over"].strings();
+    // "Phone sales" names no column, and "Email list" above a column `email` only that one.
+    const auto is_masked = [&](const std::string& name) { return mask.hides(name); };
     if (entry["may_be_title"].is_true() &&
-        std::ranges::any_of(names, [&](const std::string& name) { return mask_.hides(name); })) {
+        (!is_label(mask, label) ||
+         (over.size() >= width && std::ranges::any_of(over, is_masked)))) {
       continue;
     }
-    // The label is kept for each column, so a long one is cut.
-    constexpr size_t longest_label = 200;
-    const std::string label(cut_to_bytes(entry["label"].text(), longest_label));
-    for (const std::string& name : names) {
-      labels_.emplace(name, label);
+    for (const std::string& name : over) {
+      labels.emplace(name, cut_to_bytes(label, longest_label));
     }
   }
+  return labels;
 }
 
 } // namespace assay

@@ -5,6 +5,11 @@
 #include <fmt/core.h>
 #include <utf8proc.h>
 
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstring>
+
 namespace assay {
 namespace {
 
@@ -73,6 +78,91 @@ struct Words {
   std::vector<bool> breaks{true};
 };
 
+Shape ascii_shape(std::string_view text, size_t at) {
+  const char byte = at < text.size() ? text[at] : ' ';
+  return byte >= 'a' && byte <= 'z'   ? Shape::lower
+         : byte >= 'A' && byte <= 'Z' ? Shape::upper
+         : byte >= '0' && byte <= '9' ? Shape::digit
+                                      : Shape::separator;
+}
+
+// As `Words::breaks`, before the byte at this offset.
+bool is_break(std::string_view text, size_t at) {
+  const Shape before = ascii_shape(text, at - 1);
+  const Shape shape = ascii_shape(text, at);
+  return shape == Shape::upper
+             ? before != Shape::upper || ascii_shape(text, at + 1) == Shape::lower
+             : shape != before && (shape != Shape::lower || before != Shape::upper);
+}
+
+// As `Words::has`, for a field that starts at this offset. Bytes beyond ASCII count as separators.
+bool has_at(std::string_view text, size_t at, std::string_view field) {
+  const size_t begin = at;
+  const auto takes = [&](char letter) {
+    while (at < text.size() && ascii_shape(text, at) == Shape::separator) {
+      ++at;
+    }
+    return at < text.size() && (text[at++] | ' ') == letter;
+  };
+  return std::ranges::all_of(field, takes) && is_break(text, begin) &&
+         (is_break(text, at) || (takes('s') && is_break(text, at)));
+}
+
+// Whole cells and documents are searched, so only likely starts are tried: the field's first letter
+// before its second, or before what may be a separator.
+bool has_in_ascii(std::string_view text, std::string_view field) {
+  using Bytes = signed char __attribute__((vector_size(16)));
+  const auto lowered = [&](size_t at) {
+    Bytes bytes;
+    std::memcpy(&bytes, text.data() + at, sizeof bytes);
+    return bytes | ' ';
+  };
+  const auto is_at = [&](size_t at) {
+    return (text[at] | ' ') == field[0] && ascii_shape(text, at) != Shape::separator &&
+           has_at(text, at, field);
+  };
+  size_t at = 0;
+  for (; field.size() > 1 && at + sizeof(Bytes) < text.size(); at += sizeof(Bytes)) {
+    const Bytes next = lowered(at + 1);
+    const Bytes likely =
+        (lowered(at) == field[0]) & ((next == field[1]) | (next < 'a') | (next > 'z'));
+    const auto halves = std::bit_cast<std::array<uint64_t, 2>>(likely & 1);
+    for (size_t half = 0; half < 2; ++half) {
+      for (uint64_t bits = halves[half]; bits != 0; bits &= bits - 1) {
+        if (is_at(at + half * 8 + std::countr_zero(bits) / 8)) {
+          return true;
+        }
+      }
+    }
+  }
+  for (; at < text.size(); ++at) {
+    if (is_at(at)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+// One for each letter, in either case. Other bytes share them.
+uint32_t bit_of(char byte) { return 1U << (static_cast<uint8_t>(byte) & 31U); }
+
+// Most short texts lack some letter of each field. A long one counts as having all.
+uint32_t letters_in(std::string_view text) {
+  constexpr size_t longest = 48;
+  uint32_t letters = text.size() > longest ? UINT32_MAX : 0;
+  for (const char byte : text.size() > longest ? "" : text) {
+    letters |= bit_of(byte);
+  }
+  return letters;
+}
+
+// Whether no character folds to ASCII, as ß does. It knows the commonest scripts, by first byte.
+bool folds_plainly(std::string_view text) {
+  return text.find("ß") == std::string_view::npos && std::ranges::all_of(text, [](uint8_t byte) {
+           return byte <= 0xC3 || (byte >= 0xCE && byte <= 0xE0) || (byte >= 0xE3 && byte <= 0xED);
+         });
+}
+
 std::vector<std::string> letters_of(const Json& names) {
   std::vector<std::string> all;
   for (const Json& name : names.items()) {
@@ -97,6 +187,17 @@ Mask::Mask(const Policy& policy)
 bool Mask::hides(std::string_view name) const {
   if (fields_.empty()) {
     return false;
+  }
+  const bool is_plain = is_ascii(name);
+  if (is_plain || (folds_plainly(name) && std::ranges::all_of(fields_, is_ascii))) {
+    const uint32_t letters = letters_in(name);
+    const bool is_found = std::ranges::any_of(fields_, [&](const std::string& field) {
+      return std::ranges::all_of(field, [&](char byte) { return (letters & bit_of(byte)) != 0; }) &&
+             has_in_ascii(name, field);
+    });
+    if (!is_found || (is_plain && allowed_.empty())) {
+      return is_found;
+    }
   }
   const Words words(name);
   for (const std::string& field : fields_) {

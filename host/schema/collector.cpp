@@ -1,7 +1,6 @@
 #include "schema/collector.hpp"
 
 #include "base/error.hpp"
-#include "masks/embedded_json.hpp"
 
 #include <array>
 
@@ -9,7 +8,6 @@ namespace assay::schema {
 namespace {
 
 constexpr size_t values_before_folding = 4096;
-constexpr size_t max_known_keys = 10000;
 constexpr size_t never = SIZE_MAX;
 
 constexpr std::array event_kinds{Kind::null,   Kind::boolean, Kind::boolean,
@@ -19,8 +17,8 @@ constexpr std::array event_kinds{Kind::null,   Kind::boolean, Kind::boolean,
 } // namespace
 
 Collector::Collector(const Evaluator& evaluator, const FoldPlan& plan, std::string_view input,
-                     const KeyTest& hides)
-    : evaluator_(evaluator), input_(input), hides_(hides), values_(1) {
+                     bool hides_all)
+    : evaluator_(evaluator), input_(input), hides_all_(hides_all), values_(1) {
   open_.push_back({0, never, &foldings_.emplace_back(Folding{Fold(plan), plan, 0, 1})});
 }
 
@@ -30,22 +28,6 @@ Collector::Collector(const Evaluator& evaluator, const FoldPlan& plan, std::stri
   return offset < input_.size() || text.size == 0
              ? text.data
              : texts_.emplace_back(text.data, text.size).data();
-}
-
-bool Collector::is_hidden(std::string_view key) {
-  if (const bool* known = hidden_.find(key)) {
-    return *known;
-  }
-  const bool hidden = hides_(key);
-  if (known_keys_.size() < max_known_keys) {
-    hidden_[known_keys_.emplace_back(key)] = hidden;
-  }
-  return hidden;
-}
-
-bool Collector::holds_hidden(std::string_view text) {
-  return starts_as_json(text) &&
-         !key_within(text, [this](std::string_view key) { return is_hidden(key); }).empty();
 }
 
 [[gnu::always_inline]] inline void Collector::complete(size_t at) {
@@ -63,7 +45,7 @@ bool Collector::holds_hidden(std::string_view text) {
   }
 }
 
-[[gnu::always_inline]] inline void Collector::add(const assay_event& event) {
+[[gnu::always_inline]] inline void Collector::add(const assay_event& event, bool is_masked) {
   if (event.kind >= event_kinds.size() || (event.text.size | event.key.size) > UINT32_MAX) {
     fail("a value is over 4 GB, or of a kind that JSON Schema does not know");
   }
@@ -76,9 +58,7 @@ bool Collector::holds_hidden(std::string_view text) {
   value.kind = event_kinds[event.kind];
   const uint64_t key_distance = event.begin - event.key_begin;
   value.key_distance = key_distance <= UINT16_MAX ? static_cast<uint16_t>(key_distance) : 0;
-  if (hides_ &&
-      ((values_[open_.back().at].flags & Value::masked) != 0 || is_hidden(value.key()) ||
-       (value.kind == Kind::string && holds_hidden({event.text.data, event.text.size})))) {
+  if (is_masked) {
     value.flags = Value::masked;
   }
   if (value.is_container()) {
@@ -97,10 +77,12 @@ bool Collector::holds_hidden(std::string_view text) {
   complete(at);
 }
 
-void Collector::accept(std::span<const assay_event> events) {
-  for (const assay_event& event : events) {
+void Collector::accept(const MarkedEvents& marked) {
+  const EventMark* marks = marked.marks;
+  for (const assay_event& event : marked.events) {
+    const bool is_masked = marks != nullptr ? marks++->field != nullptr : hides_all_;
     if (event.kind != ASSAY_EVENT_ARRAY_END && event.kind != ASSAY_EVENT_OBJECT_END) {
-      add(event);
+      add(event, is_masked);
       continue;
     }
     if (is_whole()) {

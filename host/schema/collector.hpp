@@ -1,8 +1,7 @@
 #pragma once
 
+#include "masks/event_marker.hpp"
 #include "schema/evaluator.hpp"
-
-#include <assay/reader.h>
 
 #include <deque>
 #include <span>
@@ -13,11 +12,12 @@ namespace assay::schema {
 // Fold. Long containers within are folded too, so memory follows the size of a record.
 class Collector {
 public:
-  // Text within `input` is borrowed. Members whose key `hides` picks are marked as masked.
+  // Text within `input` is borrowed. With `hides_all`, every value counts as masked.
   Collector(const Evaluator& evaluator, const FoldPlan& plan, std::string_view input,
-            const KeyTest& hides);
+            bool hides_all);
 
-  void accept(std::span<const assay_event> events);
+  // Its `marks` may be null.
+  void accept(const MarkedEvents& marked);
   // Whether every value that began has ended.
   bool is_whole() const { return open_.size() == 1; }
   Fold take() { return std::move(foldings_.front().fold); }
@@ -36,25 +36,20 @@ private:
     Folding* folding = nullptr;
   };
 
-  void add(const assay_event& event);
+  void add(const assay_event& event, bool is_masked);
   void complete(size_t at);
   void start_folding();
   // Returns whether the value at `at` was judged and dropped.
   bool fold(Folding& folding, size_t at);
   const char* lasting(assay_text text);
-  bool is_hidden(std::string_view key);
-  // Whether it is JSON text with such a key.
-  bool holds_hidden(std::string_view text);
 
   const Evaluator& evaluator_;
   std::string_view input_;
-  const KeyTest& hides_;
+  bool hides_all_;
   std::vector<Value> values_; // the first stands for the run of top-level values
   std::vector<Open> open_;
   std::deque<std::string> texts_;
   std::deque<Folding> foldings_;
-  NameTable<bool> hidden_;
-  std::deque<std::string> known_keys_;
 };
 
 } // namespace assay::schema

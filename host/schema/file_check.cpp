@@ -1,7 +1,6 @@
 #include "schema/file_check.hpp"
 
 #include "base/text.hpp"
-#include "masks/labels.hpp"
 #include "schema/advice.hpp"
 #include "schema/stream.hpp"
 #include "schema/uri.hpp"
@@ -56,17 +55,10 @@ Finding finding_for(Violation violation, const Mask& mask) {
 }
 
 Judgement judge_documents(const JobContext& context, Reading& reading, const Schema& schema,
-                          Author author) {
+                          const DocumentMask* mask) {
   const Evaluator evaluator(schema, {.limit = context.max_findings(), .closest_only = true});
-  const MaskedLabels labels(context.mask(), reading.call().facts());
-  KeyTest hides = masked_keys(context, author);
-  if (hides) {
-    hides = [&labels, by_name = hides](std::string_view key) {
-      return by_name(key) || labels.over(key) != nullptr;
-    };
-  }
   try {
-    Judgement judgement = judge(reading, evaluator, schema.root(), hides);
+    Judgement judgement = judge(reading, evaluator, schema.root(), {mask});
     // An empty file must not pass for one that has all that the schema requires.
     if (judgement.documents == 0 && !reading.has_records()) {
       const Json nothing;
@@ -82,10 +74,8 @@ Judgement judge_documents(const JobContext& context, Reading& reading, const Sch
 
 Json check_file(const JobContext& context, const Offering& format, PluginCall& validated,
                 Json reading, const std::string& schema_path, bool formats, Author author) {
-  if (may_evade_mask(context, validated.input(), reading)) {
-    refuse("Refused: with these reading options a schema could test a masked value under another "
-           "name; leave them out, or have the owner set them in a [[files]] rule of the policy");
-  }
+  // The policy's own schema may test masked values, but its findings name keys.
+  const DocumentMask mask(context, format, validated.input(), reading);
   const Schema schema = file_schema(context, schema_path, formats, author);
   Json facts = Json::object({{"path", schema_path}, {"draft", schema.draft()}, {"documents", 0}});
   Findings& findings = validated.findings();
@@ -96,8 +86,10 @@ Json check_file(const JobContext& context, const Offering& format, PluginCall& v
   reading.erase("encoding");
   Reading documents(context, format, validated.input(), reading);
   const bool is_sound = findings.total(Severity::error) == 0;
-  const Judgement judgement =
-      is_sound ? judge_documents(context, documents, schema, author) : Judgement{};
+  const Judgement judgement = is_sound
+                                  ? judge_documents(context, documents, schema,
+                                                    masked_keys(context, author) ? &mask : nullptr)
+                                  : Judgement{};
   if (!is_sound || documents.is_damaged()) {
     for (Finding& finding : documents.call().findings().located(validated.input())) {
       findings.add(std::move(finding));

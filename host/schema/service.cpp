@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "schema/stream.hpp"
+#include "workers/documents.hpp"
 
 #include <assay/plugin.hpp>
 
@@ -97,10 +98,15 @@ struct Service::Functions {
     const Json no_options;
     Reading reading(self.context_, json_format(self.context_.catalog()), input, no_options);
     const bool is_masked = self.hides_ && self.hides_(key);
-    const KeyTest hides = is_masked ? [](std::string_view) { return true; } : self.hides_;
+    std::optional<DocumentMask> mask;
+    if (self.hides_ && !is_masked) {
+      mask.emplace(self.context_, json_format(self.context_.catalog()));
+    }
     Account account;
     try {
-      account = judge(reading, {self.schema_, {limit, true}}, node, hides).account;
+      account =
+          judge(reading, {self.schema_, {limit, true}}, node, {mask ? &*mask : nullptr, is_masked})
+              .account;
     } catch (const MaskedValueTested& tested) {
       (is_masked ? MaskedValueTested(key, node.place) : tested).explain(self.context_.mask());
     }

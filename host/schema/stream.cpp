@@ -3,7 +3,9 @@
 #include "base/error.hpp"
 #include "base/parallel.hpp"
 #include "loader/library.hpp"
+#include "loader/sinks.hpp"
 #include "schema/collector.hpp"
+#include "workers/documents.hpp"
 
 #include <assay/plugin.hpp>
 
@@ -22,17 +24,25 @@ const assay_reader& reader_of(const Catalog& catalog, const Offering& format) {
   return load_table<assay_reader>(catalog, format, ASSAY_READER_ID);
 }
 
+// The first record names the cells of the rest, so they cannot be read apart.
+struct RecordsAreRows {};
+
 // Folds the top-level values of each range in order, or of the whole input if there are no ranges.
 Fold fold_ranges(Reading& reading, const std::vector<assay_range>& ranges,
-                 const Evaluator& evaluator, const FoldPlan& plan, const KeyTest& hides) {
+                 const Evaluator& evaluator, const FoldPlan& plan, Untestable hidden) {
   Fold whole(plan);
   std::mutex mutex;
   std::map<uint64_t, Fold> early;
   uint64_t next = 0;
   const auto fold_range = [&](uint64_t index, uint32_t /*lane*/) {
-    Collector collector(evaluator, plan, reading.call().input().bytes(), hides);
+    Collector collector(evaluator, plan, reading.call().input().bytes(), hidden.all);
+    const std::unique_ptr<EventMarker> marker(
+        hidden.mask != nullptr ? new EventMarker(hidden.mask->marker(reading.call())) : nullptr);
     sdk::proceed_if_ok(reading.read(ranges.empty() ? nullptr : &ranges[index], [&](auto events) {
-      collector.accept(events);
+      collector.accept(marker ? marker->mark(events) : MarkedEvents{events, nullptr});
+      if (marker && !ranges.empty() && marker->has_top_level_header()) {
+        throw RecordsAreRows{};
+      }
       reading.show_life();
     }));
     if (!collector.is_whole() && !reading.is_damaged()) {
@@ -51,6 +61,28 @@ Fold fold_ranges(Reading& reading, const std::vector<assay_range>& ranges,
   }
   reading.call().finish(ASSAY_OK);
   return whole;
+}
+
+Judgement judge_ranges(Reading& reading, std::vector<assay_range> ranges,
+                       const Evaluator& evaluator, const Node& node, Untestable hidden) {
+  if (!ranges.empty() && !reading.has_records()) {
+    Value array{};
+    array.kind = Kind::array;
+    array.extent = 1;
+    array.offset = ranges.front().begin;
+    if (const auto plan = plan_fold({&node}, {&array}); plan && plan->head == 0) {
+      const Fold items = fold_ranges(reading, ranges, evaluator, *plan, hidden);
+      array.fold = &items;
+      Judgement judgement{evaluator.account(node, array), 1};
+      for (Violation& violation : judgement.account.kept) {
+        violation.item = 0;
+      }
+      return judgement;
+    }
+    ranges.clear();
+  }
+  Fold documents = fold_ranges(reading, ranges, evaluator, {.item_schemas = {node.direct}}, hidden);
+  return {std::move(documents.tallies.front().account), documents.count};
 }
 
 Json json_of(const assay_event& event) {
@@ -96,28 +128,17 @@ std::vector<assay_range> Reading::split() {
   if (reader_.split == nullptr || call_.input().bytes().size() <= range_bytes) {
     return ranges;
   }
-  struct State {
-    PluginCall& call;
-    std::vector<assay_range>& ranges;
-  } state{call_, ranges};
-  const assay_range_sink sink{sizeof sink, &state, [](void* erased, const assay_range* range) {
-                                auto& self = *static_cast<State*>(erased);
-                                return self.call.shield([&] { self.ranges.push_back(*range); });
-                              }};
+  Receiver receiver(call_, [&](const assay_range* range) { ranges.push_back(*range); });
+  const auto sink = receiver.sink<assay_range_sink>();
   call_.finish(reader_.split(call_.abi(), range_bytes, &sink));
   return ranges;
 }
 
 assay_status Reading::read(const assay_range* range, const Listener& listener) {
-  struct State {
-    PluginCall& call;
-    const Listener& listener;
-  } state{call_, listener};
-  const assay_event_sink sink{sizeof sink, &state,
-                              [](void* erased, const assay_event* events, uint64_t count) {
-                                auto& self = *static_cast<State*>(erased);
-                                return self.call.shield([&] { self.listener({events, count}); });
-                              }};
+  Receiver receiver(call_, [&](const assay_event* events, uint64_t count) {
+    listener({events, count});
+  });
+  const auto sink = receiver.sink<assay_event_sink>();
   return range != nullptr ? reader_.read_range(call_.abi(), range, &sink)
                           : reader_.read(call_.abi(), &sink);
 }
@@ -130,27 +151,12 @@ const Offering& json_format(const Catalog& catalog) {
   return *format;
 }
 
-Judgement judge(Reading& reading, const Evaluator& evaluator, const Node& node,
-                const KeyTest& hides) {
-  std::vector<assay_range> ranges = reading.split();
-  if (!ranges.empty() && !reading.has_records()) {
-    Value array{};
-    array.kind = Kind::array;
-    array.extent = 1;
-    array.offset = ranges.front().begin;
-    if (const auto plan = plan_fold({&node}, {&array}); plan && plan->head == 0) {
-      const Fold items = fold_ranges(reading, ranges, evaluator, *plan, hides);
-      array.fold = &items;
-      Judgement judgement{evaluator.account(node, array), 1};
-      for (Violation& violation : judgement.account.kept) {
-        violation.item = 0;
-      }
-      return judgement;
-    }
-    ranges.clear();
+Judgement judge(Reading& reading, const Evaluator& evaluator, const Node& node, Untestable hidden) {
+  try {
+    return judge_ranges(reading, reading.split(), evaluator, node, hidden);
+  } catch (const RecordsAreRows&) {
+    return judge_ranges(reading, {}, evaluator, node, hidden);
   }
-  Fold documents = fold_ranges(reading, ranges, evaluator, {.item_schemas = {node.direct}}, hides);
-  return {std::move(documents.tallies.front().account), documents.count};
 }
 
 Json read_document(Reading& reading) {

@@ -8,6 +8,10 @@
 
 #include <span>
 
+namespace assay {
+class DocumentMask;
+}
+
 namespace assay::schema {
 
 // A format's reader at work on one input.
@@ -49,10 +53,15 @@ struct Judgement {
   uint64_t documents = 0;
 };
 
+// The values that a schema may not test: those that `mask` hides, all, or none.
+struct Untestable {
+  const DocumentMask* mask = nullptr;
+  bool all = false;
+};
+
 // Applies `node` to every document. The result means nothing if the reading ends up damaged. Throws
-// Error, or MaskedValueTested if `node` tests a member whose key `hides` picks.
-Judgement judge(Reading& reading, const Evaluator& evaluator, const Node& node,
-                const KeyTest& hides);
+// Error, or MaskedValueTested if `node` tests a value that it may not.
+Judgement judge(Reading& reading, const Evaluator& evaluator, const Node& node, Untestable hidden);
 
 // The only document of an input. Throws Error with the place of any damage.
 Json read_document(Reading& reading);

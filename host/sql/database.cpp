@@ -1,7 +1,7 @@
 #include "sql/database.hpp"
 
 #include "base/text.hpp"
-#include "tables/tokens.hpp"
+#include "sql/masked_rows.hpp"
 
 #include <algorithm>
 
@@ -18,13 +18,6 @@ bool is_shadow_suffix(std::string_view suffix) {
                                                  "idx",    "node",     "parent", "rowid",
                                                  "segdir", "segments", "stat"};
   return contains(suffixes, suffix);
-}
-
-// By SQLite's rules for a declared type's affinity.
-bool is_for_numbers(const std::string& declared) {
-  const std::string type = ascii_lower(declared);
-  return std::ranges::any_of(std::initializer_list<const char*>{"int", "real", "floa", "doub"},
-                             [&](const char* part) { return type.find(part) != type.npos; });
 }
 
 size_t first_parenthesis(const SqlText& text) {
@@ -228,51 +221,23 @@ void Database::mask_generated(Relation& table) const {
   }
 }
 
-std::vector<size_t> Database::find_json_columns(const Relation& relation) const {
-  std::vector<size_t> candidates;
-  std::vector<std::string> names;
-  for (size_t index = 0; const StoredColumn& column : relation.columns) {
-    if (column.masked == Extent::none && !column.is_hidden && !column.is_generated &&
-        !is_for_numbers(column.type)) {
-      candidates.push_back(index);
-      names.push_back(quote_name(column.name));
-    }
-    ++index;
-  }
-  std::vector<size_t> found;
-  if (candidates.empty()) {
-    return found;
-  }
-  tables::ValueMasker masker(context_);
-  Statement row = connection_.prepare(
-      fmt::format("SELECT {} FROM {} NOT INDEXED", join(names, ", "), qualified(relation)));
-  std::vector<uint8_t> is_found(candidates.size());
-  while (found.size() < candidates.size() && row.step()) {
-    for (size_t place = 0; place < candidates.size(); ++place) {
-      if (is_found[place] == 0 && masker.has_masked_key(row[static_cast<int>(place)].text)) {
-        is_found[place] = 1;
-        found.push_back(candidates[place]);
-      }
-    }
-  }
-  return found;
-}
-
-void Database::mask_json(Relation& relation) const {
+void Database::mask_by_rows(Relation& relation) const {
   // It takes a pass over the table, so a worker keeps the answer while the file stays the same.
-  static std::map<std::pair<std::string, std::string>, std::vector<size_t>> remembered;
+  static std::map<std::pair<std::string, std::string>, MaskedByRows> remembered;
   const std::pair key{file_.version(), relation.name};
   const auto known = remembered.find(key);
-  const std::vector<size_t> found =
-      known != remembered.end() ? known->second : find_json_columns(relation);
+  const MaskedByRows found =
+      known != remembered.end()
+          ? known->second
+          : find_masked_by_rows(mask_, connection_, relation, qualified(relation));
   if (remembered.size() >= remembered_tables) {
     remembered.clear();
   }
   if (!key.first.empty()) {
     remembered[key] = found;
   }
-  for (const size_t index : found) {
-    relation.columns[index].masked = Extent::keys;
+  for (const auto& [index, extent] : found) {
+    relation.columns[index].masked = extent;
   }
   mask_generated(relation);
 }
@@ -340,7 +305,7 @@ void Database::examine(const SqlText& statement) {
   for (Relation* relation : reached) {
     const bool holds_rows = relation->kind == Kind::table || relation->kind == Kind::virtual_table;
     if (holds_rows && relation->problem.empty()) {
-      mask_json(*relation);
+      mask_by_rows(*relation);
     }
     for (const StoredColumn& column : relation->columns) {
       if (column.masked != Extent::none && !relation->is_guarded()) {

@@ -63,7 +63,7 @@ public:
 
   // Finds its columns, and those that the schema shows to be masked.
   Relation& describe(Relation& relation);
-  // Describes all that `statement` may reach, and looks in their rows for JSON with masked keys.
+  // Describes all that `statement` may reach, and looks in their rows for masked names.
   void examine(const SqlText& statement);
   // Some column that the schema shows to be masked and that passes `test`, or nothing.
   std::string masked_column(const std::function<bool(const Relation&, const StoredColumn&)>& test);
@@ -72,8 +72,7 @@ private:
   void read_columns(Relation& relation) const;
   void mask_foreign_keys(Relation& table) const;
   void mask_generated(Relation& table) const;
-  void mask_json(Relation& relation) const;
-  std::vector<size_t> find_json_columns(const Relation& relation) const;
+  void mask_by_rows(Relation& relation) const;
   void find_revealing_order(Relation& table) const;
   std::vector<Relation*> mentioned_in(const SqlText& text);
   std::vector<Relation*> dependencies(Relation& relation);

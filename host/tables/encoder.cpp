@@ -30,10 +30,12 @@ public:
     TypingOptions typing = options.typing;
     typing.as_written = typing.as_written || contains(typing.text_columns, folded(plan_.name));
     ColumnSurvey survey(typing);
+    EmbeddedJson json(context_.mask());
     const bool may_mask_keys = options.masks_keys && !plan_.masked;
     for_each_cell([&](const assay_cell& cell, const First& first) {
       survey.add(cell, counts_[first.code]);
-      masks_keys_ = masks_keys_ || (may_mask_keys && starts_as_json(text_of(cell)));
+      masks_keys_ = masks_keys_ || (may_mask_keys && starts_as_json(text_of(cell)) &&
+                                    json.masked_field(text_of(cell)) != nullptr);
     });
     typing_ = survey.conclude();
 
@@ -100,6 +102,7 @@ private:
     }
     EntryWriter entries(workspace_, block, counts_.size(), !typing_.keeps_distinct || masks_keys_);
     std::string spelling;
+    std::string hidden;
     for_each_cell([&](const assay_cell& cell, const First& first) {
       auto [value, remark] = typing_.read(cell, spelling);
       if (remark != Remark::none) {
@@ -112,8 +115,8 @@ private:
         null_count_ += counts_[first.code];
       } else if (makes_tokens) {
         value = Value::of(spelling = masker->hide(value));
-      } else if (masks_keys_ && masker->has_masked_key(value.text)) {
-        value = Value::of(spelling = masker->hide_keys(value.text));
+      } else if (masks_keys_ && masker->hide_keys(value.text, hidden)) {
+        value = Value::of(hidden);
       }
       entries.add(value, codes_[first.code]);
     });

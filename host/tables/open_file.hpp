@@ -2,12 +2,13 @@
 #pragma once
 
 #include "tables/cache.hpp"
-#include "workers/job.hpp"
+#include "workers/source_call.hpp"
 
-#include <assay/source.h>
-
-#include <functional>
 #include <map>
+
+namespace assay {
+struct TableShape;
+}
 
 namespace assay::tables {
 
@@ -15,31 +16,34 @@ namespace assay::tables {
 class OpenFile {
 public:
   OpenFile(const JobContext& context, const std::string& path, Json reading);
+  ~OpenFile();
   OpenFile(const OpenFile&) = delete;
   OpenFile& operator=(const OpenFile&) = delete;
 
   const std::vector<std::string>& tables() const { return tables_; }
   // The masked key of a document below which the table lies, or empty. Its name stops at that key.
   const std::string& masked_key(uint32_t table) const { return origins_.at(table).masked_key; }
-  // As written: some may be empty or repeated.
+  // Throws Error if a caller's reading options would take a masked column from under its name.
+  const TableShape& shape(uint32_t table);
+  // As written, unless they are masked values: some may be empty or repeated.
   const std::vector<std::string>& column_names(uint32_t table);
   // Unless `in_order`, `accept` runs on several threads at once.
   void scan(uint32_t table, const std::vector<uint32_t>& columns,
             const std::function<void(const assay_batch&)>& accept, bool in_order = false);
 
   // Makes later scans leave out a row that has too few cells.
-  void keep_to_whole_rows() { reading_.set("whole_rows", true); }
+  void keep_to_whole_rows() { source_.reading().set("whole_rows", true); }
 
   const Input& input() const { return input_; }
   // In UTF-8: what the offsets in batches refer to.
-  const Input& decoded_input() const { return call_.input(); }
-  const Json& reading() const { return reading_; }
-  bool is_text() const { return format_.details["text"].is_true(); }
-  const Json& facts() const { return call_.facts(); }
+  const Input& decoded_input() const { return source_.call().input(); }
+  const Json& reading() const { return source_.reading(); }
+  bool is_text() const { return source_.is_text(); }
+  const Json& facts() const { return source_.call().facts(); }
   // The plugin's, one for each code, as a receipt has them.
   Json warnings();
   // For the offsets in batches.
-  LineCounter line_counter() const { return LineCounter(call_.input()); }
+  LineCounter line_counter() const { return LineCounter(source_.call().input()); }
 
 private:
   struct Origin {
@@ -48,19 +52,12 @@ private:
   };
 
   void list_tables(const Mask& mask);
-  void finish(assay_status status);
-  template <typename Ask> std::vector<std::string> names(Ask&& ask);
 
-  uint64_t max_ratio_;
   Input input_;
-  Json reading_;
-  const Offering& format_;
-  const assay_source& source_;
-  PluginCall call_;
-  std::unique_ptr<void, void (*)(void*)> handle_;
+  SourceCall source_;
   std::vector<std::string> tables_;
   std::vector<Origin> origins_;
-  std::map<uint32_t, std::vector<std::string>> column_names_;
+  std::map<uint32_t, std::unique_ptr<TableShape>> shapes_;
 };
 
 } // namespace assay::tables

@@ -2,7 +2,7 @@
 
 #include "base/text.hpp"
 #include "masks/embedded_json.hpp"
-#include "workers/documents.hpp"
+#include "workers/job.hpp"
 
 #include <fmt/core.h>
 #include <openssl/core_names.h>
@@ -40,7 +40,7 @@ Value value_of(const Json& json, std::string& spelling) {
 } // namespace
 
 struct ValueMasker::State {
-  explicit State(const JobContext& context) : keys(context.mask()) {
+  explicit State(const JobContext& context) : json(context.mask()) {
     if (!context.mask().makes_tokens() || context.mask().empty()) {
       return;
     }
@@ -56,7 +56,8 @@ struct ValueMasker::State {
     require(hmac && EVP_MAC_init(hmac.get(), bytes_of(key), key.size(), settings.data()) == 1);
   }
 
-  MaskedKeys keys;
+  EmbeddedJson json;
+  std::vector<std::pair<std::string_view, bool>> parts; // a stack of the masked values in hand
   std::unique_ptr<EVP_MAC_CTX, void (*)(EVP_MAC_CTX*)> hmac{nullptr, EVP_MAC_CTX_free};
 };
 
@@ -78,45 +79,53 @@ std::string ValueMasker::hide(const Value& value) {
   return "tok_" + to_hex({reinterpret_cast<const char*>(digest.data()), token_bytes});
 }
 
-bool ValueMasker::hide_within(Json& json) {
-  if (json.is_string() && has_masked_key(json.text())) {
-    json = hide_keys(json.text());
-    return true;
-  }
-  bool has_masked = false;
-  for (Json& item : json.items()) {
-    has_masked = hide_within(item) || has_masked;
-  }
-  for (auto& [key, value] : json.members()) {
-    if (!state_->keys.hides(key)) {
-      has_masked = hide_within(value) || has_masked;
-      continue;
-    }
-    has_masked = true;
-    if (std::string spelling; !value.is_null() || !state_->hmac) {
-      value = hide(value_of(value, spelling));
-    }
-  }
-  return has_masked;
-}
-
 bool ValueMasker::has_masked_key(std::string_view text) {
-  return starts_as_json(text) && !key_within(text, [this](std::string_view key) {
-                                    return state_->keys.hides(key);
-                                  }).empty();
+  return starts_as_json(text) && state_->json.masked_field(text) != nullptr;
 }
 
 std::string ValueMasker::hide_keys(std::string_view json) {
-  if (json.find('{') == std::string_view::npos) {
-    return std::string(json);
+  std::string hidden;
+  return hide_keys(json, hidden) ? hidden : std::string(json);
+}
+
+bool ValueMasker::hide_keys(std::string_view json, std::string& hidden) {
+  if (!has_masked_key(json)) {
+    return false;
   }
-  Json document;
+  if (!state_->json.is_sound()) {
+    hidden = hide(Value::of(json));
+    return true;
+  }
+  // A string within may need the finder again.
+  const size_t first = state_->parts.size();
+  state_->json.for_each_masked([&](std::string_view part, bool holds_json) {
+    state_->parts.emplace_back(part, holds_json);
+  });
+  hidden.clear();
+  const char* done = json.begin();
+  for (size_t index = first; index < state_->parts.size(); ++index) {
+    const auto [part, holds_json] = state_->parts[index];
+    hidden.append(done, part.begin());
+    hidden += holds_json || state_->hmac ? stand_in(part, holds_json) : R"("***")";
+    done = part.end();
+  }
+  hidden.append(done, json.end());
+  state_->parts.resize(first);
+  return true;
+}
+
+std::string ValueMasker::stand_in(std::string_view part, bool holds_json) {
+  Json value = part;
   try {
-    document = Json::parse_bytes(json);
+    value = Json::parse_bytes(part);
   } catch (const Error&) {
-    return hide(Value::of(json));
+    holds_json = false;
   }
-  return hide_within(document) ? document.dump_bytes() : std::string(json);
+  std::string spelling;
+  return (value.is_null()
+              ? value
+              : Json(holds_json ? hide_keys(value.text()) : hide(value_of(value, spelling))))
+      .dump_bytes();
 }
 
 } // namespace assay::tables

@@ -2,46 +2,29 @@
 
 #include "base/text.hpp"
 #include "loader/library.hpp"
-#include "masks/embedded_json.hpp"
-#include "masks/labels.hpp"
-#include "policy/reading.hpp"
-
-#include <assay/plugin.hpp>
-// A call would cost more than hashing a key does.
-#define XXH_INLINE_ALL
-#include <xxhash.h>
+#include "loader/sinks.hpp"
+#include "workers/reading_guard.hpp"
+#include "workers/shapes.hpp"
 
 #include <algorithm>
-#include <array>
 
 namespace assay {
 namespace {
 
-// Gathers the bytes of every value under a masked key.
+// Gathers the bytes of every masked value.
 class HiddenRanges {
 public:
-  HiddenRanges(const Mask& mask, const Json& facts, const std::vector<assay_range>& wanted)
-      : keys_(mask), labels_(mask, facts), wanted_(wanted) {}
+  explicit HiddenRanges(const std::vector<assay_range>& wanted) : wanted_(wanted) {}
 
-  void add(const assay_event& event) {
-    const bool is_inside = depth_ > 0;
-    if (!is_inside && keys_.hiding(event).empty() &&
-        (event.key.data == nullptr || labels_.over(sdk::view(event.key)) == nullptr)) {
-      return;
-    }
+  void add(const assay_event& event, const EventMark& mark) {
     // Keys within a masked value are part of it.
-    const uint64_t begin = is_inside ? std::min(event.key_begin, event.begin) : event.begin;
-    if (event.kind == ASSAY_EVENT_ARRAY_BEGIN || event.kind == ASSAY_EVENT_OBJECT_BEGIN) {
-      ++depth_;
-    } else if (event.kind == ASSAY_EVENT_ARRAY_END || event.kind == ASSAY_EVENT_OBJECT_END) {
-      --depth_;
-    }
+    const uint64_t begin = mark.is_first ? event.begin : std::min(event.key_begin, event.begin);
     if ((event.flags & ASSAY_EVENT_IS_COPY) != 0) {
       keep({begin, event.end});
     } else if (begin < event.end) {
       open_ = {std::min(open_.begin, begin), std::max(open_.end, event.end)};
     }
-    if (depth_ == 0) {
+    if (mark.is_last) {
       keep(std::exchange(open_, nothing));
     }
   }
@@ -50,6 +33,18 @@ public:
   void add_unkeyed(const Json& ranges) {
     for (const Json& range : ranges.items()) {
       keep({range["begin"].count(), range["end"].count()});
+    }
+  }
+
+  // What follows a label in lines such as "Email: x", among the titles or notes of a grid.
+  void add_details(const Mask& mask, std::string_view bytes, assay_range margin) {
+    for (uint64_t begin = margin.begin; begin < margin.end;) {
+      const uint64_t end = std::min<uint64_t>(bytes.find_first_of("\r\n", begin), margin.end);
+      const std::string_view line = bytes.substr(begin, end - begin);
+      if (const size_t size = label_size(mask, line); size > 0) {
+        keep({begin + size, end});
+      }
+      begin = end + 1;
     }
   }
 
@@ -80,10 +75,7 @@ private:
     }
   }
 
-  MaskedKeys keys_;
-  MaskedLabels labels_;
   const std::vector<assay_range>& wanted_;
-  uint64_t depth_ = 0;
   assay_range open_ = nothing;
   std::vector<assay_range> ranges_;
 };
@@ -96,56 +88,47 @@ Identity identify(const Catalog& catalog, const Input& input) {
 
 void read_events(const Catalog& catalog, const Offering& format, PluginCall& call,
                  const std::function<void(std::span<const assay_event>)>& accept) {
-  auto deliver = [&](const assay_event* events, uint64_t count) {
-    return call.shield([&] { accept({events, count}); });
-  };
-  const assay_event_sink sink{sizeof sink, &deliver,
-                              [](void* state, const assay_event* events, uint64_t count) {
-                                return (*static_cast<decltype(deliver)*>(state))(events, count);
-                              }};
+  Receiver receiver(call, [&](const assay_event* events, uint64_t count) {
+    accept({events, count});
+  });
+  const auto sink = receiver.sink<assay_event_sink>();
   call.finish(load_table<assay_reader>(catalog, format, ASSAY_READER_ID).read(call.abi(), &sink));
 }
 
-bool may_evade_mask(const JobContext& context, const Input& input, const Json& reading) {
-  if (context.mask().empty() || context.policy().audience() != Audience::client) {
-    return false;
-  }
-  const Json owners = ReadingRules(context.policy(), {}).for_file(input.name());
-  const auto encoding_of = [](const Json& options) {
-    return options.has("encoding") ? ascii_lower(options["encoding"].text()) : "utf-8";
-  };
-  // A wrong encoding scrambles the names, and the values can be unscrambled.
-  return (reading.has("encoding") && encoding_of(reading) != encoding_of(owners)) ||
-         std::ranges::any_of(std::array{"delimiter", "quote", "header_row"},
-                             [&](const char* option) { return reading[option] != owners[option]; });
-}
-
-bool MaskedKeys::hides(std::string_view key) {
+DocumentMask::DocumentMask(const JobContext& context, const Offering& format, const Input& text,
+                           Json reading)
+    : DocumentMask(context, format) {
+  subject_ = text.name();
   if (mask_.empty()) {
-    return false;
+    return;
   }
-  Answer& answer = answers_[XXH3_64bits(key.data(), key.size()) & (answers_.size() - 1)];
-  if (answer.key == key) {
-    return answer.hidden;
+  if (is_grid(format)) {
+    Json decoded = reading;
+    decoded.erase("encoding");
+    auto shape = shape_if_readable(context, format, text, std::move(decoded), 0, Pairs::skip);
+    // What the source cannot read, the reader reports too, with its place.
+    grid_ = shape ? std::make_unique<TableShape>(std::move(*shape)) : nullptr;
   }
-  constexpr size_t most_answers = 4096;
-  const bool hidden = mask_.hides(key);
-  if (!answer.key.empty() && answers_.size() < most_answers) {
-    answers_.assign(answers_.size() * 4, {});
-  } else {
-    answer = {std::string(key), hidden};
+  require_masks_hold(context, format, subject_, reading, grid_.get());
+  for (size_t index = 0; grid_ && index < grid_->columns.size(); ++index) {
+    if (grid_->columns[index].name_is_value) {
+      refuse("Refused: {}: its first row has masked values, which would be shown as keys; query it "
+             "as a table instead. {}",
+             subject_, mask_.explain(grid_->columns[index].label));
+    }
   }
-  return hidden;
 }
 
-std::string MaskedKeys::hiding(const assay_event& event) {
-  if (event.key.data != nullptr && hides(sdk::view(event.key))) {
-    return std::string(sdk::view(event.key));
-  }
-  const std::string_view text = event.kind == ASSAY_EVENT_STRING ? sdk::view(event.text) : "";
-  return !mask_.empty() && starts_as_json(text)
-             ? key_within(text, [this](std::string_view key) { return hides(key); })
-             : std::string();
+DocumentMask::DocumentMask(const JobContext& context, const Offering& format)
+    : catalog_(context.catalog()), mask_(context.mask()), format_(format) {}
+
+DocumentMask::~DocumentMask() = default;
+
+void DocumentMask::read(PluginCall& call,
+                        const std::function<void(const MarkedEvents&)>& accept) const {
+  EventMarker marks = marker(call);
+  read_events(catalog_, format_, call,
+              [&](std::span<const assay_event> events) { accept(marks.mark(events)); });
 }
 
 std::optional<MaskedText> MaskedText::of(const JobContext& context, const Offering* format,
@@ -156,21 +139,42 @@ std::optional<MaskedText> MaskedText::of(const JobContext& context, const Offeri
   if (context.mask().empty() || (format != nullptr && format->details["free_text"].is_true())) {
     return text;
   }
-  if (format == nullptr || !format->offers("reader") || may_evade_mask(context, input, reading)) {
+  if (format == nullptr || !format->offers("reader")) {
     return std::nullopt;
   }
+  const Json asked = reading;
   reading.erase("encoding");
   PluginCall call(context, *format, input, reading);
-  HiddenRanges hidden(context.mask(), call.facts(), wanted);
-  read_events(context.catalog(), *format, call, [&](std::span<const assay_event> events) {
-    for (const assay_event& event : events) {
-      hidden.add(event);
+  HiddenRanges hidden(wanted);
+  assay_range rows{input.bytes().size(), 0};
+  try {
+    DocumentMask(context, *format, input, asked).read(call, [&](const MarkedEvents& marked) {
+      if (!marked.events.empty()) {
+        rows = {std::min(rows.begin, marked.events.front().begin), marked.events.back().end};
+      }
+      for (size_t index = 0; index < marked.events.size(); ++index) {
+        if (marked.marks[index].field != nullptr) {
+          hidden.add(marked.events[index], marked.marks[index]);
+        }
+      }
+    });
+  } catch (const PluginFailure&) {
+    throw;
+  } catch (const Error& error) {
+    if (error.kind() == Error::Kind::cancelled) {
+      throw;
     }
-  });
+    return std::nullopt;
+  }
   if (call.findings().has_faults()) {
     return std::nullopt;
   }
   hidden.add_unkeyed(call.facts()["unkeyed"]);
+  if (is_grid(*format)) {
+    hidden.add_details(context.mask(), text.bytes_, {0, rows.begin});
+    hidden.add_details(context.mask(), text.bytes_,
+                       {std::max(rows.begin, rows.end), text.bytes_.size()});
+  }
   text.hidden_ = hidden.merged();
   return text;
 }

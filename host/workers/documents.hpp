@@ -1,9 +1,8 @@
 // What jobs share when they open a file as a document: its format, its events and its masked bytes.
 #pragma once
 
+#include "masks/event_marker.hpp"
 #include "workers/job.hpp"
-
-#include <assay/reader.h>
 
 #include <functional>
 #include <span>
@@ -17,34 +16,36 @@ Identity identify(const Catalog& catalog, const Input& input);
 void read_events(const Catalog& catalog, const Offering& format, PluginCall& call,
                  const std::function<void(std::span<const assay_event>)>& accept);
 
-// Whether a client's own reading options could put a masked value under another key, or make it
-// one.
-bool may_evade_mask(const JobContext& context, const Input& input, const Json& reading);
-
-// `Mask::hides` with a memory, for keys that repeat. For one thread.
-class MaskedKeys {
+// What masks an input's documents.
+class DocumentMask {
 public:
-  explicit MaskedKeys(const Mask& mask) : mask_(mask) {}
-  bool hides(std::string_view key);
-  // The masked key for which an event's value is hidden: its own, or one in the JSON text that it
-  // holds. Empty if there is none.
-  std::string hiding(const assay_event& event);
+  // `text` is what the reader sees. Throws a refusal if `reading`, which may name the encoding that
+  // it came from, could show a masked value, or if such values would be keys.
+  DocumentMask(const JobContext& context, const Offering& format, const Input& text, Json reading);
+  // For text that is part of no file's reading.
+  DocumentMask(const JobContext& context, const Offering& format);
+  ~DocumentMask();
+
+  // From any thread. It must not outlive this.
+  EventMarker marker(const PluginCall& call) const {
+    return EventMarker(mask_, {grid_.get(), grid_ ? nullptr : &call.facts(), subject_});
+  }
+  // As `read_events`, with the marks.
+  void read(PluginCall& call, const std::function<void(const MarkedEvents&)>& accept) const;
 
 private:
-  struct Answer {
-    std::string key;
-    bool hidden = false;
-  };
-
+  const Catalog& catalog_;
   const Mask& mask_;
-  std::vector<Answer> answers_{64}; // grows when keys meet
+  const Offering& format_;
+  std::string subject_;
+  std::unique_ptr<TableShape> grid_;
 };
 
 // Which of an input's bytes may be shown.
 class MaskedText {
 public:
-  // Nothing if damage, or the lack of a reader, hides which bytes are masked. `input` must already
-  // be UTF-8. If `wanted` has ranges, only bytes within them may be shown later.
+  // Nothing if damage, reading options or the lack of a reader hide which bytes are masked. `input`
+  // must already be UTF-8. If `wanted` has ranges, only bytes within them may be shown later.
   static std::optional<MaskedText> of(const JobContext& context, const Offering* format,
                                       const Input& input, Json reading,
                                       const std::vector<assay_range>& wanted = {});

@@ -28,7 +28,12 @@ bool names_next_cell(const LeadingRow& row, size_t column) {
 void add_row(std::string& list, const LeadingRow& row, Names names, bool stands_apart) {
   const auto is_filled = [](std::string_view cell) { return !cell.empty(); };
   const size_t width = std::min(row.cells.size(), names.size());
-  const bool is_alone = std::ranges::count_if(row.cells, is_filled) == 1;
+  const auto filled = std::ranges::count_if(row.cells, is_filled);
+  const bool is_alone = filled == 1;
+  // A detail such as "Customer name,Acme", with a blank row between it and the table.
+  if (stands_apart && filled == 2 && is_filled(row.cells[0]) && is_filled(row.cells[1])) {
+    return;
+  }
   for (size_t column = 0; column < width; ++column) {
     const std::string_view cell = row.cells[column];
     if (!looks_like_name(cell) || names_next_cell(row, column)) {
@@ -36,14 +41,14 @@ void add_row(std::string& list, const LeadingRow& row, Names names, bool stands_
     }
     const bool leads = is_alone && column == 0;
     const auto spaces = std::ranges::count(cell, ' ');
-    if (leads && (stands_apart || spaces > 1 || row.cells.size() == 1 || looks_like_note(cell))) {
+    if (leads && (stands_apart || row.cells.size() == 1 || looks_like_note(cell))) {
       continue;
     }
     size_t end = column + 1;
     while (end < names.size() && cell_at(row, end).empty()) {
       ++end;
     }
-    add_label(list, cell, names.subspan(column, end - column), leads && spaces > 0);
+    add_label(list, cell, names.subspan(column, end - column), is_alone && spaces > 0);
   }
 }
 

@@ -1,6 +1,5 @@
 #include "csv/reader.hpp"
 
-#include "common/labels.hpp"
 #include "csv/row_sorter.hpp"
 #include "csv/second_table.hpp"
 
@@ -99,7 +98,6 @@ void read(const sdk::Call& call, sdk::EventWriter& events) {
   if (call.flag_setting("read.data_only")) {
     report_reading(call, layout);
   }
-  common::report_labels(call, 0, layout.labels(call));
   const Fault* fault = found.faults.first_error();
   const size_t damage =
       std::min(fault != nullptr ? fault->offset : npos, found.bad_byte.value_or(npos));
@@ -120,7 +118,6 @@ std::vector<assay_range> split(const sdk::Call& call, uint64_t target_bytes) {
       layout.beside.verdict == common::OtherTable::plain) {
     return {};
   }
-  common::report_labels(call, 0, layout.labels(call));
   const Dialect detected = layout.dialect;
   Survey found = survey(call, layout, target_bytes);
   return found.is_clean() && layout.dialect == detected ? std::move(found.pieces)

@@ -157,12 +157,14 @@ BOOST_AUTO_TEST_CASE(a_caller_cannot_test_a_masked_value) {
 
 BOOST_AUTO_TEST_CASE(reading_options_do_not_lift_a_mask) {
   folder.write("t.csv", "id,email\n1,ann@a.example\n2,bo@a.example\"\n");
-  folder.write("schema.json", R"({"additionalProperties": false})");
+  folder.write("schema.json", R"({"additionalProperties": {"pattern": "."}})");
   Server server({"--root", folder.path()});
   for (const int row : {0, 2}) {
     Json arguments = Json::object({{"path", "t.csv"}, {"header_row", row}});
     const Json plain = server.call("inspect_file", arguments);
-    BOOST_TEST(plain["result"]["validation"]["findings"].items().at(0).has("excerpt_withheld"));
+    // With no header the columns stay where they are, and so do their masks.
+    const Json& finding = plain["result"]["validation"]["findings"].items().at(0);
+    BOOST_TEST((row == 0 ? finding["excerpt"].text() == "2,***" : finding.has("excerpt_withheld")));
     arguments.set("schema_path", "schema.json");
     BOOST_TEST(mentions(server.call("inspect_file", arguments).text(), "Refused"));
   }

@@ -48,22 +48,6 @@ void write_people(const Folder& folder, unsigned seed) {
 
 const std::string everything = "d,c,n,l";
 
-// What may differ: hashes, times and the folder's own name.
-void drop_incidentals(Json& value, const Folder& folder) {
-  std::erase_if(value.members(), [](const Json::Member& member) {
-    return mentions(member.key, "sha256") || member.key.ends_with("_utc");
-  });
-  for (Json::Member& member : value.members()) {
-    drop_incidentals(member.value, folder);
-  }
-  for (Json& item : value.items()) {
-    drop_incidentals(item, folder);
-  }
-  if (std::string text = value.text(); mentions(text, folder.path())) {
-    value = text.erase(text.find(folder.path()), folder.path().size());
-  }
-}
-
 struct People {
   explicit People(unsigned seed = 1) { write_people(folder, seed); }
 

@@ -68,6 +68,22 @@ inline void check_has(const std::string& text, const std::string& part) {
   BOOST_CHECK_MESSAGE(mentions(text, part), "no `" << part << "` in: " << text.substr(0, 600));
 }
 
+// What may differ: hashes, times and the folder's own name.
+inline void drop_incidentals(Json& value, const Folder& folder) {
+  std::erase_if(value.members(), [](const Json::Member& member) {
+    return mentions(member.key, "sha256") || member.key.ends_with("_utc");
+  });
+  for (Json::Member& member : value.members()) {
+    drop_incidentals(member.value, folder);
+  }
+  for (Json& item : value.items()) {
+    drop_incidentals(item, folder);
+  }
+  if (std::string text = value.text(); mentions(text, folder.path())) {
+    value = text.erase(text.find(folder.path()), folder.path().size());
+  }
+}
+
 // Fills each {name} in a pattern with one of that name's choices, which may have such holes too.
 class Grammar {
 public:
