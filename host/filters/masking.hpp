@@ -15,7 +15,7 @@ public:
   // With no `tape` it only finds the fields. `aliased` is the `missed()` of an earlier reading.
   EventMasker(const JobContext& context, TapeWriter* tape, const Json& aliased = {});
 
-  void add(const assay_event& event, const EventMark& mark);
+  void add(const assay_event& event, const EventMark& given);
 
   // The masked keys that were seen; the first thousand, if there are more.
   std::vector<std::string> fields() const { return {fields_.begin(), fields_.end()}; }

@@ -124,17 +124,20 @@ private:
     bool had_only_figures = false; // above the first label
   };
 
-  // A label above the header runs on to the next one, but amounts after addresses are not of it.
+  // A label above the header runs on to the next one, but amounts beside contacts are not of it.
   void end_labels_at_amounts() {
-    std::string label;
-    bool has_contacts = false;
+    std::set<std::string> of_contacts;
     for (size_t index = 0; index < columns_.size(); ++index) {
-      std::string& own = shape_.columns[index].label;
+      if (columns_[index].all[Look::contact] > 0) {
+        of_contacts.insert(shape_.columns[index].label);
+      }
+    }
+    for (size_t index = 0; index < columns_.size(); ++index) {
+      std::string& label = shape_.columns[index].label;
       const Looks& looks = columns_[index].all;
-      has_contacts = (has_contacts && own == label) || looks[Look::contact] > 0;
-      label = own;
-      if (has_contacts && looks[Look::figure] > 0 && looks.texts() + looks[Look::digits] == 0) {
-        own.clear();
+      if (of_contacts.contains(label) && looks[Look::figure] > 0 &&
+          looks.texts() + looks[Look::digits] == 0) {
+        label.clear();
       }
     }
   }

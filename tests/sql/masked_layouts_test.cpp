@@ -185,7 +185,9 @@ BOOST_AUTO_TEST_CASE(the_rest_of_such_a_file_is_shown) {
   for (const Layout& layout : hiding_layouts()) {
     write(folder, layout, 1);
   }
-  folder.write("group.csv", ",Email,,\nid,home,work,total\n1,a@x.example,,5\n2,b@x.example,,7\n");
+  folder.write(
+      "group.csv",
+      "Customer email addresses,,,\nid,home,work,total\n1,a@x.example,,5\n2,b@x.example,,7\n");
   Analyst analyst(folder, {"--workdir", folder.path()});
   const Json filter = analyst.call(
       "register_filter", Json::object({{"code", "def filter_item(data):\n  return str(data)"}}));
