@@ -96,7 +96,7 @@ void read_events(const Catalog& catalog, const Offering& format, PluginCall& cal
 }
 
 DocumentMask::DocumentMask(const JobContext& context, const Offering& format, const Input& text,
-                           Json reading)
+                           const Json& reading)
     : DocumentMask(context, format) {
   subject_ = text.name();
   if (mask_.empty()) {

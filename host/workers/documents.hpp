@@ -21,7 +21,8 @@ class DocumentMask {
 public:
   // `text` is what the reader sees. Throws a refusal if `reading`, which may name the encoding that
   // it came from, could show a masked value, or if such values would be keys.
-  DocumentMask(const JobContext& context, const Offering& format, const Input& text, Json reading);
+  DocumentMask(const JobContext& context, const Offering& format, const Input& text,
+               const Json& reading);
   // For text that is part of no file's reading.
   DocumentMask(const JobContext& context, const Offering& format);
   ~DocumentMask();

@@ -20,7 +20,10 @@ void add_label(std::string& list, std::string_view label, Names names, bool may_
 
 // As in "Contact:,Ann" or "Phone,555 0100": the words name the next cell, not a column.
 bool names_next_cell(const LeadingRow& row, size_t column) {
-  const std::string_view next = cell_at(row, column + 1);
+  std::string_view next;
+  for (size_t later = column + 1; next.empty() && later < row.cells.size(); ++later) {
+    next = row.cells[later];
+  }
   return !next.empty() && (row.cells[column].ends_with(':') ? !next.ends_with(':')
                                                             : looks_like_data({.cells = {next}}));
 }

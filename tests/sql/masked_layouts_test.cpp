@@ -157,6 +157,7 @@ BOOST_AUTO_TEST_CASE(ordinary_data_that_names_a_masked_field_stays_open) {
       {"l.csv", "channel;cost\nemail;1 250 000\nphone;12,50\nweb;TBD\n"},
       {"m.jsonl", R"({"channel":"email","value":3,"tags":["email","web"],"by":[["phone",80]]})"},
       {"n.json", R"([{"name":"Phone case","value":9},{"name":"email","required":true}])"},
+      {"p.xlsx", "Email:||shop@x.example\n\nitem|qty|n\ntea|1|2\njam|2|3"},
       {"o.xlsx", "Channel|Amount\nEmail|120\nPhone|80\nWeb|300"},
   };
   const Folder folder;
