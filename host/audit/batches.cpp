@@ -1,8 +1,8 @@
 #include "audit/batches.hpp"
 
 #include "audit/contracts.hpp"
-#include "base/parallel.hpp"
 #include "os/neighbours.hpp"
+#include "os/parallel.hpp"
 #include "policy/reading.hpp"
 #include "workers/host.hpp"
 

@@ -1,11 +1,11 @@
 #include "audit/contracts.hpp"
 
 #include "audit/excerpts.hpp"
-#include "base/parallel.hpp"
 #include "contracts/report.hpp"
 #include "contracts/rules.hpp"
 #include "contracts/schema_check.hpp"
 #include "contracts/sql_check.hpp"
+#include "os/parallel.hpp"
 #include "policy/reading.hpp"
 #include "workers/documents.hpp"
 #include "workers/host.hpp"

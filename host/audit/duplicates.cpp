@@ -3,9 +3,9 @@
 #include "base/control.hpp"
 #include "base/digest.hpp"
 #include "base/error.hpp"
-#include "base/parallel.hpp"
 #include "base/sha256.hpp"
 #include "os/neighbours.hpp"
+#include "os/parallel.hpp"
 
 #include <algorithm>
 #include <array>

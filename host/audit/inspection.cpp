@@ -1,11 +1,11 @@
 #include "audit/inspection.hpp"
 
 #include "audit/excerpts.hpp"
-#include "base/parallel.hpp"
 #include "base/sha256.hpp"
 #include "contracts/report.hpp"
 #include "contracts/rules.hpp"
 #include "loader/library.hpp"
+#include "os/parallel.hpp"
 #include "workers/documents.hpp"
 
 #include <assay/validator.h>

@@ -3,7 +3,7 @@
 #include "audit/matching.hpp"
 #include "audit/runner.hpp"
 #include "base/digest.hpp"
-#include "base/parallel.hpp"
+#include "os/parallel.hpp"
 #include "tables/table.hpp"
 #include "tables/workspace.hpp"
 #include "workers/host.hpp"

@@ -2,9 +2,9 @@
 
 #include "audit/file_result.hpp"
 #include "base/digest.hpp"
-#include "base/parallel.hpp"
 #include "base/paths.hpp"
 #include "base/text.hpp"
+#include "os/parallel.hpp"
 #include "workers/host.hpp"
 
 #include <algorithm>

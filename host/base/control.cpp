@@ -1,20 +1,27 @@
 #include "base/control.hpp"
 
 #include "base/error.hpp"
-#include "os/system.hpp"
+
+#include <chrono>
 
 namespace assay {
+namespace {
 
-Control::Control(Listener listener)
-    : listener_(std::move(listener)), told_at_ms_(os::monotonic_ms()) {}
+int64_t now_ms() {
+  return std::chrono::steady_clock::now().time_since_epoch() / std::chrono::milliseconds(1);
+}
+
+} // namespace
+
+Control::Control(Listener listener) : listener_(std::move(listener)), told_at_ms_(now_ms()) {}
 
 void Control::limit_time(int64_t milliseconds) {
   limit_ms_ = milliseconds;
-  deadline_ms_ = os::monotonic_ms() + milliseconds;
+  deadline_ms_ = now_ms() + milliseconds;
 }
 
 bool Control::should_stop() const {
-  return cancelled_ || (limit_ms_ > 0 && os::monotonic_ms() >= deadline_ms_);
+  return cancelled_ || (limit_ms_ > 0 && now_ms() >= deadline_ms_);
 }
 
 void Control::check() const {
@@ -36,7 +43,7 @@ void Control::advance(uint64_t bytes) {
   }
   const std::lock_guard lock(mutex_);
   done_ += bytes;
-  if (const int64_t now = os::monotonic_ms(); now - told_at_ms_ >= quiet_ms) {
+  if (const int64_t now = now_ms(); now - told_at_ms_ >= quiet_ms) {
     told_at_ms_ = now;
     listener_(done_, total_ > done_ ? total_.load() : done_);
   }

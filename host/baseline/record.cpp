@@ -3,10 +3,10 @@
 #include "audit/runner.hpp"
 #include "audit/scan.hpp"
 #include "audit/table_set.hpp"
-#include "base/parallel.hpp"
 #include "base/paths.hpp"
 #include "base/text.hpp"
 #include "baseline/baseline.hpp"
+#include "os/parallel.hpp"
 #include "workers/host.hpp"
 
 #include <algorithm>

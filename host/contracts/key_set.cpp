@@ -1,6 +1,6 @@
 #include "contracts/key_set.hpp"
 
-#include "base/parallel.hpp"
+#include "os/parallel.hpp"
 
 #include <xxhash.h>
 

@@ -1,9 +1,9 @@
 #include "loader/plugin_call.hpp"
 
 #include "base/error.hpp"
-#include "base/parallel.hpp"
 #include "base/paths.hpp"
 #include "base/text.hpp"
+#include "os/parallel.hpp"
 
 #include <assay/plugin.hpp>
 

@@ -2,11 +2,11 @@
 
 #include "audit/excerpts.hpp"
 #include "audit/inspection.hpp"
-#include "base/parallel.hpp"
 #include "base/sha256.hpp"
 #include "base/text.hpp"
 #include "contracts/report.hpp"
 #include "loader/edits.hpp"
+#include "os/parallel.hpp"
 #include "os/writing.hpp"
 #include "policy/reading.hpp"
 #include "repair/edit_list.hpp"

@@ -1,9 +1,9 @@
 #include "schema/stream.hpp"
 
 #include "base/error.hpp"
-#include "base/parallel.hpp"
 #include "loader/library.hpp"
 #include "loader/sinks.hpp"
+#include "os/parallel.hpp"
 #include "schema/collector.hpp"
 #include "workers/documents.hpp"
 

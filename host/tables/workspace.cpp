@@ -1,9 +1,9 @@
 #include "tables/workspace.hpp"
 
 #include "base/error.hpp"
-#include "base/parallel.hpp"
 #include "os/memory.hpp"
 #include "os/pages.hpp"
+#include "os/parallel.hpp"
 #include "policy/policy.hpp"
 
 #include <bit>

@@ -1,7 +1,7 @@
 #include "tools/profiles.hpp"
 
-#include "base/parallel.hpp"
 #include "base/text.hpp"
+#include "os/parallel.hpp"
 #include "sql/database_reader.hpp"
 #include "tables/profile.hpp"
 #include "tables/workspace.hpp"

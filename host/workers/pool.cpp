@@ -1,6 +1,6 @@
 #include "workers/pool.hpp"
 
-#include "base/parallel.hpp"
+#include "os/parallel.hpp"
 
 namespace assay {
 namespace {

@@ -120,6 +120,22 @@ BOOST_AUTO_TEST_CASE(the_commands_page_has_each_command) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(includes_run_as_the_architecture_page_says) {
+  const std::string page = read_file("docs/architecture.md");
+  const auto place_of = [&](std::string_view path) {
+    return page.find(fmt::format("`{}/`", path.substr(0, path.find('/'))), page.find("| Folder |"));
+  };
+  constexpr std::string_view include = "#include \"";
+  for (const std::string& name : list_files("host")) {
+    for (const std::string& line : split(read_file("host/" + name), '\n')) {
+      if (mentions(name, "/") && line.starts_with(include) && mentions(line, "/")) {
+        BOOST_TEST(place_of(name) != std::string::npos, name);
+        BOOST_TEST(place_of(line.substr(include.size())) <= place_of(name), name << ": " << line);
+      }
+    }
+  }
+}
+
 BOOST_AUTO_TEST_CASE(every_link_leads_to_a_file) {
   for (const std::string& page : pages()) {
     const std::string text = read_file(page);

@@ -1,4 +1,4 @@
-#include "base/parallel.hpp"
+#include "os/parallel.hpp"
 
 #include "os/system.hpp"
 
