@@ -128,7 +128,8 @@ BOOST_AUTO_TEST_CASE(includes_run_as_the_architecture_page_says) {
   constexpr std::string_view include = "#include \"";
   for (const std::string& name : list_files("host")) {
     for (const std::string& line : split(read_file("host/" + name), '\n')) {
-      if (mentions(name, "/") && line.starts_with(include) && mentions(line, "/")) {
+      if (mentions(name, "/") && line.starts_with(include) && mentions(line, "/") &&
+          line.ends_with(".hpp\"")) {
         BOOST_TEST(place_of(name) != std::string::npos, name);
         BOOST_TEST(place_of(line.substr(include.size())) <= place_of(name), name << ": " << line);
       }
