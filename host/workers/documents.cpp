@@ -191,6 +191,7 @@ bool MaskedText::touches_masked(uint64_t begin, uint64_t end) const {
 
 std::string MaskedText::show(uint64_t begin, uint64_t end) const {
   std::string shown;
+  shown.reserve(end - std::min(begin, end));
   for (auto range = first_ending_after(begin);
        begin < end && range != hidden_.end() && range->begin < end; ++range) {
     shown += bytes_.substr(begin, range->begin - std::min(begin, range->begin));
