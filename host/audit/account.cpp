@@ -271,6 +271,8 @@ void Account::add_table(const Json& before, const Json& after, const Json& rows)
 
 void Account::add_document(const Json& before, const Json& after, const Json& paths) {
   has_masked_ = has_masked_ || before.has("masked") || after.has("masked");
+  note_limits(before);
+  note_limits(after);
   has_moved_keys_ = before["key_order"] != after["key_order"];
   if (before["values"] == after["values"]) {
     return;

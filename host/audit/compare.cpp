@@ -87,6 +87,9 @@ std::string text_diff(const JobContext& context, const std::array<Input, 2>& inp
 Message compare_job(JobContext& context, Message request) {
   const std::array inputs{context.open(request.body["left"].text()),
                           context.open(request.body["right"].text())};
+  for (const Input& input : inputs) {
+    require_allowed_size(context, input);
+  }
   std::array<std::string, 2> hashes;
   parallel_for(
       2, [&](uint64_t side, uint32_t) { hashes.at(side) = sha256_of(context, inputs.at(side)); });

@@ -121,14 +121,18 @@ std::string sha256_of(const JobContext& context, const Input& input) {
   return hashed(context, input, false);
 }
 
+void require_allowed_size(const JobContext& context, const Input& input) {
+  if (const uint64_t limit = context.policy()["limits.max_file_bytes"].count();
+      limit > 0 && input.bytes().size() > limit) {
+    refuse("{}: it has {} bytes, over the policy's limits.max_file_bytes of {}", input.name(),
+           input.bytes().size(), limit);
+  }
+}
+
 FileResult inspect(const JobContext& context, const Input& input, const InspectOptions& options,
                    const Json& reading) {
   FileResult result{input.name(), input.bytes().size(), input.status().modified_ns};
-  if (const uint64_t limit = context.policy()["limits.max_file_bytes"].count();
-      limit > 0 && result.size > limit) {
-    refuse("{}: it has {} bytes, over the policy's limits.max_file_bytes of {}", input.name(),
-           result.size, limit);
-  }
+  require_allowed_size(context, input);
   parallel_for(
       options.hash ? 2 : 1,
       [&](uint64_t task, uint32_t) {

@@ -31,4 +31,7 @@ FileResult inspect(const JobContext& context, const Input& input, const InspectO
 // Lets the input's pages go as it passes them.
 std::string sha256_of(const JobContext& context, const Input& input);
 
+// Throws Error for a file over limits.max_file_bytes.
+void require_allowed_size(const JobContext& context, const Input& input);
+
 } // namespace assay

@@ -14,6 +14,7 @@
 
 #include <array>
 #include <map>
+#include <set>
 
 namespace assay {
 namespace {
@@ -60,6 +61,9 @@ public:
     if (has_masked_copy_) {
       fail("{}: a masked value is a copy of one under another key", path);
     }
+    for (const Finding& warning : call.findings().located(call.input())) {
+      doubts_.insert(warning.code);
+    }
     input.require_unchanged();
     values_ = close();
   }
@@ -69,6 +73,9 @@ public:
                                  {"key_order", fmt::format("{:016x}", key_order_)}});
     if (has_masked_) {
       digests.set("masked", true);
+    }
+    for (const std::string& doubt : doubts_) {
+      digests.slot("doubts").push(doubt);
     }
     return digests;
   }
@@ -158,6 +165,7 @@ private:
   tables::Buffer<char> keys_;
   std::vector<Open> open_;
   std::vector<std::array<uint64_t, 3>> members_; // of the open objects
+  std::set<std::string> doubts_;
   bool has_masked_ = false;
   bool has_masked_copy_ = false;
   uint64_t values_ = 0;

@@ -11,7 +11,8 @@ class Control;
 class Host;
 class Runner;
 
-// {values key_order masked?}: digests of the values with keys in any order, and of that order.
+// {values key_order masked? doubts?}: digests of the values with keys in any order and of that
+// order, and the codes of the reader's warnings.
 Json digest_document(Runner& runner, const std::string& path, const Json& arguments);
 
 // {before after are_lists added removed changed reordered}. The first two are as above. Each of the

@@ -8,6 +8,7 @@
 #include "tables/workspace.hpp"
 #include "workers/host.hpp"
 
+#include <algorithm>
 #include <unordered_map>
 
 namespace assay {
@@ -130,21 +131,31 @@ Message digest_job(JobContext& context, Message request) {
 
 class RowMatcher {
 public:
-  RowMatcher(const Cells& before, const Cells& after, const std::vector<const Column*>& columns)
+  RowMatcher(const Cells& before, const Cells& after, const std::vector<const Column*>& columns,
+             const Json& new_units)
       : before_(before), after_(after), columns_(columns), changes_(columns.size()),
-        removed_(before.rows()), added_(after.rows()) {}
+        removed_(before.rows()), added_(after.rows()) {
+    for (const Column* column : columns) {
+      has_new_unit_.push_back(new_units.has(column->name()));
+    }
+  }
 
   Json run(const JobContext& context) {
     const bool is_same = removed_ == added_;
-    take_pairs(removed_, added_, [](uint64_t, uint64_t) {});
+    const bool has_new_units = std::ranges::count(has_new_unit_, true) > 0;
+    take_pairs(removed_, added_, [&](uint64_t old_row, uint64_t new_row) {
+      if (has_new_units) {
+        count_change(old_row, new_row);
+      }
+    });
     context.progress();
     Json result = Json::object({{"reordered", !is_same && removed_.empty() && added_.empty()}});
     size_t key = 0;
     while (key < columns_.size() && !(before_.is_key(key) && after_.is_key(key))) {
       ++key;
     }
-    const uint64_t unmatched_before = removed_.size();
-    const uint64_t unmatched_after = added_.size();
+    const uint64_t unmatched_before = removed_.size() + changed_;
+    const uint64_t unmatched_after = added_.size() + changed_;
     if (key < columns_.size()) {
       result.set("key", columns_[key]->name());
       pair_by_key(key);
@@ -166,10 +177,15 @@ public:
 
 private:
   void count_change(uint64_t old_row, uint64_t new_row) {
-    ++changed_;
+    bool differs = false;
     for (size_t slot = 0; slot < columns_.size(); ++slot) {
-      changes_[slot] += before_.at(slot, old_row) != after_.at(slot, new_row) ? 1 : 0;
+      const uint64_t cell = after_.at(slot, new_row);
+      if (before_.at(slot, old_row) != cell || (has_new_unit_[slot] && cell != 0)) {
+        ++changes_[slot];
+        differs = true;
+      }
     }
+    changed_ += differs ? 1 : 0;
   }
 
   void pair_by_key(size_t key) {
@@ -204,7 +220,8 @@ private:
   const Cells& before_;
   const Cells& after_;
   const std::vector<const Column*>& columns_;
-  std::vector<uint64_t> changes_; // by column
+  std::vector<uint64_t> changes_;  // by column
+  std::vector<bool> has_new_unit_; // by column; a cell's hash leaves its unit out
   std::vector<Hashed> removed_;
   std::vector<Hashed> added_;
   uint64_t changed_ = 0;
@@ -227,7 +244,8 @@ Message compare_job(JobContext& context, Message request) {
   }
   const Cells old_cells(context, before.rows(), old_columns);
   const Cells new_cells(context, after.rows(), new_columns);
-  Json result = RowMatcher(old_cells, new_cells, old_columns).run(context);
+  Json result =
+      RowMatcher(old_cells, new_cells, old_columns, request.body["new_units"]).run(context);
   if (old_cells.hides_keys() || new_cells.hides_keys()) {
     result.set("hides_keys", true);
   }
@@ -247,6 +265,15 @@ Json compare_rows(Host& host, Control& control, const tables::LoadedTable& befor
   Message request;
   request.body.set("before", before.attach(request));
   request.body.set("after", after.attach(request));
+  std::unordered_map<std::string_view, std::string_view> units;
+  for (const Json& column : before.columns.items()) {
+    units.emplace(column["name"].text(), column["unit"].text());
+  }
+  for (const Json& column : after.columns.items()) {
+    if (units[column["name"].text()] != column["unit"].text()) {
+      request.body.slot("new_units").set(column["name"].text(), true);
+    }
+  }
   return host.workers().run(compare_job, std::move(request), control).body;
 }
 

@@ -12,10 +12,16 @@
 namespace assay {
 namespace {
 
-uint64_t limit(const Host& host, const std::string& name, const Json& arguments) {
+// `usual` is the policy's key for what a caller gets who names no limit.
+uint64_t limit(const Host& host, const std::string& name, const Json& arguments,
+               const char* usual = nullptr) {
   uint64_t allowed = host.policy()["limits." + name].count();
   allowed = allowed == 0 && name.ends_with("bytes") ? UINT64_MAX : allowed;
-  return arguments.has(name) ? std::min(allowed, arguments[name].count()) : allowed;
+  if (arguments.has(name)) {
+    return std::min(allowed, arguments[name].count());
+  }
+  const uint64_t wanted = usual != nullptr ? host.policy()[usual].count() : 0;
+  return wanted > 0 ? std::min(allowed, wanted) : allowed;
 }
 
 struct Folder {
@@ -32,9 +38,10 @@ struct Folder {
 class Walker {
 public:
   Walker(const Host& host, const Control& control, const Json& arguments)
-      : gate_(host.gate()), control_(control), max_files_(limit(host, "max_files", arguments)),
-        max_depth_(limit(host, "max_depth", arguments)),
-        bytes_left_(limit(host, "max_total_bytes", arguments)),
+      : gate_(host.gate()), control_(control),
+        max_files_(limit(host, "max_files", arguments, "limits.scan_files")),
+        max_depth_(limit(host, "max_depth", arguments, "limits.scan_depth")),
+        bytes_left_(limit(host, "max_total_bytes", arguments, "limits.scan_total_bytes")),
         max_file_bytes_(limit(host, "max_file_bytes", arguments)) {}
 
   void add(const std::string& path) {

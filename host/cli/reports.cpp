@@ -47,6 +47,10 @@ report::Entry file_entry(const FileResult& file, const ShownPaths& shown) {
   return entry;
 }
 
+std::string from_here(const std::string& path) {
+  return std::string(path_below(os::current_directory(), path).value_or(path));
+}
+
 // Its place is the line of the policy.
 report::Entry rule_entry(Json finding) {
   const std::string rule = finding["rule"].text();
@@ -56,8 +60,7 @@ report::Entry rule_entry(Json finding) {
     finding.set("line", line);
   }
   const bool is_error = finding["severity"].text() == "error";
-  const std::string policy = rule.substr(0, colon);
-  return {.path = std::string(path_below(os::current_directory(), policy).value_or(policy)),
+  return {.path = from_here(rule.substr(0, colon)),
           .outcome = is_error ? Outcome::failed : Outcome::warned,
           .status = "rule",
           .findings = {std::move(finding)}};
@@ -140,12 +143,15 @@ report::Report baseline_report(const Json& verification, const std::string& fold
   made.notes.push_back(verification["signature"]["message"].text());
   made.is_cut_short = summary["truncated"].is_true();
   made.size = changes.size();
-  made.entry = [&changes, folder](size_t index) {
+  made.entry = [&changes, folder,
+                baseline = from_here(verification["baseline"].text())](size_t index) {
     const Json& change = changes[index];
     const std::string& kind = change["kind"].text();
     // Any difference fails the command, so it fails its test case too.
     return report::Entry{
-        .path = folder == "." ? change["path"].text() : join_path(folder, change["path"].text()),
+        .path = kind == "signature" ? baseline
+                : folder == "."     ? change["path"].text()
+                                    : join_path(folder, change["path"].text()),
         .outcome = kind == "not_checked" ? Outcome::unjudged : Outcome::failed,
         .status = join(split(kind, '_'), " "),
         .findings = {Json::object({{"severity", change["severity"]},

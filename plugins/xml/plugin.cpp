@@ -11,7 +11,7 @@ codes = ["schema.content", "schema.digits", "schema.enum", "schema.fixed", "sche
          "schema.range", "schema.required", "schema.type", "schema.unique",
          "schema.unknown-attribute", "schema.unknown-element", "xml.attribute", "xml.character",
          "xml.declaration", "xml.depth", "xml.doctype", "xml.encoding", "xml.end-tag",
-         "xml.expansion", "xml.no-root", "xml.outside-root", "xml.reference",
+         "xml.expansion", "xml.no-root", "xml.outside-root", "xml.prefixes", "xml.reference",
          "xml.repeated-attribute", "xml.syntax", "xml.truncated", "xml.unknown-encoding",
          "xml.unknown-entity", "xml.unknown-prefix", "xml.unreadable", "xml.xsd"]
 companions = ["xml/xerces.so"]
@@ -20,6 +20,7 @@ companions = ["xml/xerces.so"]
 extensions = [".xml", ".xsd", ".xsl", ".xslt", ".svg", ".atom", ".gpx", ".kml", ".gml",
               ".tcx", ".xhtml", ".wsdl", ".rdf", ".opml", ".xlf", ".xliff", ".xbrl", ".graphml",
               ".rng", ".resx", ".xaml", ".csproj"]
+untyped = true
 repeats_keys = true
 offers = ["validator", "reader"]
 schema_language = "XSD"

@@ -12,16 +12,19 @@ namespace {
 class Events : public Handler {
 public:
   // `original` converts the input again, in step with the events, if `bytes` are its conversion.
-  Events(sdk::EventWriter& writer, std::string_view bytes, Converter* original)
-      : writer_(writer), bytes_(bytes), original_(original) {}
+  Events(const sdk::Call& call, sdk::EventWriter& writer, std::string_view bytes,
+         Converter* original)
+      : call_(call), writer_(writer), bytes_(bytes), original_(original) {}
 
   void start(const Tag& tag) {
     const char* opener = tag.name.begin - 1;
     if (tag.depth == 1) {
+      root_prefix_ = tag.name.prefix();
       add(ASSAY_EVENT_OBJECT_BEGIN, {}, opener, {opener, opener});
     } else {
       begin_object();
       end_text(false);
+      note_prefix(tag.name);
     }
     name_ = tag.name;
     has_children_ = false;
@@ -71,6 +74,15 @@ public:
 private:
   std::string_view keep(std::string_view text) { return sdk::view(writer_.keep(text)); }
 
+  void note_prefix(const Name& name) {
+    if (name.prefix() != root_prefix_ && !std::exchange(has_prefixes_, true)) {
+      call_.warning({.code = "xml.prefixes",
+                     .message = "elements have more than one namespace prefix, and are read by "
+                                "their local names alone",
+                     .help = "an XSD tells namespaces apart"});
+    }
+  }
+
   // An attribute or a child has shown that the innermost element is an object.
   void begin_object() {
     if (std::exchange(undecided_, false)) {
@@ -114,12 +126,15 @@ private:
     return original_->position();
   }
 
+  const sdk::Call& call_;
   sdk::EventWriter& writer_;
   std::string_view bytes_;
   Converter* original_;
   size_t reached_ = 0;
   std::string converted_;
 
+  std::string_view root_prefix_;
+  bool has_prefixes_ = false;
   Name name_{};
   bool undecided_ = false;
   bool has_children_ = false;
@@ -133,7 +148,7 @@ private:
 bool read_vouched(const sdk::Call& call, sdk::EventWriter& writer, std::string_view bytes,
                   Converter* original) {
   Scanner scanner(Scanner::Prolog::vouched);
-  Events events(writer, bytes, original);
+  Events events(call, writer, bytes, original);
   const size_t done = scan_all(call, bytes, scanner, events);
   writer.flush();
   return scanner.accepts(bytes.substr(done));
@@ -152,7 +167,7 @@ bool read_in_encoding(const sdk::Call& call, sdk::EventWriter& writer, const std
 
 void read(const sdk::Call& call, sdk::EventWriter& writer) {
   Scanner scanner;
-  Events events(writer, call.bytes(), nullptr);
+  Events events(call, writer, call.bytes(), nullptr);
   const size_t done = scan_all(call, call.bytes(), scanner, events);
   if (scanner.accepts(call.bytes().substr(done))) {
     return;

@@ -91,6 +91,7 @@ BOOST_AUTO_TEST_CASE(changed_contents_are_never_called_the_same) {
        "has changed values"},
       {"i.json", R"([{"a":1,"b":2}])", R"([{"a":1}])", "lost column b"},
       {"j.yaml", "a: 1\n", "a: '1'\n", "has changed values"},
+      {"m.yaml", "a: !Ref x\n", "a: !Sub x\n", "differs, but not in the values that were read"},
       {"l.jsonl", "{\"a\":1}\n[{\"email\":1}]", "{\"a\":1}\n[{\"email\":2}]",
        "differs, but not in the values that were read"},
       {"k.db", database(shop_plain), database(shop_plain + "DROP TABLE notes"), ""}};
@@ -106,7 +107,7 @@ BOOST_AUTO_TEST_CASE(changed_contents_are_never_called_the_same) {
   for (const auto& [name, before, after, words] : cases) {
     CHECK_MENTIONS(out, words.empty() ? "k.db: table notes is gone" : name + ' ' + words);
   }
-  CHECK_MENTIONS(out, "12 files recorded: 12 changed");
+  CHECK_MENTIONS(out, "13 files recorded: 13 changed");
 }
 
 BOOST_AUTO_TEST_CASE(only_a_files_hash_depends_on_its_masked_values) {
@@ -160,6 +161,7 @@ BOOST_FIXTURE_TEST_CASE(signatures_hold, Drop) {
   };
   save();
   BOOST_TEST(status("key.pub") == "missing");
+  CHECK_MENTIONS(verify({"--key", "key.pub", "--format", "junit"}).out, "name=\"base.json\"");
   const std::string text = save({"--key", "key.pem"});
   BOOST_TEST(status("key.pub") == "valid");
   BOOST_TEST(status("other.pub") == "invalid");
@@ -327,6 +329,16 @@ BOOST_AUTO_TEST_CASE(documents_are_compared_by_paths) {
   CHECK_MENTIONS(summary("a.json", "[1, 2]", "[2, 1]"), "another order");
   CHECK_MENTIONS(summary("a.json", "[12345678901234567890]", "[12345678901234567891]"), "changed");
   CHECK_MENTIONS(summary("a.xml", "<a><b>1</b><b>2</b></a>", "<a><b>1</b><b>3</b></a>"), "/a/b/1");
+}
+
+BOOST_AUTO_TEST_CASE(what_a_reader_leaves_out_is_not_called_the_same) {
+  CHECK_MENTIONS(summary("a.yaml", "a: !Ref x", "a: !Sub x"), "yaml.tag");
+  const std::string net = "<r xmlns:n='n' xmlns:g='g'><n:price>1</n:price></r>";
+  const Json gross = meaning("a.xml", net, replaced(net, "n:price", "g:price"));
+  BOOST_TEST((gross["same"].is_null() && mentions(gross["summary"].text(), "xml.prefixes")), gross);
+  const Json euros = meaning("a.csv", "id,p\n1,$5\n2,$6\n3,\n", "id,p\n1,€5\n2,€7\n3,\n4,€1\n");
+  const Json& rows = euros["tables"].items().at(0)["rows"];
+  BOOST_TEST((rows["changed"] == 2 && rows["added"] == 1 && rows["removed"] == 0), rows);
 }
 
 BOOST_AUTO_TEST_CASE(a_masked_change_is_only_a_bare_fact) {

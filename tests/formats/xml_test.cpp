@@ -147,7 +147,7 @@ BOOST_AUTO_TEST_CASE(reader_ties_each_value_to_its_bytes) {
     const Json result = probe_bytes("read", "a.xml", prolog + document);
     BOOST_TEST(result["documents"] == documents);
     BOOST_TEST(result["scalars"] == scalars);
-    BOOST_TEST(summary(result) == "");
+    BOOST_TEST(summary(result) == "warning xml.prefixes");
   }
   const Json wide = probe_bytes("read", "a.xml", utf16("<a><x>\xE9</x><email>b@c</email></a>"));
   BOOST_TEST(wide["documents"] == Json::parse(R"([{"a":{"x":"é","email":"b@c"}}])"));
