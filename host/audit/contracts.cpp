@@ -1,6 +1,7 @@
 #include "audit/contracts.hpp"
 
 #include "audit/excerpts.hpp"
+#include "contracts/codes.hpp"
 #include "contracts/report.hpp"
 #include "contracts/rules.hpp"
 #include "contracts/schema_check.hpp"
@@ -79,6 +80,23 @@ Json not_applied(std::string_view code, std::string message, std::string help = 
                                       .help = std::move(help)}}));
 }
 
+bool is_among(const Json& findings, const Json& finding) {
+  return std::ranges::any_of(findings.items(), [&](const Json& known) {
+    return std::ranges::all_of(std::array{"code", "message", "line", "value"},
+                               [&](const char* key) { return known[key] == finding[key]; });
+  });
+}
+
+bool asks_for_typing(const Json& rule) { return !contracts::typing_codes_of(rule).empty(); }
+
+bool needs_typing(const Host& host, const FileResult& file, const Json& rule) {
+  if (!asks_for_typing(rule)) {
+    return false;
+  }
+  const Offering* format = find_named(host.catalog().formats(), file.format);
+  return format != nullptr && format->offers("source");
+}
+
 // The contract of one file.
 class Contracting {
 public:
@@ -95,6 +113,11 @@ public:
       }
       if (rule->has("sql")) {
         add(*rule, "contract.not-applied", [&] { return check_sql(*rule); });
+      }
+    }
+    for (const Json* rule : rules_) {
+      if (needs_typing(host_, file_, *rule)) {
+        add(*rule, "contract.not-applied", [&] { return check_typing(*rule); });
       }
     }
     if (file_.verdict != Verdict::error) {
@@ -118,6 +141,17 @@ private:
 
   Json check_sql(const Json& rule) {
     Json report = contracts::check_sql(host_, control_, rule, file_.path, options_.arguments);
+    contracts::set_severities(report, rules_, nullptr);
+    return report;
+  }
+
+  Json check_typing(const Json& rule) {
+    Json findings = contracts::check_typing(host_, control_, contracts::typing_codes_of(rule),
+                                            file_.path, options_.arguments);
+    std::erase_if(findings.items(),
+                  [&](const Json& finding) { return is_among(contract_["findings"], finding); });
+    Json report = report_of(std::move(findings));
+    report.slot("facts").set("kind", "Typing");
     contracts::set_severities(report, rules_, nullptr);
     return report;
   }
@@ -173,13 +207,8 @@ private:
   // Reading the file again repeats what its validator, or another check, has said.
   void drop_repeated_warnings(Json& report) const {
     const auto is_known = [&](const Json& finding) {
-      const auto is_same = [&](const Json& known) {
-        return std::ranges::all_of(std::array{"code", "message", "line", "value"},
-                                   [&](const char* key) { return known[key] == finding[key]; });
-      };
       return finding["severity"].text() == "warning" &&
-             (std::ranges::any_of(details_["findings"].items(), is_same) ||
-              std::ranges::any_of(contract_["findings"].items(), is_same));
+             (is_among(details_["findings"], finding) || is_among(contract_["findings"], finding));
     };
     Json& warnings = report.slot("finding_counts").slot("warning");
     for (const Json& finding : report["findings"].items()) {
@@ -239,7 +268,9 @@ bool apply_contracts(Host& host, Control& control, std::vector<FileResult>& file
                      const InspectOptions& options) {
   const Json own_rule = callers_rule(options.arguments);
   if (own_rule.is_null() &&
-      std::ranges::none_of(host.policy()["files"].items(), contracts::binds)) {
+      std::ranges::none_of(host.policy()["files"].items(), [](const Json& rule) {
+        return contracts::binds(rule) || asks_for_typing(rule);
+      })) {
     return true;
   }
   const contracts::Rules rules(host.policy());
@@ -248,8 +279,11 @@ bool apply_contracts(Host& host, Control& control, std::vector<FileResult>& file
     FileResult& file = files[index];
     RuleList matching = rules.for_file(file.path);
     matching.push_back(&own_rule);
+    const auto binds = [&](const Json* rule) {
+      return contracts::binds(*rule) || needs_typing(host, file, *rule);
+    };
     if (file.verdict != Verdict::error && file.verdict != Verdict::skipped &&
-        std::ranges::any_of(matching, [](const Json* rule) { return contracts::binds(*rule); }) &&
+        std::ranges::any_of(matching, binds) &&
         !Contracting(host, control, file, options, std::move(matching)).run()) {
       in_time = false;
     }

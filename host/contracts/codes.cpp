@@ -2,11 +2,18 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "contracts/report.hpp"
 
 #include <algorithm>
 
 namespace assay::contracts {
 namespace {
+
+constexpr std::string_view typing_codes =
+    "table.date-as-text table.doubtful-date-order table.doubtful-decimal-mark "
+    "table.doubtful-time-zone table.error-cell table.merged-numbers table.missing-marker "
+    "table.number-as-text table.odd-cell table.repeated-name table.rounded table.serial-date "
+    "table.short-year table.time-zones table.unit";
 
 std::string family_of(std::string_view code) { return std::string(code.substr(0, code.find('.'))); }
 
@@ -22,6 +29,7 @@ bool may_be_unlisted(const std::string& family, bool is_listed_family, const Cat
 
 const std::vector<std::string>& host_codes() {
   static const std::vector<std::string> codes = split(
+      "contract.mixed-comparison contract.not-a-date "
       "contract.not-applied contract.sql contract.text-as-number format.mismatch text.encoding "
       "schema.further-faults schema.no-effect schema.not-applied "
       // One for each keyword of JSON Schema that can fail.
@@ -37,13 +45,22 @@ const std::vector<std::string>& host_codes() {
       "table.min-length table.minimum table.missing table.missing-column table.missing-reference "
       "table.pattern table.primary-key table.repeated-column table.required table.type "
       "table.unique "
-      // The receipt.
-      "table.doubtful-date-order table.doubtful-decimal-mark table.error-cell table.missing-marker "
-      "table.number-as-text table.odd-cell table.quoted-boolean table.repeated-name table.rounded "
-      "table.date-as-text table.doubtful-time-zone table.serial-date table.short-year "
-      "table.merged-numbers table.mixed-types table.time-form table.time-zones table.unit",
+      // How a query uses a table.
+      "table.mixed-types table.quoted-boolean table.time-form " +
+          std::string(typing_codes),
       ' ');
   return codes;
+}
+
+std::vector<std::string> typing_codes_of(const Json& rule) {
+  static const std::vector<std::string> codes = split(typing_codes, ' ');
+  std::vector<std::string> named;
+  for (const auto& [code, level] : levels_of(rule)) {
+    if (level.text() != "ignore" && contains(codes, code)) {
+      named.push_back(code);
+    }
+  }
+  return named;
 }
 
 void require_known_code(const std::string& code, const Catalog& catalog) {

@@ -6,7 +6,7 @@
 
 namespace assay::contracts {
 
-// Adds a finding for each column of text that `text`, the rule's query, takes for numbers or dates.
+// Adds a finding wherever `text`, the rule's query, takes a value for one of another type.
 void add_text_uses(Host& host, Control& control, const sql::Query& query, const sql::SqlText& text,
                    const sql::Answer& answer, Json& findings);
 

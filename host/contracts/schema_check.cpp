@@ -7,7 +7,6 @@
 #include "loader/library.hpp"
 #include "os/file_version.hpp"
 #include "schema/file_check.hpp"
-#include "schema/node.hpp"
 #include "workers/documents.hpp"
 
 #include <assay/validator.h>
@@ -127,45 +126,6 @@ void refuse_masked_values(const JobContext& context, const Offering& format, con
   }
 }
 
-// Whether the node has a keyword that can fail without the help of another schema.
-bool asserts(const schema::Node& node) {
-  const auto limits = [](const schema::CountRange& range) {
-    return range.least > 0 || range.most != UINT64_MAX;
-  };
-  return node.never || node.types != schema::all_kinds || node.unique_items ||
-         !node.constants.empty() || !node.bounds.empty() || node.multiple_of ||
-         node.format != nullptr || node.pattern || !node.required.empty() ||
-         !node.dependencies.empty() || node.contains != nullptr || node.negated != nullptr ||
-         node.one_of.size() > 1 || limits(node.length) || limits(node.property_count) ||
-         limits(node.item_count);
-}
-
-bool can_fail(const schema::Node& root) {
-  std::set<const schema::Node*> seen{nullptr};
-  for (schema::Nodes waiting{&root}; !waiting.empty();) {
-    const schema::Node* node = waiting.back();
-    waiting.pop_back();
-    if (!seen.insert(node).second) {
-      continue;
-    }
-    if (asserts(*node)) {
-      return true;
-    }
-    for (const schema::Nodes& more :
-         {node->in_place(), node->prefix_items,
-          schema::Nodes{node->items, node->unevaluated_items, node->additional_properties,
-                        node->property_names, node->unevaluated_properties}}) {
-      waiting.insert(waiting.end(), more.begin(), more.end());
-    }
-    node->properties.for_each_name(
-        [&](std::string_view name) { waiting.push_back(node->properties.find(name)->schema); });
-    for (const schema::PatternProperty& entry : node->pattern_properties) {
-      waiting.push_back(entry.schema);
-    }
-  }
-  return false;
-}
-
 Json check_document(const JobContext& context, const Offering& format, const Input& input,
                     const Binding& binding, const Presenter& present) {
   const Rules rules(context.policy());
@@ -174,15 +134,6 @@ Json check_document(const JobContext& context, const Offering& format, const Inp
     PluginCall call(context, format, input, binding.reading);
     const Json facts = schema::check_file(context, format, call, binding.reading,
                                           binding.schema_path, binding.formats, binding.author);
-    if (call.findings().total("schema.no-effect") == 0 &&
-        !can_fail(schema::file_schema(context, binding.schema_path, binding.formats, binding.author)
-                      .root())) {
-      call.findings().add(
-          {.severity = Severity::warning,
-           .code = "schema.no-effect",
-           .message = "the schema tests nothing, so every file passes",
-           .help = "give it keywords such as type or required, and check their spelling"});
-    }
     if (facts["documents"].count() == 0 && !call.findings().has_faults() &&
         format.details["records"].is_true()) {
       call.findings().add({.severity = Severity::unchecked,
@@ -233,6 +184,11 @@ Json check_schema(const JobContext& context, const Input& input, const Binding& 
       fail("it is {}, which holds no table for a Table Schema", format->name);
     }
     report = check_table(context, binding, *table, present);
+    for (const std::string& warning : table->warnings) {
+      const Finding finding{
+          .severity = Severity::warning, .code = "schema.no-effect", .message = warning};
+      merge_into(report, report_of(Json::array({finding.to_json()})));
+    }
     set_severities(report, Rules(context.policy()).for_file(binding.path), nullptr);
     report.slot("facts").set("kind", "Table Schema");
   } else if (binding.is_sound) {

@@ -128,13 +128,18 @@ bool spoils(const sql::SqlText& text, const Json& warning) {
          names(text, ascii_lower(warning["column"].text()));
 }
 
+Finding finding_with_column(const Json& warning) {
+  Finding finding = finding_of_warning(warning);
+  if (warning.has("column")) {
+    finding.message = fmt::format("`{}`: {}", warning["column"].text(), finding.message);
+  }
+  return finding;
+}
+
 void add_reading_warnings(const sql::SqlText& text, const sql::Answer& answer, Json& findings) {
   for (const Json& receipt : answer.reading.items()) {
     for (const Json& warning : receipt["warnings"].items()) {
-      Finding finding = finding_of_warning(warning);
-      if (warning.has("column")) {
-        finding.message = fmt::format("`{}`: {}", warning["column"].text(), finding.message);
-      }
+      Finding finding = finding_with_column(warning);
       if (spoils(text, warning)) {
         finding.severity = Severity::unchecked;
       }
@@ -147,6 +152,27 @@ void add_reading_warnings(const sql::SqlText& text, const sql::Answer& answer, J
 
 void require_usable_sql(Host& host, Control& control, const std::string& sql) {
   host.workers().run(parse_job, {sql}, control);
+}
+
+Json check_typing(Host& host, Control& control, const std::vector<std::string>& codes,
+                  const std::string& path, const Json& arguments) {
+  auto& cache = host.state<tables::TableCache>();
+  const tables::TableFile file{path, arguments};
+  const auto outlines = cache.outline(file, control);
+  Json findings = Json::array();
+  for (uint32_t index = 0; index < outlines.size(); ++index) {
+    const tables::LoadedTable table = cache.load(
+        {.file = file, .table = index, .unmasked = true, .version = outlines[index].version},
+        control);
+    for (const Json& warning : table.receipt["warnings"].items()) {
+      Finding finding = finding_with_column(warning);
+      finding.member = outlines.size() > 1 ? table.name : "";
+      if (contains(codes, finding.code)) {
+        findings.push(finding.to_json());
+      }
+    }
+  }
+  return findings;
 }
 
 Json check_sql(Host& host, Control& control, const Json& rule, const std::string& path,

@@ -18,4 +18,8 @@ void require_usable_sql(Host& host, Control& control, const std::string& sql);
 Json check_sql(Host& host, Control& control, const Json& rule, const std::string& path,
                const Json& arguments);
 
+// Types every cell as a query would, and lists the findings that have these codes.
+Json check_typing(Host& host, Control& control, const std::vector<std::string>& codes,
+                  const std::string& path, const Json& arguments);
+
 } // namespace assay::contracts

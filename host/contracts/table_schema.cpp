@@ -4,6 +4,7 @@
 #include "base/field.hpp"
 #include "base/text.hpp"
 #include "policy/mask.hpp"
+#include "schema/effect.hpp"
 
 #include <algorithm>
 #include <array>
@@ -64,6 +65,15 @@ void check_keys(const Json& object, const std::vector<Field>& known) {
         fail("`{}` {}", key, *fault);
       }
     }
+  }
+}
+
+void add_misspellings(const Json& object, const std::vector<Field>& known, std::string_view place,
+                      std::vector<std::string>& warnings) {
+  std::vector<std::string> names(known.size());
+  std::ranges::transform(known, names.begin(), &Field::name);
+  for (std::string& warning : schema::misspelled_keys(object, names, place)) {
+    warnings.push_back(std::move(warning));
   }
 }
 
@@ -284,6 +294,7 @@ TableSchema::TableSchema(const Json& document, const Mask& mask) : name(document
     fail("it is a Data Package or Resource; save the table's `schema` as a file of its own");
   }
   check_keys(document, schema_keys);
+  add_misspellings(document, schema_keys, "the key ", warnings);
   const std::vector<std::string> missing = missing_values(document, {""});
   std::set<std::string> names;
   for (const Json& descriptor : document["fields"].items()) {
@@ -291,6 +302,8 @@ TableSchema::TableSchema(const Json& document, const Mask& mask) : name(document
     if (field_name.empty() || !names.insert(field_name).second) {
       fail("field {} needs a `name` of its own", fields.size() + 1);
     }
+    add_misspellings(descriptor, field_keys, fmt::format("field `{}`: the key ", field_name),
+                     warnings);
     try {
       fields.push_back(field_of(descriptor, missing, mask));
     } catch (const Error& error) {

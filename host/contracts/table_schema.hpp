@@ -66,6 +66,7 @@ struct TableSchema {
   std::vector<Key> keys;
   Extra extra_columns = Extra::warned;
   bool needs_every_column = true;
+  std::vector<std::string> warnings; // of keys that have no effect
 };
 
 } // namespace assay::contracts

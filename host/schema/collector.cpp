@@ -32,8 +32,11 @@ Collector::Collector(const Evaluator& evaluator, const FoldPlan& plan, std::stri
 
 [[gnu::always_inline]] inline void Collector::complete(size_t at) {
   const Open& parent = open_.back();
-  if (parent.folding != nullptr && fold(*parent.folding, at)) {
-    return;
+  if (parent.folding != nullptr) {
+    kinds_ |= parent.at == 0 ? bit(values_[at].kind) : 0;
+    if (fold(*parent.folding, at)) {
+      return;
+    }
   }
   Value& container = values_[parent.at];
   ++container.size;

@@ -20,6 +20,8 @@ public:
   void accept(const MarkedEvents& marked);
   // Whether every value that began has ended.
   bool is_whole() const { return open_.size() == 1; }
+  // Those of the top-level values, as bits.
+  uint8_t kinds() const { return kinds_; }
   Fold take() { return std::move(foldings_.front().fold); }
 
 private:
@@ -46,6 +48,7 @@ private:
   const Evaluator& evaluator_;
   std::string_view input_;
   bool hides_all_;
+  uint8_t kinds_ = 0;
   std::vector<Value> values_; // the first stands for the run of top-level values
   std::vector<Open> open_;
   std::deque<std::string> texts_;

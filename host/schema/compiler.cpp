@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "schema/effect.hpp"
 #include "schema/uri.hpp"
 
 #include <cmath>
@@ -140,6 +141,9 @@ private:
     }
     if (registry_.masked_key_in(place_, schema()["default"]) == nullptr) {
       node_->fallback = find("default");
+    }
+    for (std::string& warning : idle_keywords(schema(), place_.name)) {
+      warn(std::move(warning));
     }
     references();
     if (dialect().draft <= Draft::v7 && !node_->all_of.empty()) {

@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "schema/advice.hpp"
+#include "schema/effect.hpp"
 #include "schema/stream.hpp"
 #include "schema/uri.hpp"
 #include "workers/documents.hpp"
@@ -101,6 +102,7 @@ Json check_file(const JobContext& context, const Offering& format, PluginCall& v
     return facts;
   }
 
+  report_idle_schema(schema.root(), judgement.kinds, format.details, findings);
   const Account& account = judgement.account;
   for (const Violation& violation : account.kept) {
     Finding finding = finding_for(violation, context.mask());

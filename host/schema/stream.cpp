@@ -29,7 +29,8 @@ struct RecordsAreRows {};
 
 // Folds the top-level values of each range in order, or of the whole input if there are no ranges.
 Fold fold_ranges(Reading& reading, const std::vector<assay_range>& ranges,
-                 const Evaluator& evaluator, const FoldPlan& plan, Untestable hidden) {
+                 const Evaluator& evaluator, const FoldPlan& plan, Untestable hidden,
+                 uint8_t& kinds) {
   Fold whole(plan);
   std::mutex mutex;
   std::map<uint64_t, Fold> early;
@@ -49,6 +50,7 @@ Fold fold_ranges(Reading& reading, const std::vector<assay_range>& ranges,
       fail("{}: the reader stopped inside a value", reading.call().input().name());
     }
     const std::lock_guard lock(mutex);
+    kinds |= collector.kinds();
     early.emplace(index, collector.take());
     for (; early.contains(next); early.erase(next++)) {
       whole.append(std::move(early.at(next)), evaluator.limit());
@@ -65,15 +67,16 @@ Fold fold_ranges(Reading& reading, const std::vector<assay_range>& ranges,
 
 Judgement judge_ranges(Reading& reading, std::vector<assay_range> ranges,
                        const Evaluator& evaluator, const Node& node, Untestable hidden) {
+  uint8_t kinds = 0;
   if (!ranges.empty() && !reading.has_records()) {
     Value array{};
     array.kind = Kind::array;
     array.extent = 1;
     array.offset = ranges.front().begin;
     if (const auto plan = plan_fold({&node}, {&array}); plan && plan->head == 0) {
-      const Fold items = fold_ranges(reading, ranges, evaluator, *plan, hidden);
+      const Fold items = fold_ranges(reading, ranges, evaluator, *plan, hidden, kinds);
       array.fold = &items;
-      Judgement judgement{evaluator.account(node, array), 1};
+      Judgement judgement{evaluator.account(node, array), 1, bit(Kind::array)};
       for (Violation& violation : judgement.account.kept) {
         violation.item = 0;
       }
@@ -81,8 +84,9 @@ Judgement judge_ranges(Reading& reading, std::vector<assay_range> ranges,
     }
     ranges.clear();
   }
-  Fold documents = fold_ranges(reading, ranges, evaluator, {.item_schemas = {node.direct}}, hidden);
-  return {std::move(documents.tallies.front().account), documents.count};
+  Fold documents =
+      fold_ranges(reading, ranges, evaluator, {.item_schemas = {node.direct}}, hidden, kinds);
+  return {std::move(documents.tallies.front().account), documents.count, kinds};
 }
 
 Json json_of(const assay_event& event) {

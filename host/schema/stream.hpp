@@ -51,6 +51,7 @@ const Offering& json_format(const Catalog& catalog);
 struct Judgement {
   Account account; // each violation's `item` is its document
   uint64_t documents = 0;
+  uint8_t kinds = 0; // of the documents, as bits
 };
 
 // The values that a schema may not test: those that `mask` hides, all, or none.

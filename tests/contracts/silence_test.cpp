@@ -182,13 +182,119 @@ BOOST_AUTO_TEST_CASE(a_query_does_not_pass_dates_that_it_compares_as_text) {
   expect("c.csv", "shipped < ordered", 0);
 }
 
+BOOST_AUTO_TEST_CASE(a_query_does_not_pass_what_a_date_function_cannot_read) {
+  folder.write("a.csv", "id,ordered,shipped,at,due\n1,05/04/2026,01/04/2026,9:30,2026-04-05\n");
+  make_database("a.db", "CREATE TABLE data(id, ordered TEXT, shipped TEXT, at TEXT, due TEXT);"
+                        "INSERT INTO data VALUES (1, '05/04/2026', '01/04/2026', '9:30', "
+                        "'2026-04-05'), (2, '', 'n/a', NULL, NULL)");
+  for (const char* name : {"a.csv", "a.db"}) {
+    for (const char* condition :
+         {"date(shipped) < date(ordered)", "julianday(data.shipped) - julianday(due) > 9",
+          "strftime('%Y', ordered) > '2030'", "time(at) > '10:00'", "date(id) > due",
+          "id = 1 AND shipped > ordered", "(SELECT unixepoch(max(shipped)) FROM data) < 0"}) {
+      expect(name, condition, 3);
+    }
+    for (const char* condition :
+         {"date(due, '+1 day') < date('2026-01-01')", "date(id, 'unixepoch') > due",
+          "date(shipped) IS NOT NULL AND date(shipped) < due", "date() < '2000-01-01'",
+          "date(substr(due, 1, 7) || '-01') > due"}) {
+      expect(name, condition, 0);
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_query_does_not_pass_numerals_that_it_orders_as_text) {
+  folder.write("a.json", R"([{"paid": "1000", "due": "900", "cap": "2500"},
+                             {"paid": "2000", "due": "950", "cap": "2500"}])");
+  make_database("a.db", "CREATE TABLE data(paid TEXT, due TEXT, cap TEXT);"
+                        "INSERT INTO data VALUES (1000, 900, 2500), (2000, 950, 2500)");
+  for (const char* name : {"a.json", "a.db"}) {
+    expect(name, "paid > due", 3);
+    expect(name, "paid > '900'", 3);
+    expect(name, "paid > cap", 0);
+    expect(name, "paid > '3000'", 0);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_query_does_not_pass_a_number_that_it_compares_with_text) {
+  folder.write("a.csv",
+               "price,qty,ordered,month,period,sku\n46000,2,2026-04-05,2026-04,2026-Q2,a\n");
+  for (const char* condition :
+       {"price > ordered", "price * qty > '2'", "strftime('%Y', ordered) < 2030",
+        "strftime('%Y', ordered) IN (2025, 2026)", "coalesce(qty, 0) BETWEEN '1' AND '3'",
+        "julianday(ordered) > date('now')", "month > '2026-04-01'",
+        "qty IN (SELECT sku FROM (SELECT trim(sku) AS sku FROM data) WHERE sku < 5)"}) {
+    expect("a.csv", condition, 3);
+  }
+  for (const char* condition :
+       {"qty > '2'", "strftime('%Y', ordered) > '2030'", "ordered < 2020", "coalesce(qty, '') = ''",
+        "CAST(strftime('%Y', ordered) AS INTEGER) > 2030", "json_array(qty) ->> '$[0]' > 5",
+        "month < '2026-01'", "period < '2026-Q1'",
+        "qty IN (SELECT qty FROM (SELECT qty, count(*) AS sku FROM data GROUP BY 1) WHERE sku > "
+        "5)"}) {
+    expect("a.csv", condition, 0);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_severity_for_a_code_of_typing_needs_no_query) {
+  folder.write("a.csv", "id,total\n1,1\n2,2\n3,3\n4,-3x\n");
+  folder.write("b.csv", "id,total\n1,1\n");
+  folder.write("c.txt", "text");
+  const std::string rule = "[[files]]\nmatch = '*'\nseverity.'table.odd-cell' = 'error'\n";
+  for (const char* query : {"", "sql = 'SELECT * FROM data WHERE total = 9'"}) {
+    const Outcome outcome = run(with_policy(rule + query, {"check", "a.csv", "--format", "json"}));
+    BOOST_TEST(outcome.status == 1);
+    BOOST_TEST(listed(outcome.json()["validation"]["contract"]) == "table.odd-cell@5");
+  }
+  BOOST_TEST(run(with_policy(rule, {"check", "b.csv", "c.txt"})).status == 0);
+}
+
+BOOST_AUTO_TEST_CASE(a_json_schema_for_another_kind_of_value_says_so) {
+  folder.write("a.json", R"([{"a": 1}])");
+  folder.write("a.jsonl", R"({"a": 1})");
+  const char* for_object = R"({"required": ["a"]})";
+  const char* for_array = R"({"items": {"required": ["a"]}})";
+  BOOST_TEST(listed(contract("a.json", for_object)) == "schema.no-effect");
+  BOOST_TEST(listed(contract("a.jsonl", for_array)) == "schema.no-effect");
+  BOOST_TEST(listed(contract("a.json", for_array)) == "");
+  BOOST_TEST(listed(contract("a.jsonl", for_object)) == "");
+  BOOST_TEST(listed(contract("a.json", R"({"type": ["array", "object"], "required": ["a"]})")) ==
+             "");
+  folder.write("a.csv", "id,amount\n1,-5\n");
+  folder.write("a.xml", "<amount>-5</amount>");
+  for (const char* name : {"a.csv", "a.xml"}) {
+    BOOST_TEST(contract(name, R"({"properties": {"amount": {"minimum": 0}}})")["valid"].is_null());
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_misspelled_key_of_a_schema_is_a_warning) {
+  folder.write("a.jsonl", R"({"a": 1})");
+  for (const char* schema :
+       {R"({"type": "object", "requried": ["b"]})", R"({"type": "object", "then": false})",
+        R"({"type": "object", "properties": {"a": {"minimun": 2}}})",
+        R"({"type": "object", "if": {}})", R"({"fields": [{"name": "a", "typ": "date"}]})"}) {
+    BOOST_TEST(listed(contract("a.jsonl", schema)) == "schema.no-effect", schema);
+  }
+  BOOST_TEST(listed(contract("a.jsonl", R"({"type": "object", "_enum": 1, "unit": 1})")) == "");
+}
+
+BOOST_AUTO_TEST_CASE(strict_has_usual_limits_that_a_caller_may_raise) {
+  folder.write("d/1/2/3/4/5/6/7/8/9/a.txt", "a");
+  folder.write("d/b.txt", "bb");
+  BOOST_TEST(mentions(run({"scan", "d", "--policy", "strict"}).out, "max_depth"));
+  BOOST_TEST(run({"scan", "d", "--policy", "strict", "--max-depth", "20"}).status == 0);
+  const Outcome diff =
+      run(with_policy("limits.max_file_bytes = 1", {"diff", "d/b.txt", "d/b.txt"}));
+  BOOST_TEST(mentions(diff.err, "limits.max_file_bytes"));
+}
+
 BOOST_AUTO_TEST_CASE(a_json_schema_that_tests_nothing_is_a_warning) {
   folder.write("a.json", R"({"a": 1})");
   for (
       const char* schema :
       {"{}", "true", R"({"requried": ["a"]})", R"({"properties": {"a": {"typ": "string"}}})",
        R"({"allOf": [{"$ref": "#/definitions/a"}], "definitions": {"a": {"items": {"$ref": "#"}}}})"}) {
-    BOOST_TEST(listed(contract("a.json", schema)) == "schema.no-effect", schema);
+    BOOST_TEST(listed(contract("a.json", schema)).starts_with("schema.no-effect"), schema);
   }
   BOOST_TEST(listed(contract("a.json", R"({"properties": {"a": {"minimum": 0}}})")) == "");
 }
