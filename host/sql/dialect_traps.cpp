@@ -37,7 +37,29 @@ bool gives_null(const std::string& expression) {
 
 void check_date_use(const SqlText& text, TokenRange date) {
   if (is_calculated_with(text, date)) {
-    fail("a date is text, and SQL would calculate with its year alone; {}", date_arithmetic_advice);
+    fail("a date or time is text, and SQL would calculate with its first number alone; {}",
+         date_arithmetic_advice);
+  }
+}
+
+// Only a column converts what it is compared with.
+void check_comparisons(const SqlText& text, TokenRange call) {
+  const Token& function = text[call.first];
+  if (is_calculated_with(text, call)) {
+    return;
+  }
+  for (const Counterpart& other : comparands(text, call)) {
+    const bool is_date = is_any(function, {"date", "datetime"});
+    const bool is_number = text[other.at].kind == Token::Kind::number &&
+                           !text[other.at - 1].is("|") && !text[other.at + 1].is("|");
+    if (is_date && (is_number || day_in(text, other) == Day::miswritten)) {
+      fail("{} gives ISO text; {}", function.key, date_literal_advice);
+    }
+    if (is_number) {
+      fail("{0} gives text, which equals no number and comes after all; put the number in quotes, "
+           "or write CAST({0}(...) AS INTEGER)",
+           function.key);
+    }
   }
 }
 
@@ -77,8 +99,11 @@ void check_dialect(const SqlText& text) {
       continue;
     }
     const auto end = [&] { return text.items_in(at + 1).back().last; };
-    if (is_any(text[at], {"date", "datetime"})) {
+    if (is_any(text[at], {"date", "datetime", "time"})) {
       check_date_use(text, {at, end() + 1});
+    }
+    if (is_any(text[at], {"date", "datetime", "time", "strftime", "substr", "substring"})) {
+      check_comparisons(text, {at, end() + 1});
     }
     if (text[at].is("cast")) {
       check_type(text, {text.find_outer(at + 2, {"as"}) + 1, end()});

@@ -8,8 +8,12 @@ namespace assay::sql {
 constexpr std::string_view date_arithmetic_advice =
     "write julianday(a) - julianday(b) for days between, or date(x, '+7 days') to move one";
 
-// Throws Error for a CAST to a type that SQLite lacks, for arithmetic on a date, and for a date
-// function's format, modifier or date that would make every result NULL.
+constexpr std::string_view date_literal_advice =
+    "compare it with one in quotes, such as '2026-03-25'";
+
+// Throws Error for a CAST to a type that SQLite lacks, for arithmetic on a date, for a function's
+// text against a number, and for a date function's format, modifier or date that would make every
+// result NULL.
 void check_dialect(const SqlText& text);
 
 } // namespace assay::sql

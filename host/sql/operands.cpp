@@ -1,5 +1,7 @@
 #include "sql/operands.hpp"
 
+#include "tables/dates.hpp"
+
 #include <algorithm>
 
 namespace assay::sql {
@@ -44,6 +46,52 @@ bool is_calculated_with(const SqlText& text, TokenRange operand) {
   return is_arithmetic(operand.first - 1) || is_arithmetic(operand.last) ||
          (text[operand.first - 1].is("(") && calculates(text[operand.first - 2]) &&
           is_any(text[operand.last], {")", ","}));
+}
+
+bool is_comparison(const Token& token) {
+  return token.is("between") || token.is("in") ||
+         (token.kind == Token::Kind::symbol && token.key.find_first_of("<>=!") == 0);
+}
+
+std::vector<Counterpart> comparands(const SqlText& text, TokenRange operand) {
+  std::vector<Counterpart> found;
+  const size_t after = operand.last + (text[operand.last].is("not") ? 1 : 0);
+  std::string sign;
+  for (size_t at = after; text[at].kind == Token::Kind::symbol && is_comparison(text[at]); ++at) {
+    sign += text[at].key;
+  }
+  if (!sign.empty()) {
+    found.push_back({after + sign.size(), sign == ">=" || sign == "<"});
+  } else if (text[after].is("between")) {
+    found = {{after + 1, true}, {text.find_outer(after, {"and"}) + 1, false}};
+  } else if (text[after].is("in") && text[after + 1].is("(")) {
+    for (const TokenRange& item : text.items_in(after + 1)) {
+      found.push_back({item.first, false});
+    }
+  }
+  size_t before = operand.first - 1;
+  for (sign.clear(); is_comparison(text[before]); --before) {
+    sign.insert(0, text[before].key);
+  }
+  if (!sign.empty()) {
+    found.push_back({before, sign == "<=" || sign == ">"});
+  }
+  return found;
+}
+
+Day day_in(const SqlText& text, Counterpart counterpart) {
+  const Token& token = text[counterpart.at];
+  if (token.kind == Token::Kind::number) {
+    // A year comes before all of its dates. 2026-02-01 without its quotes is a subtraction.
+    const bool is_right = counterpart.starts_a_range && token.value.size() <= 4 &&
+                          !is_any(text[counterpart.at + 1], {"-", "/"});
+    return is_right ? Day::none : Day::miswritten;
+  }
+  const auto date = tables::WrittenDate::read(token.value);
+  if (token.kind != Token::Kind::string || !date || date->has_time()) {
+    return Day::none;
+  }
+  return date->is_iso() ? Day::iso : Day::miswritten;
 }
 
 } // namespace assay::sql

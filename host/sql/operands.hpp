@@ -11,5 +11,18 @@ bool calculates(const Token& function);
 // The name at `at` with its table, and with the calls and brackets that hand its value on.
 TokenRange operand_around(const SqlText& text, size_t at);
 bool is_calculated_with(const SqlText& text, TokenRange operand);
+bool is_comparison(const Token& token);
+
+// The nearest token of what an operand is compared with.
+struct Counterpart {
+  size_t at;
+  bool starts_a_range; // as in `>= x` and `< x`, where a day means its first moment
+};
+
+std::vector<Counterpart> comparands(const SqlText& text, TokenRange operand);
+
+enum class Day : uint8_t { none, iso, miswritten };
+// Whether the token is a date without a time, as text or mistakenly as a number.
+Day day_in(const SqlText& text, Counterpart counterpart);
 
 } // namespace assay::sql

@@ -56,6 +56,8 @@ public:
     return tables;
   }
 
+  const TypeWatch& types() const { return types_; }
+
   // The receipt of a table that the worker says it read.
   Json receipt(Json used) const {
     const auto found = receipts_.find({used["source"].text(), used["table"].text()});
@@ -114,6 +116,7 @@ Answer run_query(Host& host, Control& control, const Query& query, const RowList
     }
     request.body.slot("sources").push(std::move(described));
   }
+  loader.types().require_no_mistake();
 
   Answer answer;
   bool is_timed = false;

@@ -11,62 +11,9 @@
 namespace assay::sql {
 namespace {
 
-bool is_comparison(const Token& token) {
-  return token.is("between") || token.is("in") ||
-         (token.kind == Token::Kind::symbol && token.key.find_first_of("<>=!") == 0);
-}
-
 // Whether the token is the first argument of a function, which reads any form.
 bool is_argument(const SqlText& text, size_t index) {
   return text[index - 1].is("(") && text[index - 2].is_identifier() && !text[index - 2].is("in");
-}
-
-// The nearest token of what an operand is compared with.
-struct Counterpart {
-  size_t at;
-  bool starts_a_range; // as in `>= x` and `< x`, where a day means its first moment
-};
-
-std::vector<Counterpart> counterparts(const SqlText& text, TokenRange operand) {
-  std::vector<Counterpart> found;
-  const size_t after = operand.last + (text[operand.last].is("not") ? 1 : 0);
-  std::string sign;
-  for (size_t at = after; text[at].kind == Token::Kind::symbol && is_comparison(text[at]); ++at) {
-    sign += text[at].key;
-  }
-  if (!sign.empty()) {
-    found.push_back({after + sign.size(), sign == ">=" || sign == "<"});
-  } else if (text[after].is("between")) {
-    found = {{after + 1, true}, {text.find_outer(after, {"and"}) + 1, false}};
-  } else if (text[after].is("in") && text[after + 1].is("(")) {
-    for (const TokenRange& item : text.items_in(after + 1)) {
-      found.push_back({item.first, false});
-    }
-  }
-  size_t before = operand.first - 1;
-  for (sign.clear(); is_comparison(text[before]); --before) {
-    sign.insert(0, text[before].key);
-  }
-  if (!sign.empty()) {
-    found.push_back({before, sign == "<=" || sign == ">"});
-  }
-  return found;
-}
-
-enum class Day : uint8_t { none, iso, miswritten };
-
-// Whether the token is a date without a time.
-Day day_at(const SqlText& text, size_t at) {
-  if (text[at].kind == Token::Kind::number) {
-    // 20260201, or 2026-02-01 without its quotes. A year alone compares rightly.
-    return text[at].value.size() > 4 || is_any(text[at + 1], {"-", "/"}) ? Day::miswritten
-                                                                         : Day::none;
-  }
-  const auto date = tables::WrittenDate::read(text[at].value);
-  if (text[at].kind != Token::Kind::string || !date || date->has_time()) {
-    return Day::none;
-  }
-  return date->is_iso() ? Day::iso : Day::miswritten;
 }
 
 Json warning(std::string_view code, const std::string& message, std::string_view help) {
@@ -106,29 +53,43 @@ Json TypeWatch::on_dates(const Json& column) {
   const std::vector<TokenRange> uses = uses_of(name);
   // The name may then stand for anything.
   const bool is_alias = std::ranges::any_of(uses, [&](TokenRange use) {
-    return text_[use.first - 1].is("as") && text_[use.first - 3].key != text_[use.first].key;
+    const Token& before = text_[use.first - 1];
+    return (before.is("as") && text_[use.first - 3].key != text_[use.first].key) ||
+           is_any(before, {")", "end"});
   });
   bool is_compared = false;
   bool meets_day = false;
+  bool is_taken_apart = false;
   for (const TokenRange& use : uses) {
     if (text_[use.first].is("replace")) {
       continue;
     }
     if (!is_alias && is_calculated_with(text_, use)) {
-      fail("`{}` holds dates, and SQL would calculate with their years alone; {}", name,
-           date_arithmetic_advice);
+      mistakes_[ascii_lower(name)] =
+          fmt::format("`{}` holds dates, and SQL would calculate with their years alone; {}", name,
+                      date_arithmetic_advice);
     }
     is_compared = is_compared || text_[use.first - 2].is("using");
-    for (const auto& [at, starts_a_range] : counterparts(text_, use)) {
-      const Day day = day_at(text_, at);
+    is_taken_apart =
+        is_taken_apart ||
+        (is_argument(text_, use.first) && is_any(text_[use.first - 2], {"date", "time"})) ||
+        (text_[use.first - 1].is(",") && text_[use.first - 4].is("strftime"));
+    for (const Counterpart& other : comparands(text_, use)) {
+      const Day day = day_in(text_, other);
       if (!is_alias && day == Day::miswritten) {
-        fail("`{}` holds dates as ISO text, however the file writes them; compare it with one in "
-             "quotes, such as '2026-03-25'",
-             name);
+        mistakes_[ascii_lower(name)] =
+            fmt::format("`{}` holds dates as ISO text, however the file writes them; {}", name,
+                        date_literal_advice);
       }
       is_compared = true;
-      meets_day = meets_day || (day == Day::iso && !starts_a_range);
+      meets_day = meets_day || (day == Day::iso && !other.starts_a_range);
     }
+  }
+  if (is_taken_apart && form.find_first_of("123456789") != std::string::npos) {
+    return warning(
+        "table.time-zones",
+        "date, time and strftime give days and hours in UTC, not at the times' own offset",
+        "for those as written, pass substr(x, 1, 19)");
   }
   if (form.empty() || !is_compared) {
     return {};
@@ -176,11 +137,23 @@ Json TypeWatch::on_twins(const Json& column) {
 void TypeWatch::watch(const Json& columns, Json& receipt) {
   for (const Json& column : columns.items()) {
     const std::string& type = column["type"].text();
+    if (!type.starts_with("date")) {
+      undated_.insert(ascii_lower(column["name"].text()));
+    }
     Json found = type.starts_with("date") ? on_dates(column)
                  : type == "boolean"      ? on_booleans()
                                           : on_twins(column);
     if (!found.is_null()) {
       receipt.slot("warnings").push(std::move(found)).set("column", column["name"]);
+    }
+  }
+}
+
+void TypeWatch::require_no_mistake() const {
+  for (const auto& [name, mistake] : mistakes_) {
+    // Another table's column may be meant.
+    if (!undated_.contains(name)) {
+      fail("{}", mistake);
     }
   }
 }

@@ -11,9 +11,11 @@ public:
   // The text must outlive it.
   explicit TypeWatch(const SqlText& text);
 
-  // Looks at how the statement uses each column of a loaded table. Throws Error where the answer
-  // would be wrong, and adds a warning to `receipt` where it may be.
+  // Looks at how the statement uses each column of a loaded table, and adds a warning to `receipt`
+  // where the answer may be wrong.
   void watch(const Json& columns, Json& receipt);
+  // After all tables: throws Error if it would be.
+  void require_no_mistake() const;
 
 private:
   // The operands that are this column.
@@ -24,8 +26,10 @@ private:
   Json on_twins(const Json& column);
 
   const SqlText& text_;
-  std::set<std::string> forms_;         // as `TimeForm::pattern` gives them
-  std::map<std::string, bool> is_text_; // of the columns met so far
+  std::set<std::string> forms_;                 // as `TimeForm::pattern` gives them
+  std::map<std::string, bool> is_text_;         // of the columns met so far
+  std::set<std::string> undated_;               // likewise
+  std::map<std::string, std::string> mistakes_; // by column
 };
 
 } // namespace assay::sql

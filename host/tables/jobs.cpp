@@ -121,6 +121,22 @@ Json receipt_of(OpenFile& file, uint32_t table, uint64_t rows, bool has_repeated
   return receipt;
 }
 
+// Not an error, as the name may be meant for another table of the same call.
+void warn_of_unknown_columns(std::vector<std::string> wanted, const std::vector<ColumnName>& names,
+                             Json& receipt) {
+  std::erase(wanted, "");
+  for (size_t index = 0; index < names.size() && !wanted.empty(); ++index) {
+    std::erase(wanted, folded(names[index].name));
+  }
+  if (!wanted.empty()) {
+    receipt.slot("warnings")
+        .push(Json::object({{"code", "table.unknown-text-column"},
+                            {"message", "text_columns names a column that this table lacks"},
+                            {"help", "check its spelling"},
+                            {"count", wanted.size()}}));
+  }
+}
+
 } // namespace
 
 void fail_as_changed(const std::string& path) {
@@ -203,6 +219,7 @@ Message load_job(JobContext& context, Message request) {
                               {"receipt", receipt_of(*file, table, gathered.rows(), has_renamed)},
                               {"facts", std::move(facts)},
                               {"spilled", block.is_spilled()}})};
+  warn_of_unknown_columns(options.typing.text_columns, names, reply.body.slot("receipt"));
   reply.body.set("columns", std::move(columns));
   if (with_places) {
     const uint64_t offset = write_places(context, workspace, gathered, {*file, gathered}, block);

@@ -40,6 +40,9 @@ std::optional<Result> as_number(const Typing& typing, const assay_cell& cell,
       other && other->digits != numeral->digits) {
     return Result{value, Remark::doubtful_mark};
   }
+  if (numeral->is_integer && !numeral->is_grouped && text.ends_with('-')) {
+    return Result{value, Remark::trailing_minus};
+  }
   return Result{value, numeral->unit.empty() ? Remark::none : Remark::unit};
 }
 
@@ -262,6 +265,9 @@ Json Typing::explain(Remark remark) const {
                    "numbers that differ only in zeros at their end, as 1.1 and 1.10 do, were read "
                    "as equal",
                    "if they are versions or codes, name the column in the text_columns option");
+  case Remark::trailing_minus:
+    return warning("table.trailing-minus", "a dash after a whole number was read as its minus sign",
+                   "if it marks a grade or a range, name the column in the text_columns option");
   case Remark::unit:
     return warning("table.unit", fmt::format("a number was read without its {}", unit),
                    "its size is as written, with nothing scaled or converted");

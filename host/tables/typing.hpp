@@ -44,6 +44,7 @@ enum class Remark : uint8_t {
   date_as_text,
   rounded,
   merged,
+  trailing_minus,
   unit,
   number_as_text,
 };

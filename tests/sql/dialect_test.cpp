@@ -33,23 +33,33 @@ BOOST_AUTO_TEST_CASE(a_date_is_not_mistaken_for_a_number_or_other_text) {
   const Folder folder;
   folder.write("t.csv",
                "d,at,zip\n25/03/2026,2026-03-01 00:00,00420\n26/03/2026,2026-03-31 10:00,7\n");
-  folder.write("u.csv", "zip\n7\n");
+  folder.write("u.csv", "zip,d,at\n7,100001,2026-03-30T00:30+02:00\n");
   Analyst analyst(folder);
   const auto rows = [&](const char* terms) {
     return analyst.rows(fmt::format("SELECT {} FROM t", terms), "t");
   };
-  for (const char* wrong : {"d = '25/03/2026'", "'2026-3-1' <= t.d", "d > 2026-02-01",
+  for (const char* wrong : {"d = '25/03/2026'", "'2026-3-1' <= t.d", "d > 2026-02-01", "d <= 2026",
+                            "date(d) >= '01/02/2026'", "date(d) > 20260201",
                             "d BETWEEN '2026-01-01' AND 20261231", "d IN ('', '25.03.2026')"}) {
     check_has(rows(wrong), "such as '2026-03-25'");
   }
-  for (const char* wrong : {"max(d) - min(d)", "d + 7", "date(d) - 1", "current_date - 7"}) {
+  for (const char* wrong : {"max(d) - min(d)", "d + 7", "date(d) - 1", "time(at) - time('09:00')",
+                            "current_date - 7"}) {
     check_has(rows(wrong), "julianday(a)");
   }
   BOOST_TEST(rows("sum(d >= 2026), sum(d < '2026-03-26'), max(julianday(d)) - min(julianday(d)), "
                   "max(replace(d, '-', '') + 0)") == "[[2,1,1,20260326]]");
+  for (const char* wrong : {"strftime('%Y', d) = 2026", "1 < substr(d, 6, 2)"}) {
+    check_has(rows(wrong), "equals no number");
+  }
+  BOOST_TEST(rows("sum(strftime('%s', at) - strftime('%s', d) > 60)") == "[[1]]");
+  BOOST_TEST(analyst.rows("SELECT count(t.d) FROM t, u WHERE u.d > 100000", "t,u") == "[[2]]");
+  BOOST_TEST(analyst.rows("SELECT d + 1 FROM (SELECT length(d) d FROM t LIMIT 1)", "t") ==
+             "[[11]]");
   const auto warnings = [&](const char* sql) { return analyst.ask(sql, "t,u")["reading"].dump(); };
   check_has(warnings("SELECT 1 FROM t WHERE at <= '2026-03-31'"), "a date alone");
   BOOST_TEST(!mentions(warnings("SELECT 1 FROM t WHERE at >= '2026-03-31'"), "time-form"));
+  check_has(warnings("SELECT date(at) FROM u"), "table.time-zones");
   check_has(warnings("SELECT zip FROM t EXCEPT SELECT zip FROM u"), "table.mixed-types");
 }
 

@@ -48,11 +48,12 @@ BOOST_AUTO_TEST_CASE(a_title_is_noted_in_the_receipt) {
 }
 
 BOOST_AUTO_TEST_CASE(codes_and_versions_keep_apart_or_are_named_as_a_doubt) {
-  check({{"100-|250-|30", "integer -100|-250|30"},
+  check({{"100-|250-|30", "integer -100|-250|30", "table.trailing-minus"},
          {"12E3|12000|1E5", R"(text "12E3"|"12000"|"1E5")", "table.number-as-text"},
          {"1.1|1.10|1.2", "real 1.1|1.2", "table.merged-numbers"},
          {"5|5.00|1.2", "real 5|1.2"},
-         {"1.1|1.10|1.2", R"(text "1.1"|"1.10"|"1.2")", "", {"--text-columns", "other, Value"}}});
+         {"1.1|1.10|1.2", R"(text "1.1"|"1.10"|"1.2")", "", {"--text-columns", "name, Value"}},
+         {"1.10", "real 1.1", "table.unknown-text-column", {"--text-columns", "valeu"}}});
 }
 
 BOOST_AUTO_TEST_CASE(serial_dates_are_named_as_a_doubt) {
