@@ -1,5 +1,6 @@
 #include "contracts/text_uses.hpp"
 
+#include "base/text.hpp"
 #include "sql/operands.hpp"
 #include "tables/dates.hpp"
 #include "tables/numbers.hpp"
@@ -14,19 +15,17 @@ using sql::Token;
 using sql::TokenRange;
 
 // The nearest token of each operand that this one is ordered against.
-std::vector<size_t> counterparts(const SqlText& text, TokenRange operand) {
+std::vector<size_t> ordered_against(const SqlText& text, TokenRange operand) {
   std::vector<size_t> found;
-  size_t after = operand.last + (text[operand.last].is("not") ? 1 : 0);
-  if (is_any(text[after], {"<", ">", "between"}) && !is_any(text[after + 1], {"<", ">"})) {
-    ++after;
-    while (is_any(text[after], {"=", "-", "+", "(", "select"}) || text[after + 1].is(".")) {
-      after += text[after + 1].is(".") ? 2 : 1;
+  for (const sql::Counterpart& other : comparands(text, operand)) {
+    size_t at = other.at;
+    while (at > operand.first &&
+           (is_any(text[at], {"-", "+", "(", "select"}) || text[at + 1].is("."))) {
+      at += text[at + 1].is(".") ? 2 : 1;
     }
-    found.push_back(after);
-  }
-  const size_t before = operand.first - (text[operand.first - 1].is("=") ? 2 : 1);
-  if (is_any(text[before], {"<", ">", "between"}) && !is_any(text[before - 1], {"<", ">", "-"})) {
-    found.push_back(before - 1);
+    if (contains({"<", "<=", ">", ">=", "between"}, other.sign)) {
+      found.push_back(at);
+    }
   }
   return found;
 }
@@ -262,7 +261,7 @@ std::set<std::string> text_used_as_figures(const SqlText& text, const HoldingOf&
     }
     const TokenRange operand = operand_around(text, at);
     const bool is_calculated = is_calculated_with(text, operand);
-    const std::vector<size_t> others = counterparts(text, operand);
+    const std::vector<size_t> others = ordered_against(text, operand);
     const Holding held = is_calculated || !others.empty() ? held_at(text, at, holding) : Holding{};
     const auto is_misordered = [&](size_t other) { return misorders(text, held, other, holding); };
     const bool is_text = held.kind > Holding::dates ||

@@ -61,12 +61,12 @@ std::vector<Counterpart> comparands(const SqlText& text, TokenRange operand) {
     sign += text[at].key;
   }
   if (!sign.empty()) {
-    found.push_back({after + sign.size(), sign == ">=" || sign == "<"});
+    found.push_back({after + sign.size(), sign, sign == ">=" || sign == "<"});
   } else if (text[after].is("between")) {
-    found = {{after + 1, true}, {text.find_outer(after, {"and"}) + 1, false}};
+    found = {{after + 1, "between", true}, {text.find_outer(after, {"and"}) + 1, "between", false}};
   } else if (text[after].is("in") && text[after + 1].is("(")) {
     for (const TokenRange& item : text.items_in(after + 1)) {
-      found.push_back({item.first, false});
+      found.push_back({item.first, "in", false});
     }
   }
   size_t before = operand.first - 1;
@@ -74,7 +74,7 @@ std::vector<Counterpart> comparands(const SqlText& text, TokenRange operand) {
     sign.insert(0, text[before].key);
   }
   if (!sign.empty()) {
-    found.push_back({before, sign == "<=" || sign == ">"});
+    found.push_back({before, sign, sign == "<=" || sign == ">"});
   }
   return found;
 }

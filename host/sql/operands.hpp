@@ -16,6 +16,7 @@ bool is_comparison(const Token& token);
 // The nearest token of what an operand is compared with.
 struct Counterpart {
   size_t at;
+  std::string sign;    // such as <= or between
   bool starts_a_range; // as in `>= x` and `< x`, where a day means its first moment
 };
 

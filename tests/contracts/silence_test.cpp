@@ -220,9 +220,9 @@ BOOST_AUTO_TEST_CASE(a_query_does_not_pass_a_number_that_it_compares_with_text) 
   folder.write("a.csv",
                "price,qty,ordered,month,period,sku\n46000,2,2026-04-05,2026-04,2026-Q2,a\n");
   for (const char* condition :
-       {"price > ordered", "price * qty > '2'", "strftime('%Y', ordered) < 2030",
-        "strftime('%Y', ordered) IN (2025, 2026)", "coalesce(qty, 0) BETWEEN '1' AND '3'",
-        "julianday(ordered) > date('now')", "month > '2026-04-01'",
+       {"price > ordered", "price * qty > '2'", "trim(month) < 2030", "lower(sku) IN (2025, 2026)",
+        "coalesce(qty, 0) BETWEEN '1' AND '3'", "julianday(ordered) > date('now')",
+        "month > '2026-04-01'",
         "qty IN (SELECT sku FROM (SELECT trim(sku) AS sku FROM data) WHERE sku < 5)"}) {
     expect("a.csv", condition, 3);
   }
