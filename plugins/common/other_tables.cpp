@@ -46,6 +46,7 @@ struct Side {
   size_t last_row = 0;
   size_t rows = 0;
   bool starts_with_names = false;
+  bool names_its_rows = false;
 
   bool is_wide() const { return end - begin > 1; }
   bool is_block() const { return rows > 1 && rows == last_row - first_row + 1; }
@@ -62,6 +63,8 @@ Side measure_side(Rows rows, size_t begin, size_t end) {
       if (side.rows++ == 0) {
         side.first_row = index;
         side.starts_with_names = may_be_header(part);
+      } else if (kind_of(part.cells[0]) == Kind::name) {
+        side.names_its_rows = true;
       }
       side.last_row = index;
     }
@@ -75,7 +78,11 @@ OtherTable judge_sides(const Side& left, const Side& right) {
   }
   const bool are_uneven = left.first_row != right.first_row || left.last_row != right.last_row;
   const Side& lesser = left.rows < right.rows ? left : right;
-  if (are_uneven && lesser.is_block() && left.starts_with_names && right.starts_with_names) {
+  // As the actual figures do beside a budget, part of the way through a year.
+  const bool only_ends_early =
+      left.first_row == right.first_row && right.last_row < left.last_row && !right.names_its_rows;
+  if (are_uneven && !only_ends_early && lesser.is_block() && left.starts_with_names &&
+      right.starts_with_names) {
     return OtherTable::plain;
   }
   // One column beyond a gap is a margin for labels or remarks, unless it is a list of its own.

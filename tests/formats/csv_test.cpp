@@ -215,6 +215,8 @@ BOOST_AUTO_TEST_CASE(tables_beside_or_below_each_other_are_never_one_in_silence)
       {{"a shorter one", beside, "unchecked csv.side-by-side"},
        {"a longer one", "k,n,,who,pay\nA,1,,Ann,5\n,,,Bob,6\n", "unchecked csv.side-by-side"},
        {"a lower one", "k,n,,,\nA,1,,,\nB,2,,who,pay\nC,3,,Ann,5\n", "unchecked csv.side-by-side"},
+       {"figures that end early", "month,plan,,actual,diff\nJan,10,,9,1\nFeb,10,,8,2\nMar,10,,,\n",
+        "warning csv.side-by-side"},
        {"as long", "k,n,,who,pay\nA,1,,Ann,5\n", "warning csv.side-by-side"},
        {"beside, named", beside, "warning csv.side-by-side", {"read.header_row=1"}},
        {"a margin", "k,n,,note\nA,1,,\nB,2,,late\nC,3,,\n", ""},
