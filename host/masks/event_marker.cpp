@@ -15,8 +15,16 @@ namespace {
 // How many events after a value its name may come.
 constexpr size_t reach = 1024;
 
+// How many rows of titles may stand above a header.
+constexpr uint64_t most_titles = 16;
+
+struct Heading {
+  const std::string* name = nullptr; // if it is masked
+  bool is_sure = true;               // or its row may be one of data
+};
+
 using Events = std::span<const assay_event>;
-using Header = std::vector<const std::string*>; // the masked names, by position
+using Header = std::vector<Heading>; // by position
 
 std::string_view view(assay_text text) { return {text.data, text.size}; }
 
@@ -27,6 +35,25 @@ Look look_at(const assay_event& event) {
   return opens(event) ? Look::word : event.kind == ASSAY_EVENT_NULL ? Look::empty : Look::figure;
 }
 
+// A list under `to` or `address` is one of contacts.
+bool is_hidden_by(Role name, std::string_view label, Role role, const assay_event& value) {
+  if (name == Role::none) {
+    return look_at(value) == Look::contact;
+  }
+  return value.kind == ASSAY_EVENT_ARRAY_BEGIN ||
+         pair_hides(name, label, role, look_at(value), view(value.text));
+}
+
+// A doubtful heading hides what it calls for. Of other topics that is not known, but a first column
+// of them is a list of fields.
+bool is_hidden_by(const Heading& heading, uint64_t position, const assay_event& cell) {
+  if (heading.name == nullptr || heading.is_sure) {
+    return heading.name != nullptr;
+  }
+  return (position > 0 && topic_of(*heading.name) == Topic::other) ||
+         is_hidden_by(Role::name, *heading.name, Role::contact, cell);
+}
+
 // An object or array that has begun, or the run of top-level values.
 struct Open {
   bool is_object = false;
@@ -34,12 +61,12 @@ struct Open {
 
   // An object's: the label that one of its members gives. An array's: one among its first items.
   const std::string* label = nullptr;
-  Role label_role = Role::none;
+  Role label_role = Role::none; // none for a name that only mentions a masked one
   bool has_looked_ahead = false;
 
   // Of the arrays in an array, or in an object's arrays.
   std::shared_ptr<const Header> header{};
-  bool has_rows = false; // with several cells, so that no later one is the header
+  uint64_t widest_row = 0;
   // While all that an array holds could be a header's names.
   bool may_be_header = false;
   Header names{};
@@ -132,7 +159,8 @@ private:
       if (!parent.has_looked_ahead && !look_ahead(events)) {
         return false;
       }
-      if (parent.label != nullptr && pair_hides(parent.label_role, key.role, look_at(event))) {
+      if (parent.label != nullptr &&
+          is_hidden_by(parent.label_role, *parent.label, key.role, event)) {
         field = parent.label;
       }
     }
@@ -157,10 +185,13 @@ private:
   }
 
   void note_label(Open& object, Role role, const assay_event& event) {
-    if (event.kind == ASSAY_EVENT_STRING && object.label_role != Role::name &&
-        is_label(mask_, view(event.text))) {
+    if (event.kind != ASSAY_EVENT_STRING || object.label_role == Role::name ||
+        !mask_.hides(view(event.text))) {
+      return;
+    }
+    if (const bool labels = is_label(mask_, view(event.text)); labels || object.label == nullptr) {
       object.label = keys_.keep(view(event.text));
-      object.label_role = role;
+      object.label_role = labels ? role : Role::none;
     }
   }
 
@@ -192,9 +223,10 @@ private:
     Open& array = open_.back();
     const Open& outer = open_[open_.size() - 2];
     if (!outer.is_object && outer.header && array.items < outer.header->size() &&
-        (*outer.header)[array.items] != nullptr) {
-      array.may_be_header = false;
-      return (*outer.header)[array.items];
+        is_hidden_by((*outer.header)[array.items], array.items, event)) {
+      array.may_be_header =
+          array.may_be_header && event.kind == ASSAY_EVENT_STRING && look_at(event) == Look::word;
+      return (*outer.header)[array.items].name;
     }
     if (array.label != nullptr) {
       // A number to dial is kept as text, and an amount is not.
@@ -214,7 +246,7 @@ private:
     if (array.may_be_header &&
         (labels || (is_name && text.find_first_of(" @") == std::string_view::npos))) {
       array.names.resize(array.items);
-      array.names.push_back(keys_.keep(text));
+      array.names.push_back({keys_.keep(text)});
     } else if (array.may_be_header && !array.names.empty()) {
       array.may_be_header = look_of(text) != Look::figure || is_year(text);
     }
@@ -228,11 +260,26 @@ private:
     if (child.is_object) {
       return;
     }
-    child.may_be_header = parent.is_object ? key.lists_columns : !parent.has_rows;
+    child.may_be_header =
+        parent.is_object ? key.lists_columns : parent.widest_row < 2 || parent.items <= most_titles;
     if (parent.is_object && parent.header) {
       child.header = parent.header;
-      child.has_rows = true;
+      child.widest_row = UINT64_MAX;
     }
+  }
+
+  // A row that is no wider than one above it may be data, and only adds to the header.
+  static void take_header(Open& table, const Open& row) {
+    const bool is_sure =
+        table.is_object || table.widest_row < 2 || (!table.header && row.items > table.widest_row);
+    Header header = table.header && !table.is_object ? *table.header : Header{};
+    header.resize(std::max(header.size(), row.names.size()));
+    for (size_t index = 0; index < row.names.size(); ++index) {
+      if (row.names[index].name != nullptr && (is_sure || header[index].name == nullptr)) {
+        header[index] = {row.names[index].name, is_sure};
+      }
+    }
+    table.header = std::make_shared<Header>(std::move(header));
   }
 
   void close() {
@@ -243,9 +290,9 @@ private:
     Open& parent = open_[open_.size() - 2];
     if (!child.is_object) {
       if (child.may_be_header && !child.names.empty()) {
-        parent.header = std::make_shared<Header>(std::move(child.names));
+        take_header(parent, child);
       }
-      parent.has_rows = parent.has_rows || child.items > 1;
+      parent.widest_row = std::max(parent.widest_row, child.items);
     } else if (watch_ && open_.size() == 2) {
       std::fill(row_.begin() + static_cast<ptrdiff_t>(std::min(child.items, row_.size())),
                 row_.end(), "");

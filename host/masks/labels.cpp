@@ -25,7 +25,11 @@ LabelsAbove labels_above(const Mask& mask, const Json& facts, uint32_t table, si
       continue;
     }
     for (const std::string& name : over) {
-      labels.emplace(name, cut_to_bytes(label, longest_label));
+      // A bare line is more often a title: "Phone" is over `home` and `work`, but not `price`.
+      if (!entry["is_bare_line"].is_true() || is_label(mask, (label + ' ').append(name)) ||
+          names_a_line(name)) {
+        labels.emplace(name, cut_to_bytes(label, longest_label));
+      }
     }
   }
   return labels;

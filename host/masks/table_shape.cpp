@@ -37,6 +37,11 @@ bool introduces(std::string_view label, std::string_view next) {
   return trim(label).ends_with(':') && !trim(next).empty() && !trim(next).ends_with(':');
 }
 
+// An address, or a number with a prefix for dialling. Other contacts could be part numbers.
+bool is_plainly_contact(std::string_view contact) {
+  return contact.find_first_of("@+(") != std::string_view::npos;
+}
+
 // What the first rows of a grid show.
 class Head {
 public:
@@ -61,6 +66,8 @@ public:
       starts_with_names_ &=
           cells[index] != shape_.names[index] || look_of(cells[index]) != Look::word;
     }
+    lists_lines_ = lists_lines_ || (!labels[0] && names_a_line(cells[0]));
+    has_other_topic_ = has_other_topic_ || (labels[0] && topic_of(cells[0]) == Topic::other);
     const bool stands_alone = std::ranges::count(cells, "") + 1 == std::ssize(cells);
     const bool has_figures = std::ranges::any_of(
         cells, [](std::string_view cell) { return has_figure(cell.substr(0, 1)); });
@@ -76,12 +83,19 @@ public:
         shape_.columns[index].label = cells[index].substr(0, size - 2);
       }
       if (labels[0]) {
-        column.in_labelled_rows.add(look);
+        column.add_labelled(topic_of(cells[0]), cells[index], look);
       }
-      if (index > 0 && labels[index - 1]) {
-        column.after_label.add(look);
-        column.label_before = cells[index - 1];
-        column.is_introduced |= introduces(cells[index - 1], cells[index]);
+      const bool follows_label = index > 0 && labels[index - 1];
+      const bool precedes_label = index + 1 < cells.size() && labels[index + 1] &&
+                                  look == Look::contact &&
+                                  fits(topic_of(cells[index + 1]), cells[index]);
+      if (follows_label || precedes_label) {
+        column.label_beside = cells[follows_label ? index - 1 : index + 1];
+        column.is_introduced |= follows_label && introduces(cells[index - 1], cells[index]);
+      }
+      if (look == Look::contact) {
+        Tally& tally = fits(Topic::address, cells[index]) ? column.addresses : column.numbers;
+        ++(follows_label || precedes_label ? tally.beside_label : tally.elsewhere);
       }
     }
     ++rows_;
@@ -93,16 +107,15 @@ public:
     end_labels_at_amounts();
     const bool on_its_side = lies_on_its_side();
     const bool names_are_values = on_its_side && is_label(shape_.mask, shape_.names[0]);
-    for (uint32_t index = 1; index < columns_.size(); ++index) {
+    for (uint32_t index = 0; index < columns_.size(); ++index) {
       const Column& column = columns_[index];
       TableShape::Column& verdict = shape_.columns[index];
-      const size_t contacts = column.after_label[Look::contact];
-      if (on_its_side || (starts_with_names_ && column.in_labelled_rows[Look::contact] > 0)) {
+      if (index > 0 && (on_its_side || (starts_with_names_ && has_labelled_contact(column)))) {
         verdict.label = first_label_;
-      } else if (column.is_introduced || (contacts > 0 && contacts == column.all[Look::contact])) {
-        verdict.label = column.label_before;
+      } else if (column.is_introduced || column.has_contacts_only_beside_labels()) {
+        verdict.label = column.label_beside;
       }
-      verdict.name_is_value = names_are_values && !shape_.names[index].empty();
+      verdict.name_is_value = index > 0 && names_are_values && !shape_.names[index].empty();
     }
     find_values_in_header();
     for (uint32_t index = 0; index < columns_.size(); ++index) {
@@ -114,11 +127,40 @@ public:
   }
 
 private:
+  struct Tally {
+    size_t beside_label = 0;
+    size_t elsewhere = 0;
+  };
+
   struct Column {
+    void add_labelled(Topic topic, std::string_view cell, Look look) {
+      in_labelled_rows.add(look);
+      const bool is_number = look == Look::figure || look == Look::digits;
+      has_plain_contact |= look == Look::contact && is_plainly_contact(cell);
+      has_amount |= is_number && topic != Topic::other && !fits(topic, cell);
+      if (look != Look::contact && fits(topic, cell)) {
+        (is_number && !is_unlike_amount(cell) ? has_short_number : has_fitting_value) = true;
+      }
+    }
+
+    // How many of the rows with no label have this look.
+    size_t siblings(Look look) const { return all[look] - in_labelled_rows[look]; }
+
+    // A fax number under no label does not free the addresses.
+    bool has_contacts_only_beside_labels() const {
+      return addresses.elsewhere == 0 &&
+             (addresses.beside_label > 0 || (numbers.beside_label > 0 && numbers.elsewhere == 0));
+    }
+
     Looks all;
     Looks in_labelled_rows; // those that start with a label
-    Looks after_label;
-    std::string label_before;
+    bool has_plain_contact = false;
+    bool has_fitting_value = false; // though it is no contact, as "Ann <a@x.example>"
+    bool has_short_number = false;  // to dial, or an amount
+    bool has_amount = false;
+    Tally addresses;
+    Tally numbers;
+    std::string label_beside;
     bool is_introduced = false;
     size_t with_figures = 0;
     bool had_only_figures = false; // above the first label
@@ -142,6 +184,24 @@ private:
     }
   }
 
+  // Not if most other rows have such a number too, as in a column of part numbers.
+  bool has_labelled_contact(const Column& column) const {
+    const size_t unlike =
+        column.siblings(Look::word) + column.siblings(Look::figure) + column.siblings(Look::digits);
+    return column.in_labelled_rows[Look::contact] > 0 &&
+           (column.has_plain_contact || lists_lines_ ||
+            column.siblings(Look::contact) <= 2 * unlike);
+  }
+
+  // Whether a label's row has what the label calls for, among things of other kinds.
+  bool has_record(const Column& column) const {
+    const bool is_mixed = column.all.figures() > 0 && column.all.texts() > 0;
+    const bool has_number = column.has_short_number && !column.has_amount &&
+                            (lists_lines_ || column.siblings(Look::digits) < column.all.texts());
+    return has_labelled_contact(column) ||
+           (is_mixed && (has_other_topic_ || column.has_fitting_value || has_number));
+  }
+
   // Its first column has distinct names, as that of totals by channel has too. But an ordinary
   // column holds one kind of thing, and here each holds a whole record.
   bool lies_on_its_side() const {
@@ -155,12 +215,9 @@ private:
               (column.in_labelled_rows.texts() == 0 && column.in_labelled_rows[Look::digits] == 0 &&
                column.all.figures() > column.all.texts()));
     };
-    const auto has_record = [](const Column& column) {
-      return column.in_labelled_rows[Look::contact] > 0 ||
-             (column.all.figures() > 0 && column.all.texts() > 0);
-    };
+    const auto is_record = [&](const Column& column) { return has_record(column); };
     return std::ranges::none_of(others, has_amounts) &&
-           (std::ranges::any_of(others, has_record) || has_header_of_records());
+           (std::ranges::any_of(others, is_record) || has_header_of_records());
   }
 
   // As in "field,Ann,Bob", ",Ann,Bob" or "id,1,2", but not "field,type,description".
@@ -197,7 +254,9 @@ private:
   std::vector<Column> columns_;
   size_t rows_ = 0;
   bool has_label_ = false;
-  std::string first_label_; // of the first column
+  std::string first_label_;      // of the first column
+  bool has_other_topic_ = false; // among the labels of the first column
+  bool lists_lines_ = false;     // the first column has `Fax` or the like
   bool starts_with_names_ = true;
   std::set<std::string, std::less<>> first_cells_;
 };
@@ -278,12 +337,15 @@ PairColumns::PairColumns(const Mask& mask, const std::vector<std::string>& names
 void PairColumns::add(std::span<const std::string_view> cells,
                       const std::function<void(uint32_t, std::string_view)>& hide) const {
   for (size_t name = 0; name < cells.size(); ++name) {
-    if (!gives_name(roles_[name]) || !is_label(mask_, cells[name])) {
+    if (!gives_name(roles_[name]) || !mask_.hides(cells[name])) {
       continue;
     }
+    // A name such as "What is your email?" is no label, and hides only contacts.
+    const bool labels = is_label(mask_, cells[name]);
     for (size_t value = 0; value < cells.size(); ++value) {
-      if (gives_value(roles_[value]) &&
-          pair_hides(roles_[name], roles_[value], look_of(cells[value]))) {
+      const Look look = look_of(cells[value]);
+      if (gives_value(roles_[value]) && (labels || look == Look::contact) &&
+          pair_hides(roles_[name], cells[name], roles_[value], look, cells[value])) {
         hide(columns_[value], cells[name]);
       }
     }

@@ -9,9 +9,10 @@ namespace {
 
 using Names = std::span<const std::string>;
 
-void add_label(std::string& list, std::string_view label, Names names, bool may_be_title) {
-  list += fmt::format(R"(,{{"label":{},"may_be_title":{},"over":[)", sdk::json_string(label),
-                      may_be_title);
+void add_label(std::string& list, std::string_view label, Names names, bool may_be_title,
+               bool is_bare_line = false) {
+  list += fmt::format(R"(,{{"label":{},"may_be_title":{},{}"over":[)", sdk::json_string(label),
+                      may_be_title, is_bare_line ? R"("is_bare_line":true,)" : "");
   for (const std::string& name : names) {
     list.append(&name == names.data() ? "" : ",").append(sdk::json_string(name));
   }
@@ -44,14 +45,15 @@ void add_row(std::string& list, const LeadingRow& row, Names names, bool stands_
     }
     const bool leads = is_alone && column == 0;
     const auto spaces = std::ranges::count(cell, ' ');
-    if (leads && (stands_apart || row.cells.size() == 1 || looks_like_note(cell))) {
+    if (leads && (stands_apart || looks_like_note(cell))) {
       continue;
     }
     size_t end = column + 1;
     while (end < names.size() && cell_at(row, end).empty()) {
       ++end;
     }
-    add_label(list, cell, names.subspan(column, end - column), is_alone && spaces > 0);
+    add_label(list, cell, names.subspan(column, end - column), is_alone && spaces > 0,
+              row.cells.size() == 1);
   }
 }
 

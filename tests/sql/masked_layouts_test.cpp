@@ -141,6 +141,60 @@ BOOST_AUTO_TEST_CASE(layouts_that_differ_in_masked_values_give_equal_output) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(contacts_are_hidden_in_each_form_and_under_other_keys) {
+  const std::vector<Layout> layouts{
+      {"dots.csv", "id,type,value\n1,phone,555.010.0199\n2,phone,555.010.0198\n"},
+      {"forms.json",
+       R"({"telecom":[{"system":"phone","value":"+1.555.010.0199"}, {"system":"phone","value":"+49 30/1230199"},
+          {"system":"phone","value":"555-010-0199 x12"}]})"},
+      {"keys.json",
+       R"([{"type":"email","address":"b@x.example"},{"type":"phone","number":"555-010-0199"}])"},
+      {"before.csv", "id,contact,type\n1,ann@x.example,email\n2,555-010-0199,phone\n"},
+      {"unnamed.csv", "id,whom,via\n1,ann@x.example,email\n2,555-010-0199,fax\n"},
+      {"fax.csv", "id,contact_type,contact\n1,email,ann@x.example\n2,fax,555-010-0199\n"},
+      {"log.csv", "id,field,old_value,new_value\n1,phone,5550100199,5550100198\n"},
+      {"short_log.csv", "id,field,old,new\n1,phone,5550199,5550198\n"},
+      {"titled.jsonl", R"({"values":[["Contacts","March"],["id","email"],["1","a@x.example"]]})"},
+      {"label_title.jsonl",
+       R"({"values":[["Phones","March"],["id","email"],["1","a@x.example"]]})"},
+      {"line.csv", "Phone\nhome,work\n555-010-0199,555-010-0198\n555-011-0199,555-011-0198\n"},
+      {"survey.csv", "id,question,answer\n1,What is your email address?,a@x.example\n1,Age,33\n"},
+      {"mention.json", R"([{"key":"phoneE164","value":"+15550100199"}])"},
+      {"side_fax.csv", "Name,Ann\nPhone,555-010-0199\nFax,555-010-0198\n"},
+      {"side_digits.csv", "Name,Ann\nPhone,5550199\nCity,Rome\n"},
+      {"side_slash.csv", "Name,Ann\nPhone,030/1230199\nAge,30\n"},
+  };
+  const Folder folder;
+  for (const Layout& layout : layouts) {
+    write(folder, layout, 1);
+  }
+  Analyst analyst(folder, {"--workdir", folder.path()});
+  const Json filter = analyst.call(
+      "register_filter", Json::object({{"code", "def filter_item(data):\n  return str(data)"}}));
+  for (const Layout& layout : layouts) {
+    const std::string source = layout.file.substr(0, layout.file.find('.'));
+    const Json arguments =
+        Json::object({{"filter_id", filter["filter_id"]}, {"file_path", layout.file}});
+    for (const std::string& text :
+         {analyst.call("preview_table", Json::object({{"source", source}}))["rows"].dump(),
+          analyst.call("run_filter", arguments)["result_text"].dump()}) {
+      BOOST_TEST((mentions(text, "***") && !mentions(text, "019") && !mentions(text, "@")),
+                 layout.file << ": " << text);
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(short_figures_are_hidden_beside_a_name_that_the_owner_masks) {
+  const Folder folder;
+  folder.write("pairs.csv", "name,value\npin,1234\nfloor,2\n");
+  folder.write("log.csv", "field,old_value,new_value\nsalary,900,950\n");
+  folder.write("side.csv", "Name,Ann\nCity,Rome\nSalary,900\n");
+  Analyst analyst(folder, {"--mask", "pin,salary"});
+  BOOST_TEST(analyst.rows("SELECT * FROM pairs LIMIT 1", "pairs") == R"([["pin","***"]])");
+  BOOST_TEST(analyst.rows("SELECT * FROM log", "log") == R"([["salary","***","***"]])");
+  check_has(analyst.rows("SELECT * FROM side", "side"), R"(["Salary","***"])");
+}
+
 BOOST_AUTO_TEST_CASE(ordinary_data_that_names_a_masked_field_stays_open) {
   const std::vector<Layout> layouts{
       {"a.csv", "channel,amount\nemail,120\nphone,80\nweb,300\n"},
@@ -159,6 +213,18 @@ BOOST_AUTO_TEST_CASE(ordinary_data_that_names_a_masked_field_stays_open) {
       {"n.json", R"([{"name":"Phone case","value":9},{"name":"email","required":true}])"},
       {"p.xlsx", "Email:||shop@x.example\n\nitem|qty|n\ntea|1|2\njam|2|3"},
       {"o.xlsx", "Channel|Amount\nEmail|120\nPhone|80\nWeb|300"},
+      {"q.csv", "item,price\nLaptop,1200\nPhone,call us\nDesk,300\n"},
+      {"r.csv", "item,model\nLaptop,X1\nPhone,Pixel\nTablet,iPad Air\n"},
+      {"s.csv", "channel,revenue\nEmail,1250000\nPhone,2300000\nWeb,pending\n"},
+      {"t.csv", "column,type,example\nid,int,1\nemail,text,string\nage,int,33\n"},
+      {"u.csv",
+       "product,sku,price\nLaptop,100-200-300,1200\nPhone,100-200-301,800\nDesk,100-200-302,300\n"},
+      {"v.csv", "name,category,value\nPhone,Electronics,800\nSofa,Furniture,900\n"},
+      {"w.json", R"([{"name":"Email","value":400},{"name":"Social","value":300}])"},
+      {"x.csv",
+       "type,value\nphone,05.01.2026\nphone,1/15/2026\nphone,0.1234567\nphone,1.250.000\n"},
+      {"y.csv", "Phones\nmodel,price\nA,100\nB,200\n"},
+      {"z.jsonl", R"({"rows":[["Sofa","Home"],["Phone","Electronics"],["Desk","Office"]]})"},
   };
   const Folder folder;
   for (const Layout& layout : layouts) {
