@@ -96,9 +96,9 @@ const StoredColumn* Relation::column(std::string_view column_name) const {
   return found != columns.end() ? &*found : nullptr;
 }
 
-Database::Database(const JobContext& context, const Mask& mask, const DatabaseFile& file,
-                   Connection& connection, std::string name)
-    : context_(context), mask_(mask), file_(file), connection_(connection), name_(std::move(name)) {
+Database::Database(const Mask& mask, const DatabaseFile& file, Connection& connection,
+                   std::string name)
+    : mask_(mask), file_(file), connection_(connection), name_(std::move(name)) {
   for (Statement row = connection.prepare(
            fmt::format("SELECT name, type = 'view', rootpage, sql FROM {}.sqlite_master WHERE type "
                        "IN ('table', 'view') ORDER BY name",

@@ -48,8 +48,7 @@ struct Relation {
 class Database {
 public:
   // The file must be open as the schema `name`.
-  Database(const JobContext& context, const Mask& mask, const DatabaseFile& file,
-           Connection& connection, std::string name);
+  Database(const Mask& mask, const DatabaseFile& file, Connection& connection, std::string name);
 
   const std::string& name() const { return name_; }
   const DatabaseFile& file() const { return file_; }
@@ -77,7 +76,6 @@ private:
   std::vector<Relation*> mentioned_in(const SqlText& text);
   std::vector<Relation*> dependencies(Relation& relation);
 
-  const JobContext& context_;
   const Mask& mask_;
   const DatabaseFile& file_;
   Connection& connection_;

@@ -56,7 +56,7 @@ void OpenDatabases::open(const JobContext& context, const Mask& mask, const Json
   // What is learnt of the rows and what a statement then reads are the same state of the file.
   connection_->run("BEGIN");
   for (size_t index = 0; index < files_.size(); ++index) {
-    databases_.emplace_back(context, mask, files_[index], *connection_, names[index]);
+    databases_.emplace_back(mask, files_[index], *connection_, names[index]);
   }
 }
 
