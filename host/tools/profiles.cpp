@@ -102,7 +102,8 @@ Json::Array profile_tables(Host& host, Control& control, const Source& source, c
     return {profiler.profile(profiler.find(table))};
   }
   Json::Array profiles(profiler.names().size());
-  // A database table is read by one thread, and any other table by all.
+  // A database table is read by one thread, and any other by all. Each load has its own budget of
+  // memory, so only two run at once.
   parallel_for(
       profiles.size(),
       [&](uint64_t index, uint32_t) {
@@ -114,7 +115,7 @@ Json::Array profile_tables(Host& host, Control& control, const Source& source, c
               Json::object({{"table", profiler.names()[index]}, {"error", error.what()}});
         }
       },
-      source.is_database ? core_count() : 1);
+      source.is_database && core_count() > 1 ? 2 : 1);
   return profiles;
 }
 

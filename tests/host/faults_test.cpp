@@ -97,3 +97,9 @@ BOOST_AUTO_TEST_CASE(a_table_too_wide_or_too_sparse_is_refused) {
   BOOST_TEST(profile.status == 2);
   CHECK_MENTIONS(profile.err, "limits.max_table_ratio");
 }
+
+BOOST_AUTO_TEST_CASE(a_closed_standard_input_is_an_empty_one) {
+  const Outcome outcome =
+      run({"sh", "-c", R"(timeout 60 "$0" check - --as json <&-)", built("bin/assay")});
+  BOOST_TEST(outcome.status == 1, outcome.out << outcome.err);
+}
