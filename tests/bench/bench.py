@@ -81,7 +81,8 @@ def compare(job: Job, rounds: int, peers: Path, missing: set[str]) -> bool:
             flush=True,
         )
     if not present:
-        print(f"| {job.name} | {duration(ours)} | missing | | | | {memory} |", flush=True)
+        shown = duration(ours) if agreed else "FAILED"
+        print(f"| {job.name} | {shown} | missing | | | | {memory} |", flush=True)
     if not agreed:
         print(*(str(side[0][1])[:300] for side in results), sep="\n", file=sys.stderr)
     return agreed
@@ -91,7 +92,9 @@ def add_input_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("pattern", nargs="?", default="", help="only the jobs whose name matches")
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--scale", type=float, default=1, help="1 makes 1 GB of inputs")
+    parser.add_argument(
+        "--scale", type=float, default=1, help="1 makes 1 GB; 0.00001, files of 1 KB"
+    )
     parser.add_argument("--data", type=Path, help="where the inputs are kept; default: in build/")
 
 

@@ -21,6 +21,7 @@ SHOP_QUERY = (
     "SELECT status, count(*) n, sum(quantity*unit_price) revenue FROM orders o "
     "JOIN order_items i ON i.order_id = o.id GROUP BY 1 ORDER BY 1"
 )
+MAPPED = ["-readonly", "-mmap", "1000000000"]
 BUDGET_QUERY = "SELECT department, count(*) n, sum(actual) actual FROM budget GROUP BY 1 ORDER BY 1"
 PURCHASES = 'sum(e["amount"] for e in {} if e["type"] == "purchase")'
 REPLICAS = 'sum(s["replicas"] for s in data["services"])'
@@ -84,7 +85,7 @@ def rounded(rows: Iterable[Iterable[Any]]) -> list[list[str]]:
 
     def cell(value: Any) -> str:
         try:
-            return f"{float(value):.7g}"
+            return number(str(value))
         except ValueError:
             return str(value)
 
@@ -96,7 +97,8 @@ def csv_rows(text: str) -> list[list[str]]:
 
 
 def number(text: str) -> str:
-    return f"{float(text):.7g}"
+    value = float(text)
+    return str(int(value)) if value.is_integer() else f"{value:.9g}"
 
 
 def peer(program: str, *words: str | Path, answer: Any = None, needs: str = "") -> Contender:
@@ -223,7 +225,7 @@ class Jobs:
         )
         # It exits with 0 whatever it finds.
         quick_check = peer(
-            "sqlite3", "-readonly", "shop.db", "PRAGMA quick_check", answer="ok\n".__eq__
+            "sqlite3", *MAPPED, "shop.db", "PRAGMA quick_check", answer="ok\n".__eq__
         )
         json5 = (
             'console.log(JSON.stringify(require("json5").parse('
@@ -232,15 +234,11 @@ class Jobs:
 
         lenient = peer("node", "-e", json5, answer=json.loads, needs="node:json5")
 
-        def repair(writes: bool) -> Run:
-            def run() -> tuple[float, Any]:
-                copy = Path(shutil.copy("broken.json", "repaired.json"))
-                showing, _ = self.assay("repair", str(copy))()
-                writing, _ = self.assay("repair", str(copy), "--write")()
-                Path("repaired.json.datadoctor.bak").unlink()
-                return writing if writes else showing, json.loads(copy.read_bytes())
-
-            return run
+        def repair() -> tuple[float, Any]:
+            copy = Path(shutil.copy("broken.json", "repaired.json"))
+            seconds, _ = self.assay("repair", str(copy), "--write")()
+            Path("repaired.json.datadoctor.bak").unlink()
+            return seconds, json.loads(copy.read_bytes())
 
         return [
             check("orders.csv", peer("qsv", "validate", "orders.csv"), 4, 64),
@@ -258,9 +256,8 @@ class Jobs:
                 "--schema",
                 "event.schema.json",
             ),
-            Job("repair broken.json", repair(writes=False), [(lenient, 10)], 64),
             # With a backup, both synced to the disk, which the peer does not do.
-            Job("repair broken.json --write", repair(writes=True), [(lenient, 0)], 64),
+            Job("repair broken.json --write", repair, [(lenient, 10)], 64),
         ]
 
     def _tables(self) -> list[Job]:
@@ -275,9 +272,7 @@ class Jobs:
             return seconds, rounded(result["rows"])
 
         duckdb = peer("duckdb", "-csv", "-c", GROUP_BY.format("'orders.csv'"), answer=csv_rows)
-        sqlite = peer(
-            "sqlite3", "-readonly", "-csv", "-header", "shop.db", SHOP_QUERY, answer=csv_rows
-        )
+        sqlite = peer("sqlite3", *MAPPED, "-csv", "-header", "shop.db", SHOP_QUERY, answer=csv_rows)
         polars = (
             'import polars as pl; print(pl.read_excel("budget.xlsx").group_by("department")'
             '.agg(pl.len(), pl.col("actual").sum()).sort("department").write_csv(), end="")'

@@ -5,6 +5,7 @@ import os
 import socket
 import statistics
 import subprocess
+import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -35,10 +36,12 @@ def command(*words: str | Path, answer: Callable[[str], Any] | None = None) -> R
         seconds = time.perf_counter() - started
         if answer is None:
             return seconds, done.returncode == 0
-        try:
-            return seconds, answer(done.stdout.decode())
-        except (ValueError, LookupError):
-            return seconds, f"no answer from {words[0]}: {done.stderr[:200]!r}"
+        with suppress(ValueError, LookupError):
+            # 1 is a verdict.
+            if done.returncode in (0, 1):
+                return seconds, answer(done.stdout.decode())
+        print(f"No answer from {words[0]}: {done.stderr[:200]!r}", file=sys.stderr)
+        return seconds, None
 
     return run
 

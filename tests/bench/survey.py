@@ -19,6 +19,8 @@ from bench import PROGRAM, add_input_options, duration, inputs_folder
 from jobs import GROUP_BY, PURCHASES, SMALL_CALL, mask_flags
 from measure import Server, serving, serving_http
 
+Start = Callable[..., AbstractContextManager[Server]]
+
 FILTER = f"def filter_item(data):\n    return str({PURCHASES.format('data')})\n"
 # So that the largest inputs are timed, and not cut short.
 POLICY = "version = 1\n[limits]\ntimeout_ms = 300000\nquery_timeout_s = 300\n"
@@ -42,11 +44,16 @@ def commands(work: Path) -> dict[str, list[str]]:
         "profile orders.csv --format schema",
         "repair broken.json",
         "repair events.json --strategy json_schema --schema events.schema.json",
+        "repair WORK/mended.json --write",
+        "repair WORK/mended.json --undo",
         "filter WORK/filter.py events.json",
         "baseline save tree --file WORK/saved.json",
         "baseline verify tree --file WORK/baseline.json",
         "plugins list",
+        f"plugins check {PROGRAM.parents[1]}/lib/assay/plugins/gzip.so",
         "policy show",
+        "policy check strict",
+        "log verify",
     ]
     named = {line: line.replace("WORK", str(work)).split() for line in lines}
     return named | {"query orders.csv": ["query", GROUP_BY.format("orders"), "orders.csv"]}
@@ -100,7 +107,7 @@ def tools(work: Path) -> dict[str, Callable[[Server], dict[str, Any]]]:
 
 
 def prepare(work: Path) -> None:
-    """Writes the second versions, schema and baseline that the jobs name."""
+    """Writes the second versions, schema, baseline and log that the jobs name."""
     for name, word, other in [("orders.csv", b"paid", b"lost"), ("events.json", b"view", b"look")]:
         with open(shutil.copy(name, work), "r+b") as copy:
             start = copy.read(65536)
@@ -111,6 +118,7 @@ def prepare(work: Path) -> None:
         subprocess.run([PROGRAM, "profile", "orders.csv", "--format", "schema"], stdout=schema)
     saving = ["baseline", "save", "tree", "--file", str(work / "baseline.json")]
     subprocess.run([PROGRAM, *saving], capture_output=True)
+    run_once("call", "validate_json", json.dumps(SMALL_CALL))
 
 
 def run_once(*words: str) -> float:
@@ -126,14 +134,18 @@ def rows(work: Path, pattern: str) -> Iterator[tuple[str, Callable[[], list[floa
     grants = ["--root", ".", "--workdir", str(work), "--root", str(work)]
 
     def command(words: list[str]) -> list[float | None]:
-        return [
-            *(run_once(*words, *mask_flags(masks, words)) for masks in (False, True)),
-            *[None] * 4,
-        ]
+        def alone(masks: bool) -> float:
+            if words[-1] in ("--write", "--undo"):
+                shutil.copy("broken.json", words[1])
+            if words[-1] == "--undo":
+                run_once(*words[:-1], "--write")
+            return run_once(*words, *mask_flags(masks, words))
+
+        return [alone(False), alone(True), *[None] * 5]
 
     def tool(name: str, arguments: Callable[[Server], dict[str, Any]]) -> list[float | None]:
-        def twice(start: Callable[..., AbstractContextManager[Server]]) -> list[float | None]:
-            with start(PROGRAM, "serve", *grants, "--no-mask") as server:
+        def twice(start: Start, masks: bool = False) -> list[float | None]:
+            with start(PROGRAM, "serve", *grants, *mask_flags(masks)) as server:
                 return [server.call(name, **arguments(server))[0] for _ in range(2)]
 
         def alone(masks: bool) -> float | None:
@@ -143,11 +155,17 @@ def rows(work: Path, pattern: str) -> Iterator[tuple[str, Callable[[], list[floa
                 return None
             return run_once("call", name, json.dumps(given), *grants, *mask_flags(masks))
 
-        return [alone(False), alone(True), *twice(serving), *twice(serving_http)]
+        return [
+            alone(False),
+            alone(True),
+            *twice(serving),
+            twice(serving, True)[0],
+            *twice(serving_http),
+        ]
 
     for name, words in commands(work).items():
         if re.search(pattern, name):
-            yield name.replace("WORK/", ""), lambda: command(words)
+            yield re.sub(r"(WORK|/\S*)/", "", name), lambda: command(words)
     for name, arguments in tools(work).items():
         if re.search(pattern, name):
             yield name, lambda: tool(name, arguments)
@@ -158,8 +176,8 @@ def main() -> None:
     add_input_options(parser)
     args = parser.parse_args()
     os.chdir(inputs_folder(args))
-    print("| Job | Command line | With masks | stdio | Again | HTTP | Again |")
-    print("|---|--:|--:|--:|--:|--:|--:|")
+    print("| Job | Command line | With masks | stdio | Again | With masks | HTTP | Again |")
+    print("|---|--:|--:|--:|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as work, tempfile.TemporaryDirectory() as state:
         os.environ["XDG_STATE_HOME"] = state
         os.environ["ASSAY_POLICY"] = f"{state}/policy.toml"
