@@ -204,17 +204,19 @@ BOOST_AUTO_TEST_CASE(masks_hold_however_the_file_is_read) {
       BOOST_TEST(!mentions(text, secret), name << " as " << type << ": " << text);
     }
   }
-  for (const Json& options : {Json::object({{"header_row", 0}}), Json::object({{"header_row", 2}}),
-                              Json::object({{"encoding", "utf-16le"}})}) {
+  for (const Json& options :
+       {Json::object({{"header_row", 2}}), Json::object({{"encoding", "utf-16le"}})}) {
     const std::string text = server.text("return repr(data)", "a.csv", options);
     BOOST_TEST(text.starts_with("Error executing"), text);
   }
-  BOOST_TEST(says(
-      server.text("return ''", "a.dat", Json::object({{"file_type", "csv"}, {"header_row", 0}})),
-      "would be exposed"));
+  for (const char* name : {"a.csv", "a.dat"}) {
+    const std::string text = server.text("return repr(data)", name,
+                                         Json::object({{"file_type", "csv"}, {"header_row", 0}}));
+    BOOST_TEST((mentions(text, "'***'") && !mentions(text, secret)), name << ": " << text);
+  }
   const auto in = [](const char* encoding) { return Json::object({{"encoding", encoding}}); };
   server.folder.write("latin.yaml", "n\xE9: 1\nemail: secret@x.org\n");
-  BOOST_TEST(says(server.text("return data", "latin.yaml", in("utf-16be")), "masked is unknown"));
+  BOOST_TEST(says(server.text("return data", "latin.yaml", in("utf-16be")), "could show a masked"));
   BOOST_TEST(server.text("return data['email']", "latin.yaml", in("latin1")) == "***");
   server.folder.write("plain.yaml", "n: \xE9\n");
   BOOST_TEST(server.text("return data['n']", "plain.yaml", in("latin1")) == "é");
