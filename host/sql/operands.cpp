@@ -79,7 +79,7 @@ std::vector<Counterpart> comparands(const SqlText& text, TokenRange operand) {
   return found;
 }
 
-Day day_in(const SqlText& text, Counterpart counterpart) {
+Day day_in(const SqlText& text, const Counterpart& counterpart) {
   const Token& token = text[counterpart.at];
   if (token.kind == Token::Kind::number) {
     // A year comes before all of its dates. 2026-02-01 without its quotes is a subtraction.

@@ -24,6 +24,6 @@ std::vector<Counterpart> comparands(const SqlText& text, TokenRange operand);
 
 enum class Day : uint8_t { none, iso, miswritten };
 // Whether the token is a date without a time, as text or mistakenly as a number.
-Day day_in(const SqlText& text, Counterpart counterpart);
+Day day_in(const SqlText& text, const Counterpart& counterpart);
 
 } // namespace assay::sql

@@ -86,6 +86,7 @@ BOOST_AUTO_TEST_CASE(each_fault_is_named_and_placed) {
       {"<a>\n<p:b/></a>", "xml.unknown-prefix@2:7"},
       {"\n<?xml version='1.0'?><a/>", "xml.declaration@2:7"},
       {"<a>\ncaf\xE9 au lait</a>", "xml.encoding@2:4"},
+      {"<a>\nthe parser skips this when it comes late: \xF6\xA2\xA2\xBE</a>", "xml.encoding@2:43"},
       {"<a>\x01</a>", "xml.character@1:5"},
       {"<a>" + repeated("<b>some text</b>\n", 100000) + "<b></a>", "xml.end-tag@100001:6"},
   };

@@ -1,4 +1,5 @@
 // `assay check --schema` and the `schema_path` of inspect_file.
+#include "os/sanitizer.hpp"
 #include "schema/server.hpp"
 
 #include <fmt/core.h>
@@ -313,7 +314,10 @@ BOOST_AUTO_TEST_CASE(deep_nesting_gets_a_verdict_or_a_reason) {
   };
   constexpr std::string_view schema = R"({"items": {"$ref": "#"}, "minItems": 1})";
   BOOST_TEST(check("a.json", nested(3000), schema).status == 1);
-  BOOST_TEST(mentions(check("a.json", nested(9000), schema).err, "nested too deeply"));
+  // ASan takes minutes to unwind so many frames.
+  if (!os::is_sanitized) {
+    BOOST_TEST(mentions(check("a.json", nested(9000), schema).err, "nested too deeply"));
+  }
 }
 
 BOOST_AUTO_TEST_CASE(a_repaired_file_keeps_its_layout) {

@@ -11,7 +11,7 @@
 namespace assay::xml {
 
 // The document's bytes. After the root, Xerces-C takes a NUL or half a character for the end of the
-// file, so those are watched for here.
+// file, and it may skip UTF-8 for a code past U+10FFFF, so those are watched for here.
 class Feed {
 public:
   explicit Feed(const NextPiece& next_piece) : next_piece_(next_piece) {}
@@ -39,6 +39,7 @@ public:
     return std::string(unit_ == 2 ? "UTF-16" : "UTF-32") + (big_endian ? "BE" : "LE");
   }
   bool has_nul() const { return has_nul_; }
+  bool passes_unicode_as_utf8() const { return passes_unicode_; }
   bool ends_inside_character() const {
     return position_ % unit_ != 0 || (unit_ == 1 && static_cast<unsigned char>(last_) >= 0x80);
   }
@@ -55,6 +56,8 @@ private:
       zeros_ = byte == 0 ? zeros_ + 1 : 0;
       ++position_;
       has_nul_ |= zeros_ >= unit_ && position_ % unit_ == 0;
+      const auto value = static_cast<unsigned char>(byte);
+      passes_unicode_ |= value > 0xF4 || (last_ == '\xF4' && value >= 0x90);
       last_ = byte;
     }
   }
@@ -67,6 +70,7 @@ private:
   uint64_t zeros_ = 0;
   char last_ = 0;
   bool has_nul_ = false;
+  bool passes_unicode_ = false;
   bool ended_ = false;
 };
 

@@ -181,8 +181,10 @@ private:
     if (feed_.ends_inside_character() && !is_version_1_1_) {
       stop(fault_of_exception(XMLExcepts::Trans_BadSrcSeq));
     }
-    if (feed_.has_utf8_mark() && verdict_.encoding != "UTF-8") {
-      Fault fault = fault_of_error(XMLErrs::ContradictoryEncoding);
+    const bool is_utf8 = verdict_.encoding == "UTF-8";
+    if (is_utf8 ? feed_.passes_unicode_as_utf8() : feed_.has_utf8_mark()) {
+      Fault fault = is_utf8 ? fault_of_exception(XMLExcepts::Trans_BadSrcSeq)
+                            : fault_of_error(XMLErrs::ContradictoryEncoding);
       fault.line = fault.column = 1;
       throw Stop{fault};
     }
