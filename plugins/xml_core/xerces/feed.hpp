@@ -39,7 +39,7 @@ public:
     return std::string(unit_ == 2 ? "UTF-16" : "UTF-32") + (big_endian ? "BE" : "LE");
   }
   bool has_nul() const { return has_nul_; }
-  bool passes_unicode_as_utf8() const { return passes_unicode_; }
+  bool passes_unicode_as_utf8() const { return unit_ == 1 && passes_unicode_; }
   bool ends_inside_character() const {
     return position_ % unit_ != 0 || (unit_ == 1 && static_cast<unsigned char>(last_) >= 0x80);
   }
