@@ -230,8 +230,7 @@ BOOST_AUTO_TEST_CASE(a_query_does_not_pass_a_number_that_it_compares_with_text) 
        {"qty > '2'", "strftime('%Y', ordered) > '2030'", "ordered < 2020", "coalesce(qty, '') = ''",
         "CAST(strftime('%Y', ordered) AS INTEGER) > 2030", "json_array(qty) ->> '$[0]' > 5",
         "month < '2026-01'", "period < '2026-Q1'",
-        "qty IN (SELECT qty FROM (SELECT qty, count(*) AS sku FROM data GROUP BY 1) WHERE "
-        "sku>5)"}) {
+        "qty IN (SELECT q FROM (SELECT qty q, count(*) AS sku FROM data) WHERE sku > 5)"}) {
     expect("a.csv", condition, 0);
   }
 }
