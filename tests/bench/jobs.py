@@ -98,7 +98,7 @@ def csv_rows(text: str) -> list[list[str]]:
 
 def number(text: str) -> str:
     value = float(text)
-    return str(int(value)) if value.is_integer() else f"{value:.9g}"
+    return str(int(value)) if value.is_integer() else f"{value:.11g}"
 
 
 def peer(program: str, *words: str | Path, answer: Any = None, needs: str = "") -> Contender:
