@@ -168,6 +168,9 @@ std::string as_utf8(std::string_view bytes) {
 }
 
 std::string printable(std::string_view bytes) {
+  if (std::ranges::all_of(bytes, [](char byte) { return byte >= ' ' && byte <= '~'; })) {
+    return std::string(bytes);
+  }
   return spelled(bytes, [](int32_t point) { return steers_terminal(point); });
 }
 

@@ -14,10 +14,6 @@ constexpr size_t buffer_size = size_t{64} << 10U;
 // One very long cell should not push all other rows off the screen.
 constexpr size_t widest_column = 60;
 
-bool is_plain(std::string_view text) {
-  return std::ranges::all_of(text, [](char byte) { return byte >= ' ' && byte <= '~'; });
-}
-
 bool is_capable(int descriptor) {
   return os::is_terminal(descriptor) && os::environment("TERM") != "dumb";
 }
@@ -85,9 +81,7 @@ void Terminal::wipe_progress() {
 void Grid::add(std::vector<Cell> row) {
   widths_.resize(std::max(widths_.size(), row.size()));
   for (size_t column = 0; column < row.size(); ++column) {
-    if (std::string& text = row[column].text; !is_plain(text)) {
-      text = printable(text);
-    }
+    row[column].text = printable(row[column].text);
     widths_[column] =
         std::max(widths_[column], std::min(widest_column, display_width(row[column].text)));
   }

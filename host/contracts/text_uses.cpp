@@ -298,8 +298,7 @@ std::map<std::string, std::string> values_read_as_dates(const SqlText& text) {
   std::map<std::string, std::string> days;
   std::set<std::string> tested;
   for (size_t at = 0; at < text.size(); ++at) {
-    if (!is_any(text[at], {"date", "time", "datetime", "julianday", "unixepoch", "strftime"}) ||
-        !text[at + 1].is("(")) {
+    if (!is_date_function(text[at]) || !text[at + 1].is("(")) {
       continue;
     }
     const std::vector<TokenRange> arguments = text.items_in(at + 1);

@@ -107,8 +107,7 @@ void check_dialect(const SqlText& text) {
     }
     if (text[at].is("cast")) {
       check_type(text, {text.find_outer(at + 2, {"as"}) + 1, end()});
-    } else if (is_any(text[at],
-                      {"date", "time", "datetime", "julianday", "unixepoch", "strftime"})) {
+    } else if (is_date_function(text[at])) {
       check_date_arguments(text, at);
     }
   }

@@ -22,6 +22,10 @@ bool calculates(const Token& function) {
   return is_any(function, {"abs", "avg", "ceil", "floor", "round", "sign", "sum", "total"});
 }
 
+bool is_date_function(const Token& function) {
+  return is_any(function, {"date", "time", "datetime", "julianday", "unixepoch", "strftime"});
+}
+
 TokenRange operand_around(const SqlText& text, size_t at) {
   TokenRange range{at, at + 1};
   while (text[range.first - 1].is(".") && range.first >= 2) {

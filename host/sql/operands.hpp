@@ -8,6 +8,7 @@ namespace assay::sql {
 bool is_any(const Token& token, std::initializer_list<std::string_view> words);
 // Whether it names a function that takes its argument for a number.
 bool calculates(const Token& function);
+bool is_date_function(const Token& function);
 // The name at `at` with its table, and with the calls and brackets that hand its value on.
 TokenRange operand_around(const SqlText& text, size_t at);
 bool is_calculated_with(const SqlText& text, TokenRange operand);
