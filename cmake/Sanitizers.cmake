@@ -24,39 +24,13 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O1")
 add_compile_options(${checks} -w -fno-omit-frame-pointer)
 add_compile_definitions(ASSAY_SANITIZED)
 add_link_options(${checks})
-# Programs and libraries can then share precompiled headers, which halves the build.
-set(CMAKE_CXX_COMPILE_OPTIONS_PIE -fPIC)
-
-# Makes the target `name`, from which others reuse the usual headers and these.
-function(assay_precompile name)
-  file(CONFIGURE OUTPUT ${name}.cpp CONTENT "")
-  add_library(${name} OBJECT ${PROJECT_BINARY_DIR}/${name}.cpp)
-  target_precompile_headers(${name} PRIVATE <algorithm> <array> <atomic> <charconv> <deque>
-    <functional> <list> <map> <memory> <mutex> <optional> <span> <stdexcept> <string> <thread>
-    <unordered_map> <vector> <fmt/core.h> ${ARGN})
-endfunction()
-
-function(assay_reuse_headers source)
-  foreach(target IN LISTS ARGN)
-    target_precompile_headers(${target} REUSE_FROM ${source})
-  endforeach()
-endfunction()
 
 # Runs once every target is defined.
 function(assay_finish_sanitized_targets)
-  assay_precompile(usual_headers)
-  get_property(plugins GLOBAL PROPERTY ASSAY_BUNDLED_PLUGINS)
-  assay_reuse_headers(usual_headers
-    assay_host plugin_archive plugin_common xml_core xerces_plugin ${plugins})
-  if(ASSAY_SANITIZE STREQUAL "fuzz")
-    assay_reuse_headers(usual_headers fuzzer fuzz_targets)
-  elseif(ASSAY_SANITIZE STREQUAL "address")
-    assay_precompile(test_headers <boost/test/unit_test.hpp> <filesystem> <fstream> <random>)
-    target_compile_definitions(test_headers PRIVATE BOOST_TEST_DYN_LINK)
+  if(ASSAY_SANITIZE STREQUAL "address")
     # The tests' own code is not what is being tried, and instrumenting it is slow.
     get_property(programs DIRECTORY tests PROPERTY BUILDSYSTEM_TARGETS)
     list(FILTER programs INCLUDE REGEX "\\.")
-    assay_reuse_headers(test_headers ${programs})
     foreach(target test_headers faulty_plugin lines_plugin ${programs})
       target_compile_options(${target} PRIVATE -O0 -fno-sanitize=all)
     endforeach()

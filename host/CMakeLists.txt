@@ -33,6 +33,7 @@ endforeach()
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS */*.cpp)
 list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.cpp)
 add_library(assay_host STATIC ${sources})
+target_precompile_headers(assay_host REUSE_FROM host_headers)
 target_include_directories(assay_host PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}
   PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(assay_host

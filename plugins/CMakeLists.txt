@@ -4,6 +4,7 @@ function(assay_bundled_plugin)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   assay_add_plugin(${name} SOURCES ${sources} LIBRARIES plugin_common ${ARGN}
     DIRECTORY ${ASSAY_PLUGIN_DIR})
+  target_precompile_headers(${name}_plugin REUSE_FROM usual_headers)
   set_property(GLOBAL APPEND PROPERTY ASSAY_BUNDLED_PLUGINS ${name}_plugin)
 endfunction()
 

@@ -3,6 +3,9 @@
 add_compile_options(-O0)
 add_custom_target(tests)
 
+assay_precompile(test_headers <boost/test/unit_test.hpp> <filesystem> <fstream> <random>)
+target_compile_definitions(test_headers PRIVATE BOOST_TEST_DYN_LINK)
+
 add_library(test_support STATIC support/main.cpp support/session.cpp support/support.cpp)
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(test_support PUBLIC BOOST_TEST_DYN_LINK)
@@ -19,6 +22,7 @@ foreach(source IN LISTS test_sources)
   set(name ${CMAKE_MATCH_1}.${CMAKE_MATCH_2})
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE test_support)
+  target_precompile_headers(${name} REUSE_FROM test_headers)
   add_dependencies(tests ${name})
   add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)

@@ -36,12 +36,13 @@ std::string load_token_key(const Policy& policy) {
     os::write_file(path, to_hex(os::random_bytes(32)) + '\n', false, 0600);
   }
   // A final newline, which editors add and drop, must not change every token.
-  std::string key(trim(os::read_small_file(path, longest_key)));
+  const std::string stored = os::read_small_file(path, longest_key);
+  const std::string_view key = trim(stored);
   if (key.size() < shortest_key) {
     fail("{}: a token key needs at least {} bytes; make one with: openssl rand -hex 32", path,
          shortest_key);
   }
-  return key;
+  return std::string(key);
 }
 
 } // namespace assay

@@ -1,5 +1,6 @@
 assay_require(simdjson)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(plugin_common STATIC ${sources})
+target_precompile_headers(plugin_common REUSE_FROM usual_headers)
 target_include_directories(plugin_common PUBLIC ${PROJECT_SOURCE_DIR}/plugins)
 target_link_libraries(plugin_common PUBLIC Assay::sdk fmt::fmt PkgConfig::simdjson)

@@ -1,6 +1,7 @@
 # What the xml and xlsx plugins share: the fast scanner, and the way to the reference parser.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(xml_core STATIC ${sources})
+target_precompile_headers(xml_core REUSE_FROM usual_headers)
 target_link_libraries(xml_core PUBLIC plugin_common PRIVATE ${CMAKE_DL_LIBS})
 
 # Xerces-C brings libcurl and ICU, which take longer to load than most files take to check. So it
@@ -9,6 +10,7 @@ find_package(XercesC 3.2 REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS xerces/*.cpp)
 assay_add_plugin(xerces SOURCES ${sources} LIBRARIES plugin_common XercesC::XercesC
   DIRECTORY ${ASSAY_PLUGIN_DIR}/xml)
+target_precompile_headers(xerces_plugin REUSE_FROM usual_headers)
 # Unlike a plugin, it also exports a function that replaces one of Xerces-C's: see lengths.hpp.
 get_target_property(options xerces_plugin LINK_OPTIONS)
 list(TRANSFORM options REPLACE "--version-script=.*"
