@@ -7,11 +7,11 @@ namespace assay {
 
 const Policy& HostRunner::policy() const { return host_.policy(); }
 
-Message HostRunner::run(Job job, Message request) {
+Message HostRunner::run(UntypedJob job, Message request) {
   return host_.workers().run(job, std::move(request), control_);
 }
 
-Message HostRunner::run_load(Job job, Message request) {
+Message HostRunner::run_load(UntypedJob job, Message request) {
   tables::offer_scratch_file(request.files);
   tables::offer_scratch_file(request.files);
   return run(job, std::move(request));
@@ -19,7 +19,7 @@ Message HostRunner::run_load(Job job, Message request) {
 
 void HostRunner::check() const { control_.check(); }
 
-Message WorkerRunner::run(Job job, Message request) {
+Message WorkerRunner::run(UntypedJob job, Message request) {
   try {
     return job(context_, std::move(request));
   } catch (const PluginFailure&) {
@@ -28,7 +28,7 @@ Message WorkerRunner::run(Job job, Message request) {
   }
 }
 
-Message WorkerRunner::run_load(Job job, Message request) {
+Message WorkerRunner::run_load(UntypedJob job, Message request) {
   try {
     return job(context_, std::move(request));
   } catch (const Error&) {

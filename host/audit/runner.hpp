@@ -13,9 +13,9 @@ public:
   virtual ~Runner() = default;
 
   virtual const Policy& policy() const = 0;
-  virtual Message run(Job job, Message request) = 0;
+  virtual Message run(UntypedJob job, Message request) = 0;
   // For a job that takes two scratch files, in case its table outgrows the memory.
-  virtual Message run_load(Job job, Message request) = 0;
+  virtual Message run_load(UntypedJob job, Message request) = 0;
   // Throws Error if the work must stop. Call it before passing over an Error that was caught.
   virtual void check() const = 0;
 };
@@ -25,8 +25,8 @@ public:
   HostRunner(Host& host, Control& control) : host_(host), control_(control) {}
 
   const Policy& policy() const override;
-  Message run(Job job, Message request) override;
-  Message run_load(Job job, Message request) override;
+  Message run(UntypedJob job, Message request) override;
+  Message run_load(UntypedJob job, Message request) override;
   void check() const override;
 
 private:
@@ -40,8 +40,8 @@ public:
   explicit WorkerRunner(JobContext& context) : context_(context) {}
 
   const Policy& policy() const override { return context_.policy(); }
-  Message run(Job job, Message request) override;
-  Message run_load(Job job, Message request) override;
+  Message run(UntypedJob job, Message request) override;
+  Message run_load(UntypedJob job, Message request) override;
   void check() const override;
 
 private:

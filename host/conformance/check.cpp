@@ -30,7 +30,7 @@ public:
     }
   }
 
-  void run(Host& host, Job job, Message request, const std::string& input = "") {
+  void run(Host& host, UntypedJob job, Message request, const std::string& input = "") {
     // One hang takes long enough.
     if (broke_down_) {
       return;

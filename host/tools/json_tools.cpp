@@ -53,7 +53,7 @@ Reply wrap_error(const Tool& /*tool*/, const Error& error) {
 
 const Envelope json_envelope{wrap_result, wrap_error};
 
-Json run_job(const Call& call, Job job, const Json& instance) {
+Json run_job(const Call& call, UntypedJob job, const Json& instance) {
   Message request{Json::object({{"formats", call["formats"]}}), call["schema"].dump_bytes()};
   request.body.set("instance", instance);
   return call.host.workers().run(job, std::move(request), call.control).body;

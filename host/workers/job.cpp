@@ -6,10 +6,17 @@
 #include "os/sandbox.hpp"
 #include "policy/packs.hpp"
 
+#include <map>
+
 namespace assay {
 namespace {
 
 intptr_t anchor() { return reinterpret_cast<intptr_t>(&run_worker); }
+
+std::map<std::string_view, const JobBase*>& all_jobs() {
+  static std::map<std::string_view, const JobBase*> jobs;
+  return jobs;
+}
 
 void enter_sandbox(const JobContext& context, bool forks) {
   std::vector<std::string> folders;
@@ -92,8 +99,16 @@ bool JobContext::advance(uint64_t bytes) const {
   return !pulse().stop;
 }
 
-int64_t job_id(Job job) { return reinterpret_cast<intptr_t>(job) - anchor(); }
-Job job_with_id(int64_t id) { return reinterpret_cast<Job>(anchor() + id); }
+JobBase::JobBase(std::string_view name) : name_(name) {
+  if (!all_jobs().emplace(name, this).second) {
+    throw std::logic_error(fmt::format("two jobs are named {}", name));
+  }
+}
+
+const JobBase& JobBase::named(std::string_view name) { return *all_jobs().at(name); }
+
+int64_t job_id(UntypedJob job) { return reinterpret_cast<intptr_t>(job) - anchor(); }
+UntypedJob job_with_id(int64_t id) { return reinterpret_cast<UntypedJob>(anchor() + id); }
 
 int run_worker() {
   const os::Channel channel = os::connect_to_parent();
@@ -112,7 +127,10 @@ int run_worker() {
         confined = true;
       }
       Message& message = request->second;
-      const Job job = job_with_id(message.body["job"].integer());
+      if (const Json& name = message.body["job"]; name.is_string()) {
+        return JobBase::named(name.text()).serve(context, std::move(message));
+      }
+      const UntypedJob job = job_with_id(message.body["job"].integer());
       message.body = std::move(message.body.slot("request"));
       return job(context, std::move(message));
     });

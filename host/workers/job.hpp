@@ -4,7 +4,7 @@
 #include "loader/plugin_call.hpp"
 #include "policy/gate.hpp"
 #include "policy/mask.hpp"
-#include "workers/message.hpp"
+#include "workers/codec.hpp"
 
 namespace assay {
 
@@ -23,6 +23,7 @@ public:
   Input open(const std::string& path) const;
   // Sends part of the answer ahead. Not from two threads at once.
   void send(const Message& part) const;
+  template <typename Part> void send_part(const Part& part) const { send(encode(part)); }
   // Says which item of a batch is being worked on.
   void begin_item(uint64_t index) const;
   // As `advance`, but throws Error if the job should stop. A job that is silent counts as hung.
@@ -49,12 +50,54 @@ private:
   os::Descriptor standard_input_;
 };
 
+// What a worker knows of a job. Each is a constant, which a worker finds by its name.
+class JobBase {
+public:
+  JobBase(const JobBase&) = delete;
+  JobBase& operator=(const JobBase&) = delete;
+
+  static const JobBase& named(std::string_view name);
+  std::string_view name() const { return name_; }
+  virtual Message serve(JobContext& context, Message request) const = 0;
+
+protected:
+  explicit JobBase(std::string_view name);
+  ~JobBase() = default;
+
+private:
+  std::string_view name_;
+};
+
+// A function that runs in a worker, such as `const Job outline_job{"outline", outline};`. It may
+// send any number of `Part`s ahead of its reply. An Error that it throws is thrown again in the
+// host.
+template <typename Request, typename Reply, typename Part = Nothing>
+class Job final : public JobBase {
+public:
+  using Body = Reply (*)(JobContext& context, const Request& request);
+  using Listener = std::function<void(Part part)>;
+
+  Job(std::string_view name, Reply (*body)(JobContext&, const Request&))
+      : JobBase(name), body_(body) {}
+
+  // For a caller that is in a worker already.
+  Reply operator()(JobContext& context, const Request& request) const {
+    return body_(context, request);
+  }
+  Message serve(JobContext& context, Message request) const override {
+    return encode(body_(context, decode<Request>(std::move(request))));
+  }
+
+private:
+  Body body_;
+};
+
 // An Error that it throws is thrown again in the host.
-using Job = Message (*)(JobContext& context, Message request);
+using UntypedJob = Message (*)(JobContext& context, Message request);
 
 // The host and its workers are the same program, so a job travels as its place in it.
-int64_t job_id(Job job);
-Job job_with_id(int64_t id);
+int64_t job_id(UntypedJob job);
+UntypedJob job_with_id(int64_t id);
 
 constexpr const char* worker_argument = "--as-worker";
 // The whole life of a worker process. Returns its exit status.

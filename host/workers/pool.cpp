@@ -19,7 +19,8 @@ WorkerPool::WorkerPool(const Policy& policy, const Catalog& catalog, const Gate&
   }
 }
 
-Message WorkerPool::run(Job job, Message request, Control& control, const PartListener& on_part) {
+Message WorkerPool::exchange(Json job, Message request, Control& control,
+                             const PartListener& on_part) {
   struct Loan {
     ~Loan() { pool.give_back(std::move(worker), generation); }
     WorkerPool& pool;
@@ -31,7 +32,7 @@ Message WorkerPool::run(Job job, Message request, Control& control, const PartLi
   if (!loan.worker || !loan.worker->is_usable()) {
     loan.worker = start_worker();
   }
-  return loan.worker->run(job, std::move(request), control, on_part);
+  return loan.worker->exchange(std::move(job), std::move(request), control, on_part);
 }
 
 std::unique_ptr<Worker> WorkerPool::start_worker(WorkerRole role) {

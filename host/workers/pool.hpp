@@ -7,14 +7,15 @@
 namespace assay {
 
 // Workers, started when first needed and kept warm. Any thread may use it.
-class WorkerPool {
+class WorkerPool final : public JobRunner {
 public:
   // `first_process` may be null.
   WorkerPool(const Policy& policy, const Catalog& catalog, const Gate& gate,
              os::Descriptor standard_input, WorkerProcess first_process);
 
-  // As Worker::run, on the next free worker.
-  Message run(Job job, Message request, Control& control, const PartListener& on_part = {});
+  // On the next free worker.
+  Message exchange(Json job, Message request, Control& control,
+                   const PartListener& on_part) override;
 
   // A worker outside the pool, for a caller that keeps state in it.
   std::unique_ptr<Worker> start_worker(WorkerRole role = WorkerRole::reading);

@@ -33,12 +33,12 @@ Worker::Worker(WorkerProcess process, const Policy& policy, const Catalog& catal
   }
 }
 
-Message Worker::run(Job job, Message request, Control& control, const PartListener& on_part) {
+Message Worker::exchange(Json job, Message request, Control& control, const PartListener& on_part) {
   control.check();
   usable_ = false;
   pulse().item = 0;
   pulse().stop = false;
-  Json envelope = Json::object({{"job", job_id(job)}});
+  Json envelope = Json::object({{"job", std::move(job)}});
   envelope.set("request", std::move(request.body));
   request.body = std::move(envelope);
   if (!send_message(process_->channel(), MessageKind::job, request)) {

@@ -30,15 +30,39 @@ enum class WorkerRole : uint8_t {
 using WorkerProcess = std::unique_ptr<os::Child>;
 WorkerProcess start_worker_process();
 
-class Worker {
+// Whatever runs jobs: one worker, or the pool.
+class JobRunner {
+public:
+  // Runs one job to its end. Throws what the job threw, WorkerFailure, or what `control` or
+  // `on_part` throws; a job that does not heed a stop is killed.
+  template <typename Request, typename Reply, typename Part>
+  Reply run(const Job<Request, Reply, Part>& job, const std::type_identity_t<Request>& request,
+            Control& control, const typename Job<Request, Reply, Part>::Listener& on_part = {}) {
+    return decode<Reply>(exchange(job.name(), encode(request), control, [&](Message part) {
+      if (on_part) {
+        on_part(decode<Part>(std::move(part)));
+      }
+    }));
+  }
+  Message run(UntypedJob job, Message request, Control& control, const PartListener& on_part = {}) {
+    return exchange(job_id(job), std::move(request), control, on_part);
+  }
+
+  virtual Message exchange(Json job, Message request, Control& control,
+                           const PartListener& on_part) = 0;
+
+protected:
+  ~JobRunner() = default;
+};
+
+class Worker final : public JobRunner {
 public:
   // `standard_input` may be closed.
   Worker(WorkerProcess process, const Policy& policy, const Catalog& catalog,
          const os::Descriptor& standard_input, WorkerRole role);
 
-  // Runs one job to its end. Throws what the job threw, WorkerFailure, or what `control` or
-  // `on_part` throws; a job that does not heed a stop is killed.
-  Message run(Job job, Message request, Control& control, const PartListener& on_part = {});
+  Message exchange(Json job, Message request, Control& control,
+                   const PartListener& on_part) override;
 
   bool is_usable() const { return usable_ && !process_->channel().wait(0); }
 
