@@ -1,7 +1,7 @@
 #include "base/text.hpp"
 #include "contracts/table_file.hpp"
-#include "sql/checked_statement.hpp"
-#include "sql/database_reader.hpp"
+#include "sql/sqlite/checked_statement.hpp"
+#include "sql/sqlite/database_reader.hpp"
 
 #include <assay/source.hpp>
 
@@ -31,9 +31,7 @@ void set_cell(sdk::BatchWriter& batch, size_t slot, const Value& value) {
 class DatabaseTables final : public TableFile {
 public:
   DatabaseTables(const JobContext& context, const std::string& path, const Offering& format)
-      : context_(context), reader_(context, path),
-        sources_(Json::array({Json::object(
-            {{"name", "data"}, {"path", path}, {"type", format.name}, {"is_database", true}})})) {}
+      : context_(context), reader_(context, path), source_{"data", path, format.name, true} {}
 
   std::vector<std::string> tables() override { return reader_.tables(); }
 
@@ -71,7 +69,7 @@ public:
 
 private:
   sql::CheckedStatement statement(const std::string& text, sql::Masking masking) const {
-    return {context_, sources_, {}, text, masking};
+    return {context_, {text, {{source_}}}, masking};
   }
 
   // A view has none, nor has a table WITHOUT ROWID. Those of a masked key may not be shown.
@@ -91,7 +89,7 @@ private:
 
   const JobContext& context_;
   DatabaseReader reader_;
-  Json sources_;
+  Source source_;
 };
 
 } // namespace

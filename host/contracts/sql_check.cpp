@@ -1,11 +1,10 @@
 #include "contracts/sql_check.hpp"
 
 #include "base/text.hpp"
-#include "contracts/holdings.hpp"
 #include "contracts/report.hpp"
-#include "sql/connection.hpp"
 #include "sql/query.hpp"
 #include "sql/sql_text.hpp"
+#include "sql/sqlite/connection.hpp"
 #include "tables/cache.hpp"
 #include "tables/table.hpp"
 #include "workers/host.hpp"
@@ -121,11 +120,11 @@ bool spoils(const sql::SqlText& text, const Json& warning) {
   const std::string& code = warning["code"].text();
   // Text is greater than any number in SQL, so a comparison says nothing of an odd cell.
   const bool is_odd = code == "table.odd-cell" || code == "table.error-cell";
-  return (is_odd ? !names(text, "typeof")
+  return (is_odd ? !text.mentions("typeof")
                  : contains({"table.doubtful-decimal-mark", "table.doubtful-time-zone",
                              "table.time-form"},
                             code)) &&
-         names(text, ascii_lower(warning["column"].text()));
+         text.mentions(warning["column"].text());
 }
 
 Finding finding_with_column(const Json& warning) {
@@ -213,7 +212,6 @@ Json check_sql(Host& host, Control& control, const Json& rule, const std::string
     place_rows(host, control, query, answer, findings);
   }
   const sql::SqlText text(rule["sql"].text());
-  add_text_uses(host, control, query, text, answer, findings);
   add_reading_warnings(text, answer, findings);
   Json report = report_of(std::move(findings));
   report.set("facts", Json::object({{"kind", "SQL"}, {"failing_rows", answer.row_count}}));

@@ -1,7 +1,7 @@
 #include "sql/description.hpp"
 
 #include "base/text.hpp"
-#include "sql/open_databases.hpp"
+#include "sql/sqlite/open_databases.hpp"
 #include "tables/cache.hpp"
 #include "workers/host.hpp"
 
@@ -139,7 +139,8 @@ Json source_for_worker(const Source& source) {
 }
 
 Json describe_database(const JobContext& context, const Json& source, const Wanted& wanted) {
-  const Json sources = Json::array({source});
+  const std::vector<Source> sources{
+      {source["name"].text(), source["path"].text(), source["type"].text(), true}};
   try {
     OpenDatabases databases(context, context.mask(), sources);
     Database& database = databases.all().front();

@@ -1,10 +1,8 @@
 #include "sql/query.hpp"
 
 #include "base/text.hpp"
-#include "sql/description.hpp"
-#include "sql/query_job.hpp"
 #include "sql/sql_text.hpp"
-#include "sql/type_watch.hpp"
+#include "sql/sqlite/engine.hpp"
 #include "tables/cache.hpp"
 #include "workers/host.hpp"
 
@@ -23,30 +21,26 @@ constexpr size_t most_columns = 2000; // SQLite's
 // Loads what a statement may read of the sources that are no databases.
 class Loader {
 public:
-  Loader(Host& host, Control& control, const Query& query, Message& request)
-      : host_(host), control_(control), query_(query), request_(request), text_(query.sql),
+  Loader(Host& host, Control& control, const Query& query)
+      : host_(host), control_(control), query_(query), text_(query.sql),
         describes_(text_.is_pragma() || text_.calls_pragma()),
         reads_all_(describes_ || text_.reads_unnamed_columns()) {}
 
-  Json tables_of(const Source& source) {
+  std::vector<GivenTable> tables_of(const Source& source) {
     const tables::TableFile file{source.path, query_.arguments};
     const auto outlines = host_.state<tables::TableCache>().outline(file, control_);
-    Json tables = Json::array();
+    std::vector<GivenTable> tables;
     for (uint32_t index = 0; const tables::TableOutline& outline : outlines) {
-      Json& table = tables.push(Json::object({{"name", outline.name}}));
-      for (const tables::ColumnName& column : outline.columns) {
-        table.slot("columns").push(
-            Json::object({{"name", column.name}, {"masked", column.masked}}));
-      }
-      if (!outline.error.empty() || outline.columns.empty()) {
-        table.set("error", outline.error.empty()
-                               ? fmt::format("the table `{}` is empty: it has not even a header",
-                                             outline.name)
-                               : outline.error);
+      GivenTable& table = tables.emplace_back(GivenTable{outline.name, outline.columns});
+      if (!outline.error.empty()) {
+        table.error = outline.error;
+      } else if (outline.columns.empty()) {
+        table.error =
+            fmt::format("the table `{}` is empty: it has not even a header", outline.name);
       } else if (outline.columns.size() > most_columns) {
-        table.set("error", fmt::format("the table `{}` has {} columns, and SQL takes at most {}; "
-                                       "profile_table and filters have no such limit",
-                                       outline.name, outline.columns.size(), most_columns));
+        table.error = fmt::format("the table `{}` has {} columns, and SQL takes at most {}; "
+                                  "profile_table and filters have no such limit",
+                                  outline.name, outline.columns.size(), most_columns);
       } else if (describes_ || text_.mentions(outline.name) ||
                  (outlines.size() == 1 && text_.mentions(source.name))) {
         load(source, {.file = file, .table = index, .version = outline.version}, outline, table);
@@ -56,11 +50,15 @@ public:
     return tables;
   }
 
-  const TypeWatch& types() const { return types_; }
+  std::vector<os::Descriptor> take_files() { return std::move(attached_.files); }
 
   // The receipt of a table that the worker says it read.
-  Json receipt(Json used) const {
-    const auto found = receipts_.find({used["source"].text(), used["table"].text()});
+  Json receipt(const TableRead& read) const {
+    Json used = Json::object({{"source", read.source}, {"table", read.table}});
+    if (read.rows) {
+      used.set("rows", *read.rows);
+    }
+    const auto found = receipts_.find({read.source, read.table});
     used.update(found != receipts_.end() ? found->second
                                          : Json::object({{"warnings", Json::array()}}));
     return used;
@@ -68,7 +66,7 @@ public:
 
 private:
   void load(const Source& source, tables::TableRequest wanted, const tables::TableOutline& outline,
-            Json& table) {
+            GivenTable& table) {
     wanted.unmasked = query_.is_policy_rule;
     const bool needs_masked = wanted.unmasked || host_.mask().makes_tokens();
     wanted.columns.emplace();
@@ -80,21 +78,20 @@ private:
     }
     try {
       const auto loaded = host_.state<tables::TableCache>().load(wanted, control_);
-      types_.watch(loaded.columns, receipts_[{source.name, outline.name}] = loaded.receipt);
-      table.set("data", loaded.attach(request_));
+      receipts_[{source.name, outline.name}] = loaded.receipt;
+      table.data = loaded.attach(attached_);
     } catch (const Error& error) {
       control_.check();
       // The name may be a column's, and then the table's fault does not matter.
-      table.set("error", error.what());
+      table.error = error.what();
     }
   }
 
   Host& host_;
   Control& control_;
   const Query& query_;
-  Message& request_;
+  Message attached_;
   SqlText text_;
-  TypeWatch types_{text_};
   bool describes_;
   bool reads_all_;
   std::map<std::pair<std::string, std::string>, Json> receipts_;
@@ -103,30 +100,26 @@ private:
 } // namespace
 
 Answer run_query(Host& host, Control& control, const Query& query, const RowListener& on_row) {
-  Message request{Json::object({{"sql", query.sql},
-                                {"max_rows", std::min<uint64_t>(query.max_rows, INT64_MAX)},
-                                {"max_bytes", std::min<uint64_t>(query.max_bytes, INT64_MAX)},
-                                {"is_policy_rule", query.is_policy_rule},
-                                {"sources", Json::array()}})};
-  Loader loader(host, control, query, request);
+  QueryRequest request{.sql = query.sql,
+                       .max_rows = query.max_rows,
+                       .max_bytes = query.max_bytes,
+                       .is_policy_rule = query.is_policy_rule};
+  Loader loader(host, control, query);
   for (const Source& source : query.sources) {
-    Json described = source_for_worker(source);
-    if (!source.is_database) {
-      described.set("tables", loader.tables_of(source));
-    }
-    request.body.slot("sources").push(std::move(described));
+    request.sources.push_back(
+        {source, source.is_database ? std::vector<GivenTable>{} : loader.tables_of(source)});
   }
-  loader.types().require_no_mistake();
+  request.files = loader.take_files();
 
   Answer answer;
   bool is_timed = false;
   std::vector<Value> row;
-  const auto accept = [&](const Message& part) {
-    if (const Json& heading = part.body; heading.has("columns")) {
-      answer.columns = heading["columns"].strings();
-      answer.masked_columns = heading["masked_columns"].strings();
-      answer.computed_on_tokens = heading["computed_on_tokens"].text();
-      for (const Json& used : heading["tables"].items()) {
+  const auto accept = [&](const QueryPart& part) {
+    if (const std::optional<Heading>& heading = part.heading) {
+      answer.columns = heading->columns;
+      answer.masked_columns = heading->masked_columns;
+      answer.computed_on_tokens = heading->computed_on_tokens;
+      for (const TableRead& used : heading->tables) {
         answer.reading.push(loader.receipt(used));
       }
       row.resize(answer.columns.size());
@@ -135,7 +128,7 @@ Answer run_query(Host& host, Control& control, const Query& query, const RowList
         control.limit_time(query.time_limit_ms);
       }
     }
-    for (std::string_view bytes = part.bytes; !bytes.empty() && !row.empty(); ++answer.row_count) {
+    for (std::string_view bytes = part.rows; !bytes.empty() && !row.empty(); ++answer.row_count) {
       for (Value& value : row) {
         value = take_value(bytes);
       }
@@ -143,9 +136,9 @@ Answer run_query(Host& host, Control& control, const Query& query, const RowList
     }
   };
   try {
-    const Message last = host.workers().run(query_job, std::move(request), control, accept);
-    accept(last);
-    answer.truncated = last.body["truncated"].is_true();
+    QueryReply last = host.workers().run(sqlite_query_job, request, control, accept);
+    accept({.rows = std::move(last.rows)});
+    answer.truncated = last.truncated;
   } catch (const Error& error) {
     if (!is_timed || error.kind() != Error::Kind::timeout) {
       throw;

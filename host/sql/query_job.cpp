@@ -1,11 +1,13 @@
 #include "sql/query_job.hpp"
 
-#include "sql/checked_statement.hpp"
-
 #include <array>
+#include <bit>
+#include <utility>
 
 namespace assay::sql {
 namespace {
+
+using tables::Value;
 
 constexpr size_t part_bytes = size_t{128} << 10U;
 
@@ -20,30 +22,6 @@ void append_value(std::string& bytes, const Value& value) {
   if (!value.text.empty()) {
     bytes += value.text;
   }
-}
-
-// For a rule, the columns to hide are learnt from the statement as anyone else would get it.
-std::vector<bool> columns_to_hide(const JobContext& context, const Message& request) {
-  const CheckedStatement traced(context, request.body["sources"], request.files,
-                                request.body["sql"].text(), Masking::for_tracing);
-  std::vector<bool> hidden;
-  for (const Mark& mark : traced.flow().results) {
-    hidden.push_back(static_cast<bool>(mark));
-  }
-  return hidden;
-}
-
-Json heading(CheckedStatement& statement, const std::vector<bool>& hidden) {
-  std::vector<std::string> masked;
-  for (size_t index = 0; index < hidden.size(); ++index) {
-    if (hidden[index] || statement.flow().results[index].extent == Mark::Extent::whole) {
-      masked.push_back(statement.columns()[index]);
-    }
-  }
-  return Json::object({{"columns", statement.columns()},
-                       {"masked_columns", masked},
-                       {"computed_on_tokens", statement.flow().computed_on.field},
-                       {"tables", statement.tables_read()}});
 }
 
 } // namespace
@@ -65,42 +43,20 @@ Value take_value(std::string_view& bytes) {
                                    : Value{.kind = kind, .text = take(word)};
 }
 
-Message query_job(JobContext& context, Message request) {
-  const Json& body = request.body;
-  const bool is_rule = body["is_policy_rule"].is_true() && !context.mask().empty();
-  std::vector<bool> hidden = is_rule ? columns_to_hide(context, request) : std::vector<bool>{};
-  CheckedStatement statement(context, body["sources"], request.files, body["sql"].text(),
-                             is_rule ? Masking::none : Masking::as_policy_says);
-  hidden.resize(statement.columns().size());
-  context.send({heading(statement, hidden)});
-
-  uint64_t rows_left = body["max_rows"].count();
-  const uint64_t max_bytes = body["max_bytes"].count();
-  uint64_t sent_bytes = 0;
-  bool truncated = false;
-  Message part;
-  const auto send_row = [&](std::span<const Value> row) {
-    truncated = rows_left-- == 0 || sent_bytes + part.bytes.size() >= max_bytes;
-    for (size_t index = 0; index < row.size() && !truncated; ++index) {
-      append_value(part.bytes, hidden[index] ? Value::of(Mask::placeholder) : row[index]);
-    }
-    if (part.bytes.size() >= part_bytes) {
-      context.send(part);
-      sent_bytes += part.bytes.size();
-      part.bytes.clear();
-    }
-    return !truncated;
-  };
-  try {
-    statement.run(send_row);
-  } catch (const Error& error) {
-    if (!is_rule || error.kind() == Error::Kind::cancelled) {
-      throw;
-    }
-    fail("the query failed on a row, and SQLite's reason may quote a masked value; run assay check "
-         "with --no-mask to see it");
+bool RowSender::send(std::span<const Value> row) {
+  truncated_ = rows_left_-- == 0 || sent_bytes_ + part_.rows.size() >= max_bytes_;
+  if (truncated_) {
+    return false;
   }
-  return {Json::object({{"truncated", truncated}}), std::move(part.bytes)};
+  for (const Value& value : row) {
+    append_value(part_.rows, value);
+  }
+  if (part_.rows.size() >= part_bytes) {
+    context_.send_part(part_);
+    sent_bytes_ += part_.rows.size();
+    part_.rows.clear();
+  }
+  return true;
 }
 
 } // namespace assay::sql

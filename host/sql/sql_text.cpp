@@ -186,15 +186,6 @@ std::vector<TokenRange> SqlText::items_in(size_t open) const {
   return items;
 }
 
-size_t SqlText::find_outer(size_t at, std::initializer_list<std::string_view> words) const {
-  for (; at < size(); at = tokens_[at].is("(") ? items_in(at).back().last : at + 1) {
-    if (std::ranges::any_of(words, [&](std::string_view word) { return tokens_[at].is(word); })) {
-      return at;
-    }
-  }
-  return size();
-}
-
 void SqlText::count_arguments(std::map<std::string, int>& most) const {
   std::vector<std::pair<const Token*, int>> open;
   for (size_t index = 0; index < size(); ++index) {

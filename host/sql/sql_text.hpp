@@ -67,9 +67,6 @@ public:
 
   // The comma-separated items of the parenthesis at `open`. The last ends at its closing one.
   std::vector<TokenRange> items_in(size_t open) const;
-  // The first of these keywords or symbols from `at` on that is in no further parenthesis, else
-  // `size`.
-  size_t find_outer(size_t at, std::initializer_list<std::string_view> words) const;
   // Raises each function's entry to the most arguments that it is called with here.
   void count_arguments(std::map<std::string, int>& most) const;
   // `replacements` rise and do not overlap.

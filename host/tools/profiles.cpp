@@ -2,7 +2,7 @@
 
 #include "base/text.hpp"
 #include "os/parallel.hpp"
-#include "sql/database_reader.hpp"
+#include "sql/sqlite/database_reader.hpp"
 #include "tables/profile.hpp"
 #include "tables/workspace.hpp"
 #include "workers/host.hpp"

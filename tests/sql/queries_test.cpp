@@ -1,5 +1,5 @@
-#include "sql/connection.hpp"
 #include "sql/sql_support.hpp"
+#include "sql/sqlite/connection.hpp"
 
 #include <sys/stat.h>
 

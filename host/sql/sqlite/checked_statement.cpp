@@ -1,0 +1,177 @@
+#include "sql/sqlite/checked_statement.hpp"
+
+#include "base/text.hpp"
+
+#include <algorithm>
+
+namespace assay::sql {
+namespace {
+
+// The place of `dflt_value` in the rows of PRAGMA table_info, after `name` in place 1.
+constexpr size_t default_column = 4;
+
+void check_text(const SqlText& text) {
+  if (text.text().find('\0') != std::string::npos) {
+    fail("the statement holds a NUL character; write char(0) for one");
+  }
+  for (const Token& token : text.tokens()) {
+    if (token.key.starts_with(own_prefix)) {
+      refuse_statement(fmt::format("names that start with {} are Assay's own", own_prefix));
+    }
+  }
+}
+
+// What SQLite makes of a write is often an error about its table, which would only mislead.
+bool starts_as_a_read(const SqlText& text) {
+  const Token& first = text[text.after_explain()];
+  return !contains({"insert", "replace", "update", "delete", "create", "drop", "alter", "vacuum",
+                    "reindex", "analyze", "attach", "detach"},
+                   first.key);
+}
+
+// By its name, or by DISTINCT *, which leaves no trace in the program where a key makes it
+// needless.
+bool asks_for(const SqlText& text, std::string_view column) {
+  const std::string key = ascii_lower(column);
+  for (size_t at = 0; at < text.size(); ++at) {
+    const bool is_table =
+        text[at - 1].is("from") || text[at - 1].is("join") || text[at + 1].is(".");
+    if ((text[at].is_identifier() && text[at].key == key && !is_table) ||
+        (text[at].is("distinct") && text[at + 1].is("*"))) {
+      return true;
+    }
+  }
+  return false;
+}
+
+} // namespace
+
+CheckedStatement::CheckedStatement(const JobContext& context, const QueryRequest& request,
+                                   Masking masking)
+    : mask_(context.mask()), masking_(masking) {
+  const SqlText text(request.sql);
+  check_text(text);
+  for (const GivenSource& given : request.sources) {
+    if (given.source.is_database) {
+      databases_.push_back(given.source);
+    }
+  }
+  explaining([&] {
+    scope_.emplace(context, request, databases_, text, masking);
+    try {
+      statement_ = prepare_one();
+    } catch (const SqliteError&) {
+      if (!starts_as_a_read(text)) {
+        refuse_statement(only_reading);
+      }
+      throw;
+    }
+    for (int index = 0; index < statement_->width(); ++index) {
+      columns_.emplace_back(sqlite3_column_name(statement_->handle(), index));
+    }
+    if (!text.is_pragma() && !scope_->origins().empty()) {
+      statement_.reset();
+      enforce_mask(settled_program());
+      statement_ = prepare_one();
+    }
+    flow_.results.resize(sqlite3_stmt_isexplain(statement_->handle()) != 0 ? 0 : columns_.size());
+    flow_.results.resize(columns_.size());
+  });
+}
+
+void CheckedStatement::explaining(const std::function<void()>& body) {
+  try {
+    body();
+  } catch (const SqliteError& error) {
+    if (scope_) {
+      scope_->databases().require_consistent();
+    }
+    rethrow_file_fault(error, databases_);
+    if (scope_) {
+      scope_->explain(error);
+    }
+    throw;
+  }
+}
+
+// SQLite decides what is a read.
+Statement CheckedStatement::prepare_one() {
+  std::string_view rest;
+  Statement statement = scope_->connection().prepare(scope_->statement().text(), &rest);
+  if (statement.handle() == nullptr) {
+    fail("the statement is empty; write one SELECT");
+  }
+  if (sqlite3_stmt_readonly(statement.handle()) == 0 && !scope_->statement().is_pragma()) {
+    refuse_statement(only_reading);
+  }
+  if (const SqlText more{std::string(rest)}; more.count(";") < more.size()) {
+    refuse_statement("only one statement is allowed at a time");
+  }
+  if (sqlite3_bind_parameter_count(statement.handle()) > 0) {
+    fail("the statement has a parameter, which would be NULL; write the value into it");
+  }
+  return statement;
+}
+
+Program CheckedStatement::settled_program() {
+  const SqlText& text = scope_->statement();
+  const std::string_view query =
+      std::string_view(text.text()).substr(text[text.after_explain()].begin);
+  Program program;
+  do {
+    program = program_of(scope_->connection(), query);
+  } while (scope_->views().avoid_revealing_indexes(program, text));
+  return program;
+}
+
+void CheckedStatement::enforce_mask(const Program& program) {
+  flow_ = trace_flow(program, scope_->origins());
+  if (mask_.makes_tokens() || masking_ == Masking::for_tracing) {
+    return;
+  }
+  if (const Mark& mark = flow_.computed_on; mark.extent == Mark::Extent::keys) {
+    refuse_statement(fmt::format("`{0}` holds JSON with keys that are masked as personal data, so "
+                                 "it can only be shown; pick other keys with {0} ->> '$.key'",
+                                 mark.field));
+  } else if (mark) {
+    refuse_statement(fmt::format("{}. The statement computes on it, if only through * or a "
+                                 "position; name the other columns instead",
+                                 mask_.explain(mark.field)));
+  }
+  const SqlText& text = scope_->statement();
+  for (const Mark& mark : flow_.results) {
+    if (mark.extent == Mark::Extent::whole && asks_for(text, mark.field)) {
+      refuse_statement(mask_.explain(mark.field));
+    }
+  }
+}
+
+std::vector<TableRead> CheckedStatement::tables_read() {
+  std::vector<TableRead> tables;
+  explaining([&] { tables = scope_->tables_read(); });
+  return tables;
+}
+
+void CheckedStatement::run(const std::function<bool(std::span<Value>)>& on_row) {
+  const bool lists_defaults = masking_ != Masking::none && scope_->statement().is_pragma() &&
+                              columns_.size() > default_column &&
+                              columns_[default_column] == "dflt_value";
+  std::vector<Value> row(columns_.size());
+  explaining([&] {
+    while (statement_->step()) {
+      for (int index = 0; Value & value : row) {
+        value = (*statement_)[index++];
+      }
+      if (lists_defaults && !row[default_column].is_null() &&
+          (mask_.hides(row[1].text) || mask_.hides(row[default_column].text))) {
+        row[default_column] = Value::of(Mask::placeholder);
+      }
+      if (!on_row(row)) {
+        break;
+      }
+    }
+  });
+  scope_->databases().require_consistent();
+}
+
+} // namespace assay::sql

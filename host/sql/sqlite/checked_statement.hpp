@@ -1,0 +1,34 @@
+// A caller's statement once every rule has passed it. All SQL in Assay runs through this.
+#pragma once
+
+#include "sql/sqlite/scope.hpp"
+
+namespace assay::sql {
+
+class CheckedStatement {
+public:
+  // Throws Error, with a way to mend the statement if there is one.
+  CheckedStatement(const JobContext& context, const QueryRequest& request, Masking masking);
+
+  const std::vector<std::string>& columns() const { return columns_; }
+  const Flow& flow() const { return flow_; }
+  std::vector<TableRead> tables_read();
+  // Yields rows until there are no more or `on_row` returns false.
+  void run(const std::function<bool(std::span<Value>)>& on_row);
+
+private:
+  void explaining(const std::function<void()>& body);
+  Statement prepare_one();
+  Program settled_program();
+  void enforce_mask(const Program& program);
+
+  const Mask& mask_;
+  std::vector<Source> databases_;
+  Masking masking_;
+  std::optional<Scope> scope_;
+  std::vector<std::string> columns_;
+  Flow flow_;
+  std::optional<Statement> statement_;
+};
+
+} // namespace assay::sql

@@ -1,0 +1,90 @@
+// What a database holds, and which of it the mask covers.
+#pragma once
+
+#include "sql/sql_text.hpp"
+#include "sql/sqlite/database_file.hpp"
+#include "sql/sqlite/flow.hpp"
+
+namespace assay::sql {
+
+struct StoredColumn {
+  std::string name;
+  std::string type;
+  bool not_null = false;
+  Json fallback{};      // the text of its DEFAULT
+  int key_position = 0; // in the primary key, from 1
+  bool is_hidden = false;
+  bool is_generated = false;
+  Mark::Extent masked = Mark::Extent::none;
+};
+
+struct Relation {
+  enum class Kind : uint8_t { table, view, virtual_table, shadow, internal };
+
+  std::string name;
+  Kind kind = Kind::table;
+  std::string sql{};
+  int root_page = 0;
+  Relation* owner = nullptr; // the virtual table whose name its own starts with
+
+  // Set by `describe`.
+  bool is_described = false;
+  SqlText definition{};
+  std::vector<StoredColumn> columns{};
+  std::string problem{}; // why it cannot be read
+
+  // Set by `examine`.
+  bool is_examined = false;
+  std::string masked_field{};           // one that reading it could reveal, if any
+  std::vector<int> revealing_indexes{}; // root pages of those that a masked value orders or picks
+  bool is_stored_in_masked_order = false;
+
+  bool is_guarded() const { return !masked_field.empty(); }
+  bool is_the_users() const { return kind != Kind::shadow && kind != Kind::internal; }
+  const StoredColumn* column(std::string_view column_name) const;
+};
+
+// Its statements are Assay's own, so the connection must still trust them.
+class Database {
+public:
+  // The file must be open as the schema `name`.
+  Database(const Mask& mask, const DatabaseFile& file, Connection& connection, std::string name);
+
+  const std::string& name() const { return name_; }
+  const DatabaseFile& file() const { return file_; }
+  std::vector<Relation>& relations() { return relations_; }
+  const std::vector<Relation>& relations() const { return relations_; }
+  const Relation* find(std::string_view table) const;
+  std::string qualified(const Relation& relation) const;
+
+  int64_t count_rows(const Relation& table) const;
+  Statement pragma(std::string_view pragma_name, std::string_view argument) const;
+
+  // Finds its columns, and those that the schema shows to be masked.
+  Relation& describe(Relation& relation);
+  // Describes all that `statement` may reach, and looks in their rows for masked names.
+  void examine(const SqlText& statement);
+  // Some column that the schema shows to be masked and that passes `test`, or nothing.
+  std::string masked_column(const std::function<bool(const Relation&, const StoredColumn&)>& test);
+
+private:
+  void read_columns(Relation& relation) const;
+  void mask_foreign_keys(Relation& table) const;
+  void mask_generated(Relation& table) const;
+  void mask_by_rows(Relation& relation) const;
+  void find_revealing_order(Relation& table) const;
+  std::vector<Relation*> mentioned_in(const SqlText& text);
+  std::vector<Relation*> dependencies(Relation& relation);
+
+  const Mask& mask_;
+  const DatabaseFile& file_;
+  Connection& connection_;
+  std::string name_;
+  std::vector<Relation> relations_;
+  std::map<std::string, size_t> places_; // by name in lower case
+};
+
+// A CREATE statement without the literals and comments of the parts that name a masked field.
+std::string without_masked_literals(const Mask& mask, const std::string& sql);
+
+} // namespace assay::sql

@@ -1,0 +1,61 @@
+#include "sql/sqlite/engine.hpp"
+
+#include "sql/sqlite/checked_statement.hpp"
+
+namespace assay::sql {
+namespace {
+
+// For a rule, the columns to hide are learnt from the statement as anyone else would get it.
+std::vector<bool> columns_to_hide(const JobContext& context, const QueryRequest& request) {
+  const CheckedStatement traced(context, request, Masking::for_tracing);
+  std::vector<bool> hidden;
+  for (const Mark& mark : traced.flow().results) {
+    hidden.push_back(static_cast<bool>(mark));
+  }
+  return hidden;
+}
+
+Heading heading_of(CheckedStatement& statement, const std::vector<bool>& hidden) {
+  Heading heading{.columns = statement.columns(),
+                  .computed_on_tokens = std::string(statement.flow().computed_on.field),
+                  .tables = statement.tables_read()};
+  for (size_t index = 0; index < hidden.size(); ++index) {
+    if (hidden[index] || statement.flow().results[index].extent == Mark::Extent::whole) {
+      heading.masked_columns.push_back(statement.columns()[index]);
+    }
+  }
+  return heading;
+}
+
+QueryReply answer(JobContext& context, const QueryRequest& request) {
+  const bool hides_results = request.is_policy_rule && !context.mask().empty();
+  std::vector<bool> hidden =
+      hides_results ? columns_to_hide(context, request) : std::vector<bool>{};
+  CheckedStatement statement(context, request,
+                             hides_results ? Masking::none : Masking::as_policy_says);
+  hidden.resize(statement.columns().size());
+  context.send_part(QueryPart{heading_of(statement, hidden)});
+
+  RowSender sender(context, request);
+  try {
+    statement.run([&](std::span<Value> row) {
+      for (size_t index = 0; hides_results && index < row.size(); ++index) {
+        row[index] = hidden[index] ? Value::of(Mask::placeholder) : row[index];
+      }
+      return sender.send(row);
+    });
+  } catch (const Error& error) {
+    if (!hides_results || error.kind() == Error::Kind::cancelled) {
+      throw;
+    }
+    fail("the query failed on a row, and SQLite's reason may quote a masked value; run assay check "
+         "with --no-mask to see it");
+  }
+  return sender.finish();
+}
+
+} // namespace
+
+const QueryJob sqlite_query_job{"sqlite_query", answer};
+
+} // namespace assay::sql

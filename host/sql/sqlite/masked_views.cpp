@@ -1,0 +1,202 @@
+#include "sql/sqlite/masked_views.hpp"
+
+#include "base/digest.hpp"
+#include "base/text.hpp"
+
+#include <algorithm>
+
+namespace assay::sql {
+namespace {
+
+using Extent = Mark::Extent;
+
+std::string view_definition(const std::string& name, const std::string& select) {
+  return fmt::format("CREATE TEMP VIEW {} AS {}", quote_name(name), select);
+}
+
+// A copy of the rows, on which SQLite can still build an index for a join.
+std::string copied(const std::string& select) {
+  return fmt::format("WITH {0}rows AS MATERIALIZED ({1}) SELECT * FROM {0}rows", own_prefix,
+                     select);
+}
+
+bool is_token(const Value& value) {
+  constexpr std::string_view start = "tok_";
+  constexpr size_t digits = 32;
+  return value.text.size() == start.size() + digits && value.text.starts_with(start) &&
+         value.text.find_first_not_of("0123456789abcdef", start.size()) == std::string_view::npos;
+}
+
+// A function that takes the place of one of SQLite's cannot call it, so another connection does.
+class JsonPicker {
+public:
+  void pick(const std::string& function, sqlite3_context* context,
+            std::span<sqlite3_value*> arguments, const Mask& mask, std::string_view field) {
+    const std::string call =
+        function.starts_with('-')
+            ? fmt::format("SELECT ? {} ?", function)
+            : fmt::format("SELECT {}({})", function,
+                          join(std::vector<std::string>(arguments.size(), "?"), ","));
+    auto known = statements_.find(call);
+    if (known == statements_.end()) {
+      known = statements_.emplace(call, connection_.prepare(call)).first;
+    }
+    Statement& statement = known->second;
+    sqlite3_reset(statement.handle());
+    for (int place = 0; sqlite3_value * argument : arguments) {
+      sqlite3_bind_value(statement.handle(), ++place, argument);
+      refuse_masked_path(place > 1 ? value_of(argument).text : "", mask);
+    }
+    statement.step();
+    if (const std::string_view part = statement[0].text;
+        part == Mask::placeholder || part.find("\"***") != std::string_view::npos) {
+      refuse_statement(fmt::format("that part of `{}` holds a key that is masked as personal data; "
+                                   "pick the other keys one by one",
+                                   field));
+    }
+    sqlite3_result_value(context, sqlite3_column_value(statement.handle(), 0));
+  }
+
+private:
+  // Below a placeholder there is nothing, and NULL would be a wrong answer.
+  void refuse_masked_path(std::string_view path, const Mask& mask) {
+    if (path.empty() || open_paths_.contains(path)) {
+      return;
+    }
+    for (const std::string& step : split(path, '.')) {
+      if (const std::string key = step.substr(0, step.find('[')); mask.hides(key)) {
+        refuse_statement(mask.explain(key));
+      }
+    }
+    open_paths_.emplace(path);
+  }
+
+  Connection connection_;
+  std::map<std::string, Statement> statements_;
+  std::set<std::string, std::less<>> open_paths_;
+};
+
+} // namespace
+
+MaskedViews::MaskedViews(const JobContext& context, Masking masking, Connection& connection,
+                         Origins& origins)
+    : mask_(context.mask()), masking_(masking), connection_(connection), origins_(origins),
+      masker_(context) {}
+
+void MaskedViews::hide(sqlite3_context* context, const Value& value, Extent extent) {
+  if (extent == Extent::keys) {
+    const bool has_key = masker_.has_masked_key(value.text);
+    const std::string text = has_key ? masker_.hide_keys(value.text) : "";
+    set_result(context, has_key ? Value{.kind = value.kind, .text = text} : value);
+  } else if (value.is_null() || (mask_.makes_tokens() && is_token(value))) {
+    // A view's masked column may come from a table's.
+    set_result(context, value);
+  } else {
+    set_result(context,
+               Value::of(mask_.makes_tokens() ? masker_.hide(value)
+                                              : Digest().add(tables::canonical_text(value)).hex()));
+  }
+}
+
+// Each column has a function of its own, by which a program shows where it is used. None is
+// declared deterministic, so SQLite never works out a condition on it beforehand.
+std::string MaskedViews::stand_in(const StoredColumn& column, bool is_traced) {
+  const std::string function = fmt::format("{}masked_{}", own_prefix, ++functions_);
+  if (is_traced) {
+    origins_.functions[function] = {column.masked, column.name};
+  }
+  if (column.masked == Extent::whole && !mask_.makes_tokens() &&
+      masking_ != Masking::for_counting) {
+    connection_.define(function, 0, SQLITE_DIRECTONLY, [](sqlite3_context* context, auto) {
+      set_result(context, Value::of(Mask::placeholder), true);
+    });
+    return function + "()";
+  }
+  connection_.define(function, 1, SQLITE_DIRECTONLY,
+                     [this, extent = column.masked](sqlite3_context* context, auto arguments) {
+                       hide(context, value_of(arguments[0]), extent);
+                     });
+  return fmt::format("{}({})", function, quote_name(column.name));
+}
+
+std::string MaskedViews::select_list(const Relation& relation) {
+  std::vector<std::string> items;
+  for (const StoredColumn& column : relation.columns) {
+    items.push_back((column.masked == Extent::none ? "" : stand_in(column, true) + " AS ") +
+                    quote_name(column.name));
+  }
+  return join(items, ", ");
+}
+
+void MaskedViews::add_table(const Database& database, int schema_number, const Relation& table,
+                            const std::string& name) {
+  std::string select =
+      fmt::format("SELECT {} FROM {}", select_list(table), database.qualified(table));
+  if (table.is_stored_in_masked_order) {
+    std::vector<std::string> order{"NULL"};
+    for (const StoredColumn& column : table.columns) {
+      if (column.masked != Extent::whole || mask_.makes_tokens()) {
+        order.push_back(fmt::format("{0} COLLATE BINARY, typeof({0})",
+                                    column.masked == Extent::none ? quote_name(column.name)
+                                                                  : stand_in(column, false)));
+      }
+    }
+    select = copied(fmt::format("{} NOT INDEXED ORDER BY {} LIMIT -1", select, join(order, ", ")));
+  }
+  connection_.run(view_definition(name, select));
+  shadowed_.push_back({&table, schema_number, name, select, table.is_stored_in_masked_order});
+}
+
+void MaskedViews::add_view(const Relation& view, const std::string& body, const std::string& name) {
+  const std::string inner = quote_name(fmt::format("{}view_{}", own_prefix, name));
+  connection_.run(fmt::format("CREATE TEMP VIEW {} {}", inner, body));
+  connection_.run(
+      view_definition(name, fmt::format("SELECT {} FROM {}", select_list(view), inner)));
+}
+
+bool MaskedViews::avoid_revealing_indexes(const Program& program, const SqlText& statement) {
+  // Without its indexes a table can only be scanned, which is fine if that happens once.
+  const bool scans_once = statement.count("select") == 1 && statement.count("join") == 0 &&
+                          std::ranges::count_if(program, [](const Instruction& step) {
+                            return step.opens_stored_rows() || step.opcode == "VOpen";
+                          }) == 1;
+  bool changed = false;
+  for (Shadowed& view : shadowed_) {
+    const auto reveals = [&](const Instruction& step) {
+      return step.opens_stored_rows() && step.p3 == view.schema_number &&
+             std::ranges::count(view.table->revealing_indexes, step.p2) > 0;
+    };
+    if (view.avoids_indexes || std::ranges::none_of(program, reveals)) {
+      continue;
+    }
+    const std::string select = view.select + " NOT INDEXED";
+    connection_.change("DROP VIEW temp." + quote_name(view.name));
+    connection_.change(view_definition(view.name, scans_once ? select : copied(select)));
+    changed = view.avoids_indexes = true;
+  }
+  return changed;
+}
+
+void MaskedViews::guard_json() {
+  Mark found;
+  const auto note = [&](const Mark& mark) { found = mark.extent == Extent::keys ? mark : found; };
+  for (const auto& [name, mark] : origins_.functions) {
+    note(mark);
+  }
+  for (const auto& [name, marks] : origins_.tables) {
+    std::ranges::for_each(marks, note);
+  }
+  if (!found || mask_.makes_tokens() || masking_ == Masking::for_tracing) {
+    return;
+  }
+  origins_.json_is_guarded = true;
+  const auto picker = std::make_shared<JsonPicker>();
+  for (const std::string function : {"json_extract", "->", "->>"}) {
+    connection_.define(function, function.starts_with('-') ? 2 : -1, SQLITE_DETERMINISTIC,
+                       [=, this](sqlite3_context* context, auto arguments) {
+                         picker->pick(function, context, arguments, mask_, found.field);
+                       });
+  }
+}
+
+} // namespace assay::sql

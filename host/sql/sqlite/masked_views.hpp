@@ -1,0 +1,58 @@
+// Temporary views that take the place of a database's tables, so that no statement is ever given a
+// masked value.
+#pragma once
+
+#include "sql/sqlite/database.hpp"
+#include "tables/tokens.hpp"
+
+namespace assay::sql {
+
+// What a statement gets in place of a masked value.
+enum class Masking : uint8_t {
+  as_policy_says,
+  for_counting, // in `refuse` mode a digest, so that NULLs and distinct values can be counted
+  for_tracing,  // the statement is only traced, not run
+  none,
+};
+
+class MaskedViews {
+public:
+  MaskedViews(const JobContext& context, Masking masking, Connection& connection, Origins& origins);
+
+  // `schema_number` is the database's place on the connection.
+  void add_table(const Database& database, int schema_number, const Relation& table,
+                 const std::string& name);
+  // `body` is all that follows the name in the view's definition.
+  void add_view(const Relation& view, const std::string& body, const std::string& name);
+
+  // Rows that come from an index on a masked column would reveal its order. Rebuilds the views of
+  // the tables that `program` reads so, and returns whether there were any.
+  bool avoid_revealing_indexes(const Program& program, const SqlText& statement);
+
+  // Makes json_extract, -> and ->> refuse a part that holds a placeholder.
+  void guard_json();
+  tables::ValueMasker& masker() { return masker_; }
+
+private:
+  struct Shadowed {
+    const Relation* table;
+    int schema_number;
+    std::string name;
+    std::string select;
+    bool avoids_indexes;
+  };
+
+  std::string select_list(const Relation& relation);
+  std::string stand_in(const StoredColumn& column, bool is_traced);
+  void hide(sqlite3_context* context, const Value& value, Mark::Extent extent);
+
+  const Mask& mask_;
+  Masking masking_;
+  Connection& connection_;
+  Origins& origins_;
+  tables::ValueMasker masker_;
+  std::vector<Shadowed> shadowed_;
+  int functions_ = 0;
+};
+
+} // namespace assay::sql

@@ -1,0 +1,73 @@
+// The tables that one statement can see, set up on one connection with the masks in place.
+#pragma once
+
+#include "sql/sqlite/masked_views.hpp"
+#include "sql/sqlite/open_databases.hpp"
+#include "sql/sqlite/virtual_table.hpp"
+
+namespace assay::sql {
+
+class Scope {
+public:
+  // `databases` are those among the request's sources. The connection is locked when this returns.
+  Scope(const JobContext& context, const QueryRequest& request,
+        const std::vector<Source>& databases, const SqlText& statement, Masking masking);
+
+  Connection& connection() { return databases_.connection(); }
+  OpenDatabases& databases() { return databases_; }
+  MaskedViews& views() { return views_; }
+  const Origins& origins() const { return origins_; }
+  // The statement, with names that lead past the views or to no real schema redirected.
+  const SqlText& statement() const { return statement_; }
+
+  std::vector<TableRead> tables_read();
+  // `error` with the nearest real names, or with why a table may not be used.
+  [[noreturn]] void explain(const SqliteError& error);
+
+private:
+  // A table of some source.
+  struct Entry {
+    std::string source;
+    std::string name;
+    Database* database = nullptr;
+    const Relation* relation = nullptr;
+    const GivenTable* outline = nullptr;
+    VirtualTable* loaded = nullptr;
+    bool is_whole_source = false;
+    bool is_read = false;
+
+    std::vector<std::string> column_names() const;
+  };
+
+  void list_entries(const std::vector<GivenSource>& sources);
+  bool is_ambiguous(const std::string& name) const;
+  std::string temporary_name(const Entry& entry) const;
+  void add_loaded(Entry& entry, const std::vector<os::Descriptor>& files, const SqlText& statement);
+  void add_stored(const Entry& entry);
+  void bar(const std::string& name, Error reason);
+  void bar_ambiguous_names();
+  bool reaches(const SqlText& statement, std::string_view name) const;
+  void withhold_internals(const SqlText& statement);
+  void copy_schema(const SqlText& statement);
+  std::string redirected(const SqlText& text, size_t first = 0, const std::string& home = {}) const;
+  std::optional<Replacement> redirected_table(const SqlText& text, size_t at,
+                                              const std::string& home) const;
+  void check_read(const Connection::Read& read);
+
+  const Mask unmasked_;
+  const Mask& mask_;
+  Masking masking_;
+  OpenDatabases databases_;
+  Origins origins_;
+  MaskedViews views_;
+  std::deque<VirtualTable> loaded_;
+  std::vector<Entry> entries_;
+  std::multimap<std::string, size_t> by_name_; // in lower case
+  std::vector<Error> bars_;
+  bool has_schema_copy_ = false;
+  bool hides_definitions_ = false;
+  bool has_views_ = false;
+  SqlText statement_;
+};
+
+} // namespace assay::sql
