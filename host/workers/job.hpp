@@ -6,6 +6,8 @@
 #include "policy/mask.hpp"
 #include "workers/codec.hpp"
 
+#include <functional>
+
 namespace assay {
 
 // All that a job may use. It lasts as long as the worker.
