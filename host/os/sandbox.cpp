@@ -65,7 +65,7 @@ void require(bool done, std::string_view step) {
 }
 
 void allow_reading(const Descriptor& ruleset, const char* path) {
-  const Descriptor opened(open(path, O_PATH | O_CLOEXEC));
+  Descriptor opened(open(path, O_PATH | O_CLOEXEC));
   if (!opened) {
     return;
   }
@@ -76,6 +76,9 @@ void allow_reading(const Descriptor& ruleset, const char* path) {
   require(syscall(SYS_landlock_add_rule, ruleset.number(), LANDLOCK_RULE_PATH_BENEATH, &rule, 0) ==
               0,
           path);
+  // A rule is tied to an inode, and 9p (a Windows drive under WSL) forgets one that is not in use.
+  static std::vector<Descriptor> kept_open;
+  kept_open.push_back(std::move(opened));
 }
 
 void confine_files(const std::vector<std::string>& readable_folders) {
@@ -116,7 +119,7 @@ private:
 };
 
 void allow_forking(CallRules& rules) {
-  rules.allow(SCMP_SYS(clone), {{0, SCMP_CMP_EQ, CLONE_PIDFD | SIGCHLD, 0}});
+  rules.allow(SCMP_SYS(clone), {{0, SCMP_CMP_MASKED_EQ, ~uint64_t{CLONE_PIDFD}, SIGCHLD}});
   // With these a fork confines itself further.
   rules.allow(SCMP_SYS(prctl), {{0, SCMP_CMP_EQ, PR_SET_PDEATHSIG, 0}});
   rules.allow(SCMP_SYS(getppid));

@@ -12,11 +12,7 @@ const Envelope audit_envelope{
       wrapped.set("result", std::move(result));
       return wrapped;
     },
-    [](const Tool&, const Error& error) {
-      const bool timed_out = error.kind() == Error::Kind::timeout;
-      return Reply{fmt::format("DataDoctor{}: {}", timed_out ? " runtime error" : "", error.what()),
-                   true};
-    }};
+    [](const Tool& tool, const Error& error) { return plain_envelope.failure(tool, error); }};
 
 Argument path_argument(std::string name, std::string description, Access access) {
   return {{.name = std::move(name), .description = std::move(description), .required = true},

@@ -5,7 +5,8 @@
 namespace assay {
 namespace {
 
-// More than the cores, so that a small call need not wait behind a scan.
+// Past this, a job gets a worker only if none of its kind has one: a quick call never waits behind
+// slow queries.
 size_t max_workers() { return 2 * core_count() + 2; }
 
 } // namespace
@@ -22,13 +23,15 @@ WorkerPool::WorkerPool(const Policy& policy, const Catalog& catalog, const Gate&
 Message WorkerPool::exchange(Json job, Message request, Control& control,
                              const PartListener& on_part) {
   struct Loan {
-    ~Loan() { pool.give_back(std::move(worker), generation); }
+    ~Loan() { pool.give_back(std::move(worker), kind, generation); }
     WorkerPool& pool;
+    const std::string& kind;
     const std::string& generation;
     std::unique_ptr<Worker> worker;
   };
   const std::string current = generation();
-  Loan loan{*this, current, take(control, current)};
+  const std::string kind = job.dump();
+  Loan loan{*this, kind, current, take(control, kind, current)};
   if (!loan.worker || !loan.worker->is_usable()) {
     loan.worker = start_worker();
   }
@@ -52,13 +55,14 @@ std::string WorkerPool::generation() const {
 }
 
 // Null if the caller is to start one.
-std::unique_ptr<Worker> WorkerPool::take(Control& control, const std::string& generation) {
+std::unique_ptr<Worker> WorkerPool::take(Control& control, const std::string& kind,
+                                         const std::string& generation) {
   std::unique_lock lock(mutex_);
-  while (busy_ >= max_workers()) {
+  while (running_.size() >= max_workers() && running_.contains(kind)) {
     freed_.wait_for(lock, std::chrono::milliseconds(20));
     control.check();
   }
-  ++busy_;
+  running_.insert(kind);
   if (std::exchange(idle_generation_, generation) != generation) {
     idle_.clear();
   }
@@ -70,14 +74,15 @@ std::unique_ptr<Worker> WorkerPool::take(Control& control, const std::string& ge
   return worker;
 }
 
-void WorkerPool::give_back(std::unique_ptr<Worker> worker, const std::string& generation) {
+void WorkerPool::give_back(std::unique_ptr<Worker> worker, const std::string& kind,
+                           const std::string& generation) {
   const bool usable = worker && worker->is_usable();
   const std::lock_guard lock(mutex_);
   if (usable && generation == idle_generation_) {
     idle_.push_back(std::move(worker));
   }
-  --busy_;
-  freed_.notify_one();
+  running_.erase(running_.find(kind));
+  freed_.notify_all();
 }
 
 } // namespace assay

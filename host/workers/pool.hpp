@@ -3,6 +3,7 @@
 #include "workers/worker.hpp"
 
 #include <condition_variable>
+#include <set>
 
 namespace assay {
 
@@ -23,8 +24,10 @@ public:
   std::string generation() const;
 
 private:
-  std::unique_ptr<Worker> take(Control& control, const std::string& generation);
-  void give_back(std::unique_ptr<Worker> worker, const std::string& generation);
+  std::unique_ptr<Worker> take(Control& control, const std::string& kind,
+                               const std::string& generation);
+  void give_back(std::unique_ptr<Worker> worker, const std::string& kind,
+                 const std::string& generation);
 
   const Policy& policy_;
   const Catalog& catalog_;
@@ -36,7 +39,7 @@ private:
   WorkerProcess first_process_;
   std::vector<std::unique_ptr<Worker>> idle_;
   std::string idle_generation_;
-  size_t busy_ = 0;
+  std::multiset<std::string> running_; // the kind of each job that has a worker
 };
 
 } // namespace assay

@@ -6,8 +6,8 @@
 ASSAY_MANIFEST(R"(
 name = "xlsx"
 description = "Checks Excel workbooks, and reads each sheet as a table"
-codes = ["xlsx.cell-address", "xlsx.cell-order", "xlsx.cell-value", "xlsx.date-range",
-         "xlsx.duration", "xlsx.empty", "xlsx.footer", "xlsx.formula-without-value",
+codes = ["xlsx.cell-address", "xlsx.cell-order", "xlsx.cell-value", "xlsx.data-model",
+         "xlsx.date-range", "xlsx.duration", "xlsx.empty", "xlsx.footer", "xlsx.formula-without-value",
          "xlsx.header-doubt", "xlsx.header-is-data", "xlsx.header-row", "xlsx.hidden-rows",
          "xlsx.hidden-sheet", "xlsx.leap-day", "xlsx.lock-file", "xlsx.merged-cells",
          "xlsx.merged-header", "xlsx.missing-sheet", "xlsx.not-a-workbook", "xlsx.old-format",

@@ -77,6 +77,14 @@ bool Workbook::read_main_part(const std::string& name) {
   if (listed.empty()) {
     package_.report_damage("the workbook lists no sheet", name);
   }
+  // Excel 2010 kept the model in the second place.
+  if (related("powerPivotData") != nullptr ||
+      package_.find("xl/customData/item1.data") != nullptr) {
+    package_.call().warning(
+        {.code = "xlsx.data-model",
+         .message = "the workbook has a Power Pivot data model, whose tables are not read",
+         .help = "to check or query them, load them to sheets in Excel"});
+  }
   parts_read_.push_back(part);
   return !listed.empty();
 }

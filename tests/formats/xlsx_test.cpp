@@ -301,6 +301,16 @@ BOOST_AUTO_TEST_CASE(damage_is_named_by_validator_and_source_alike) {
        "error xml.truncated"},
       {"DOCTYPE", good().replace(Book::sheet_part, "<", "<!DOCTYPE worksheet><").bytes(),
        "unchecked xlsx.unreadable"},
+      {"Power Pivot",
+       good()
+           .with("xl/model/item.data", "packed")
+           .replace("xl/_rels/workbook.xml.rels", "<Relationship ",
+                    "<Relationship Id='m' Type='a/powerPivotData' Target='model/item.data'/>"
+                    "<Relationship ")
+           .bytes(),
+       "warning xlsx.data-model"},
+      {"Power Pivot of 2010", good().with("xl/customData/item1.data", "packed").bytes(),
+       "warning xlsx.data-model"},
       {"index", with_cell("<c t='s'><v>3</v></c>"), "error xlsx.shared-string"},
       {"address", with_cell("<c r='XFE2'><v>3</v></c>"), "error xlsx.cell-address"},
       {"twice", with_cell("<c r='A2'><v>3</v></c>"), "error xlsx.cell-order"}};

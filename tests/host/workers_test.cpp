@@ -1,4 +1,5 @@
 #include "host/helpers.hpp"
+#include "os/parallel.hpp"
 #include "os/sandbox.hpp"
 #include "os/sanitizer.hpp"
 
@@ -24,13 +25,16 @@ struct Faulty {
   Folder outside;
 };
 
+// The descriptors in /proc that lead to this file.
+std::string holders_of(const std::string& path) {
+  return run({"sh", "-c", R"(find /proc/[0-9]*/fd -lname "$0" 2>/dev/null)", path}).out;
+}
+
 // The worker that has this file open, once there is one.
 int worker_reading(const std::string& path) {
   for (;; usleep(5000)) {
-    const Outcome found =
-        run({"sh", "-c", R"(find /proc/[0-9]*/fd -lname "$0" 2>/dev/null)", path});
-    if (!found.out.empty()) {
-      return std::stoi(found.out.substr(std::string_view("/proc/").size()));
+    if (const std::string found = holders_of(path); !found.empty()) {
+      return std::stoi(found.substr(std::string_view("/proc/").size()));
     }
   }
 }
@@ -92,7 +96,8 @@ BOOST_FIXTURE_TEST_CASE(at_the_deadline_a_scan_returns_what_it_has, Faulty) {
   BOOST_TEST(scan["summary"]["truncation_reasons"] == Json::array({"deadline"}));
   BOOST_TEST(scan["summary"]["valid"] == 20);
   BOOST_TEST(entry_named(scan, "z.fault")["status"] == "skipped_deadline");
-  CHECK_MENTIONS(call("inspect_file", at("z.fault"), hurried).err, "DataDoctor runtime error: ");
+  const std::string error = call("inspect_file", at("z.fault"), hurried).err;
+  BOOST_TEST(error.starts_with("the call timed out"), error);
 }
 
 BOOST_FIXTURE_TEST_CASE(a_file_that_changes_while_it_is_read_gets_no_verdict, Faulty) {
@@ -110,6 +115,26 @@ BOOST_FIXTURE_TEST_CASE(a_file_that_changes_while_it_is_read_gets_no_verdict, Fa
     folder.write(change + ".fault.go", "");
     CHECK_MENTIONS(session.await(id).dump(), "changed while it was read");
   }
+}
+
+// On 9p, a Landlock rule lasts only while its folder is open.
+BOOST_FIXTURE_TEST_CASE(a_worker_keeps_its_roots_open, Faulty) {
+  Session session(flags());
+  BOOST_TEST(session.call("inspect_file", at(folder.write("a.json", "1"))).has("result"));
+  BOOST_TEST(holders_of(folder.path()).empty() == (os::landlock_version() == 0));
+}
+
+BOOST_FIXTURE_TEST_CASE(a_quick_call_does_not_wait_behind_slow_ones, Faulty) {
+  Session session(flags());
+  const uint32_t workers = 2 * core_count() + 2;
+  for (uint32_t index = 0; index < std::min(workers, 16U); ++index) {
+    const std::string path = folder.write(fmt::format("{}.fault", index), "dawdle");
+    session.send_call("inspect_file", at(path));
+    worker_reading(path);
+  }
+  const int64_t quick =
+      session.send_call("validate_json", Json::object({{"schema", true}, {"instance", 1}}));
+  BOOST_TEST(session.receive()["id"] == quick);
 }
 
 BOOST_FIXTURE_TEST_CASE(a_killed_worker_fails_one_call, Faulty) {
