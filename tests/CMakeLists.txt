@@ -5,6 +5,7 @@ add_custom_target(tests)
 
 assay_precompile(test_headers <boost/test/unit_test.hpp> <filesystem> <fstream> <random>)
 target_compile_definitions(test_headers PRIVATE BOOST_TEST_DYN_LINK)
+target_link_libraries(test_headers PRIVATE Boost::unit_test_framework)
 
 add_library(test_support STATIC support/main.cpp support/session.cpp support/support.cpp)
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
