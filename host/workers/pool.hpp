@@ -22,6 +22,7 @@ public:
   std::unique_ptr<Worker> start_worker(WorkerRole role = WorkerRole::reading);
   // Differs once a root has been replaced by another folder, which older workers cannot read.
   std::string generation() const;
+  const os::Descriptor& standard_input() const { return standard_input_; }
 
 private:
   std::unique_ptr<Worker> take(Control& control, const std::string& kind,

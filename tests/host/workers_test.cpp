@@ -97,7 +97,7 @@ BOOST_FIXTURE_TEST_CASE(at_the_deadline_a_scan_returns_what_it_has, Faulty) {
   BOOST_TEST(scan["summary"]["valid"] == 20);
   BOOST_TEST(entry_named(scan, "z.fault")["status"] == "skipped_deadline");
   const std::string error = call("inspect_file", at("z.fault"), hurried).err;
-  BOOST_TEST(error.starts_with("the call timed out"), error);
+  BOOST_TEST(error.starts_with("assay: the call timed out"), error);
 }
 
 BOOST_FIXTURE_TEST_CASE(a_file_that_changes_while_it_is_read_gets_no_verdict, Faulty) {
