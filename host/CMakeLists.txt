@@ -37,7 +37,7 @@ target_precompile_headers(assay_host REUSE_FROM host_headers)
 target_include_directories(assay_host PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}
   PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(assay_host
-  PUBLIC Assay::sdk fmt::fmt Threads::Threads
+  PUBLIC Assay::values fmt::fmt Threads::Threads
   PRIVATE
     Boost::filesystem
     OpenSSL::Crypto

@@ -2,7 +2,9 @@
 
 #include "base/text.hpp"
 #include "tables/cell.hpp"
-#include "tables/numbers.hpp"
+
+#include <assay/values/numbers.hpp>
+#include <assay/values/words.hpp>
 
 #include <fmt/core.h>
 
@@ -64,19 +66,12 @@ const std::vector<Candidate>& candidates() {
   return all;
 }
 
-bool is_marker(std::string_view text) {
-  constexpr std::array<std::string_view, 7> markers{"n/a", "na",   "null", "none",
-                                                    "-",   "#n/a", "\\n"};
-  return text.size() <= 4 && !tables::is_digit(text.back()) &&
-         std::ranges::find(markers, ascii_lower(text)) != markers.end();
-}
-
 // 00420, +4930 and a 20-digit id are labels, not amounts.
 bool is_label(std::string_view text) {
   constexpr size_t longest_integer = 19;
   return text.starts_with('+') ||
-         (text.size() > 1 && text[0] == '0' && tables::is_digit(text[1])) ||
-         (text.size() > longest_integer && std::ranges::all_of(text, tables::is_digit));
+         (text.size() > 1 && text[0] == '0' && values::is_digit(text[1])) ||
+         (text.size() > longest_integer && std::ranges::all_of(text, values::is_digit));
 }
 
 std::string decimal_mark(const Json& descriptor) {
@@ -111,7 +106,7 @@ void ColumnDraft::add(std::span<const assay_cell> cells) {
   for (const assay_cell& cell : cells) {
     if (cell.kind == ASSAY_CELL_NULL || cell.size == 0) {
       has_gaps_ = true;
-    } else if (is_marker(text_of(cell))) {
+    } else if (values::is_missing_marker(text_of(cell))) {
       markers_.emplace(text_of(cell));
     } else {
       add_value(cell);
@@ -122,7 +117,7 @@ void ColumnDraft::add(std::span<const assay_cell> cells) {
 void ColumnDraft::add_value(const assay_cell& cell) {
   const std::string_view text = text_of(cell);
   const bool is_no_number =
-      cell.kind != ASSAY_CELL_NUMBER && (is_label(text) || !tables::is_digit(text.back()));
+      cell.kind != ASSAY_CELL_NUMBER && (is_label(text) || !values::is_digit(text.back()));
   std::erase_if(fitting_, [&, &all = candidates()](size_t index) {
     const FieldType& type = all[index].type;
     return (is_no_number && type.is_numeric()) || !type.read(cell, meaning_);

@@ -6,8 +6,9 @@
 #include "schema/formats.hpp"
 #include "schema/pattern.hpp"
 #include "tables/cell.hpp"
-#include "tables/dates.hpp"
-#include "tables/numbers.hpp"
+
+#include <assay/values/dates.hpp>
+#include <assay/values/numbers.hpp>
 
 #include <algorithm>
 #include <array>
@@ -17,7 +18,25 @@ namespace assay::contracts {
 namespace {
 
 using Kind = FieldType::Kind;
-using tables::is_digit;
+using values::is_digit;
+using values::iso_date;
+using values::iso_datetime;
+using values::iso_time;
+using values::moment_by_format;
+
+void require_known_directives(std::string_view format) {
+  size_t at = format.find('%');
+  if (at == std::string_view::npos) {
+    fail("the format `{}` has no directive; write it as in %d/%m/%Y %H:%M:%S", format);
+  }
+  for (; at != std::string_view::npos; at = format.find('%', at + 2)) {
+    if (at + 1 == format.size() ||
+        values::format_directives.find(format[at + 1]) == std::string_view::npos) {
+      fail("the format `{}` has the unknown directive `{}`; after % may come one of {}", format,
+           format.substr(at, 2), values::format_directives);
+    }
+  }
+}
 
 // In the order of Kind.
 const std::vector<std::string>& type_names() {
@@ -102,8 +121,8 @@ std::optional<Moment> loose_moment(std::string_view text, Kind kind) {
     }
     return iso_time(text);
   }
-  const auto written = tables::WrittenDate::read(text);
-  for (const auto order : {tables::DateOrder::dmy, tables::DateOrder::mdy}) {
+  const auto written = values::WrittenDate::read(text);
+  for (const auto order : {values::DateOrder::dmy, values::DateOrder::mdy}) {
     if (const auto day = written ? written->day(order) : std::nullopt) {
       const std::string iso = written->iso_text(*day);
       return written->has_time() ? iso_datetime(iso) : iso_date(iso);

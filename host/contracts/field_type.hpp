@@ -2,11 +2,14 @@
 #pragma once
 
 #include "base/json.hpp"
-#include "contracts/moment.hpp"
+
+#include <assay/values/moment.hpp>
 
 #include <assay/source.h>
 
 namespace assay::contracts {
+
+using values::Moment;
 
 // What a cell means. `text` points into the cell or into `scratch`.
 struct Meaning {

@@ -2,14 +2,19 @@
 
 #include "base/text.hpp"
 #include "schema/decimal.hpp"
-#include "tables/dates.hpp"
 #include "tables/distribution.hpp"
-#include "tables/numbers.hpp"
+
+#include <assay/values/dates.hpp>
+#include <assay/values/numbers.hpp>
 
 #include <cmath>
 
 namespace assay::tables {
 namespace {
+
+using values::is_digit;
+using values::read_numeral;
+using values::WrittenDate;
 
 constexpr size_t top_count = 5;
 constexpr size_t longest_value = 120;
@@ -208,8 +213,9 @@ private:
 
   void add_shape(Json& result) {
     const auto spelled = [&](double point) {
-      return is_dated_ ? Json(Day::from_serial(static_cast<int>(std::floor(point))).iso_text())
-                       : real(point);
+      return is_dated_
+                 ? Json(values::Day::from_serial(static_cast<int>(std::floor(point))).iso_text())
+                 : real(point);
     };
     const bool is_discrete = is_dated_ || !column_.holds(Value::Kind::real);
     if (const auto histogram = distribution_.histogram(is_discrete)) {

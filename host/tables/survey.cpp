@@ -97,7 +97,7 @@ bool ColumnSurvey::add_number(const assay_cell& cell, uint64_t count) {
     widths_differ_ = widths_differ_ || !std::all_of(text.begin(), text.end(), is_digit);
     return true;
   }
-  const auto tally = [&](Numbers& numbers, const Numeral& numeral, bool fits_other_mark) {
+  const auto tally = [&](Numbers& numbers, const values::Numeral& numeral, bool fits_other_mark) {
     numbers.all += count;
     numbers.only_so += fits_other_mark ? 0 : count;
     const bool is_code = !is_stored_number && looks_like_code(text);

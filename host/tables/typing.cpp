@@ -31,8 +31,12 @@ std::optional<Result> as_number(const Typing& typing, const assay_cell& cell,
       (!numeral->unit.empty() && numeral->unit != typing.unit)) {
     return std::nullopt;
   }
-  const auto [value, is_rounded] = number_of(*numeral, as_real);
-  if (is_rounded) {
+  constexpr int64_t exact = int64_t{1} << 53U;
+  const auto integer = numeral->integer();
+  const Value value = integer && (!as_real || *integer < -exact || *integer > exact)
+                          ? Value::of(*integer)
+                          : Value::of(numeral->real());
+  if (!integer && numeral->is_rounded_as_real()) {
     spelling = numeral->digits;
     return Result{value, Remark::rounded};
   }
@@ -109,22 +113,10 @@ Json warning(std::string_view code, std::string_view message, std::string_view h
 
 } // namespace
 
-bool is_missing_marker(std::string_view text) {
-  static constexpr std::array<std::string_view, 20> markers{
-      "",     "n/a", "na", "n.a.", "#n/a", "<na>", "null", "(null)", "\\n",  "nil",
-      "none", "nan", "-",  "--",   "–",    "—",    "?",    ".",      "k.a.", "missing"};
-  constexpr size_t longest_with_padding = 10;
-  return text.size() <= longest_with_padding &&
-         std::find(markers.begin(), markers.end(), ascii_lower(trim(text))) != markers.end();
-}
-
 std::optional<bool> boolean_of(const assay_cell& cell) {
-  if ((cell.size != 4 && cell.size != 5) ||
-      (cell.kind != ASSAY_CELL_UNTYPED && cell.kind != ASSAY_CELL_BOOLEAN)) {
-    return std::nullopt;
-  }
-  const std::string word = ascii_lower(text_of(cell));
-  return word == "true" || word == "false" ? std::optional(word == "true") : std::nullopt;
+  return cell.kind == ASSAY_CELL_UNTYPED || cell.kind == ASSAY_CELL_BOOLEAN
+             ? values::read_boolean(text_of(cell))
+             : std::nullopt;
 }
 
 bool is_unread_number(std::string_view text) {

@@ -3,13 +3,25 @@
 
 #include "base/json.hpp"
 #include "tables/cell.hpp"
-#include "tables/dates.hpp"
-#include "tables/numbers.hpp"
+
+#include <assay/values/dates.hpp>
+#include <assay/values/numbers.hpp>
+#include <assay/values/words.hpp>
 
 #include <functional>
 #include <map>
 
 namespace assay::tables {
+
+using values::DateOrder;
+using values::is_digit;
+using values::is_missing_marker;
+using values::loose_moment_in;
+using values::LooseMoment;
+using values::plain_number;
+using values::read_numeral;
+using values::TimeForm;
+using values::WrittenDate;
 
 // How numbers and dates are written, where cells leave no doubt of it.
 struct Habits {
@@ -155,8 +167,6 @@ private:
   Dates dates_;
 };
 
-// `n/a` and its kin.
-bool is_missing_marker(std::string_view text);
 std::optional<bool> boolean_of(const assay_cell& cell);
 // As "12 kg", or digits of another script.
 bool is_unread_number(std::string_view text);

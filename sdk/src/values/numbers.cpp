@@ -1,12 +1,12 @@
-#include "tables/numbers.hpp"
+#include "scanning.hpp"
 
-#include <fmt/core.h>
+#include <assay/values/numbers.hpp>
 
 #include <algorithm>
 #include <array>
 #include <charconv>
 
-namespace assay::tables {
+namespace assay::values {
 namespace {
 
 using Words = std::initializer_list<std::string_view>;
@@ -35,13 +35,6 @@ std::string_view take_back(std::string_view& text, Words words) {
     }
   }
   return {};
-}
-
-std::string_view take_digits(std::string_view& text) {
-  const std::string_view digits =
-      text.substr(0, std::find_if_not(text.begin(), text.end(), is_digit) - text.begin());
-  text.remove_prefix(digits.size());
-  return digits;
 }
 
 void strip_spaces(std::string_view& text) {
@@ -146,23 +139,6 @@ std::string significant_digits(std::string_view number) {
   return digits.substr(0, digits.find_last_not_of('0') + 1);
 }
 
-// Programs print doubles to 17 digits or more; such text loses nothing.
-bool prints_as(double real, std::string_view number) {
-  if (number.size() <= exact_digits) {
-    return true;
-  }
-  std::array<char, 32> shortest{};
-  const auto [end, error] = std::to_chars(shortest.begin(), shortest.end(), real);
-  if (error == std::errc() && number == std::string_view(shortest.begin(), end)) {
-    return true;
-  }
-  const std::string digits = significant_digits(number);
-  return digits.size() <= exact_digits ||
-         (digits.size() < 800 &&
-          (significant_digits(fmt::format("{:.{}e}", real, digits.size() - 1)) == digits ||
-           significant_digits(fmt::format("{}", real)) == digits));
-}
-
 } // namespace
 
 double PlainNumber::real() const {
@@ -214,6 +190,7 @@ std::optional<Numeral> read_numeral(std::string_view text, char decimal_mark) {
                             (has_plus && whole.size() >= shortest_phone_number);
     return numeral;
   }
+  numeral.is_identifier = has_zero_lead;
   constexpr size_t surely_in_range = 300;
   double real = 0;
   const bool fits =
@@ -221,16 +198,33 @@ std::optional<Numeral> read_numeral(std::string_view text, char decimal_mark) {
   return fits ? std::optional(std::move(numeral)) : std::nullopt;
 }
 
-Number number_of(const Numeral& numeral, bool as_real) {
-  if (int64_t integer = 0; numeral.is_integer && parse(numeral.digits, integer)) {
-    constexpr int64_t exact = int64_t{1} << 53U;
-    return {as_real && integer >= -exact && integer <= exact
-                ? Value::of(static_cast<double>(integer))
-                : Value::of(integer)};
-  }
-  double real = 0;
-  parse(numeral.digits, real);
-  return {Value::of(real == 0 ? 0.0 : real), !prints_as(real, numeral.digits)};
+std::optional<int64_t> Numeral::integer() const {
+  int64_t number = 0;
+  return is_integer && parse(digits, number) ? std::optional(number) : std::nullopt;
 }
 
-} // namespace assay::tables
+double Numeral::real() const {
+  double number = 0;
+  parse(digits, number);
+  return number == 0 ? 0.0 : number; // never -0
+}
+
+// Programs print doubles to 17 digits or more; such text loses nothing.
+bool Numeral::is_rounded_as_real() const {
+  if (digits.size() <= exact_digits) {
+    return false;
+  }
+  const std::string written = significant_digits(digits);
+  if (written.size() <= exact_digits) {
+    return false;
+  }
+  const auto prints_so = [&](auto... precision) {
+    std::array<char, 800> text;
+    const auto [end, error] = std::to_chars(text.begin(), text.end(), real(),
+                                            std::chars_format::scientific, precision...);
+    return error == std::errc() && significant_digits({text.begin(), end}) == written;
+  };
+  return !prints_so() && !prints_so(static_cast<int>(std::min<size_t>(written.size() - 1, 800)));
+}
+
+} // namespace assay::values

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string_view>
 
-namespace assay::contracts {
+namespace assay::values {
 
 // In UTC. One with no zone counts as UTC, and one with no day is on the first day of 1970.
 struct Moment {
@@ -25,7 +25,7 @@ std::optional<Moment> iso_datetime(std::string_view text);
 // By a format such as %d/%m/%Y, as Python's strptime takes it. The C library's has no %f, takes any
 // day up to the 31st, and reads "26" as a year of %Y.
 std::optional<Moment> moment_by_format(std::string_view text, std::string_view format);
-// Throws Error unless `moment_by_format` knows every directive.
-void require_known_directives(std::string_view format);
+// The letters that may follow a % in it.
+constexpr std::string_view format_directives = "YymdjbBaAHIMSfpz%";
 
-} // namespace assay::contracts
+} // namespace assay::values

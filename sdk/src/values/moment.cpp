@@ -1,19 +1,14 @@
-#include "contracts/moment.hpp"
+#include "scanning.hpp"
 
-#include "base/error.hpp"
-#include "base/text.hpp"
-#include "tables/numbers.hpp"
+#include <assay/values/moment.hpp>
 
 #include <array>
 #include <chrono>
 #include <span>
 
-namespace assay::contracts {
+namespace assay::values {
 namespace {
 
-using tables::is_digit;
-
-constexpr std::string_view directives = "YymdjbBaAHIMSfpz%";
 constexpr std::array<std::string_view, 12> months{"january",   "february", "march",    "april",
                                                   "may",       "june",     "july",     "august",
                                                   "september", "october",  "november", "december"};
@@ -26,11 +21,7 @@ class Parser {
 public:
   explicit Parser(std::string_view text) : rest_(text) {}
 
-  bool take(char letter) {
-    const bool found = rest_.starts_with(letter);
-    rest_.remove_prefix(found ? 1 : 0);
-    return found;
-  }
+  bool take(char letter) { return values::take(rest_, letter); }
 
   bool date() {
     return digits(4, 4, year_) && take('-') && digits(2, 2, month_) && take('-') &&
@@ -104,12 +95,9 @@ public:
 
 private:
   bool digits(size_t fewest, size_t most, int& number) {
-    size_t count = 0;
-    for (number = 0; count < most && count < rest_.size() && is_digit(rest_[count]); ++count) {
-      number = number * 10 + (rest_[count] - '0');
-    }
-    rest_.remove_prefix(count);
-    return count >= fewest;
+    const std::string_view found = take_digits(rest_, most);
+    number = value_of(found);
+    return found.size() >= fewest;
   }
 
   bool short_year() {
@@ -120,12 +108,9 @@ private:
 
   bool fraction() {
     constexpr size_t places = 9;
-    const size_t before = rest_.size();
-    const bool found = digits(1, places, nanoseconds_);
-    for (size_t place = before - rest_.size(); place < places; ++place) {
-      nanoseconds_ *= 10;
-    }
-    return found;
+    const std::string_view found = take_digits(rest_, places);
+    nanoseconds_ = fraction_in(found, places);
+    return !found.empty();
   }
 
   bool zone() {
@@ -150,7 +135,7 @@ private:
   bool name(std::span<const std::string_view> names, bool shortened, int& number) {
     for (size_t index = 0; index < names.size(); ++index) {
       const std::string_view wanted = shortened ? names[index].substr(0, 3) : names[index];
-      if (ascii_lower(rest_.substr(0, wanted.size())) == wanted) {
+      if (equal_ignoring_case(rest_.substr(0, wanted.size()), wanted)) {
         rest_.remove_prefix(wanted.size());
         number = static_cast<int>(index) + 1;
         return true;
@@ -198,7 +183,7 @@ std::optional<Moment> moment_by_format(std::string_view text, std::string_view f
     if (letter == ' ') {
       at = std::min(format.size(), format.find_first_not_of(' ', at)) - 1;
     }
-    const bool fits = letter == '%'   ? parser.directive(format[++at])
+    const bool fits = letter == '%'   ? ++at < format.size() && parser.directive(format[at])
                       : letter == ' ' ? parser.spaces()
                                       : parser.take(letter);
     if (!fits) {
@@ -208,17 +193,4 @@ std::optional<Moment> moment_by_format(std::string_view text, std::string_view f
   return parser.finish();
 }
 
-void require_known_directives(std::string_view format) {
-  size_t at = format.find('%');
-  if (at == std::string_view::npos) {
-    fail("the format `{}` has no directive; write it as in %d/%m/%Y %H:%M:%S", format);
-  }
-  for (; at != std::string_view::npos; at = format.find('%', at + 2)) {
-    if (at + 1 == format.size() || directives.find(format[at + 1]) == std::string_view::npos) {
-      fail("the format `{}` has the unknown directive `{}`; after % may come one of {}", format,
-           format.substr(at, 2), directives);
-    }
-  }
-}
-
-} // namespace assay::contracts
+} // namespace assay::values

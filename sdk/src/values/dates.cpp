@@ -1,13 +1,13 @@
-#include "tables/dates.hpp"
+#include "scanning.hpp"
 
-#include "base/text.hpp"
-#include "tables/numbers.hpp"
+#include <assay/values/dates.hpp>
+#include <assay/values/times.hpp>
 
 #include <algorithm>
 #include <array>
 #include <chrono>
 
-namespace assay::tables {
+namespace assay::values {
 namespace {
 
 // Digits, or the name of a month.
@@ -21,20 +21,9 @@ bool is_letter(char letter) {
   return ((letter | 32) >= 'a' && (letter | 32) <= 'z') || (letter & 0x80) != 0;
 }
 
-bool take(std::string_view& text, char letter) {
-  const bool found = text.starts_with(letter);
-  text.remove_prefix(found ? 1 : 0);
-  return found;
-}
-
 inline Part take_number(std::string_view& text) {
-  Part part;
-  const std::string_view head = text.substr(0, 5);
-  for (; part.digits < head.size() && is_digit(head[part.digits]); ++part.digits) {
-    part.number = part.number * 10 + (head[part.digits] - '0');
-  }
-  text.remove_prefix(part.digits);
-  return part;
+  const std::string_view digits = take_digits(text, 5);
+  return {value_of(digits), digits.size()};
 }
 
 std::string_view first_word(std::string_view text) {
@@ -65,10 +54,9 @@ int month_named(std::string_view written) {
   if (written.size() < 3 || written.size() > 10) {
     return 0;
   }
-  const std::string word = ascii_lower(written);
   for (const auto& language : names) {
     const auto fits = [&](std::string_view name) {
-      return name.starts_with(word[0]) && name.starts_with(word);
+      return equal_ignoring_case(name.substr(0, written.size()), written);
     };
     if (const auto* found = std::ranges::find_if(language, fits); found != std::end(language)) {
       return std::any_of(found + 1, std::end(language), fits)
@@ -234,37 +222,23 @@ bool WrittenDate::read_day(std::string_view& text) {
 }
 
 bool WrittenDate::read_time(std::string_view text) {
-  Part hour = take_number(text);
-  const Part minute = take(text, ':') ? take_number(text) : Part{};
-  const bool has_seconds = take(text, ':');
-  const Part second = has_seconds ? take_number(text) : Part{0, 2};
-  const bool has_comma = text.starts_with(',');
-  if (has_seconds && text.size() > 1 && (text[0] == '.' || has_comma) && is_digit(text[1])) {
-    text.remove_prefix(1);
-    fraction_ = text.substr(0, std::ranges::find_if_not(text, is_digit) - text.begin());
-    text.remove_prefix(fraction_.size());
-  }
+  auto clock = take_clock(text);
   const std::string_view ending = text;
-  take(text, ' ');
-  if (text.size() > 1 && (text[1] | 32) == 'm' &&
-      ((text[0] | 32) == 'a' || (text[0] | 32) == 'p')) {
-    if (hour.number < 1 || hour.number > 12) {
-      return false;
-    }
-    hour.number = hour.number % 12 + ((text[0] | 32) == 'p' ? 12 : 0);
-    text = trim(text.substr(2));
+  if (!clock || !take_day_half(text, *clock)) {
+    return false;
   }
-  if (!read_zone(text, form_) || hour.digits == 0 || hour.number > 23 || minute.digits != 2 ||
-      minute.number > 59 || second.digits != 2 || second.number > 60) {
+  take(text, ' ');
+  if (!read_zone(text, form_)) {
     return false;
   }
   const bool has_iso_zone =
       ending.empty() || ending == "Z" ||
       (ending.size() == 6 && ending[3] == ':' && (ending[0] == '+' || ending[0] == '-'));
-  is_iso_ = is_iso_ && hour.digits == 2 && has_iso_zone && !has_comma;
-  minutes_ = hour.number * 60 + minute.number;
-  seconds_ = second.number;
-  form_.has_seconds = has_seconds;
+  is_iso_ = is_iso_ && clock->hour_digits == 2 && has_iso_zone && !clock->has_comma;
+  minutes_ = clock->hours * 60 + clock->minutes;
+  seconds_ = clock->seconds;
+  fraction_ = clock->fraction;
+  form_.has_seconds = clock->has_seconds;
   form_.fraction_digits = fraction_.size();
   return true;
 }
@@ -312,18 +286,12 @@ LooseMoment loose_moment_in(std::string_view text) {
   const auto is_year = [](const Part& part) {
     return part.digits == 4 && part.number >= 1900 && part.number < 2100;
   };
+  if (read_time_of_day(text) || read_duration(text)) {
+    const bool is_padded = text.find(':') == 2 && is_digit(text.front()) && is_digit(text.back());
+    return is_padded ? LooseMoment::sorts_right : LooseMoment::sorts_wrong;
+  }
   take_weekday(text);
   const Part first = take_part(text);
-  if (first.digits > 0 && first.digits <= 2 && take(text, ':')) {
-    const bool has_minutes =
-        take_number(text).digits == 2 && (!take(text, ':') || take_number(text).digits == 2);
-    const std::string ending = ascii_lower(trim(text.substr(0, 4)));
-    if (!has_minutes || !(ending.empty() || ending == "am" || ending == "pm")) {
-      return LooseMoment::none;
-    }
-    return first.digits == 2 && ending.empty() ? LooseMoment::sorts_right
-                                               : LooseMoment::sorts_wrong;
-  }
   if (is_year(first) && text.starts_with("年")) {
     return LooseMoment::sorts_wrong;
   }
@@ -373,4 +341,4 @@ std::string Day::iso_text() const {
           ones_of(day)};
 }
 
-} // namespace assay::tables
+} // namespace assay::values

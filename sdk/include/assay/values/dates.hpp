@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-namespace assay::tables {
+namespace assay::values {
 
 enum class DateOrder : uint8_t { unknown, dmy, mdy, ymd };
 
@@ -80,4 +80,4 @@ enum class LooseMoment : uint8_t { none, sorts_right, sorts_wrong };
 // otherwise.
 LooseMoment loose_moment_in(std::string_view text);
 
-} // namespace assay::tables
+} // namespace assay::values

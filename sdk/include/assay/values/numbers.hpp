@@ -1,16 +1,16 @@
 // Numbers as people write them.
 #pragma once
 
-#include "tables/value.hpp"
+#include <assay/values/ascii.hpp>
 
+#include <cstdint>
 #include <optional>
+#include <string>
 
-namespace assay::tables {
+namespace assay::values {
 
 // A double keeps this many digits, whatever they are.
 constexpr size_t exact_digits = 15;
-
-inline bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
 // A number that needs no thought: an optional minus, at most 15 digits with no zero leading them,
 // and perhaps a decimal mark.
@@ -49,15 +49,15 @@ struct Numeral {
   bool is_grouped = false;
   // Digits that a number would lose: a leading zero, a phone number's plus, or more than 64 bits.
   bool is_identifier = false;
+
+  // Nothing unless it is written as an integer and fits.
+  std::optional<int64_t> integer() const;
+  // The nearest double.
+  double real() const;
+  // Whether that loses digits.
+  bool is_rounded_as_real() const;
 };
 // Takes signs, accountants' brackets, a unit, and thousands marks in their right places.
 std::optional<Numeral> read_numeral(std::string_view text, char decimal_mark);
 
-struct Number {
-  Value value;
-  bool is_rounded = false;
-};
-// With `as_real`, a whole number is a real too unless that would round it. Not for an identifier.
-Number number_of(const Numeral& numeral, bool as_real);
-
-} // namespace assay::tables
+} // namespace assay::values
