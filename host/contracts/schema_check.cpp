@@ -132,7 +132,7 @@ Json check_document(const JobContext& context, const Offering& format, const Inp
   const Offering* own_format = schema_file(context, binding.schema_path).own_format;
   if (own_format == nullptr) {
     PluginCall call(context, format, input, binding.reading);
-    const Json facts = schema::check_file(context, format, call, binding.reading,
+    const Json facts = schema::check_file(context, format, call, as_written(binding.reading),
                                           binding.schema_path, binding.formats, binding.author);
     if (facts["documents"].count() == 0 && !call.findings().has_faults() &&
         format.details["records"].is_true()) {

@@ -1,6 +1,7 @@
 #include "contracts/table_file.hpp"
 
 #include "base/text.hpp"
+#include "contracts/binding.hpp"
 #include "tables/names.hpp"
 #include "workers/documents.hpp"
 
@@ -12,7 +13,7 @@ namespace {
 class SourceFile final : public TableFile {
 public:
   SourceFile(const JobContext& context, const std::string& path, const Json& reading)
-      : context_(context), file_(context, path, reading) {}
+      : context_(context), file_(context, path, as_written(reading)) {}
 
   std::vector<std::string> tables() override { return file_.tables(); }
   std::vector<tables::ColumnName> columns(uint32_t table) override {

@@ -23,9 +23,7 @@ public:
       if (watch.has_met_one(row, blank)) {
         return;
       }
-      if (blank) {
-        sorter_.count_blank(row);
-      } else if (sorter_.is_data(row)) {
+      if (blank ? sorter_.is_blank_data(row) : sorter_.is_data(row)) {
         add(row);
       }
     });

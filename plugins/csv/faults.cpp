@@ -113,6 +113,11 @@ void report_fault(const sdk::Call& call, const Layout& layout, const Fault& faul
     message = "text follows this closing quote, expected a separator or the end of the line";
     finding.help = "double each quote inside a quoted cell; if quotes are plain text in this "
                    "file, set the quote option to none";
+  } else if (fault.kind == Fault::Kind::rows_in_cell) {
+    finding.code = "csv.rows-in-cell";
+    message = "a quoted cell of this row holds lines that look like whole rows";
+    finding.help = "if they are rows, set the quote option to none; if they are its text, set it "
+                   "to the quote character";
   } else {
     finding.code = "csv.stray-quote";
     message = "a quote inside an unquoted cell was read as plain text";

@@ -6,8 +6,16 @@
 namespace assay::csv {
 
 struct Fault {
-  enum class Kind { short_row, cut_row, long_row, unclosed_quote, text_after_quote, stray_quote };
-  static constexpr size_t kind_count = 6;
+  enum class Kind {
+    short_row,
+    cut_row,
+    long_row,
+    unclosed_quote,
+    text_after_quote,
+    stray_quote,
+    rows_in_cell
+  };
+  static constexpr size_t kind_count = 7;
 
   Kind kind;
   size_t offset;
@@ -15,7 +23,7 @@ struct Fault {
   uint64_t record = 0; // from 1
 
   bool is_ragged() const { return kind <= Kind::long_row; }
-  bool is_error() const { return kind != Kind::stray_quote; }
+  bool is_error() const { return kind < Kind::stray_quote; }
 };
 
 // The worst thing about a record, in a table of this width.

@@ -126,9 +126,25 @@ void find_closing_total(std::string_view bytes, const Sample& sample, Layout& la
 }
 
 bool hardly_uses_quotes(const Sample& sample) {
-  const auto quoted = std::count_if(sample.places.begin(), sample.places.end(),
-                                    [](auto& place) { return place.has_quoted_cell; });
+  const auto quoted = std::ranges::count_if(sample.places, [&](const Sample::Place& place) {
+    return place.has_quoted_cell && !holds_rows(place.text, sample.width, sample.dialect.delimiter);
+  });
   return !sample.places[sample.header].has_quoted_cell && quoted * 10 < std::ssize(sample.places);
+}
+
+bool has_cell_of_several_lines(const Sample& sample) {
+  return std::ranges::any_of(sample.places, [&](const Sample::Place& place) {
+    return place.text.find_first_of("\r\n") != std::string_view::npos &&
+           !holds_rows(place.text, sample.width, sample.dialect.delimiter);
+  });
+}
+
+bool spaces_its_separators(std::string_view bytes, const Layout& layout) {
+  Record header;
+  Tokenizer(bytes, layout.dialect).read(layout.header_begin, header);
+  return header.width > 1 &&
+         std::all_of(header.cells.begin() + 1, header.cells.end(),
+                     [&](const Cell& cell) { return bytes[cell.begin - 1] == ' '; });
 }
 
 void take_header_levels(const Sample& sample, Layout& layout) {
@@ -241,6 +257,9 @@ Layout::Layout(std::string_view bytes, const Options& options, Use use)
   }
   quotes_may_be_text = dialect.delimiter == '\t' && !options.quote && width() > 1 &&
                        hardly_uses_quotes(found.sample);
+  quotes_may_hold_rows = !options.quote && !has_cell_of_several_lines(found.sample);
+  has_spaced_separators = options.as_written && spaces_its_separators(bytes, *this);
+  text_end = bytes.substr(0, data_end).find_last_not_of("\r\n") + 1;
 }
 
 } // namespace assay::csv

@@ -24,6 +24,7 @@ struct Layout {
   uint64_t header_line = 0; // 0: there is no header
   size_t data_begin = 0;
   size_t data_end = 0;
+  size_t text_end = 0;        // only line ends follow
   uint64_t records_above = 0; // the data: the header and the lines before it
   uint64_t records_below = 0;
   size_t sample_end = 0; // no byte after this one bore on the dialect
@@ -33,7 +34,9 @@ struct Layout {
   size_t units_row = SIZE_MAX;     // where the first row starts, if it holds units
   bool header_is_given = false;    // by an option
   bool header_has_fault = false;
-  bool quotes_may_be_text = false; // tab-separated, and the first rows hardly use quotes
+  bool quotes_may_be_text = false;    // tab-separated, and the first rows hardly use quotes
+  bool quotes_may_hold_rows = false;  // nothing shows that cells are meant to span lines
+  bool has_spaced_separators = false; // as in "id, name"
 
   // What was inferred and is worth telling.
   std::optional<char> rival_delimiter;

@@ -52,7 +52,9 @@ bool has_extension(std::string_view path, std::string_view extension) {
 
 } // namespace
 
-Options::Options(const sdk::Call& call) : whole_rows(call.flag_setting("read.whole_rows")) {
+Options::Options(const sdk::Call& call)
+    : whole_rows(call.flag_setting("read.whole_rows")),
+      as_written(call.flag_setting("read.as_written")) {
   if (const auto value = call.setting("read.delimiter")) {
     delimiter = parse_delimiter(*value);
   }

@@ -18,6 +18,8 @@ struct Options {
   Totals totals = Totals::unsaid;
   // A short row's cells may have slipped into other columns, so a host that masks leaves it out.
   bool whole_rows = false;
+  // For a contract: cells keep their padding, and a row with no values is a row.
+  bool as_written = false;
 };
 
 // For messages, such as "semicolon". Empty unless it is one of those that are detected.

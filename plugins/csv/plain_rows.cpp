@@ -85,8 +85,10 @@ template <bool WritesEnds> HWY_INLINE PlainRun scan_blocks(const PlainScan scan)
     const uint64_t quoted = running_parity(quotes) ^ inside;
     inside = 0 - (quoted >> 63U);
     const uint64_t delimiters = bits_of(block, scan.dialect.delimiter) & ~quoted;
-    const uint64_t returns = bits_of(block, '\r') & ~quoted;
-    const uint64_t feeds = bits_of(block, '\n') & ~quoted;
+    const uint64_t all_returns = bits_of(block, '\r');
+    const uint64_t all_feeds = bits_of(block, '\n');
+    const uint64_t returns = all_returns & ~quoted;
+    const uint64_t feeds = all_feeds & ~quoted;
     const uint64_t separators = delimiters | returns | feeds;
     const uint64_t opening = quotes & quoted;
     const uint64_t closing = quotes & ~quoted;
@@ -95,6 +97,9 @@ template <bool WritesEnds> HWY_INLINE PlainRun scan_blocks(const PlainScan scan)
 
     odd = (opening & ~after(separators | closing, may_open_carry)) |
           (after_closing & ~(separators | opening));
+    if (!WritesEnds && scan.single_lines) {
+      odd |= (all_returns | all_feeds) & quoted;
+    }
     if (scan.dialect.backslash_escapes) {
       odd |= (bits_of(block, '\\') & quoted) | (after_closing & opening);
     }

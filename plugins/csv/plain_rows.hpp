@@ -24,6 +24,7 @@ struct PlainScan {
   // Null, or room for `limit - begin + separator_slack` entries. Gets the end of each cell, counted
   // from `begin`.
   uint32_t* cell_ends = nullptr;
+  bool single_lines = false; // a row with a line end between quotes is not plain
 };
 
 constexpr size_t separator_slack = 64;

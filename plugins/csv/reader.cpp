@@ -13,19 +13,25 @@ namespace {
 constexpr size_t npos = std::string_view::npos;
 constexpr size_t stretch_size = size_t{1} << 20U;
 
+// Masking needs every row; a filter or a contract wants the rows that a query would see.
+bool wants_data_only(const sdk::Call& call) {
+  return call.flag_setting("read.data_only") || Options(call).as_written;
+}
+
 // Delivers the rows of the range that end before `damage`. False after reporting an error.
 bool write_rows(const sdk::Call& call, const Layout& layout, assay_range range, size_t damage,
                 sdk::EventWriter& events) {
   RowWalker walker(call, layout);
-  // Masking needs every row; a filter wants the rows that a query would see.
-  const bool data_only = call.flag_setting("read.data_only");
+  const bool data_only = wants_data_only(call);
   RowSorter sorter(call, layout, walker);
   SecondTableWatch watch(call.bytes(), layout, range.begin);
   const auto keep = [&](std::string_view text) { return sdk::view(events.keep(text)); };
   const auto write_row = [&](const auto& row) {
     const bool blank = is_blank(row);
-    if (row.end >= damage || watch.has_met_one(row, blank) || blank ||
-        row.width != layout.width() || (data_only && !sorter.is_data(row))) {
+    if (row.end >= damage || watch.has_met_one(row, blank) || row.width != layout.width()) {
+      return;
+    }
+    if (blank ? !data_only || !sorter.is_blank_data(row) : data_only && !sorter.is_data(row)) {
       return;
     }
     events.add({ASSAY_EVENT_OBJECT_BEGIN, 0, {}, {}, row.begin, row.begin, row.begin});
@@ -95,8 +101,9 @@ void read(const sdk::Call& call, sdk::EventWriter& events) {
   }
   const Survey found = survey(call, layout, piece_bytes(call));
   report_unkeyed(call, layout);
-  if (call.flag_setting("read.data_only")) {
+  if (wants_data_only(call)) {
     report_reading(call, layout);
+    report_rows_in_cells(call, layout, found.faults);
   }
   const Fault* fault = found.faults.first_error();
   const size_t damage =
@@ -120,12 +127,17 @@ std::vector<assay_range> split(const sdk::Call& call, uint64_t target_bytes) {
   }
   const Dialect detected = layout.dialect;
   Survey found = survey(call, layout, target_bytes);
-  return found.is_clean() && layout.dialect == detected ? std::move(found.pieces)
-                                                        : std::vector<assay_range>();
+  const bool is_plain = found.is_clean() && layout.dialect == detected &&
+                        found.faults.total(Fault::Kind::rows_in_cell) == 0;
+  return is_plain ? std::move(found.pieces) : std::vector<assay_range>();
 }
 
 void read_range(const sdk::Call& call, assay_range range, sdk::EventWriter& events) {
-  write_rows(call, Layout(call.bytes(), Options(call)), range, npos, events);
+  const Layout layout(call.bytes(), Options(call));
+  if (range.begin == layout.data_begin && wants_data_only(call)) {
+    report_reading(call, layout);
+  }
+  write_rows(call, layout, range, npos, events);
 }
 
 } // namespace assay::csv

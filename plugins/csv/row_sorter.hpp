@@ -20,11 +20,17 @@ public:
 
   const OddRows& odd() const { return odd_; }
 
-  template <typename Row> void count_blank(const Row& row) {
+  // Only a contract takes a blank row for data, and only one that is as wide as the table.
+  template <typename Row> bool is_blank_data(const Row& row) {
+    const bool may_be_record = row.width == layout_.width() && row.begin < layout_.text_end;
+    if (may_be_record && options_.as_written) {
+      return true;
+    }
     odd_.blank.add(row.begin);
-    if (row.width == layout_.width()) {
+    if (may_be_record) {
       odd_.without_values.add(row.begin);
     }
+    return false;
   }
 
   template <typename Row> [[gnu::always_inline]] bool is_data(const Row& row) {

@@ -61,7 +61,8 @@ class RowWalker {
 public:
   RowWalker(const sdk::Call& call, const Layout& layout)
       : bytes_(call.bytes().substr(0, layout.data_end)), layout_(layout),
-        tokenizer_(bytes_, layout.dialect), scan_plain_(plain_scanner(call)) {}
+        tokenizer_(bytes_, layout.dialect), scan_plain_(plain_scanner(call)),
+        keeps_padding_(Options(call).as_written) {}
 
   // Calls `visit` with each record that starts in the range, and returns where the next one starts.
   template <typename Visit> size_t walk(assay_range range, Visit visit) {
@@ -96,14 +97,29 @@ public:
       const std::string_view text = tokenizer_.text(cell, scratch_);
       return text.data() == scratch_.data() ? keep(text) : text;
     }
+    if (keeps_padding_ && row.may_be_padded && !cell.quoted && cell.begin < cell.end) {
+      return with_padding(cell, row.begin, row.end);
+    }
     return cell.between_quotes(bytes_.data());
   }
 
 private:
+  std::string_view with_padding(Cell cell, size_t row_begin, size_t row_end) const {
+    while (!layout_.has_spaced_separators && cell.begin > row_begin &&
+           layout_.dialect.is_padding(bytes_[cell.begin - 1])) {
+      --cell.begin;
+    }
+    while (cell.end < row_end && layout_.dialect.is_padding(bytes_[cell.end])) {
+      ++cell.end;
+    }
+    return cell.between_quotes(bytes_.data());
+  }
+
   std::string_view bytes_;
   const Layout& layout_;
   Tokenizer tokenizer_;
   PlainScanner scan_plain_;
+  bool keeps_padding_;
   std::unique_ptr<uint32_t[]> ends_ =
       std::make_unique_for_overwrite<uint32_t[]>(plain_stretch_size + separator_slack);
   Record record_;

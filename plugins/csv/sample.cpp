@@ -50,8 +50,8 @@ void Sample::read_rows(std::string_view bytes, size_t begin) {
       }
       row.cells.push_back(text);
     }
-    places.push_back(
-        {record.begin, record.next, record.fault, record.stray_quote.has_value(), has_quoted_cell});
+    places.push_back({record.begin, record.next, record.fault, record.stray_quote.has_value(),
+                      has_quoted_cell, bytes.substr(record.begin, record.end - record.begin)});
   }
 }
 

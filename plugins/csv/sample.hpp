@@ -21,6 +21,7 @@ struct Sample {
     std::optional<QuoteFault> fault;
     bool stray_quote;
     bool has_quoted_cell;
+    std::string_view text;
   };
 
   size_t data_rows() const { return rows.empty() ? 0 : rows.size() - header - 1; }

@@ -97,6 +97,7 @@ void Source::scan(uint32_t /*table*/, std::span<const uint32_t> columns,
     return;
   }
   report_reading(call_, layout_);
+  report_rows_in_cells(call_, layout_, surveyed().faults);
   const OddRows odd = scan_cells(call_, layout_, surveyed(), columns, sink);
   if (odd.second_tables.count == 0) {
     report_table_doubts(call_, layout_, odd.doubted_tables.first);

@@ -57,7 +57,8 @@ public:
     size_t checked = begin;
     while (piece.end < limit && piece.bad_byte == npos) {
       const PlainRun run = scan_plain_({bytes_, layout_.dialect, layout_.width(), piece.end,
-                                        std::min(limit, piece.end + plain_stretch_size)});
+                                        std::min(limit, piece.end + plain_stretch_size), nullptr,
+                                        layout_.quotes_may_hold_rows});
       piece.records += run.rows;
       piece.end = run.next;
       if (run.rows == 0) {
@@ -77,7 +78,13 @@ private:
     tokenizer_.read(piece.end, record);
     piece.end = record.next;
     ++piece.records;
-    if (auto fault = fault_in(record, layout_.width(), layout_.dialect)) {
+    auto fault = fault_in(record, layout_.width(), layout_.dialect);
+    if (layout_.quotes_may_hold_rows && !(fault && fault->is_error()) &&
+        holds_rows(bytes_.substr(record.begin, record.end - record.begin), layout_.width(),
+                   layout_.dialect.delimiter)) {
+      fault = {Fault::Kind::rows_in_cell, record.begin, record.width};
+    }
+    if (fault) {
       fault->record = piece.records;
       piece.faults.add(*fault);
     }
@@ -140,16 +147,18 @@ Survey survey_as_it_is(const sdk::Call& call, const Layout& layout, size_t piece
 std::vector<Dialect> other_quotings(std::string_view bytes, const Layout& layout,
                                     const FaultList& faults) {
   const bool has_text_after = faults.total(Fault::Kind::text_after_quote) > 0;
-  if (layout.unusual_quoting ||
-      (!has_text_after && faults.total(Fault::Kind::unclosed_quote) == 0)) {
+  const bool has_unclosed = faults.total(Fault::Kind::unclosed_quote) > 0;
+  if (layout.unusual_quoting) {
     return {};
   }
   std::vector<Dialect> others;
-  if (bytes.substr(0, layout.data_begin).find('\\') == npos) {
+  if ((has_text_after || has_unclosed) && bytes.substr(0, layout.data_begin).find('\\') == npos) {
     others.push_back({layout.dialect.delimiter, layout.dialect.quote, true});
   }
   // A file that is cut off inside a quoted cell must not pass as one with no quoting.
-  if (layout.quotes_may_be_text && (has_text_after || is_line_end(bytes.back()))) {
+  if (layout.quotes_may_be_text &&
+      (has_text_after ||
+       (has_unclosed ? is_line_end(bytes.back()) : faults.total(Fault::Kind::rows_in_cell) > 0))) {
     others.push_back({layout.dialect.delimiter, no_quote});
   }
   return others;
@@ -176,6 +185,13 @@ void FaultList::append(const FaultList& later, uint64_t records_before) {
   }
   for (size_t kind = 0; kind < totals.size(); ++kind) {
     totals_[kind] = totals[kind] + later.totals_[kind];
+  }
+}
+
+void report_rows_in_cells(const sdk::Call& call, const Layout& layout, const FaultList& faults) {
+  const auto first = std::ranges::find(faults.kept(), Fault::Kind::rows_in_cell, &Fault::kind);
+  if (first != faults.kept().end()) {
+    report_fault(call, layout, *first, ASSAY_SEVERITY_WARNING, faults.total(first->kind));
   }
 }
 

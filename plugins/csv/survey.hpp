@@ -36,6 +36,8 @@ struct Survey {
   bool is_clean() const { return !bad_byte && faults.first_error() == nullptr; }
 };
 
+void report_rows_in_cells(const sdk::Call& call, const Layout& layout, const FaultList& faults);
+
 PlainScanner plain_scanner(const sdk::Call& call);
 size_t piece_bytes(const sdk::Call& call);
 

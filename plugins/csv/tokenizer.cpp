@@ -36,6 +36,20 @@ std::optional<size_t> previous_line(std::string_view bytes, size_t floor, size_t
   return offset;
 }
 
+bool holds_rows(std::string_view record, size_t width, char delimiter) {
+  size_t separators = 0;
+  for (size_t begin = 0, end = 0; begin < record.size(); begin = end) {
+    end = next_line(record, begin);
+    if (static_cast<size_t>(std::ranges::count(record.substr(begin, end - begin), delimiter)) + 1 !=
+        width) {
+      return false;
+    }
+    separators += begin > 0 ? width - 1 : 0;
+  }
+  // An address of two lines may well have a comma or two in each.
+  return separators >= (delimiter == '\t' ? 1 : 4);
+}
+
 bool Record::is_blank() const {
   const auto is_empty = [&](const Cell& cell) { return cell.is_empty_in_row_of(width); };
   return !fault && cells.size() == width && std::all_of(cells.begin(), cells.end(), is_empty);

@@ -89,6 +89,9 @@ private:
   std::array<bool, 256> special_{};
 };
 
+// Whether the text of one record would be several rows of this width if its quotes were plain text.
+bool holds_rows(std::string_view record, size_t width, char delimiter);
+
 // Without the spaces and tabs around it.
 inline std::string_view trimmed(std::string_view text) {
   constexpr Dialect dialect;

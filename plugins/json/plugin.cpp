@@ -20,6 +20,8 @@ extensions = [".json", ".geojson", ".topojson", ".jsonld", ".ipynb", ".har", ".s
               ".avsc", ".webmanifest"]
 text = true
 offers = ["validator", "reader", "source"]
+options = []
+leaves_out = ["json.not-an-object", "json.repeated-key"]
 proves = "The file is exactly one JSON value by RFC 8259, in UTF-8."
 advice = "Correct the text at the place shown, or preview the json_syntax repair."
 
@@ -28,6 +30,8 @@ extensions = [".jsonl", ".ndjson", ".geojsonl"]
 text = true
 records = true
 offers = ["validator", "reader", "source"]
+options = []
+leaves_out = ["json.not-an-object", "json.repeated-key"]
 proves = "Each line that is not blank is exactly one JSON value by RFC 8259, in UTF-8."
 advice = "Correct or remove the lines shown; the other lines are sound."
 

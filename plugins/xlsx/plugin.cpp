@@ -19,6 +19,15 @@ companions = ["xml/xerces.so"]
 [formats.xlsx]
 extensions = [".xlsx", ".xlsm", ".xltx", ".xltm"]
 accepts = ["zip", "ole"]
+options = ["header_row", "totals"]
+reads_past = ["xlsx.cell-value"]
+leaves_out = ["xlsx.footer", "xlsx.formula-without-value", "xlsx.repeated-header", "xlsx.title",
+              "xlsx.units-row"]
+source_codes = ["xlsx.date-range", "xlsx.empty", "xlsx.footer", "xlsx.header-is-data",
+                "xlsx.hidden-rows", "xlsx.hidden-sheet", "xlsx.leap-day", "xlsx.merged-cells",
+                "xlsx.merged-header", "xlsx.repeated-header", "xlsx.second-table",
+                "xlsx.side-by-side", "xlsx.title", "xlsx.totals-row", "xlsx.units-row",
+                "xlsx.unnamed-column"]
 offers = ["validator", "source"]
 proves = "Every part unpacks, the XML parts are well formed, and each sheet's cells can be read; formulas are not calculated."
 advice = "Restore the workbook from a backup, or open it in Excel, let it repair the file and save a copy."

@@ -6,6 +6,7 @@
 #include "xlsx/values.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace assay::xlsx {
 namespace {
@@ -46,6 +47,10 @@ bool has_total_label(const Row& row, Cells cells, Epoch epoch, const Table& tabl
   return common::is_labelled_total(grid) || (has_subtotals && common::is_subtotal(grid));
 }
 
+uint32_t last_row_of(const Block& block) {
+  return block.rows.empty() ? 0 : block.rows.back().row.number;
+}
+
 // Turns blocks into batches of the columns asked for. Blocks may come on several threads at once.
 class Delivery {
 public:
@@ -63,11 +68,15 @@ public:
     return column < slots_.size() && slots_[column] != not_asked;
   }
 
-  void deliver(const Block& block, uint64_t part, const MergedLabels& labels) {
+  // `above` is the last row of the blocks before this one.
+  void deliver(const Block& block, uint64_t part, uint32_t above, const MergedLabels& labels) {
     sdk::BatchWriter batch(sink_, width_, part, ASSAY_PLACES_ARE_ROWS);
     Notes notes;
     std::vector<Cell> filled;
     block.for_each_row(workbook_.strings(), [&](const Row& row, Cells cells) {
+      if (as_written_) {
+        add_blank_rows(std::exchange(above, row.number), row.number, batch);
+      }
       if (is_data(row, cells, notes)) {
         if (!labels.empty()) {
           cells = filled = labels.filled(row.number, cells);
@@ -85,6 +94,14 @@ public:
 
 private:
   static constexpr uint32_t not_asked = UINT32_MAX;
+
+  // Those between two rows that have cells, within the table.
+  void add_blank_rows(uint32_t above, uint32_t below, sdk::BatchWriter& batch) const {
+    const bool is_within = above > 0 && above >= table_.header.last && below <= table_.last_row;
+    for (uint32_t row = above + 1; is_within && row < below; ++row) {
+      batch.end_row(row);
+    }
+  }
 
   bool repeats_header(Cells cells) const {
     const auto& header = table_.header_cells;
@@ -105,7 +122,7 @@ private:
           return cell.kind == Kind::text && trimmed(cell.text).empty();
         });
     if (is_blank) {
-      return false;
+      return as_written_ && row.number > table_.header.last && row.number <= table_.last_row;
     }
     if (row.number < table_.header.first) {
       if (!table_.header.is_given) {
@@ -144,7 +161,8 @@ private:
       } else if (const uint32_t slot = slots_[cell.column]; slot != not_asked) {
         Value value = value_of(cell, workbook_.epoch(), spelling);
         if (cell.kind == Kind::text && drops_padding_) {
-          value.text = trimmed(value.text);
+          const std::string_view bare = trimmed(value.text);
+          value.text = as_written_ && !bare.empty() ? value.text : bare;
           value.kind = value.text.empty() ? ASSAY_CELL_NULL : value.kind;
         }
         batch.set(slot, value.kind,
@@ -163,6 +181,8 @@ private:
   size_t width_;
   // With no header, the sheet is read as it stands.
   bool drops_padding_ = table_.header.last > 0;
+  // For a contract: cells keep their padding, and a row with no values is a row.
+  bool as_written_ = workbook_.package().call().flag_setting("read.as_written");
   TotalsRule totals_ = totals_rule(workbook_.package().call());
   std::vector<uint32_t> slots_; // by the sheet's column
   std::mutex mutex_;
@@ -224,11 +244,15 @@ void Source::scan(uint32_t index, std::span<const uint32_t> columns, const assay
   }
   if (table->blocks && sink.in_order == 0) {
     call_.parallel(table->blocks->size(), [&](uint64_t part, uint32_t) {
-      delivery.deliver((*table->blocks)[part], part, labels);
+      const uint32_t above = part == 0 ? 0 : last_row_of((*table->blocks)[part - 1]);
+      delivery.deliver((*table->blocks)[part], part, above, labels);
     });
   } else {
     uint64_t next_part = 0;
-    for_each_block([&](const Block& block) { delivery.deliver(block, next_part++, labels); });
+    uint32_t above = 0;
+    for_each_block([&](const Block& block) {
+      delivery.deliver(block, next_part++, std::exchange(above, last_row_of(block)), labels);
+    });
   }
   call_.fact("header_row", table->header.last);
   delivery.notes().report(call_, sheet.name, Notes::Reader::source);
