@@ -11,6 +11,7 @@
 #include "base/text.hpp"
 #include "os/parallel.hpp"
 #include "policy/reading.hpp"
+#include "tables/provider.hpp"
 #include "workers/documents.hpp"
 #include "workers/host.hpp"
 
@@ -84,9 +85,20 @@ std::string text_diff(const JobContext& context, const std::array<Input, 2>& inp
   return hunks.empty() ? "" : fmt::format("--- {}\n+++ {}\n{}", left.name(), right.name(), hunks);
 }
 
-Message compare_job(JobContext& context, Message request) {
-  const std::array inputs{context.open(request.body["left"].text()),
-                          context.open(request.body["right"].text())};
+struct CompareJob {
+  std::string left;
+  std::string right;
+  ReadingOptions reading;
+};
+
+struct Comparison {
+  Json result;
+  std::string text_diff{};
+  std::vector<std::string> formats{};
+};
+
+Comparison compare_bytes(JobContext& context, const CompareJob& job) {
+  const std::array inputs{context.open(job.left), context.open(job.right)};
   for (const Input& input : inputs) {
     require_allowed_size(context, input);
   }
@@ -94,34 +106,36 @@ Message compare_job(JobContext& context, Message request) {
   parallel_for(
       2, [&](uint64_t side, uint32_t) { hashes.at(side) = sha256_of(context, inputs.at(side)); });
   const bool identical = hashes[0] == hashes[1];
-  Message reply{Json::object({{"left", inputs[0].name()},
-                              {"right", inputs[1].name()},
-                              {"left_sha256", hashes[0]},
-                              {"right_sha256", hashes[1]},
-                              {"identical", identical},
-                              {"left_size_bytes", inputs[0].bytes().size()},
-                              {"right_size_bytes", inputs[1].bytes().size()},
-                              {"text_diff", ""},
-                              {"text_diff_truncated", false}})};
+  Comparison reply{Json::object({{"left", inputs[0].name()},
+                                 {"right", inputs[1].name()},
+                                 {"left_sha256", hashes[0]},
+                                 {"right_sha256", hashes[1]},
+                                 {"identical", identical},
+                                 {"left_size_bytes", inputs[0].bytes().size()},
+                                 {"right_size_bytes", inputs[1].bytes().size()},
+                                 {"text_diff", ""},
+                                 {"text_diff_truncated", false}})};
   try {
     if (!identical) {
-      reply.bytes =
-          text_diff(context, inputs, ReadingRules(context.policy(), request.body["read"]));
+      reply.text_diff =
+          text_diff(context, inputs, ReadingRules(context.policy(), job.reading.to_json()));
     }
-    if (!identical && reply.bytes.empty()) {
-      reply.body.set("note", "the files differ only in masked values, or in their encoding");
+    if (!identical && reply.text_diff.empty()) {
+      reply.result.set("note", "the files differ only in masked values, or in their encoding");
     }
   } catch (const NoDiff& reason) {
-    reply.body.set("text_diff", nullptr);
-    reply.body.set("note", reason.note);
+    reply.result.set("text_diff", nullptr);
+    reply.result.set("note", reason.note);
   }
   for (const Input& input : inputs) {
     const Offering* format = identify(context.catalog(), input).format;
-    reply.body.slot("formats").push(format != nullptr ? format->name : "");
+    reply.formats.push_back(format != nullptr ? format->name : "");
     input.require_unchanged();
   }
   return reply;
 }
+
+const Job compare_job{"file comparison", compare_bytes};
 
 // Two files that differ, compared by what they hold.
 class Meaning {
@@ -136,7 +150,8 @@ public:
 
   // Null if the two formats cannot be compared.
   Json summary() const {
-    const bool are_tables = holds_tables(before_.format) && holds_tables(after_.format);
+    const bool are_tables =
+        tables::holds_tables(before_.format) && tables::holds_tables(after_.format);
     const bool are_documents = before_.format.offers("reader") && after_.format.offers("reader");
     const bool are_records =
         before_.format.details["records"].is_true() || after_.format.details["records"].is_true();
@@ -165,7 +180,7 @@ private:
   }
 
   Json of_tables() const {
-    HostRunner runner(host_, control_);
+    const Runner runner(host_, control_);
     const TableSet olds(runner, before_.file, before_.format);
     const TableSet news(runner, after_.file, after_.format);
     Account account;
@@ -195,7 +210,7 @@ private:
 
   Json of_documents(bool may_be_tables) const {
     Json paths = compare_documents(host_, control_, before_.file.path, after_.file.path,
-                                   after_.file.arguments);
+                                   after_.file.reading);
     Account account;
     account.add_document(paths["before"], paths["after"], paths);
     Json result = told(account, "document");
@@ -236,25 +251,20 @@ private:
 
 Json compare_files(Host& host, Control& control, const std::string& left, const std::string& right,
                    const Json& arguments) {
-  Message reply = host.workers().run(
-      compare_job,
-      {Json::object({{"left", left}, {"right", right}, {"read", reading_arguments(arguments)}})},
-      control);
-  if (!reply.bytes.empty()) {
-    reply.body.set("text_diff", std::move(reply.bytes));
+  const auto reading = ReadingOptions::from(arguments);
+  Comparison reply = host.workers().run(compare_job, {left, right, reading}, control);
+  if (!reply.text_diff.empty()) {
+    reply.result.set("text_diff", std::move(reply.text_diff));
   }
-  const std::vector<std::string> formats = reply.body["formats"].strings();
-  reply.body.erase("formats");
-  const Offering* before = find_named(host.catalog().formats(), formats.at(0));
-  const Offering* after = find_named(host.catalog().formats(), formats.at(1));
-  if (!reply.body["identical"].is_true() && before != nullptr && after != nullptr) {
-    const Meaning meaning(host, control, {{left, arguments}, *before},
-                          {{right, arguments}, *after});
+  const Offering* before = find_named(host.catalog().formats(), reply.formats.at(0));
+  const Offering* after = find_named(host.catalog().formats(), reply.formats.at(1));
+  if (!reply.result["identical"].is_true() && before != nullptr && after != nullptr) {
+    const Meaning meaning(host, control, {{left, reading}, *before}, {{right, reading}, *after});
     if (Json summary = meaning.summary(); !summary.is_null()) {
-      reply.body.set("meaning", std::move(summary));
+      reply.result.set("meaning", std::move(summary));
     }
   }
-  return std::move(reply.body);
+  return std::move(reply.result);
 }
 
 } // namespace assay

@@ -40,9 +40,9 @@ public:
   Tree(const JobContext& context, tables::Workspace& workspace, bool keeps_nodes)
       : context_(context), keeps_nodes_(keeps_nodes), nodes_(workspace), keys_(workspace) {}
 
-  void read(const std::string& path, const Json& arguments) {
+  void read(const std::string& path, const ReadingOptions& given) {
     const Input input = context_.open(path);
-    const Json reading = ReadingRules(context_.policy(), arguments).for_file(path);
+    const Json reading = ReadingRules(context_.policy(), given.to_json()).for_file(path);
     const Offering* format = identify(context_.catalog(), input).format;
     if (format == nullptr || !format->offers("reader")) {
       fail("{}: it cannot be read as a document", path);
@@ -285,35 +285,47 @@ private:
   Paths reordered_;
 };
 
-Message digest_job(JobContext& context, Message request) {
+struct DigestJob {
+  std::string path;
+  ReadingOptions reading;
+};
+
+Json digest(JobContext& context, const DigestJob& job) {
   tables::Workspace workspace(context.policy(), nullptr);
   Tree tree(context, workspace, false);
-  tree.read(request.body["path"].text(), request.body["read"]);
-  return {tree.digests()};
+  tree.read(job.path, job.reading);
+  return tree.digests();
 }
 
-Message compare_job(JobContext& context, Message request) {
-  tables::Workspace workspace(context.policy(), tables::scratch_file(request.files, 0));
+struct CompareJob {
+  std::string before;
+  std::string after;
+  ReadingOptions reading;
+  SharedDescriptor scratch;
+};
+
+Json compare(JobContext& context, const CompareJob& job) {
+  tables::Workspace workspace(context.policy(), job.scratch.get());
   Tree before(context, workspace, true);
   Tree after(context, workspace, true);
-  before.read(request.body["before"].text(), request.body["read"]);
-  after.read(request.body["after"].text(), request.body["read"]);
-  return {PathDiff(context, before, after).run()};
+  before.read(job.before, job.reading);
+  after.read(job.after, job.reading);
+  return PathDiff(context, before, after).run();
 }
+
+const Job digest_job{"document digest", digest};
+const Job compare_job{"document comparison", compare};
 
 } // namespace
 
-Json digest_document(Runner& runner, const std::string& path, const Json& arguments) {
-  Message request{Json::object({{"path", path}, {"read", reading_arguments(arguments)}})};
-  return runner.run(digest_job, std::move(request)).body;
+Json digest_document(const Runner& runner, const std::string& path, const ReadingOptions& reading) {
+  return runner.run(digest_job, {path, reading});
 }
 
 Json compare_documents(Host& host, Control& control, const std::string& before,
-                       const std::string& after, const Json& arguments) {
-  Message request{
-      Json::object({{"before", before}, {"after", after}, {"read", reading_arguments(arguments)}})};
-  tables::offer_scratch_file(request.files);
-  return host.workers().run(compare_job, std::move(request), control).body;
+                       const std::string& after, const ReadingOptions& reading) {
+  return host.workers().run(compare_job, {before, after, reading, tables::try_scratch_file()},
+                            control);
 }
 
 } // namespace assay

@@ -1,9 +1,8 @@
 // Comparing documents by their values. What lies under a masked key plays no part. Both functions
-// throw Error for a file that its format's reader cannot read whole. `arguments` may hold reading
-// options.
+// throw Error for a file that its format's reader cannot read whole.
 #pragma once
 
-#include "base/json.hpp"
+#include "policy/reading.hpp"
 
 namespace assay {
 
@@ -13,11 +12,11 @@ class Runner;
 
 // {values key_order masked? doubts?}: digests of the values with keys in any order and of that
 // order, and the codes of the reader's warnings.
-Json digest_document(Runner& runner, const std::string& path, const Json& arguments);
+Json digest_document(const Runner& runner, const std::string& path, const ReadingOptions& reading);
 
 // {before after are_lists added removed changed reordered}. The first two are as above. Each of the
 // last four is {count first}, with the first few as JSON Pointers.
 Json compare_documents(Host& host, Control& control, const std::string& before,
-                       const std::string& after, const Json& arguments);
+                       const std::string& after, const ReadingOptions& reading);
 
 } // namespace assay

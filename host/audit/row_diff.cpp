@@ -112,8 +112,8 @@ std::vector<const Column*> unmasked_columns(const tables::Table& table) {
   return columns;
 }
 
-Message digest_job(JobContext& context, Message request) {
-  const tables::Table table(request.body, request.files);
+Json digest(JobContext& context, const tables::LoadedTable& loaded) {
+  const tables::Table table(loaded);
   const Cells cells(context, table.rows(), unmasked_columns(table));
   uint64_t in_order = 0;
   uint64_t in_any_order = 0;
@@ -126,17 +126,19 @@ Message digest_job(JobContext& context, Message request) {
   if (cells.hides_keys()) {
     digests.set("hides_keys", true);
   }
-  return {std::move(digests)};
+  return digests;
 }
+
+const Job digest_job{"row digest", digest};
 
 class RowMatcher {
 public:
   RowMatcher(const Cells& before, const Cells& after, const std::vector<const Column*>& columns,
-             const Json& new_units)
+             const std::vector<const Column*>& new_columns)
       : before_(before), after_(after), columns_(columns), changes_(columns.size()),
         removed_(before.rows()), added_(after.rows()) {
-    for (const Column* column : columns) {
-      has_new_unit_.push_back(new_units.has(column->name()));
+    for (size_t slot = 0; slot < columns.size(); ++slot) {
+      has_new_unit_.push_back(columns[slot]->info().unit != new_columns[slot]->info().unit);
     }
   }
 
@@ -227,9 +229,14 @@ private:
   uint64_t changed_ = 0;
 };
 
-Message compare_job(JobContext& context, Message request) {
-  const tables::Table before(request.body["before"], request.files);
-  const tables::Table after(request.body["after"], request.files);
+struct Versions {
+  tables::LoadedTable before;
+  tables::LoadedTable after;
+};
+
+Json compare(JobContext& context, const Versions& versions) {
+  const tables::Table before(versions.before);
+  const tables::Table after(versions.after);
   std::unordered_map<std::string_view, const Column*> by_name;
   for (const Column* column : unmasked_columns(after)) {
     by_name.emplace(column->name(), column);
@@ -244,37 +251,24 @@ Message compare_job(JobContext& context, Message request) {
   }
   const Cells old_cells(context, before.rows(), old_columns);
   const Cells new_cells(context, after.rows(), new_columns);
-  Json result =
-      RowMatcher(old_cells, new_cells, old_columns, request.body["new_units"]).run(context);
+  Json result = RowMatcher(old_cells, new_cells, old_columns, new_columns).run(context);
   if (old_cells.hides_keys() || new_cells.hides_keys()) {
     result.set("hides_keys", true);
   }
-  return {std::move(result)};
+  return result;
 }
+
+const Job compare_job{"row comparison", compare};
 
 } // namespace
 
-Json digest_rows(Runner& runner, const tables::LoadedTable& table) {
-  Message request;
-  request.body = table.attach(request);
-  return runner.run(digest_job, std::move(request)).body;
+Json digest_rows(const Runner& runner, const tables::LoadedTable& table) {
+  return runner.run(digest_job, table);
 }
 
 Json compare_rows(Host& host, Control& control, const tables::LoadedTable& before,
                   const tables::LoadedTable& after) {
-  Message request;
-  request.body.set("before", before.attach(request));
-  request.body.set("after", after.attach(request));
-  std::unordered_map<std::string_view, std::string_view> units;
-  for (const Json& column : before.columns.items()) {
-    units.emplace(column["name"].text(), column["unit"].text());
-  }
-  for (const Json& column : after.columns.items()) {
-    if (units[column["name"].text()] != column["unit"].text()) {
-      request.body.slot("new_units").set(column["name"].text(), true);
-    }
-  }
-  return host.workers().run(compare_job, std::move(request), control).body;
+  return host.workers().run(compare_job, {before, after}, control);
 }
 
 } // namespace assay

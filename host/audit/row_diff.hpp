@@ -9,7 +9,7 @@ namespace assay {
 class Runner;
 
 // {cells row_set}: digests of the rows in their order, and in any order.
-Json digest_rows(Runner& runner, const tables::LoadedTable& table);
+Json digest_rows(const Runner& runner, const tables::LoadedTable& table);
 
 // {added removed changed reordered key? changed_columns{name: rows}}, over the shared columns.
 Json compare_rows(Host& host, Control& control, const tables::LoadedTable& before,

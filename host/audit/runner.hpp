@@ -1,52 +1,42 @@
 // Where the jobs of a comparison run: each on a worker, or all within one job that is on a worker.
 #pragma once
 
-#include "workers/job.hpp"
+#include "tables/workspace.hpp"
+#include "workers/host.hpp"
 
 namespace assay {
 
-class Control;
-class Host;
-
 class Runner {
 public:
-  virtual ~Runner() = default;
+  Runner(Host& host, Control& control) : host_(&host), control_(&control) {}
+  explicit Runner(JobContext& context) : context_(&context) {}
 
-  virtual const Policy& policy() const = 0;
-  virtual Message run(UntypedJob job, Message request) = 0;
-  // For a job that takes two scratch files, in case its table outgrows the memory.
-  virtual Message run_load(UntypedJob job, Message request) = 0;
-  // Throws Error if the work must stop. Call it before passing over an Error that was caught.
-  virtual void check() const = 0;
-};
-
-class HostRunner final : public Runner {
-public:
-  HostRunner(Host& host, Control& control) : host_(host), control_(control) {}
-
-  const Policy& policy() const override;
-  Message run(UntypedJob job, Message request) override;
-  Message run_load(UntypedJob job, Message request) override;
-  void check() const override;
-
-private:
-  Host& host_;
-  Control& control_;
-};
-
-// It has no scratch files, so a load that fails here may work for a HostRunner: `check` throws.
-class WorkerRunner final : public Runner {
-public:
-  explicit WorkerRunner(JobContext& context) : context_(context) {}
-
-  const Policy& policy() const override { return context_.policy(); }
-  Message run(UntypedJob job, Message request) override;
-  Message run_load(UntypedJob job, Message request) override;
-  void check() const override;
+  template <typename Request, typename Reply>
+  Reply run(const Job<Request, Reply>& job, const std::type_identity_t<Request>& request) const {
+    return host_ != nullptr ? host_->workers().run(job, request, *control_)
+                            : job(*context_, request);
+  }
+  // A worker has none to give.
+  tables::Scratch scratch() const {
+    return host_ != nullptr ? tables::Scratch::make() : tables::Scratch{};
+  }
+  // Call it in the handler of an Error that is to be passed over. It throws if the work must stop:
+  // within a worker, also if the job might succeed on a worker of its own.
+  void pass_over(const Error& error) const {
+    if (host_ != nullptr) {
+      control_->check();
+    } else if (dynamic_cast<const PluginFailure*>(&error) != nullptr ||
+               dynamic_cast<const tables::NoScratchFile*>(&error) != nullptr) {
+      throw;
+    } else {
+      context_->progress();
+    }
+  }
 
 private:
-  JobContext& context_;
-  std::exception_ptr failure_;
+  Host* host_ = nullptr;
+  Control* control_ = nullptr;
+  JobContext* context_ = nullptr;
 };
 
 } // namespace assay

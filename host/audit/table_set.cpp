@@ -5,14 +5,11 @@
 #include "base/digest.hpp"
 #include "base/paths.hpp"
 #include "masks/embedded_json.hpp"
-#include "os/file_version.hpp"
-#include "policy/reading.hpp"
-#include "sql/description.hpp"
-#include "sql/sqlite/database_reader.hpp"
 #include "tables/cell.hpp"
 #include "tables/jobs.hpp"
-#include "tables/open_file.hpp"
-#include "tables/profile.hpp"
+#include "tables/provider.hpp"
+
+#include <algorithm>
 
 namespace assay {
 namespace {
@@ -27,88 +24,68 @@ uint64_t spelling_of(const assay_cell& cell, uint64_t column_seed, const Mask& m
                                                        : quick_hash(text, column_seed + cell.kind);
 }
 
-Message spelling_job(JobContext& context, Message request) {
-  tables::OpenFile file(context, request.body["path"].text(), request.body["reading"]);
-  const auto table = static_cast<uint32_t>(request.body["table"].count());
-  const size_t width = file.column_names(table).size();
-  std::vector<uint32_t> indexes;
-  std::vector<uint64_t> seeds;
-  for (const Json& column : request.body["columns"].items()) {
-    if (!column["masked"].is_true() && column["index"].count() < width) {
-      indexes.push_back(column["index"].count());
-      seeds.push_back(quick_hash(column["name"].text()));
-    }
-  }
+struct SpellingJob {
+  tables::TableFile file;
+  os::FileVersion state;
+  std::string version;
+  uint32_t table = 0;
+  std::vector<uint32_t> columns{};
+  std::vector<uint64_t> seeds{}; // one for each column
+};
+
+uint64_t digest_spelling(JobContext& context, const SpellingJob& job) {
   std::atomic<uint64_t> total = 0;
-  file.scan(table, indexes, [&](const assay_batch& batch) {
+  const auto add = [&](const assay_batch& batch) {
     uint64_t sum = 0;
-    for (size_t slot = 0; slot < seeds.size(); ++slot) {
+    for (size_t slot = 0; slot < job.seeds.size(); ++slot) {
       for (const assay_cell& cell : std::span(batch.columns[slot], batch.rows)) {
-        sum += spelling_of(cell, seeds[slot], context.mask());
+        sum += spelling_of(cell, job.seeds[slot], context.mask());
       }
     }
     total += sum;
+  };
+  tables::with_provider(context, job.file, job.state, [&](tables::Provider& provider) {
+    if (provider.version() != job.version) {
+      tables::fail_as_changed(job.file.path);
+    }
+    provider.scan({.table = job.table, .columns = job.columns}, add);
+    provider.take_receipt(job.table);
+    return provider.tables().size() > 1;
   });
-  return {fmt::format("{:016x}", total.load())};
+  return total;
 }
 
-Message database_outline_job(JobContext& context, Message request) {
-  const Source source{"source", request.body["path"].text(), "", true};
-  Json tables = sql::describe_database(context, sql::source_for_worker(source), {});
-  std::erase_if(tables.items(), [](const Json& table) { return table["kind"].text() == "view"; });
-  return {std::move(tables)};
-}
+const Job spelling_job{"table spelling", digest_spelling};
 
-Message load_database_job(JobContext& context, Message request) {
-  DatabaseReader reader(context, request.body["path"].text());
-  const std::string& table = request.body["table"].text();
-  const std::vector<DatabaseReader::Column> columns = reader.columns(table);
-  std::vector<tables::ColumnName> names;
-  std::vector<uint64_t> seeds;
-  for (const auto& column : columns) {
-    names.push_back({column.name, column.masked});
-    seeds.push_back(quick_hash(column.name));
-  }
-  uint64_t spelling = 0;
-  Message loaded = tables::load_rows(context, request.files, names, [&](const auto& sink) {
-    reader.scan(table, [&](std::span<const tables::Value> row) {
-      for (size_t slot = 0; slot < row.size(); ++slot) {
-        if (!names[slot].masked) {
-          spelling += spelling_of(tables::typed_cell(row[slot]), seeds[slot], context.mask());
-        }
-      }
-      sink(row);
-    });
-  });
-  for (size_t slot = 0; slot < columns.size(); ++slot) {
-    loaded.body.slot("columns").items().at(slot).set("declared", columns[slot].type);
-  }
-  loaded.body.slot("facts").set("spelling", fmt::format("{:016x}", spelling));
-  return loaded;
+// Comparisons and baselines go by how values are stored, and these are all stored as text.
+std::string_view stored_type(tables::ColumnType type) {
+  using enum tables::ColumnType;
+  return tables::type_name(type == time || type == duration || type == json ? text : type);
 }
 
 void describe(const tables::LoadedTable& table, Json& outline) {
   outline.set("rows", table.rows);
   Json::Array doubts;
   // The columns' own warnings are about typing, which shows in the cells' spelling.
-  for (const Json& warning : table.receipt["warnings"].items()) {
-    doubts.push_back(warning["code"]);
+  for (const tables::Warning& warning : table.receipt.warnings) {
+    doubts.emplace_back(warning.code);
   }
   Json columns = Json::array();
-  for (const Json& layout : table.columns.items()) {
-    Json& column = columns.push(Json::object({{"name", layout["name"]}, {"type", layout["type"]}}));
-    if (!layout["declared"].text().empty()) {
-      column.set("declared", layout["declared"]);
+  for (const tables::ColumnInfo& info : table.columns) {
+    Json& column =
+        columns.push(Json::object({{"name", info.name}, {"type", stored_type(info.type)}}));
+    if (const std::string declared = info.declared_type.value_or(""); !declared.empty()) {
+      column.set("declared", declared);
     }
-    if (layout.has("unit")) {
-      column.set("unit", layout["unit"]);
+    if (!info.unit.empty()) {
+      column.set("unit", info.unit);
     }
-    column.set("nulls", layout["null_count"]);
-    if (layout["masked"].is_true()) {
+    column.set("nulls", info.null_count);
+    if (info.masked) {
       column.set("masked", true);
     }
-    if (layout.has("rounded_range")) {
-      doubts.emplace_back("numbers are rounded in " + layout["name"].text());
+    if (!info.rounded_range.empty()) {
+      doubts.emplace_back("numbers are rounded in " + info.name);
     }
   }
   if (!doubts.empty()) {
@@ -119,62 +96,45 @@ void describe(const tables::LoadedTable& table, Json& outline) {
 
 } // namespace
 
-bool holds_tables(const Offering& format) {
-  return format.offers("source") || format.offers("database");
-}
-
 // The cache is passed by: each table is wanted once, and a folder has more than it holds.
-TableSet::TableSet(Runner& runner, const tables::TableFile& file, const Offering& format)
-    : runner_(runner), path_(file.path), is_database_(format.offers("database")) {
-  const os::FileVersion version = os::current_version(path_);
-  request_ =
-      Json::object({{"path", path_},
-                    {"reading", ReadingRules(runner.policy(), file.arguments).for_file(path_)},
-                    {"version", version.identity},
-                    {"load_follows", version.is_settled}});
-  const Json outlines =
-      runner.run(is_database_ ? database_outline_job : tables::outline_job, {request_}).body;
-  for (const Json& outline : outlines.items()) {
-    names_.push_back(outline["name"].text());
+TableSet::TableSet(const Runner& runner, tables::TableFile file, const Offering& format)
+    : runner_(runner), file_(std::move(file)), state_(tables::state_of(file_)) {
+  for (uint32_t index = 0; const auto& table : runner.run(tables::outline_job, {file_, state_})) {
+    if (table.kind != tables::TableKind::view) {
+      names_.push_back(table.name);
+      indexes_.push_back(index);
+    }
+    version_ = table.version;
+    ++index;
   }
   if (names_.size() == 1 && format.details["text"].is_true()) {
     names_.front().clear();
   }
 }
 
-tables::LoadedTable TableSet::load_cells(size_t index) const {
-  Message request{request_};
-  request.body.set("table", is_database_ ? Json(names_[index]) : Json(index));
-  Message reply =
-      runner_.run_load(is_database_ ? load_database_job : tables::load_job, std::move(request));
-  return {.name = names_[index],
-          .rows = reply.body["rows"].count(),
-          .columns = std::move(reply.body.slot("columns")),
-          .receipt = reply.body["receipt"],
-          .facts = reply.body["facts"],
-          .blocks = {std::make_shared<os::Descriptor>(std::move(reply.files.at(0)))}};
-}
-
 TableSet::Member TableSet::load(size_t index) const {
   Member member{index, Json::object({{"name", names_[index]}})};
   try {
-    member.table = load_cells(index);
+    const tables::TableRequest wanted{.file = file_, .table = indexes_[index], .version = version_};
+    member.table = runner_.run(tables::load_job, {wanted, state_, runner_.scratch()});
     describe(member.table, member.outline);
   } catch (const Error& error) {
-    runner_.check();
-    member.outline.set("error",
-                       without_subject(without_subject(error.what(), path_), file_name(path_)));
+    runner_.pass_over(error);
+    member.outline.set(
+        "error", without_subject(without_subject(error.what(), file_.path), file_name(file_.path)));
   }
   return member;
 }
 
 std::string TableSet::spelling(const Member& member) const {
-  if (is_database_) {
-    return member.table.facts["spelling"].text();
+  SpellingJob job{file_, state_, version_, indexes_[member.index]};
+  for (const tables::ColumnInfo& column : member.table.columns) {
+    if (!column.masked) {
+      job.columns.push_back(column.index);
+      job.seeds.push_back(quick_hash(column.name));
+    }
   }
-  Message request{request_};
-  request.body.update(Json::object({{"table", member.index}, {"columns", member.table.columns}}));
-  return runner_.run(spelling_job, std::move(request)).body.text();
+  return fmt::format("{:016x}", runner_.run(spelling_job, job));
 }
 
 } // namespace assay

@@ -1,14 +1,13 @@
 // The tables of one file, a database or not, as comparisons see them.
 #pragma once
 
+#include "os/file_version.hpp"
 #include "tables/cache.hpp"
 
 namespace assay {
 
 class Runner;
 struct Offering;
-
-bool holds_tables(const Offering& format);
 
 class TableSet {
 public:
@@ -21,7 +20,7 @@ public:
   };
 
   // Throws Error if the file cannot be read as tables. A database's views are left out.
-  TableSet(Runner& runner, const tables::TableFile& file, const Offering& format);
+  TableSet(const Runner& runner, tables::TableFile file, const Offering& format);
 
   const std::vector<std::string>& names() const { return names_; }
   Member load(size_t index) const;
@@ -29,13 +28,12 @@ public:
   std::string spelling(const Member& member) const;
 
 private:
-  tables::LoadedTable load_cells(size_t index) const;
-
-  Runner& runner_;
-  std::string path_;
-  Json request_; // what every job is told of the file
-  bool is_database_;
+  const Runner& runner_;
+  tables::TableFile file_;
+  os::FileVersion state_;
+  std::string version_;
   std::vector<std::string> names_;
+  std::vector<uint32_t> indexes_; // in the file's outline
 };
 
 } // namespace assay

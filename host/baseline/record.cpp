@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "baseline/baseline.hpp"
 #include "os/parallel.hpp"
+#include "tables/provider.hpp"
 #include "workers/host.hpp"
 
 #include <algorithm>
@@ -18,7 +19,7 @@ namespace {
 constexpr uint64_t largest_small_file = uint64_t{256} << 10U;
 constexpr size_t batch_files = 32;
 
-Json tables_of(Runner& runner, const tables::TableFile& file, const Offering& format) {
+Json tables_of(const Runner& runner, const tables::TableFile& file, const Offering& format) {
   const TableSet tables(runner, file, format);
   Json outlines = Json::array();
   for (size_t index = 0; index < tables.names().size(); ++index) {
@@ -36,22 +37,22 @@ Json tables_of(Runner& runner, const tables::TableFile& file, const Offering& fo
 template <typename Read> Json if_readable(const Runner& runner, Read read) {
   try {
     return read();
-  } catch (const Error&) {
-    runner.check();
+  } catch (const Error& error) {
+    runner.pass_over(error);
     return {};
   }
 }
 
-Json contents_of(Runner& runner, const tables::TableFile& file, const Offering& format) {
+Json contents_of(const Runner& runner, const tables::TableFile& file, const Offering& format) {
   Json entry = Json::object();
   Json tables;
-  if (holds_tables(format)) {
+  if (tables::holds_tables(format)) {
     tables = if_readable(runner, [&] { return tables_of(runner, file, format); });
   }
   const bool has_tables = !tables.items().empty() && !tables.items().front().has("error");
   if (format.offers("reader") && !(has_tables && format.details["records"].is_true())) {
     if (Json digests =
-            if_readable(runner, [&] { return digest_document(runner, file.path, file.arguments); });
+            if_readable(runner, [&] { return digest_document(runner, file.path, file.reading); });
         !digests.is_null()) {
       entry.set("document", std::move(digests));
     }
@@ -62,22 +63,32 @@ Json contents_of(Runner& runner, const tables::TableFile& file, const Offering& 
   return entry;
 }
 
-Message contents_job(JobContext& context, Message request) {
-  Json all = Json::array();
-  for (const Json& file : request.body["files"].items()) {
+struct ContentsJob {
+  struct File {
+    std::string path;
+    std::string format;
+  };
+  ReadingOptions reading;
+  std::vector<File> files{};
+};
+
+Json::Array read_contents(JobContext& context, const ContentsJob& job) {
+  Json::Array all;
+  for (const ContentsJob::File& file : job.files) {
     context.progress();
     try {
-      WorkerRunner runner(context);
-      all.push(contents_of(runner, {file["path"].text(), request.body["reading"]},
-                           *find_named(context.catalog().formats(), file["format"].text())));
+      all.push_back(contents_of(Runner(context), {file.path, job.reading},
+                                *find_named(context.catalog().formats(), file.format)));
     } catch (const PluginFailure&) {
       throw;
     } catch (const Error&) {
-      all.push(Json());
+      all.emplace_back();
     }
   }
-  return {std::move(all)};
+  return all;
 }
+
+const Job contents_job{"baseline contents", read_contents};
 
 const Offering* format_to_read(const Host& host, const FileResult& file) {
   const Offering* format = find_named(host.catalog().formats(), file.format);
@@ -120,15 +131,14 @@ Json::Array read_small_files(Host& host, Control& control, const std::vector<Fil
   parallel_for((small.size() + batch_files - 1) / batch_files, [&](uint64_t number, uint32_t) {
     const size_t first = number * batch_files;
     const auto batch = std::span(small).subspan(first, std::min(batch_files, small.size() - first));
-    Message request{Json::object({{"reading", reading}})};
+    ContentsJob job{ReadingOptions::from(reading)};
     for (const size_t index : batch) {
-      request.body.slot("files").push(
-          Json::object({{"path", files[index].path}, {"format", files[index].format}}));
+      job.files.push_back({files[index].path, files[index].format});
     }
     try {
-      Json read = host.workers().run(contents_job, std::move(request), control).body;
+      Json::Array read = host.workers().run(contents_job, job, control);
       for (size_t slot = 0; slot < batch.size(); ++slot) {
-        contents[batch[slot]] = std::move(read.items().at(slot));
+        contents[batch[slot]] = std::move(read.at(slot));
       }
     } catch (const Error&) {
       // Each is read again alone, which shows whose fault it was.
@@ -148,9 +158,10 @@ Json entry_of(Host& host, Control& control, const FileResult& file, std::string_
   if (format == nullptr) {
     return entry;
   }
-  HostRunner runner(host, control);
-  entry.update(contents.is_null() ? contents_of(runner, {file.path, reading}, *format)
-                                  : std::move(contents));
+  const Runner runner(host, control);
+  entry.update(contents.is_null()
+                   ? contents_of(runner, {file.path, ReadingOptions::from(reading)}, *format)
+                   : std::move(contents));
   if (const auto status = os::status_of(file.path);
       !status || status->size != file.size || status->modified_ns != file.modified_ns) {
     fail("{}: the file changed while it was read; try again when nothing is writing to it",

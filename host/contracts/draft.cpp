@@ -51,11 +51,17 @@ Json primary_key(const JobContext& context, TableFile& file, uint32_t table, con
   return {};
 }
 
-Message draft_job(JobContext& context, Message request) {
-  const std::string& path = request.body["path"].text();
-  const Json& reading = request.body["reading"];
+struct DraftJob {
+  std::string path;
+  std::string table;
+  ReadingOptions reading;
+};
+
+Json draft(JobContext& context, const DraftJob& job) {
+  const std::string& path = job.path;
+  const Json reading = job.reading.to_json();
   const auto file = TableFile::open(context, path, reading);
-  const uint32_t table = chosen_table(*file, path, request.body["table"].text());
+  const uint32_t table = chosen_table(*file, path, job.table);
   const std::vector<tables::ColumnName> columns = file->columns(table);
   if (columns.empty()) {
     fail("{}: the table has no columns to draft a schema from", path);
@@ -93,17 +99,17 @@ Message draft_job(JobContext& context, Message request) {
   if (Json key = primary_key(context, *file, table, schema["fields"]); !key.is_null()) {
     schema.set("primaryKey", std::move(key));
   }
-  return {std::move(schema)};
+  return schema;
 }
+
+const Job draft_job{"schema draft", draft};
 
 } // namespace
 
 Json draft_schema(Host& host, Control& control, const std::string& path, const std::string& table,
                   const Json& arguments) {
-  Json request = Json::object({{"path", path},
-                               {"table", table},
-                               {"reading", ReadingRules(host.policy(), arguments).for_file(path)}});
-  return host.workers().run(draft_job, {std::move(request)}, control).body;
+  return host.workers().run(
+      draft_job, {path, table, ReadingRules(host.policy(), arguments).options_for(path)}, control);
 }
 
 } // namespace assay::contracts

@@ -35,14 +35,21 @@ Message parse_job(JobContext&, Message request) {
   return {};
 }
 
-Message lines_job(JobContext&, Message request) {
-  const tables::Table table(request.body["table"], request.files);
-  Json lines = Json::array();
-  for (const Json& rowid : request.body["rowids"].items()) {
-    lines.push(rowid.count() - 1 < table.places().size() ? table.places()[rowid.count() - 1] : 0);
+struct LinesJob {
+  tables::LoadedTable table;
+  std::vector<uint64_t> rowids{};
+};
+
+std::vector<uint64_t> find_lines(JobContext&, const LinesJob& job) {
+  const tables::Table table(job.table);
+  std::vector<uint64_t> lines;
+  for (const uint64_t rowid : job.rowids) {
+    lines.push_back(rowid - 1 < table.places().size() ? table.places()[rowid - 1] : 0);
   }
-  return {std::move(lines)};
+  return lines;
 }
+
+const Job lines_job{"lines of rows", find_lines};
 
 // SELECT * FROM t WHERE ... gives rows of t, so it can say which without being asked.
 std::string with_rowid(const std::string& statement) {
@@ -79,7 +86,7 @@ void place_rows(Host& host, Control& control, const sql::Query& query, const sql
                 Json& findings) {
   auto& cache = host.state<tables::TableCache>();
   const Source& source = query.sources.front();
-  const tables::TableFile file{source.path, query.arguments};
+  const tables::TableFile file{source.path, ReadingOptions::from(query.arguments)};
   const auto outlines = cache.outline(file, control);
   const auto outline = std::ranges::find(outlines, answer.reading.items().front()["table"].text(),
                                          &tables::TableOutline::name);
@@ -88,25 +95,21 @@ void place_rows(Host& host, Control& control, const sql::Query& query, const sql
       })) {
     return;
   }
-  Message request;
-  const Json table = cache
-                         .load({.file = file,
-                                .table = static_cast<uint32_t>(outline - outlines.begin()),
-                                .columns = std::vector<uint32_t>(),
-                                .with_places = true,
-                                .unmasked = true,
-                                .version = outline->version},
-                               control)
-                         .attach(request);
-  request.body.set("table", table);
+  LinesJob job{cache.load({.file = file,
+                           .table = static_cast<uint32_t>(outline - outlines.begin()),
+                           .columns = std::vector<uint32_t>(),
+                           .with_places = true,
+                           .unmasked = true,
+                           .version = outline->version},
+                          control)};
   for (const Json& finding : findings.items()) {
-    request.body.slot("rowids").push(finding["rowid"]);
+    job.rowids.push_back(finding["rowid"].count());
   }
-  const Json lines = host.workers().run(lines_job, std::move(request), control).body;
+  const std::vector<uint64_t> lines = host.workers().run(lines_job, job, control);
   const bool is_text = find_named(host.catalog().formats(), source.type)->details["text"].is_true();
   for (size_t index = 0; Json & finding : findings.items()) {
     finding.erase("rowid");
-    if (const Json& line = lines.items().at(index++); line.count() > 0) {
+    if (const uint64_t line = lines.at(index++); line > 0) {
       if (!is_text) {
         finding.set("member", outline->name);
       }
@@ -156,15 +159,15 @@ void require_usable_sql(Host& host, Control& control, const std::string& sql) {
 Json check_typing(Host& host, Control& control, const std::vector<std::string>& codes,
                   const std::string& path, const Json& arguments) {
   auto& cache = host.state<tables::TableCache>();
-  const tables::TableFile file{path, arguments};
+  const tables::TableFile file{path, ReadingOptions::from(arguments)};
   const auto outlines = cache.outline(file, control);
   Json findings = Json::array();
   for (uint32_t index = 0; index < outlines.size(); ++index) {
     const tables::LoadedTable table = cache.load(
         {.file = file, .table = index, .unmasked = true, .version = outlines[index].version},
         control);
-    for (const Json& warning : table.receipt["warnings"].items()) {
-      Finding finding = finding_with_column(warning);
+    for (const tables::Warning& warning : table.receipt.warnings) {
+      Finding finding = finding_with_column(warning.to_json());
       finding.member = outlines.size() > 1 ? table.name : "";
       if (contains(codes, finding.code)) {
         findings.push(finding.to_json());

@@ -2,46 +2,113 @@
 
 #include "policy/gate.hpp"
 
-namespace assay {
+#include <variant>
 
-const std::vector<Field>& reading_options() {
-  static const std::vector<Field> options{
-      {.name = "encoding", .description = "If not UTF-8, e.g. windows-1252"},
-      {.name = "delimiter", .description = "One character, or tab"},
-      {.name = "quote", .description = "One character"},
-      {.name = "header_row",
-       .type = Field::Type::integer,
-       .description = "From 1; 0 for none",
-       .minimum = 0},
-      {.name = "totals", .description = "keep or skip totals rows"},
-      {.name = "decimal_mark", .choices = {".", ","}},
-      {.name = "date_order", .choices = {"dmy", "mdy", "ymd"}},
-      {.name = "text_columns", .description = "a,b to keep as written"},
+namespace assay {
+namespace {
+
+struct Option {
+  std::variant<std::optional<std::string> ReadingOptions::*,
+               std::optional<uint64_t> ReadingOptions::*>
+      member;
+  Field field;
+};
+
+const std::vector<Option>& options() {
+  using Options = ReadingOptions;
+  static const std::vector<Option> all{
+      {&Options::encoding, {.name = "encoding", .description = "If not UTF-8, e.g. windows-1252"}},
+      {&Options::delimiter, {.name = "delimiter", .description = "One character, or tab"}},
+      {&Options::quote, {.name = "quote", .description = "One character"}},
+      {&Options::header_row,
+       {.name = "header_row",
+        .type = Field::Type::integer,
+        .description = "From 1; 0 for none",
+        .minimum = 0}},
+      {&Options::data_row,
+       {.name = "data_row",
+        .type = Field::Type::integer,
+        .description = "First row of data",
+        .minimum = 1}},
+      {&Options::range, {.name = "range", .description = "e.g. A5:F15"}},
+      {&Options::comment, {.name = "comment", .description = "Skip lines that start so"}},
+      {&Options::totals, {.name = "totals", .description = "keep or skip totals rows"}},
+      {&Options::decimal_mark, {.name = "decimal_mark", .choices = {".", ","}}},
+      {&Options::date_order, {.name = "date_order", .choices = {"dmy", "mdy", "ymd"}}},
+      {&Options::text_columns, {.name = "text_columns", .description = "a,b to keep as written"}},
+      {&Options::null_values, {.name = "null_values", .description = "a,b to read as NULL"}},
   };
-  return options;
+  return all;
 }
 
-Json reading_arguments(const Json& arguments) {
-  Json given = Json::object();
-  for (const Field& option : reading_options()) {
-    if (!arguments[option.name].is_null()) {
-      given.set(option.name, arguments[option.name]);
+// Calls visit(name, member) for each option.
+template <typename Visit> void for_each_option(Visit&& visit) {
+  for (const Option& option : options()) {
+    std::visit([&](auto member) { visit(option.field.name, member); }, option.member);
+  }
+}
+
+void assign(std::optional<std::string>& option, const Json& value) { option = value.text(); }
+void assign(std::optional<uint64_t>& option, const Json& value) { option = value.count(); }
+
+} // namespace
+
+ReadingOptions ReadingOptions::from(const Json& arguments) {
+  ReadingOptions given;
+  for_each_option([&](const std::string& name, auto member) {
+    if (!arguments[name].is_null()) {
+      assign(given.*member, arguments[name]);
     }
+  });
+  return given;
+}
+
+Json ReadingOptions::to_json() const {
+  Json given = Json::object();
+  for_each_option([&](const std::string& name, auto member) {
+    if (const auto& option = this->*member) {
+      given.set(name, *option);
+    }
+  });
+  if (as_written) {
+    given.set("as_written", true);
   }
   return given;
 }
 
+void ReadingOptions::update(const ReadingOptions& later) {
+  for_each_option([&](const std::string&, auto member) {
+    if (later.*member) {
+      this->*member = later.*member;
+    }
+  });
+  as_written = as_written || later.as_written;
+}
+
+const std::vector<Field>& reading_options() {
+  static const std::vector<Field> fields = [] {
+    std::vector<Field> all;
+    for (const Option& option : options()) {
+      all.push_back(option.field);
+    }
+    return all;
+  }();
+  return fields;
+}
+
+Json reading_arguments(const Json& arguments) { return ReadingOptions::from(arguments).to_json(); }
+
 ReadingRules::ReadingRules(const Policy& policy, const Json& arguments)
-    : given_(reading_arguments(arguments)) {
+    : given_(ReadingOptions::from(arguments)) {
   for (const Json& rule : policy["files"].items()) {
     if (rule.has("read")) {
-      rules_.emplace_back(Glob::anywhere(rule["match"].text()), rule["read"]);
+      rules_.emplace_back(Glob::anywhere(rule["match"].text()), ReadingOptions::from(rule["read"]));
     }
   }
 }
 
-Json ReadingRules::for_file(std::string_view path) const {
-  Json options = Json::object();
+ReadingOptions ReadingRules::options_for(std::string_view path) const {
+  ReadingOptions options;
   for (const auto& [pattern, read] : rules_) {
     if (pattern.matches(without_backup_suffix(path))) {
       options.update(read);

@@ -3,10 +3,6 @@
 
 #include "sql/sources.hpp"
 
-namespace assay {
-class JobContext;
-}
-
 namespace assay::sql {
 
 struct Wanted {
@@ -20,11 +16,5 @@ struct Wanted {
 // reading? error?}]. A table that cannot be read has `error`, and no other suffers for it. Throws
 // Error if the source cannot be read, or lacks the table.
 Json describe_tables(Host& host, Control& control, const Source& source, const Wanted& wanted);
-
-// The same of a database, in a worker.
-Json describe_database(const JobContext& context, const Json& source, const Wanted& wanted);
-
-// A source as a worker is told of it.
-Json source_for_worker(const Source& source);
 
 } // namespace assay::sql

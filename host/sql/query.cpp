@@ -27,7 +27,7 @@ public:
         reads_all_(describes_ || text_.reads_unnamed_columns()) {}
 
   std::vector<GivenTable> tables_of(const Source& source) {
-    const tables::TableFile file{source.path, query_.arguments};
+    const tables::TableFile file{source.path, ReadingOptions::from(query_.arguments)};
     const auto outlines = host_.state<tables::TableCache>().outline(file, control_);
     std::vector<GivenTable> tables;
     for (uint32_t index = 0; const tables::TableOutline& outline : outlines) {
@@ -49,8 +49,6 @@ public:
     }
     return tables;
   }
-
-  std::vector<os::Descriptor> take_files() { return std::move(attached_.files); }
 
   // The receipt of a table that the worker says it read.
   Json receipt(const TableRead& read) const {
@@ -77,9 +75,9 @@ private:
       ++index;
     }
     try {
-      const auto loaded = host_.state<tables::TableCache>().load(wanted, control_);
-      receipts_[{source.name, outline.name}] = loaded.receipt;
-      table.data = loaded.attach(attached_);
+      auto loaded = host_.state<tables::TableCache>().load(wanted, control_);
+      receipts_[{source.name, outline.name}] = loaded.receipt.to_json();
+      table.data = std::move(loaded);
     } catch (const Error& error) {
       control_.check();
       // The name may be a column's, and then the table's fault does not matter.
@@ -90,7 +88,6 @@ private:
   Host& host_;
   Control& control_;
   const Query& query_;
-  Message attached_;
   SqlText text_;
   bool describes_;
   bool reads_all_;
@@ -109,7 +106,6 @@ Answer run_query(Host& host, Control& control, const Query& query, const RowList
     request.sources.push_back(
         {source, source.is_database ? std::vector<GivenTable>{} : loader.tables_of(source)});
   }
-  request.files = loader.take_files();
 
   Answer answer;
   bool is_timed = false;

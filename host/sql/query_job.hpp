@@ -14,8 +14,8 @@ namespace assay::sql {
 struct GivenTable {
   std::string name;
   std::vector<tables::ColumnName> columns{};
-  std::string error{};        // why it cannot be read
-  std::optional<Json> data{}; // from LoadedTable::attach, if the statement may read it
+  std::string error{};                       // why it cannot be read
+  std::optional<tables::LoadedTable> data{}; // if the statement may read it
 };
 
 struct GivenSource {
@@ -26,7 +26,6 @@ struct GivenSource {
 struct QueryRequest {
   std::string sql;
   std::vector<GivenSource> sources{};
-  std::vector<os::Descriptor> files{}; // the memory of the tables
   uint64_t max_rows = UINT64_MAX;
   uint64_t max_bytes = UINT64_MAX;
   bool is_policy_rule = false;

@@ -1,134 +1,108 @@
 #include "tables/cache.hpp"
 
-#include "policy/reading.hpp"
 #include "tables/jobs.hpp"
 #include "tables/shelf.hpp"
-#include "tables/table.hpp"
-#include "tables/workspace.hpp"
 #include "workers/host.hpp"
+
+#include <algorithm>
 
 namespace assay::tables {
 namespace {
 
 // A table that has been loaded in more pieces is loaded afresh.
-constexpr size_t most_blocks_of_a_table = 16;
+constexpr size_t most_pieces = 16;
 
-Json file_request(const Host& host, const TableFile& file) {
-  return Json::object(
-      {{"path", file.path},
-       {"reading", ReadingRules(host.policy(), file.arguments).for_file(file.path)}});
+// The same for all requests whose columns can be mixed.
+std::string key_of(TableRequest request) {
+  request.columns.reset();
+  request.with_places = false;
+  request.strict = false;
+  request.version.clear();
+  return encode(request).bytes;
 }
 
-// Nothing if all are wanted and their number is not known yet.
-std::optional<std::set<uint32_t>> wanted_columns(const TableRequest& request, const Item& item) {
+std::set<uint32_t> wanted_columns(const TableRequest& request, const Item& item) {
   if (request.columns) {
-    return std::set(request.columns->begin(), request.columns->end());
-  }
-  if (item.summary.is_null()) {
-    return std::nullopt;
+    return {request.columns->begin(), request.columns->end()};
   }
   std::set<uint32_t> all;
-  for (uint32_t index = 0; index < item.summary["width"].count(); ++index) {
+  for (uint32_t index = 0; index < item.pieces.back().width; ++index) {
     all.insert(index);
   }
   return all;
 }
 
-// The `columns` of a load, or nothing if none is needed.
-std::optional<Json> missing_columns(const TableRequest& request, const Item& item) {
-  const auto wanted = wanted_columns(request, item);
-  if (!wanted) {
-    return Json();
+// What must still be loaded, if anything.
+std::optional<TableRequest> missing_part(TableRequest request, const Item& item) {
+  if (item.pieces.empty() && !request.columns) {
+    return request;
   }
-  Json missing = Json::array();
-  for (const uint32_t index : *wanted) {
-    if (!item.columns.contains(index)) {
-      missing.push(index);
+  const std::set<uint32_t> wanted = wanted_columns(request, item);
+  request.columns.emplace();
+  for (const uint32_t index : wanted) {
+    if (!item.columns.contains({index, request.strict})) {
+      request.columns->push_back(index);
     }
   }
-  const bool has_all = !item.summary.is_null() && missing.items().empty() &&
-                       (!request.with_places || !item.places.is_null());
-  return has_all ? std::nullopt : std::optional(missing);
+  request.with_places = request.with_places && !item.places;
+  const bool has_all = !item.pieces.empty() && request.columns->empty() && !request.with_places;
+  return has_all ? std::nullopt : std::optional(std::move(request));
 }
 
-void store(Message loaded, Item& item) {
-  Json& summary = loaded.body;
-  if (!item.summary.is_null() && item.summary["rows"] != summary["rows"]) {
-    item = {item.key, item.path, item.version};
-    fail_as_changed(item.path);
+void store(LoadedTable piece, bool is_strict, Item& item) {
+  const auto number = static_cast<uint32_t>(item.pieces.size());
+  for (ColumnInfo& column : std::exchange(piece.columns, {})) {
+    column.layout.block = number;
+    if (!column.depends_on_strictness) {
+      item.columns[{column.index, !is_strict}] = column;
+    }
+    item.columns[{column.index, is_strict}] = std::move(column);
   }
-  const size_t block = item.blocks.size();
-  item.blocks.push_back({std::make_shared<os::Descriptor>(std::move(loaded.files.at(0))),
-                         summary["size"].count(), summary["spilled"].is_true(),
-                         summary["receipt"]["warnings"]});
-  for (Json& layout : summary.slot("columns").items()) {
-    layout.set("block", block);
-    const uint32_t index = layout["index"].count();
-    item.columns[index] = std::move(layout);
+  if (piece.places) {
+    item.places = {number, piece.places->at};
   }
-  summary.erase("columns");
-  if (summary.has("places")) {
-    item.places = summary["places"];
-    item.places.set("block", block);
-  }
-  item.summary = std::move(summary);
+  item.pieces.push_back(std::move(piece));
 }
 
 LoadedTable assemble(const TableRequest& request, const Item& item) {
-  LoadedTable table{.name = item.summary["receipt"]["table"].text(),
-                    .rows = item.summary["rows"].count(),
-                    .truncated = item.summary["truncated"].is_true(),
-                    .receipt = item.summary["receipt"],
-                    .facts = item.summary["facts"]};
-  Json::Array warnings;
-  std::map<size_t, size_t> positions; // of the item's blocks among the table's
-  const auto use_block = [&](size_t index) {
-    const auto [known, is_new] = positions.emplace(index, table.blocks.size());
+  LoadedTable table = item.pieces.back();
+  std::vector<Warning>& warnings = table.receipt.warnings;
+  table.blocks.clear();
+  table.places.reset();
+  std::map<uint32_t, uint32_t> positions; // of the item's pieces among the table's blocks
+  const auto use_piece = [&](uint32_t& number) {
+    const auto [known, is_new] = positions.emplace(number, table.blocks.size());
     if (is_new) {
-      table.blocks.push_back(item.blocks[index].file);
-      for (const Json& warning : item.blocks[index].warnings.items()) {
-        if (std::find(warnings.begin(), warnings.end(), warning) == warnings.end()) {
+      table.blocks.push_back(item.pieces[number].blocks.at(0));
+      // The source's warnings may depend on the columns read.
+      if (table.blocks.size() == 1) {
+        warnings.clear();
+      }
+      for (const Warning& warning : item.pieces[number].receipt.warnings) {
+        if (std::ranges::find(warnings, warning) == warnings.end()) {
           warnings.push_back(warning);
         }
       }
     }
-    return known->second;
+    number = known->second;
   };
-  const std::set<uint32_t> wanted = *wanted_columns(request, item);
-  for (const uint32_t index : wanted) {
-    Json& layout = table.columns.push(item.columns.at(index));
-    layout.set("block", use_block(layout["block"].count()));
+  for (const uint32_t index : wanted_columns(request, item)) {
+    use_piece(table.columns.emplace_back(item.columns.at({index, request.strict})).layout.block);
   }
   if (request.with_places) {
     table.places = item.places;
-    table.places.set("block", use_block(item.places["block"].count()));
+    use_piece(table.places.value().block);
   }
-  if (table.blocks.empty()) {
-    use_block(0);
-  }
-  for (Json& layout : table.columns.items()) {
-    const Json::Array& own = layout["warnings"].items();
-    warnings.insert(warnings.end(), own.begin(), own.end());
-    layout.erase("warnings");
-    if (layout.has("read_as")) {
-      table.receipt.slot("read_as").set(layout["name"].text(), layout["read_as"]);
+  for (const ColumnInfo& column : table.columns) {
+    warnings.insert(warnings.end(), column.warnings.begin(), column.warnings.end());
+    if (!column.read_as.empty()) {
+      table.receipt.read_as.emplace_back(column.name, column.read_as);
     }
   }
-  table.receipt.set("warnings", std::move(warnings));
   return table;
 }
 
 } // namespace
-
-Json LoadedTable::attach(Message& message) const {
-  Json positions = Json::array();
-  for (const auto& block : blocks) {
-    positions.push(message.files.size());
-    message.files.push_back(block->duplicate());
-  }
-  return Json::object(
-      {{"rows", rows}, {"blocks", std::move(positions)}, {"columns", columns}, {"places", places}});
-}
 
 TableCache::TableCache(Host& host)
     : host_(host), shelf_(std::make_unique<Shelf>(memory_budget(host.policy()))) {}
@@ -136,49 +110,37 @@ TableCache::TableCache(Host& host)
 TableCache::~TableCache() = default;
 
 std::vector<TableOutline> TableCache::outline(const TableFile& file, Control& control) {
-  const os::FileVersion version = os::current_version(file.path);
-  Json request = file_request(host_, file);
-  Shelf::Loan loan(*shelf_, request.dump_bytes(), file.path, version, control);
-  if (loan.item().outline.is_null()) {
-    request.set("version", version.identity);
-    request.set("load_follows", version.is_settled);
-    loan.item().outline = host_.workers().run(outline_job, {std::move(request)}, control).body;
+  const os::FileVersion state = state_of(file);
+  Shelf::Loan loan(*shelf_, encode(file).bytes, file, state, control);
+  std::optional<std::vector<TableOutline>>& outline = loan.item().outline;
+  if (!outline) {
+    outline = host_.workers().run(outline_job, {file, state}, control);
   }
-  std::vector<TableOutline> tables;
-  for (const Json& table : loan.item().outline.items()) {
-    TableOutline& outline = tables.emplace_back(TableOutline{
-        .name = table["name"].text(), .error = table["error"].text(), .version = version.identity});
-    for (const Json& column : table["columns"].items()) {
-      outline.columns.push_back({column["name"].text(), column["masked"].is_true()});
-    }
-  }
-  return tables;
+  return *outline;
 }
 
-LoadedTable TableCache::load(const TableRequest& request, Control& control) {
-  const std::string& path = request.file.path;
-  const os::FileVersion version = os::current_version(path);
-  if (!request.version.empty() && request.version != version.identity) {
-    fail_as_changed(path);
-  }
-  Message job{file_request(host_, request.file)};
-  job.body.update(Json::object(
-      {{"table", request.table},
-       {"as_written", request.as_written},
-       {"unmasked", request.unmasked && !host_.mask().empty()},
-       {"row_limit", request.row_limit < max_rows ? Json(request.row_limit) : Json()}}));
-  Shelf::Loan loan(*shelf_, job.body.dump_bytes(), path, version, control);
+LoadedTable TableCache::load(const TableRequest& asked, Control& control) {
+  TableRequest request = asked;
+  request.unmasked = request.unmasked && !host_.mask().empty();
+  request.row_limit = request.row_limit < max_rows ? request.row_limit : UINT64_MAX;
+  const os::FileVersion state = state_of(request.file);
+  Shelf::Loan loan(*shelf_, key_of(request), request.file, state, control);
   Item& item = loan.item();
-  if (item.blocks.size() >= most_blocks_of_a_table && missing_columns(request, item)) {
-    item = {item.key, item.path, item.version};
+  const bool is_other_version = !request.version.empty() && request.version != item.version;
+  if (is_other_version || (item.pieces.size() >= most_pieces && missing_part(request, item))) {
+    item.clear();
   }
-  if (auto missing = missing_columns(request, item)) {
-    job.body.update(Json::object({{"version", version.identity},
-                                  {"columns", std::move(*missing)},
-                                  {"with_places", request.with_places && item.places.is_null()}}));
-    offer_scratch_file(job.files);
-    offer_scratch_file(job.files);
-    store(host_.workers().run(load_job, std::move(job), control), item);
+  while (auto missing = missing_part(request, item)) {
+    LoadedTable piece =
+        host_.workers().run(load_job, {std::move(*missing), state, Scratch::make()}, control);
+    // Columns from two states of a file must not meet in one table.
+    if (!item.pieces.empty() && (piece.rows != item.pieces.back().rows ||
+                                 state_of(request.file).identity != state.identity)) {
+      item.clear();
+      continue;
+    }
+    item.version = request.version;
+    store(std::move(piece), request.strict, item);
   }
   return assemble(request, item);
 }

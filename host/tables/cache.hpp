@@ -1,10 +1,8 @@
-// The host's side of tables: files are loaded by workers, and kept until they change.
+// The host's side of tables: they are loaded by workers, and kept until their files change.
 #pragma once
 
-#include "workers/message.hpp"
-
-#include <memory>
-#include <optional>
+#include "tables/outline.hpp"
+#include "tables/table.hpp"
 
 namespace assay {
 class Control;
@@ -14,24 +12,6 @@ class Host;
 namespace assay::tables {
 
 class Shelf;
-
-struct TableFile {
-  std::string path; // as the Gate resolved it, or the name of standard input
-  Json arguments{}; // the caller's, of which the reading options count; the policy's are added
-};
-
-struct ColumnName {
-  std::string name; // not empty, and unique in its table even with ASCII case ignored
-  bool masked = false;
-};
-
-// What is known of a table before its rows are read.
-struct TableOutline {
-  std::string name; // a sheet's name, else the file's stem
-  std::vector<ColumnName> columns{};
-  std::string error{};   // why this table cannot be read, though others in the file may be
-  std::string version{}; // of the file
-};
 
 struct TableRequest {
   TableFile file;
@@ -43,27 +23,14 @@ struct TableRequest {
   bool as_written = false;
   // Only for the policy's own rules, whose results must show no value.
   bool unmasked = false;
-  uint64_t row_limit = UINT64_MAX; // later rows are left out
+  // For an engine whose columns hold one type each. Many odd cells then make a column text, and a
+  // database's values are typed as a file's are.
+  bool strict = false;
+  uint64_t row_limit = UINT64_MAX; // later rows are left out, and have no say in the types
+  // Only if the outline `takes_hints`, as the table is kept for these hints alone.
+  std::vector<Hint> hints{};
   // The outline's. If the file has changed since, the indexes mean nothing and the load fails.
   std::string version{};
-};
-
-// Holds its memory even once the cache has let go of it.
-struct LoadedTable {
-  // Adds the memory to `message.files`, and returns what the job makes a Table from.
-  Json attach(Message& message) const;
-
-  std::string name;
-  uint64_t rows = 0;
-  bool truncated = false; // by `row_limit`
-  // Those asked for, in the file's order: [{index name type masked null_count distinct_count ...}].
-  Json columns = Json::array();
-  // This table's entry in a `reading` list: {table rows header_row? delimiter? encoding?
-  // warnings[{code message help count column? line?}]}, with the warnings of those columns only.
-  Json receipt{};
-  Json facts{}; // all that the source said of the table
-  Json places{};
-  std::vector<std::shared_ptr<const os::Descriptor>> blocks{};
 };
 
 // Fetch it with host.state<TableCache>(). Any thread may use it. Both functions throw Error for a

@@ -37,6 +37,8 @@ inline Value typed_value(const assay_cell& cell) {
     std::memcpy(&value.integer, cell.data, sizeof value.integer);
   } else if (value.kind == Value::Kind::real) {
     std::memcpy(&value.real, cell.data, sizeof value.real);
+  } else if (value.kind == Value::Kind::decimal) {
+    value = Value::decimal(text_of(cell));
   } else {
     value.text = text_of(cell);
   }

@@ -22,10 +22,10 @@ public:
   ColumnEncoder(const JobContext& context, Workspace& workspace, const Gatherer& table,
                 GatheredColumn column, const ColumnPlan& plan)
       : context_(context), workspace_(workspace), table_(table), column_(std::move(column)),
-        plan_(plan), counts_(workspace, column_.cells.size()), firsts_(workspace),
-        refuses_(plan.masked && !context.mask().makes_tokens()) {}
+        index_(plan.index), plan_(plan.column), counts_(workspace, column_.cells.size()),
+        firsts_(workspace), refuses_(plan_.masked && !context.mask().makes_tokens()) {}
 
-  Json encode(const EncodingOptions& options, BlockWriter& block) {
+  ColumnInfo encode(const EncodingOptions& options, BlockWriter& block) {
     count_rows();
     TypingOptions typing = options.typing;
     typing.as_written = typing.as_written || contains(typing.text_columns, folded(plan_.name));
@@ -39,24 +39,23 @@ public:
     });
     typing_ = survey.conclude();
 
-    Json stored = Json::object();
-    uint32_t entry_count = write_entries(refuses_ ? nullptr : &block, stored);
-    if (typing_.type == ColumnType::real && entry_count <= firsts_.size() && !plan_.masked) {
-      note_merged_numbers(entry_count);
+    ColumnLayout layout = write_entries(refuses_ ? nullptr : &block, !options.is_hidden_already);
+    if (typing_.type == ColumnType::real && layout.entry_count <= firsts_.size() && !plan_.masked) {
+      note_merged_numbers(layout.entry_count);
     }
-    Json layout = describe(entry_count - 1);
+    ColumnInfo info = describe(layout.entry_count - 1);
     if (refuses_) {
       EntryWriter entries(workspace_, &block, 2, false);
       entries.add(Value::of(Mask::placeholder), codes_[0]);
-      entry_count = entries.finish(stored);
-      std::fill(codes_.begin(), codes_.end(), entry_count - 1);
+      layout = entries.finish();
+      std::fill(codes_.begin(), codes_.end(), layout.entry_count - 1);
     }
-    layout.update(stored);
-    const size_t width = code_width(entry_count);
-    layout.set("codes_at", width == 1   ? write_codes<uint8_t>(block)
-                           : width == 2 ? write_codes<uint16_t>(block)
-                                        : write_codes<uint32_t>(block));
-    return layout;
+    const size_t width = code_width(layout.entry_count);
+    layout.codes_at = width == 1   ? write_codes<uint8_t>(block)
+                      : width == 2 ? write_codes<uint16_t>(block)
+                                   : write_codes<uint32_t>(block);
+    info.layout = layout;
+    return info;
   }
 
 private:
@@ -94,13 +93,14 @@ private:
     }
   }
 
-  uint32_t write_entries(BlockWriter* block, Json& layout) {
-    const bool makes_tokens = plan_.masked && !refuses_ && !plan_.is_hidden_already;
+  ColumnLayout write_entries(BlockWriter* block, bool hides) {
+    const bool makes_tokens = plan_.masked && !refuses_ && hides;
+    const bool hides_keys = masks_keys_ && hides;
     std::optional<ValueMasker> masker;
-    if (makes_tokens || masks_keys_) {
+    if (makes_tokens || hides_keys) {
       masker.emplace(context_);
     }
-    EntryWriter entries(workspace_, block, counts_.size(), !typing_.keeps_distinct || masks_keys_);
+    EntryWriter entries(workspace_, block, counts_.size(), !typing_.keeps_distinct || hides_keys);
     std::string spelling;
     std::string hidden;
     for_each_cell([&](const assay_cell& cell, const First& first) {
@@ -115,12 +115,12 @@ private:
         null_count_ += counts_[first.code];
       } else if (makes_tokens) {
         value = Value::of(spelling = masker->hide(value));
-      } else if (masks_keys_ && masker->hide_keys(value.text, hidden)) {
+      } else if (hides_keys && masker->hide_keys(value.text, hidden)) {
         value = Value::of(hidden);
       }
       entries.add(value, codes_[first.code]);
     });
-    return entries.finish(layout);
+    return entries.finish();
   }
 
   void note(Remark remark, const First& first, const std::string& spelling) {
@@ -131,12 +131,12 @@ private:
     tally.count += counts_[first.code];
     if (remark == Remark::rounded) {
       using schema::Decimal;
-      const bool is_first = least_rounded_.empty();
-      if (is_first || Decimal(spelling) < Decimal(least_rounded_)) {
-        least_rounded_ = spelling;
+      rounded_range_.resize(2, spelling);
+      if (Decimal(spelling) < Decimal(rounded_range_.front())) {
+        rounded_range_.front() = spelling;
       }
-      if (is_first || Decimal(spelling) > Decimal(greatest_rounded_)) {
-        greatest_rounded_ = spelling;
+      if (Decimal(spelling) > Decimal(rounded_range_.back())) {
+        rounded_range_.back() = spelling;
       }
     }
   }
@@ -157,49 +157,43 @@ private:
     });
   }
 
-  Json describe(uint64_t distinct_count) const {
-    Json layout = Json::object({{"index", plan_.index},
-                                {"name", plan_.name},
-                                {"type", type_name(plan_.masked ? ColumnType::text : typing_.type)},
-                                {"masked", plan_.masked},
-                                {"rows", table_.rows()},
-                                {"null_count", null_count_},
-                                {"distinct_count", distinct_count}});
+  ColumnInfo describe(uint64_t distinct_count) const {
+    ColumnInfo info{.index = index_,
+                    .name = plan_.name,
+                    .masked = plan_.masked,
+                    .null_count = null_count_,
+                    .distinct_count = distinct_count};
+    if (plan_.declared) {
+      info.declared_type = plan_.declared->type;
+    }
     if (plan_.masked) {
-      return layout;
+      return info;
     }
-    if (const std::string description = typing_.description(); !description.empty()) {
-      layout.set("read_as", description);
-    }
-    if (!typing_.unit.empty()) {
-      layout.set("unit", typing_.unit);
-    }
+    info.type = typing_.type;
+    info.has_masked_keys = masks_keys_;
+    info.read_as = typing_.description();
+    info.rounded_range = rounded_range_;
+    info.unit = typing_.unit;
     if (typing_.time_form) {
-      layout.set("time_form", typing_.time_form->pattern());
+      info.time_form = typing_.time_form->pattern();
+      info.has_zone = typing_.time_form->zone != 0;
     }
-    if (!least_rounded_.empty()) {
-      layout.set("rounded_range", Json::array({least_rounded_, greatest_rounded_}));
-    }
+    const auto warn = [&](Warning warning, const Tally& tally) {
+      warning.count = tally.count;
+      warning.column = plan_.name;
+      warning.line = tally.place;
+      info.warnings.push_back(std::move(warning));
+    };
     if (has_only_serials_ && null_count_ < table_.rows()) {
-      layout.slot("warnings")
-          .push(Json::object(
-              {{"code", "table.serial-date"},
-               {"message", "numbers that may be a spreadsheet's serial dates were read as numbers"},
-               {"help", "if they are, use date('1899-12-30', x || ' days') in SQL, or export them "
-                        "as dates"},
-               {"count", table_.rows() - null_count_},
-               {"column", plan_.name},
-               {"place", table_.place(firsts_[0].arrival)}}));
+      warn(typing_.explain(Remark::serial_date),
+           {table_.rows() - null_count_, table_.place(firsts_[0].arrival)});
     }
     for (size_t remark = 0; remark < remark_count; ++remark) {
-      if (const Tally& tally = tallies_[remark]; tally.count > 0) {
-        layout.slot("warnings")
-            .push(typing_.explain(static_cast<Remark>(remark)))
-            .update(Json::object(
-                {{"count", tally.count}, {"column", plan_.name}, {"place", tally.place}}));
+      if (tallies_[remark].count > 0) {
+        warn(typing_.explain(static_cast<Remark>(remark)), tallies_[remark]);
       }
     }
-    return layout;
+    return info;
   }
 
   template <typename Code> uint64_t write_codes(BlockWriter& block) const {
@@ -234,7 +228,8 @@ private:
   Workspace& workspace_;
   const Gatherer& table_;
   GatheredColumn column_;
-  const ColumnPlan& plan_;
+  uint32_t index_;
+  const ColumnName& plan_;
   Buffer<uint32_t> counts_; // by gathered code
   Buffer<First> firsts_;
   Buffer<uint32_t>& codes_ = counts_; // each takes the place of a count that has been used
@@ -245,8 +240,7 @@ private:
   Typing typing_;
   uint64_t null_count_ = 0;
   std::array<Tally, remark_count> tallies_{};
-  std::string least_rounded_;
-  std::string greatest_rounded_;
+  std::vector<std::string> rounded_range_;
 };
 
 } // namespace
@@ -255,7 +249,7 @@ BlockWriter::BlockWriter(const Policy& policy, uint64_t expected_size,
                          const os::Descriptor* scratch)
     : spilled_(expected_size > memory_budget(policy)) {
   if (spilled_ && scratch == nullptr) {
-    fail_without_scratch_file();
+    throw NoScratchFile();
   }
   file_ = spilled_ ? scratch->duplicate() : os::memory_file();
   constexpr uint64_t largest_small_table = uint64_t{48} << 10U;
@@ -283,24 +277,24 @@ void BlockWriter::write(uint64_t offset, std::string_view bytes) {
   }
 }
 
-os::Descriptor BlockWriter::finish() {
+Block BlockWriter::finish() {
   append(" "); // so that the file holds all that was reserved
   os::write_at(file_, 0, std::string_view(head_).substr(0, size_));
   if (!spilled_) {
     os::seal(file_);
   }
-  return std::move(file_);
+  return {std::make_shared<os::Descriptor>(std::move(file_)), size_, spilled_};
 }
 
-Json encode_columns(const JobContext& context, Workspace& workspace, Gatherer& gathered,
-                    const std::vector<ColumnPlan>& plans, const EncodingOptions& options,
-                    BlockWriter& block) {
-  Json::Array layouts(plans.size());
+std::vector<ColumnInfo> encode_columns(const JobContext& context, Workspace& workspace,
+                                       Gatherer& gathered, const std::vector<ColumnPlan>& plans,
+                                       const EncodingOptions& options, BlockWriter& block) {
+  std::vector<ColumnInfo> columns(plans.size());
   for_each_column(gathered.rows(), gathered.cell_counts(), [&](size_t slot) {
-    layouts[slot] = ColumnEncoder(context, workspace, gathered, gathered.take(slot), plans[slot])
+    columns[slot] = ColumnEncoder(context, workspace, gathered, gathered.take(slot), plans[slot])
                         .encode(options, block);
   });
-  return layouts;
+  return columns;
 }
 
 } // namespace assay::tables

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "tables/gatherer.hpp"
+#include "tables/outline.hpp"
+#include "tables/table.hpp"
 #include "tables/typing.hpp"
 
 namespace assay {
@@ -21,9 +23,7 @@ public:
   uint64_t append(std::string_view bytes);
   void write(uint64_t offset, std::string_view bytes);
 
-  bool is_spilled() const { return spilled_; }
-  uint64_t size() const { return size_; }
-  os::Descriptor finish();
+  Block finish();
 
 private:
   bool spilled_;
@@ -34,19 +34,18 @@ private:
 
 struct ColumnPlan {
   uint32_t index; // in the file
-  std::string name;
-  bool masked = false;
-  bool is_hidden_already = false; // as a database's values are
+  ColumnName column;
 };
 
 struct EncodingOptions {
   TypingOptions typing{};
-  bool masks_keys = false; // inside JSON cells
+  bool masks_keys = false;        // inside JSON cells
+  bool is_hidden_already = false; // masked values are, as a database's
 };
 
-// Returns each column's layout, with `warnings` whose `place` is as the source gave it.
-Json encode_columns(const JobContext& context, Workspace& workspace, Gatherer& gathered,
-                    const std::vector<ColumnPlan>& plans, const EncodingOptions& options,
-                    BlockWriter& block);
+// In the result, each line is still a place as the source gave it.
+std::vector<ColumnInfo> encode_columns(const JobContext& context, Workspace& workspace,
+                                       Gatherer& gathered, const std::vector<ColumnPlan>& plans,
+                                       const EncodingOptions& options, BlockWriter& block);
 
 } // namespace assay::tables

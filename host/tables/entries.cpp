@@ -77,16 +77,13 @@ void EntryWriter::flush() {
   text_.cut_to(0);
 }
 
-uint32_t EntryWriter::finish(Json& layout) {
+ColumnLayout EntryWriter::finish() {
   flush();
   known_.reset();
-  if (block_ != nullptr) {
-    layout.set("entry_count", count_);
-    layout.set("kinds_held", kinds_held_);
-    layout.set("kinds_at", kinds_at_);
-    layout.set("words_at", words_at_);
-  }
-  return count_;
+  return {.entry_count = count_,
+          .kinds_held = kinds_held_,
+          .kinds_at = kinds_at_,
+          .words_at = words_at_};
 }
 
 } // namespace assay::tables

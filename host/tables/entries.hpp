@@ -20,7 +20,7 @@ public:
       return;
     }
     Waiting& waiting = waiting_.emplace_back(&code, text_.size(), value.kind);
-    if (value.is_number()) {
+    if (waiting.is_number()) {
       waiting.word = value.kind == Value::Kind::integer ? static_cast<uint64_t>(value.integer)
                                                         : std::bit_cast<uint64_t>(value.real);
     } else {
@@ -33,8 +33,8 @@ public:
     }
   }
 
-  // Returns the number of entries, with NULL, and says in `layout` where they are.
-  uint32_t finish(Json& layout);
+  // All but the codes' place.
+  ColumnLayout finish();
 
 private:
   static constexpr size_t batch_size = 4096;
@@ -44,7 +44,7 @@ private:
     Waiting(uint32_t* its_code, uint64_t its_word, Value::Kind its_kind)
         : code(its_code), word(its_word), kind(its_kind) {}
 
-    bool is_number() const { return Value{.kind = kind}.is_number(); }
+    bool is_number() const { return kind == Value::Kind::integer || kind == Value::Kind::real; }
 
     uint32_t* code;
     uint64_t word; // a number's bits, or where in `text_` a size and its bytes lie

@@ -1,13 +1,13 @@
 #include "tables/habits.hpp"
 
+#include "tables/jobs.hpp"
+
 #include <set>
 
 namespace assay::tables {
 namespace {
 
 constexpr uint64_t rows_to_read = 2000;
-
-struct EnoughRows {};
 
 } // namespace
 
@@ -30,10 +30,7 @@ Habits TableHabits::read() const {
   std::vector<ColumnSurvey> surveys(columns.size(), ColumnSurvey(no_options));
   uint64_t rows = 0;
   const auto survey = [&](const assay_batch& batch) {
-    for (uint64_t row = 0; row < batch.rows; ++row) {
-      if (++rows > rows_to_read) {
-        throw EnoughRows{};
-      }
+    for (uint64_t row = 0; row < batch.rows && ++rows <= rows_to_read; ++row) {
       for (size_t slot = 0; slot < columns.size(); ++slot) {
         if (const assay_cell& cell = batch.columns[slot][row]; cell.kind != ASSAY_CELL_NULL) {
           surveys[slot].add(cell, 1);
@@ -41,12 +38,13 @@ Habits TableHabits::read() const {
       }
     }
   };
-  try {
-    OpenFile(context_, file_.input().name(), file_.reading()).scan(table_, columns, survey, true);
-  } catch (const EnoughRows&) {
-    // That is how a scan is stopped.
+  const auto provider = open_provider(context_, request_.file);
+  if (provider->version() != version_) {
+    fail_as_changed(request_.file.path);
   }
-  file_.input().require_unchanged();
+  provider->scan(
+      {.table = request_.table, .columns = columns, .row_limit = rows_to_read, .in_order = true},
+      survey);
 
   std::set<char> marks;
   std::set<DateOrder> orders;

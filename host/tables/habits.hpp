@@ -1,6 +1,7 @@
 #pragma once
 
-#include "tables/open_file.hpp"
+#include "tables/cache.hpp"
+#include "tables/provider.hpp"
 #include "tables/typing.hpp"
 
 #include <mutex>
@@ -11,9 +12,9 @@ namespace assay::tables {
 // `1.200` in another. It does not depend on which columns are being loaded.
 class TableHabits {
 public:
-  TableHabits(const JobContext& context, const OpenFile& file, uint32_t table,
-              const std::vector<ColumnName>& names)
-      : context_(context), file_(file), table_(table), names_(names) {}
+  TableHabits(const JobContext& context, const TableRequest& request,
+              const std::vector<ColumnName>& names, std::string version)
+      : context_(context), request_(request), names_(names), version_(std::move(version)) {}
 
   // Reads the rows when first asked. Any thread may call it.
   Habits get();
@@ -22,9 +23,9 @@ private:
   Habits read() const;
 
   const JobContext& context_;
-  const OpenFile& file_;
-  uint32_t table_;
+  const TableRequest& request_;
   const std::vector<ColumnName>& names_;
+  std::string version_;
   std::mutex mutex_; // guards `habits_`
   std::optional<Habits> habits_;
 };

@@ -3,6 +3,8 @@
 #include "base/paths.hpp"
 #include "base/text.hpp"
 #include "masks/lower_header.hpp"
+#include "tables/names.hpp"
+#include "tables/workspace.hpp"
 #include "workers/documents.hpp"
 #include "workers/reading_guard.hpp"
 #include "workers/shapes.hpp"
@@ -29,6 +31,9 @@ const Offering& source_format(const JobContext& context, const Input& input) {
   return *format;
 }
 
+// Thrown to stop a scan.
+struct EnoughRows {};
+
 std::string stem_of(std::string_view path) {
   const std::string_view name = file_name(without_backup_suffix(path));
   return std::string(name.substr(0, name.size() - extension_of(name).size()));
@@ -36,10 +41,12 @@ std::string stem_of(std::string_view path) {
 
 } // namespace
 
-OpenFile::OpenFile(const JobContext& context, const std::string& path, Json reading)
-    : input_(context.open(path)),
-      source_(context, source_format(context, input_), input_, std::move(reading)) {
+OpenFile::OpenFile(const JobContext& context, Input input, ReadingOptions reading)
+    : input_(std::move(input)), reading_(std::move(reading)),
+      source_(context, source_format(context, input_), input_, reading_.to_json()),
+      has_offsets_(source_.is_text()) {
   list_tables(context.mask());
+  opening_warnings_ = take_warnings();
 }
 
 OpenFile::~OpenFile() = default;
@@ -76,24 +83,66 @@ const TableShape& OpenFile::shape(uint32_t table) {
     if (tables_.size() > 1) {
       source_.require_sound();
     }
-    require_masks_hold(source_.context(), source_.format(), input_.name(), reading(), shape.get(),
-                       index);
+    require_masks_hold(source_.context(), source_.format(), input_.name(), source_.reading(),
+                       shape.get(), index);
     for (size_t column = 0; column < shape->names.size(); ++column) {
       if (shape->columns[column].name_is_value) {
         shape->names[column].clear();
       }
     }
+    header_warnings_[table] = take_warnings();
     shapes_.emplace(table, std::move(shape));
   }
   return *shapes_.at(table);
 }
 
-const std::vector<std::string>& OpenFile::column_names(uint32_t table) {
-  return shape(table).names;
+std::vector<ColumnName> OpenFile::columns(uint32_t table) {
+  return name_columns(source_.context(), *this, table);
 }
 
-void OpenFile::scan(uint32_t table, const std::vector<uint32_t>& columns,
-                    const std::function<void(const assay_batch&)>& accept, bool in_order) {
+std::vector<std::string> OpenFile::repeated_names(uint32_t table) {
+  return tables::repeated_names(shape(table).names);
+}
+
+std::string OpenFile::version() const {
+  return input_.name().starts_with('/') ? input_.status().identity() : input_.name();
+}
+
+Provider::Traits OpenFile::traits() const {
+  return {.is_untyped = source_.format().details["untyped"].is_true(),
+          .is_workbook = is_grid(source_.format()) && !source_.is_text()};
+}
+
+Places OpenFile::scan(const Scan& scan, const BatchListener& accept) {
+  // In a short row, a masked value may have slipped into a column on its left.
+  if (!scan.unmasked &&
+      !std::ranges::is_partitioned(columns(scan.table), std::mem_fn(&ColumnName::masked))) {
+    source_.reading().set("whole_rows", true);
+  }
+  const bool is_limited = scan.row_limit < UINT64_MAX;
+  Scan ordered = scan;
+  ordered.in_order = scan.in_order || is_limited;
+  uint64_t rows = 0;
+  try {
+    scan_watched(ordered, [&](const assay_batch& batch) {
+      has_offsets_ = batch.place_kind == ASSAY_PLACES_ARE_OFFSETS;
+      accept(batch);
+      if (is_limited && (rows += batch.rows) > scan.row_limit) {
+        throw EnoughRows{};
+      }
+    });
+  } catch (const EnoughRows&) {
+    source_.require_sound();
+    input_.require_unchanged();
+  }
+  source_.reading().erase("whole_rows");
+  return has_offsets_ ? Places::offsets : Places::rows;
+}
+
+void OpenFile::scan_watched(const Scan& scan, const BatchListener& accept) {
+  const uint32_t table = scan.table;
+  const std::vector<uint32_t>& columns = scan.columns;
+  const bool in_order = scan.in_order;
   const TableShape& found = shape(table);
   if (!found.is_grid || columns.empty()) {
     source_.scan(origins_[table].index, columns, accept, in_order);
@@ -113,29 +162,77 @@ void OpenFile::scan(uint32_t table, const std::vector<uint32_t>& columns,
     batch.columns = asked.data();
     accept(batch);
   };
-  source_.scan(origins_[table].index, watched, pass_on, in_order);
+  try {
+    source_.scan(origins_[table].index, watched, pass_on, in_order);
+  } catch (const EnoughRows&) {
+    watch.finish();
+    throw;
+  }
   watch.finish();
 }
 
-Json OpenFile::warnings() {
-  PluginCall& call = source_.call();
-  Json all = Json::array();
-  std::vector<std::string> codes;
-  for (const Finding& finding : call.findings().located(call.input())) {
-    if (contains(codes, finding.code)) {
-      continue;
-    }
-    codes.push_back(finding.code);
-    // Only the line: an offset within it would tell the length of a masked value.
-    Json& warning = all.push(Json::object({{"code", finding.code},
-                                           {"message", finding.message},
-                                           {"help", finding.help},
-                                           {"count", call.findings().total(finding.code)}}));
-    if (finding.line > 0) {
-      warning.set("line", finding.line);
+std::vector<Warning> OpenFile::take_warnings() {
+  Findings& findings = source_.call().findings();
+  std::vector<Warning> all;
+  // Damage stays, for the next scan to throw.
+  if (findings.has_faults()) {
+    return all;
+  }
+  for (const Finding& finding : findings.located(*text())) {
+    if (std::ranges::find(all, finding.code, &Warning::code) == all.end()) {
+      // Only the line: an offset within it would tell the length of a masked value.
+      all.push_back({.code = finding.code,
+                     .message = finding.message,
+                     .help = finding.help,
+                     .count = findings.total(finding.code),
+                     .line = finding.line});
     }
   }
+  std::destroy_at(&findings);
+  std::construct_at(&findings, source_.context().max_findings());
   return all;
+}
+
+Receipt OpenFile::take_receipt(uint32_t table) {
+  const Json& facts = source_.call().facts();
+  Receipt receipt{.table = tables_.at(table),
+                  .delimiter = facts["delimiter"].text(),
+                  .encoding = source_.is_text() ? reading_.encoding.value_or("utf-8") : "",
+                  .warnings = opening_warnings_,
+                  .empty_rows = facts["empty_rows"].count(),
+                  .repeated_names = repeated_names(table)};
+  for (const std::vector<Warning>& later : {header_warnings_[table], take_warnings()}) {
+    for (const Warning& warning : later) {
+      std::erase_if(receipt.warnings, [&](const Warning& old) { return old.code == warning.code; });
+      receipt.warnings.push_back(warning);
+    }
+  }
+  if (facts.has("header_row")) {
+    receipt.header_row = facts["header_row"].count();
+  }
+  // Names that differ only in letter case are one name to SQL.
+  std::vector<std::string> lowered = shape(table).names;
+  std::ranges::transform(lowered, lowered.begin(), ascii_lower);
+  if (!tables::repeated_names(lowered).empty()) {
+    receipt.warnings.push_back({"table.repeated-name",
+                                "columns share a name, so the later ones got _2, _3...",
+                                "check which of them you mean"});
+  }
+  return receipt;
+}
+
+void OpenFile::locate(std::span<uint64_t> places) const {
+  if (!has_offsets_) {
+    return;
+  }
+  LineCounter counter(*text());
+  for (size_t count = 0; uint64_t & place : places) {
+    counter.advance_to(place);
+    place = counter.line();
+    if (++count % steps_between_beats == 0) {
+      source_.context().progress();
+    }
+  }
 }
 
 } // namespace assay::tables

@@ -3,7 +3,38 @@
 
 #include "base/json.hpp"
 
+#include <optional>
+
 namespace assay::tables {
+
+struct Warning {
+  std::string code;
+  std::string message;
+  std::string help;
+  uint64_t count = 1;
+  std::string column{};
+  uint64_t line = 0; // of the first case, from 1
+
+  Json to_json() const;
+  bool operator==(const Warning&) const = default;
+};
+
+struct Receipt {
+  std::string source{}; // its name in a query
+  std::string table{};
+  std::optional<uint64_t> rows{};
+  std::optional<uint64_t> header_row{};
+  std::string delimiter{};
+  std::string encoding{};
+  std::vector<Warning> warnings{};
+  std::vector<std::pair<std::string, std::string>> read_as{}; // by column
+  // These two are not shown.
+  uint64_t empty_rows = 0;
+  std::vector<std::string> repeated_names{};
+
+  // An entry of a `reading` list.
+  Json to_json() const;
+};
 
 // One line for each warning of a `reading` list, such as
 // "orders, column `price`, line 7: ... (3 times); set ...".

@@ -2,7 +2,7 @@
 
 #include "base/control.hpp"
 #include "base/error.hpp"
-#include "os/system.hpp"
+#include "tables/jobs.hpp"
 
 #include <algorithm>
 
@@ -10,19 +10,28 @@ namespace assay::tables {
 namespace {
 
 // Each block is an open file, of which a process may have only so many.
-constexpr size_t most_blocks = 256;
-constexpr size_t most_items = 512;
+constexpr size_t most_blocks = 1024;
+constexpr size_t most_items = 2048;
 constexpr uint64_t smallest_worth_a_look = uint64_t{256} << 10U;
 
-// Only to free memory early: an item of another version is never lent. Asking after every small
+uint64_t size_of(const Item& item, bool spilled) {
+  uint64_t size = 0;
+  for (const LoadedTable& piece : item.pieces) {
+    for (const Block& block : piece.blocks) {
+      size += block.is_spilled == spilled ? block.size : 0;
+    }
+  }
+  return size;
+}
+
+// Only to free memory early: an item of another state is never lent. Asking after every small
 // one would make a folder of small tables slow.
 bool is_worth_dropping(const Item& item) {
-  if (std::ranges::none_of(
-          item.blocks, [](const Block& block) { return block.size >= smallest_worth_a_look; })) {
+  if (size_of(item, false) + size_of(item, true) < smallest_worth_a_look) {
     return false;
   }
   try {
-    return os::current_version(item.path).identity != item.version;
+    return state_of(item.file).identity != item.state;
   } catch (const Error&) {
     return true;
   }
@@ -30,21 +39,21 @@ bool is_worth_dropping(const Item& item) {
 
 } // namespace
 
-Shelf::Loan::Loan(Shelf& shelf, const std::string& key, const std::string& path,
-                  const os::FileVersion& version, const Control& control)
-    : shelf_(shelf), keeps_(version.is_settled) {
+Shelf::Loan::Loan(Shelf& shelf, const std::string& key, const TableFile& file,
+                  const os::FileVersion& state, const Control& control)
+    : shelf_(shelf), keeps_(state.is_settled) {
   std::unique_lock lock(shelf.mutex_);
   while (shelf.lent_.contains(key)) {
     shelf.returned_.wait_for(lock, std::chrono::milliseconds(20));
     control.check();
   }
   const auto found = std::find_if(shelf.items_.begin(), shelf.items_.end(), [&](const Item& item) {
-    return item.version == version.identity && item.key == key;
+    return item.state == state.identity && item.key == key;
   });
   if (found != shelf.items_.end()) {
     held_.splice(held_.end(), shelf.items_, found);
   } else {
-    held_.push_back({key, path, version.identity});
+    held_.push_back({key, file, state.identity});
     shelf.items_.remove_if(
         [&](const Item& item) { return item.key == key || is_worth_dropping(item); });
   }
@@ -70,18 +79,14 @@ void Shelf::drop_least_recent() {
   size_t spilled = 0;
   size_t items = 0;
   items_.remove_if([&](const Item& item) {
-    uint64_t own_size = 0;
-    bool has_spilled = false;
-    for (const Block& block : item.blocks) {
-      own_size += block.is_spilled ? 0 : block.size;
-      has_spilled = has_spilled || block.is_spilled;
-    }
-    if (size + own_size > budget_ || blocks + item.blocks.size() > most_blocks ||
+    const uint64_t own_size = size_of(item, false);
+    const bool has_spilled = size_of(item, true) > 0;
+    if (size + own_size > budget_ || blocks + item.pieces.size() > most_blocks ||
         (has_spilled && ++spilled > most_spilled) || ++items > most_items) {
       return true;
     }
     size += own_size;
-    blocks += item.blocks.size();
+    blocks += item.pieces.size();
     return false;
   });
 }

@@ -11,25 +11,20 @@
 
 namespace assay::tables {
 
-// One load's columns.
-struct Block {
-  std::shared_ptr<const os::Descriptor> file;
-  uint64_t size = 0;
-  bool is_spilled = false;
-  Json warnings{}; // the source's, which may depend on the columns read
-};
-
 // What is known of one file or table, read in one way.
 struct Item {
-  std::string key;
-  std::string path;
-  std::string version;
+  void clear() { *this = {key, file, state}; }
 
-  Json outline{};
-  Json summary{}; // of the last load
-  std::vector<Block> blocks{};
-  std::map<uint32_t, Json> columns{}; // layouts, each with its `block`
-  Json places{};
+  std::string key;
+  TableFile file;
+  std::string state;
+
+  std::optional<std::vector<TableOutline>> outline{};
+  std::string version{};             // that the pieces were asked for with
+  std::vector<LoadedTable> pieces{}; // one for each load, without its columns
+  // By index and strictness. Each `block` is the number of a piece.
+  std::map<std::pair<uint32_t, bool>, ColumnInfo> columns{};
+  std::optional<LoadedTable::Spot> places{};
 };
 
 // Any thread may use it.
@@ -40,9 +35,9 @@ public:
   // The sole right to one item, so that two calls never load the same columns.
   class Loan {
   public:
-    // Waits for its turn. The item is blank unless it is of this version.
-    Loan(Shelf& shelf, const std::string& key, const std::string& path,
-         const os::FileVersion& version, const Control& control);
+    // Waits for its turn. The item is blank unless it is of this state of the file.
+    Loan(Shelf& shelf, const std::string& key, const TableFile& file, const os::FileVersion& state,
+         const Control& control);
     Loan(const Loan&) = delete;
     Loan& operator=(const Loan&) = delete;
     ~Loan();

@@ -141,7 +141,7 @@ public:
     return result;
   }
 
-  Json aggregates(const Json& rounded_range) {
+  Json aggregates() {
     Aggregates aggregates;
     for_each_entry([&](uint32_t code, const Value& value) {
       aggregates.add(value, counts_[code], column_.type());
@@ -150,7 +150,7 @@ public:
       }
     });
     // Where an end was rounded, the digits of the file stand for it.
-    const std::vector<std::string> exact = rounded_range.strings();
+    const std::vector<std::string>& exact = column_.info().rounded_range;
     for (const Value& end : {least_, greatest_}) {
       const auto stands_for = [&](const std::string& digits) {
         return schema::nearest_double(digits) == end.number();
@@ -277,7 +277,7 @@ Json masked_aggregates(const Column& column) {
 
 } // namespace
 
-Json column_statistics(const Column& column, const Json& layout, Workspace& workspace,
+Json column_statistics(const Column& column, Workspace& workspace,
                        const StatisticsOptions& options) {
   const double share = static_cast<double>(column.null_count()) /
                        static_cast<double>(std::max<uint64_t>(column.rows(), 1));
@@ -288,16 +288,17 @@ Json column_statistics(const Column& column, const Json& layout, Workspace& work
                               {"null_pct", std::round(share * 1e6) / 1e4},
                               {"distinct", column.distinct_count()}});
   if (options.aggregates_only) {
-    result.update(
-        column.is_masked()
-            ? masked_aggregates(column)
-            : ColumnProfiler(column, workspace, options).aggregates(layout["rounded_range"]));
+    result.update(column.is_masked() ? masked_aggregates(column)
+                                     : ColumnProfiler(column, workspace, options).aggregates());
     return result;
   }
   result.update(
       Json::object({{"min", {}}, {"max", {}}, {"mean", {}}, {"top_values", Json::array()}}));
   if (!column.is_masked()) {
     result.update(ColumnProfiler(column, workspace, options).statistics());
+  }
+  if (const auto& declared = column.info().declared_type) {
+    result.set("declared_type", *declared);
   }
   return result;
 }

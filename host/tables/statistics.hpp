@@ -15,8 +15,8 @@ struct StatisticsOptions {
   std::function<void()> show_life; // called now and then
 };
 
-// One of a profile's `columns`. `layout` is what the column was made from.
-Json column_statistics(const Column& column, const Json& layout, Workspace& workspace,
+// One of a profile's `columns`.
+Json column_statistics(const Column& column, Workspace& workspace,
                        const StatisticsOptions& options);
 
 } // namespace assay::tables

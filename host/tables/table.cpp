@@ -4,14 +4,10 @@
 
 namespace assay::tables {
 
-Column::Column(const Json& layout, const char* block)
-    : name_(layout["name"].text()), type_(type_named(layout["type"].text())),
-      masked_(layout["masked"].is_true()), rows_(layout["rows"].count()),
-      null_count_(layout["null_count"].count()), distinct_count_(layout["distinct_count"].count()),
-      kinds_held_(layout["kinds_held"].count()), entry_count_(layout["entry_count"].count()),
-      codes_(block + layout["codes_at"].count()),
-      kinds_(reinterpret_cast<const Value::Kind*>(block + layout["kinds_at"].count())),
-      words_(reinterpret_cast<const uint64_t*>(block + layout["words_at"].count())), text_(block) {}
+Column::Column(ColumnInfo info, uint64_t rows, const char* block)
+    : info_(std::move(info)), rows_(rows), codes_(block + info_.layout.codes_at),
+      kinds_(reinterpret_cast<const Value::Kind*>(block + info_.layout.kinds_at)),
+      words_(reinterpret_cast<const uint64_t*>(block + info_.layout.words_at)), text_(block) {}
 
 void Column::fetch_ahead(std::span<const uint32_t> rows, Depth depth) const {
   with_codes([&](auto codes) {
@@ -30,25 +26,23 @@ void Column::fetch_ahead(std::span<const uint32_t> rows, Depth depth) const {
   });
 }
 
-Table::Table(const Json& attached, const std::vector<os::Descriptor>& files)
-    : rows_(attached["rows"].count()) {
-  for (const Json& position : attached["blocks"].items()) {
-    const os::Descriptor& file = files.at(position.count());
-    blocks_.emplace_back(file, os::status_of(file).size);
+Table::Table(const LoadedTable& table) : rows_(table.rows) {
+  for (const Block& block : table.blocks) {
+    blocks_.emplace_back(*block.file, os::status_of(*block.file).size);
   }
-  const auto block_of = [&](const Json& part) { return blocks_.at(part["block"].count()).data(); };
-  for (const Json& layout : attached["columns"].items()) {
-    indexes_.push_back(layout["index"].count());
-    columns_.emplace_back(layout, block_of(layout));
+  for (const ColumnInfo& column : table.columns) {
+    columns_.emplace_back(column, rows_, blocks_.at(column.layout.block).data());
   }
-  if (const Json& places = attached["places"]; !places.is_null()) {
-    places_ = {reinterpret_cast<const uint64_t*>(block_of(places) + places["at"].count()), rows_};
+  if (const auto& places = table.places) {
+    places_ = {reinterpret_cast<const uint64_t*>(blocks_.at(places->block).data() + places->at),
+               rows_};
   }
 }
 
 const Column* Table::column(uint32_t index) const {
-  const auto found = std::lower_bound(indexes_.begin(), indexes_.end(), index);
-  return found == indexes_.end() || *found != index ? nullptr : &columns_[found - indexes_.begin()];
+  const auto found = std::ranges::lower_bound(
+      columns_, index, {}, [](const Column& column) { return column.info().index; });
+  return found == columns_.end() || found->info().index != index ? nullptr : &*found;
 }
 
 } // namespace assay::tables

@@ -1,15 +1,39 @@
-// The worker's view of a loaded table: typed columns in memory that the host owns.
+// A loaded table: typed columns in memory that the host owns, and a worker's view of them.
 #pragma once
 
-#include "base/json.hpp"
 #include "os/memory.hpp"
-#include "tables/value.hpp"
+#include "tables/column_info.hpp"
+#include "workers/codec.hpp"
 
 #include <bit>
 #include <cstring>
 #include <span>
 
 namespace assay::tables {
+
+// The file that holds one load's columns.
+struct Block {
+  SharedDescriptor file;
+  uint64_t size = 0;
+  bool is_spilled = false;
+};
+
+// It can be part of a job's request. It holds its memory even once the cache has let go of it.
+struct LoadedTable {
+  struct Spot {
+    uint32_t block = 0;
+    uint64_t at = 0;
+  };
+
+  std::string name;
+  uint64_t rows = 0;
+  bool truncated = false;            // by `row_limit`
+  uint32_t width = 0;                // the number of its columns, asked for or not
+  std::vector<ColumnInfo> columns{}; // those asked for, in the file's order
+  Receipt receipt{};                 // with the warnings of those columns only
+  std::optional<Spot> places{};
+  std::vector<Block> blocks{};
+};
 
 // The bytes that each row's code takes.
 constexpr size_t code_width(uint64_t entry_count) {
@@ -24,19 +48,18 @@ constexpr size_t code_width(uint64_t entry_count) {
 // row has code 1, `***`, and only its two counts are true.
 class Column {
 public:
-  // `layout` says where in `block` the column lies.
-  Column(const Json& layout, const char* block);
+  Column(ColumnInfo info, uint64_t rows, const char* block);
 
-  const std::string& name() const { return name_; }
-  ColumnType type() const { return type_; }
-  bool is_masked() const { return masked_; }
+  const ColumnInfo& info() const { return info_; }
+  const std::string& name() const { return info_.name; }
+  ColumnType type() const { return info_.type; }
+  bool is_masked() const { return info_.masked; }
   uint64_t rows() const { return rows_; }
-  uint64_t null_count() const { return null_count_; }
-  uint64_t distinct_count() const { return distinct_count_; } // without NULL
-  // Whether some entry is of this kind.
-  bool holds(Value::Kind kind) const { return (kinds_held_ >> static_cast<int>(kind) & 1U) != 0; }
+  uint64_t null_count() const { return info_.null_count; }
+  uint64_t distinct_count() const { return info_.distinct_count; }
+  bool holds(Value::Kind kind) const { return info_.holds(kind); }
 
-  uint32_t entry_count() const { return entry_count_; } // with NULL
+  uint32_t entry_count() const { return info_.layout.entry_count; } // with NULL
   Value entry(uint32_t code) const {
     const uint64_t word = words_[code];
     switch (kinds_[code]) {
@@ -49,16 +72,18 @@ public:
     default:
       uint32_t size = 0;
       std::memcpy(&size, text_ + word, sizeof size);
-      return {.kind = kinds_[code], .text = {text_ + word + sizeof size, size}};
+      const std::string_view text(text_ + word + sizeof size, size);
+      return kinds_[code] == Value::Kind::decimal ? Value::decimal(text)
+                                                  : Value{.kind = kinds_[code], .text = text};
     }
   }
 
   // Calls `use` with a span of every row's code: of uint8_t, uint16_t or uint32_t.
   template <typename Use> decltype(auto) with_codes(Use&& use) const {
-    if (code_width(entry_count_) == 1) {
+    if (code_width(entry_count()) == 1) {
       return use(std::span(static_cast<const uint8_t*>(codes_), rows_));
     }
-    if (code_width(entry_count_) == 2) {
+    if (code_width(entry_count()) == 2) {
       return use(std::span(static_cast<const uint16_t*>(codes_), rows_));
     }
     return use(std::span(static_cast<const uint32_t*>(codes_), rows_));
@@ -73,14 +98,8 @@ public:
   void fetch_ahead(std::span<const uint32_t> rows, Depth depth) const;
 
 private:
-  std::string name_;
-  ColumnType type_;
-  bool masked_;
+  ColumnInfo info_;
   uint64_t rows_;
-  uint64_t null_count_;
-  uint64_t distinct_count_;
-  uint32_t kinds_held_;
-  uint32_t entry_count_;
   const void* codes_;
   const Value::Kind* kinds_;
   const uint64_t* words_; // a number's bits, or where in `text_` a size and its bytes lie
@@ -92,8 +111,8 @@ constexpr uint64_t max_rows = UINT32_MAX - 1;
 
 class Table {
 public:
-  // Takes what LoadedTable::attach returned, and the files of that message, which may then close.
-  Table(const Json& attached, const std::vector<os::Descriptor>& files);
+  // The table may then go.
+  explicit Table(const LoadedTable& table);
 
   uint64_t rows() const { return rows_; }
   // The column at this index in the file, or null if it was not asked for.
@@ -106,7 +125,6 @@ public:
 private:
   uint64_t rows_;
   std::vector<os::Mapping> blocks_;
-  std::vector<uint32_t> indexes_;
   std::vector<Column> columns_;
   std::span<const uint64_t> places_;
 };

@@ -107,10 +107,6 @@ Remark remark_on_text(const Typing& typing, const assay_cell& cell) {
   return is_number ? Remark::number_as_text : Remark::none;
 }
 
-Json warning(std::string_view code, std::string_view message, std::string_view help) {
-  return Json::object({{"code", code}, {"message", message}, {"help", help}});
-}
-
 } // namespace
 
 std::optional<bool> boolean_of(const assay_cell& cell) {
@@ -147,18 +143,17 @@ bool may_have_figures(std::string_view text) {
                      is_digit);
 }
 
-TypingOptions TypingOptions::from(const Json& reading, const Json& facts) {
-  const std::string& order = reading["date_order"].text();
+TypingOptions TypingOptions::from(const ReadingOptions& reading) {
+  const std::string order = reading.date_order.value_or("");
   std::vector<std::string> text_columns;
-  for (const std::string& name : split(reading["text_columns"].text(), ',')) {
+  for (const std::string& name : split(reading.text_columns.value_or(""), ',')) {
     text_columns.push_back(folded(trim(name)));
   }
-  return {.decimal_mark = reading["decimal_mark"].text()[0],
+  return {.decimal_mark = reading.decimal_mark.value_or("")[0],
           .date_order = order == "dmy"   ? DateOrder::dmy
                         : order == "mdy" ? DateOrder::mdy
                         : order == "ymd" ? DateOrder::ymd
                                          : DateOrder::unknown,
-          .delimiter = facts["delimiter"].text()[0],
           .text_columns = std::move(text_columns)};
 }
 
@@ -210,72 +205,72 @@ std::string Typing::description() const {
   return moves_to_utc ? order + ", in UTC" : order;
 }
 
-Json Typing::explain(Remark remark) const {
+Warning Typing::explain(Remark remark) const {
   const std::string_view mark = decimal_mark == ',' ? "comma" : "point";
   switch (remark) {
+  case Remark::serial_date:
+    return {"table.serial-date",
+            "numbers that may be a spreadsheet's serial dates were read as numbers",
+            "if they are, use date('1899-12-30', x || ' days') in SQL, or export them as dates"};
   case Remark::missing_marker:
-    return warning("table.missing-marker", "a marker such as n/a was read as NULL",
-                   "sums and means leave it out");
+    return {"table.missing-marker", "a marker such as n/a was read as NULL",
+            "sums and means leave it out"};
   case Remark::error_cell:
-    return warning("table.error-cell", "a spreadsheet error was kept as text",
-                   "mend the formula; SQL takes it for 0 in avg and for the greatest in max and >, "
-                   "so leave it out with typeof(x) <> 'text'");
+    return {"table.error-cell", "a spreadsheet error was kept as text",
+            "mend the formula; SQL takes it for 0 in avg and for the greatest in max and >, "
+            "so leave it out with typeof(x) <> 'text'"};
   case Remark::doubtful_mark:
-    return warning(
-        "table.doubtful-decimal-mark",
-        fmt::format("a number whose mark could be a decimal or a thousands mark was read "
-                    "as having a decimal {}",
-                    mark),
-        "set the decimal_mark option to . or ,");
+    return {"table.doubtful-decimal-mark",
+            fmt::format("a number whose mark could be a decimal or a thousands mark was read "
+                        "as having a decimal {}",
+                        mark),
+            "set the decimal_mark option to . or ,"};
   case Remark::doubtful_order:
-    return warning("table.doubtful-date-order",
-                   "a date whose day and month could be either way round was kept as written",
-                   "set the date_order option to dmy or mdy");
+    return {"table.doubtful-date-order",
+            "a date whose day and month could be either way round was kept as written",
+            "set the date_order option to dmy or mdy"};
   case Remark::short_year:
-    return warning(
-        "table.short-year", "a year of two digits was put between 1969 and 2068",
-        "export years in full; if the year comes first, set the date_order option to ymd");
+    return {"table.short-year", "a year of two digits was put between 1969 and 2068",
+            "export years in full; if the year comes first, set the date_order option to ymd"};
   case Remark::moved_to_utc:
-    return warning("table.time-zones",
-                   "the column has several UTC offsets, so a time was converted to UTC",
-                   "times compare as instants; days and hours are those of UTC, not local ones");
+    return {"table.time-zones",
+            "the column has several UTC offsets, so a time was converted to UTC",
+            "times compare as instants; days and hours are those of UTC, not local ones"};
   case Remark::doubtful_zone:
-    return warning("table.doubtful-time-zone",
-                   "a time with no UTC offset, among times that have one, was not converted",
-                   "it may be hours out of order; export every time with its offset");
+    return {"table.doubtful-time-zone",
+            "a time with no UTC offset, among times that have one, was not converted",
+            "it may be hours out of order; export every time with its offset"};
   case Remark::date_as_text:
-    return warning(
-        "table.date-as-text",
-        "what looks like a date or time was kept as text, so it sorts and compares as text",
-        "export dates as 2026-03-04, times as 09:30 and zones as +01:00");
+    return {"table.date-as-text",
+            "what looks like a date or time was kept as text, so it sorts and compares as text",
+            "export dates as 2026-03-04, times as 09:30 and zones as +01:00"};
   case Remark::rounded:
-    return warning("table.rounded",
-                   "a number has more digits than a real can hold, and was rounded",
-                   "rely on its first 15 digits only");
+    return {"table.rounded", "a number has more digits than a real can hold, and was rounded",
+            "rely on its first 15 digits only"};
   case Remark::merged:
-    return warning("table.merged-numbers",
-                   "numbers that differ only in zeros at their end, as 1.1 and 1.10 do, were read "
-                   "as equal",
-                   "if they are versions or codes, name the column in the text_columns option");
+    return {"table.merged-numbers",
+            "numbers that differ only in zeros at their end, as 1.1 and 1.10 do, were read "
+            "as equal",
+            "if they are versions or codes, name the column in the text_columns option"};
   case Remark::trailing_minus:
-    return warning("table.trailing-minus", "a dash after a whole number was read as its minus sign",
-                   "if it marks a grade or a range, name the column in the text_columns option");
+    return {"table.trailing-minus", "a dash after a whole number was read as its minus sign",
+            "if it marks a grade or a range, name the column in the text_columns option"};
   case Remark::unit:
-    return warning("table.unit", fmt::format("a number was read without its {}", unit),
-                   "its size is as written, with nothing scaled or converted");
+    return {"table.unit", fmt::format("a number was read without its {}", unit),
+            "its size is as written, with nothing scaled or converted"};
   case Remark::number_as_text:
-    return warning(
-        "table.number-as-text", "a number is in a column of text, so it sorts and compares as text",
-        "CAST it in SQL; where a file stores numbers as text, set the decimal_mark option");
+    return {"table.number-as-text",
+            "a number is in a column of text, so it sorts and compares as text",
+            "CAST it in SQL; where a file stores numbers as text, set the decimal_mark option"};
   default:
-    return warning(
+    return {
         "table.odd-cell",
         fmt::format("a cell that is not of the column's type, {}, was kept as text",
                     type_name(type)),
         type == ColumnType::date || type == ColumnType::datetime
             ? "mend the cell; in SQL, leave it out with date(x) IS NOT NULL"
             : "mend the cell; SQL takes it for 0 or its first digits in sum and avg, and for the "
-              "greatest in max and >, so leave it out with typeof(x) <> 'text'");
+              "greatest in max and >, so leave it out with typeof(x) <> 'text'"};
   }
 }
 

@@ -1,8 +1,9 @@
 // What the cells of a column mean, decided from all of them. One set of rules for every format.
 #pragma once
 
-#include "base/json.hpp"
+#include "policy/reading.hpp"
 #include "tables/cell.hpp"
+#include "tables/receipt.hpp"
 
 #include <assay/values/dates.hpp>
 #include <assay/values/numbers.hpp>
@@ -30,13 +31,14 @@ struct Habits {
 };
 
 struct TypingOptions {
-  // From the reading options, and the facts that the source gave.
-  static TypingOptions from(const Json& reading, const Json& facts);
+  static TypingOptions from(const ReadingOptions& reading);
 
   char decimal_mark = 0;
   DateOrder date_order = DateOrder::unknown;
   char delimiter = 0;
   bool as_written = false;
+  bool is_strict = false; // see TableRequest
+  bool is_workbook = false;
   std::vector<std::string> text_columns{}; // those to leave as written, in folded case
   // Those of the whole table. Asked only about a column whose own cells can be read two ways.
   std::function<Habits()> table_habits = [] { return Habits{}; };
@@ -45,6 +47,7 @@ struct TypingOptions {
 // What a receipt must say of a cell.
 enum class Remark : uint8_t {
   none,
+  serial_date,
   missing_marker,
   odd_cell,
   error_cell,
@@ -100,8 +103,7 @@ struct Typing {
   Result read_with_care(const assay_cell& cell, std::string& spelling) const;
   // Such as "decimal comma"; empty if the cells are taken as they stand.
   std::string description() const;
-  // The code, message and help of a warning.
-  Json explain(Remark remark) const;
+  Warning explain(Remark remark) const;
 };
 
 // Gathers the evidence for a Typing.

@@ -6,6 +6,12 @@
 
 namespace assay::tables {
 
+Value Value::decimal(std::string_view digits) {
+  Value value{.kind = Kind::decimal, .text = digits};
+  std::from_chars(digits.begin(), digits.end(), value.real);
+  return value;
+}
+
 bool is_whole(double number) { return std::abs(number) < 0x1p63 && std::trunc(number) == number; }
 
 std::string canonical_text(const Value& value) {
@@ -26,17 +32,10 @@ std::string canonical_text(const Value& value) {
 }
 
 std::string_view type_name(ColumnType type) {
-  constexpr std::array<std::string_view, 7> names{"empty", "boolean",  "integer", "real",
-                                                  "date",  "datetime", "text"};
+  constexpr std::array<std::string_view, 10> names{"empty", "boolean",  "integer", "real",
+                                                   "date",  "datetime", "time",    "duration",
+                                                   "json",  "text"};
   return names.at(static_cast<size_t>(type));
-}
-
-ColumnType type_named(std::string_view name) {
-  auto type = ColumnType::empty;
-  while (type != ColumnType::text && type_name(type) != name) {
-    type = static_cast<ColumnType>(static_cast<int>(type) + 1);
-  }
-  return type;
 }
 
 } // namespace assay::tables

@@ -8,9 +8,10 @@ namespace assay::tables {
 
 // One typed cell. It does not own its bytes.
 struct Value {
-  // In the order in which SQL sorts them, but that integers and reals mingle. Only databases have
-  // blobs.
-  enum class Kind : uint8_t { null, integer, real, text, blob };
+  // In the order in which SQL sorts them, but that all numbers mingle. Only databases have blobs. A
+  // decimal is a figure that a double would round: `text` has its digits, and `real` is nearest.
+  // Only a strict load has them.
+  enum class Kind : uint8_t { null, integer, real, text, blob, decimal };
 
   Kind kind = Kind::null;
   int64_t integer = 0;
@@ -21,8 +22,13 @@ struct Value {
   static Value of(double number) { return {.kind = Kind::real, .real = number}; }
   static Value of(std::string_view text) { return {.kind = Kind::text, .text = text}; }
 
+  // The digits must be in JSON's syntax.
+  static Value decimal(std::string_view digits);
+
   bool is_null() const { return kind == Kind::null; }
-  bool is_number() const { return kind == Kind::integer || kind == Kind::real; }
+  bool is_number() const {
+    return kind == Kind::integer || kind == Kind::real || kind == Kind::decimal;
+  }
   double number() const { return kind == Kind::integer ? static_cast<double>(integer) : real; }
 };
 
@@ -40,9 +46,12 @@ enum class ColumnType : uint8_t {
   real,     // whole numbers are reals too, but for those that a double would round
   date,     // ISO text
   datetime, // ISO text
+  time,     // text, as written
+  duration, // text, as written
+  json,     // the text of arrays and objects
   text,
 };
+constexpr ColumnType last_of(ColumnType) { return ColumnType::text; }
 std::string_view type_name(ColumnType type);
-ColumnType type_named(std::string_view name);
 
 } // namespace assay::tables

@@ -39,22 +39,19 @@ void for_each_column(uint64_t rows, const std::vector<uint32_t>& entry_counts,
       lanes_for(rows * slots.size()));
 }
 
-void offer_scratch_file(std::vector<os::Descriptor>& files) {
+SharedDescriptor try_scratch_file() {
   try {
-    files.push_back(os::scratch_file());
+    return std::make_shared<os::Descriptor>(os::scratch_file());
   } catch (const Error&) {
     // Most jobs never need it, and the others say so.
+    return nullptr;
   }
 }
 
-const os::Descriptor* scratch_file(const std::vector<os::Descriptor>& files, size_t position) {
-  return position < files.size() ? &files[position] : nullptr;
-}
-
-void fail_without_scratch_file() {
-  fail("the table is larger than limits.table_memory_mb, and the temporary folder takes no scratch "
-       "file; raise that limit, or point TMPDIR at a folder that can be written");
-}
+NoScratchFile::NoScratchFile()
+    : Error(Kind::failed,
+            "the table is larger than limits.table_memory_mb, and the temporary folder takes no "
+            "scratch file; raise that limit, or point TMPDIR at a folder that can be written") {}
 
 Workspace::Workspace(const Policy& policy, const os::Descriptor* scratch)
     : budget_(std::min(memory_budget(policy), policy["limits.worker_memory_mb"].count() << 19U)),
@@ -80,7 +77,7 @@ Workspace::Block Workspace::take(size_t size) {
     return {os::private_pages(size), size};
   }
   if (scratch_ == nullptr) {
-    fail_without_scratch_file();
+    throw NoScratchFile();
   }
   const uint64_t offset = scratch_end_.fetch_add(size);
   return {os::file_pages(*scratch_, offset, size), size, offset};

@@ -1,7 +1,8 @@
 // Working memory with a budget: what does not fit goes to a scratch file, which the system pages.
 #pragma once
 
-#include "os/file.hpp"
+#include "base/error.hpp"
+#include "workers/codec.hpp"
 
 #include <algorithm>
 #include <atomic>
@@ -28,12 +29,22 @@ uint32_t lanes_for(uint64_t cells);
 void for_each_column(uint64_t rows, const std::vector<uint32_t>& entry_counts,
                      const std::function<void(size_t)>& task);
 
-// For the host: adds a scratch file for a job, unless the temporary folder takes none.
-void offer_scratch_file(std::vector<os::Descriptor>& files);
-// The one at this position among a job's files, or null.
-const os::Descriptor* scratch_file(const std::vector<os::Descriptor>& files, size_t position);
-// For a job that needs a scratch file and got none.
-[[noreturn]] void fail_without_scratch_file();
+// For the host to give a job. Null if the temporary folder takes none.
+SharedDescriptor try_scratch_file();
+
+// What a load needs if its table outgrows the memory.
+struct Scratch {
+  static Scratch make() { return {try_scratch_file(), try_scratch_file()}; }
+
+  SharedDescriptor work;
+  SharedDescriptor block;
+};
+
+// A job needs a scratch file and got none.
+class NoScratchFile : public Error {
+public:
+  NoScratchFile();
+};
 
 // Any thread may use it.
 class Workspace {

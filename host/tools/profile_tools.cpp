@@ -124,11 +124,11 @@ Json dataset_column(const Json& column, uint64_t rows) {
 Json dataset_summary(const Call& call, const tables::LoadedTable& table, const Json& validation) {
   const Json::Array& ragged = validation["inconsistent_row_numbers"].items();
   return Json::object({{"rows_profiled", table.rows},
-                       {"columns", table.columns.items().size()},
-                       {"empty_rows", table.facts["empty_rows"].count()},
+                       {"columns", table.columns.size()},
+                       {"empty_rows", table.receipt.empty_rows},
                        {"malformed_row_count", ragged.size()},
                        {"malformed_row_numbers", ragged},
-                       {"duplicate_header_names", table.facts["repeated_names"]},
+                       {"duplicate_header_names", table.receipt.repeated_names},
                        {"truncated", table.truncated},
                        {"row_limit", row_limit(call)},
                        {"distinct_tracking_cap_per_column", cap_of(call, "distinct")},
@@ -147,18 +147,16 @@ Json blocked(const Call& call, Json result, Json validation) {
 }
 
 Json profile_dataset(const Call& call) {
-  tables::TableRequest request{.file = {call["path"].text(), call.arguments},
-                               .row_limit = or_unlimited(row_limit(call))};
-  Json& arguments = request.file.arguments;
+  Json arguments = call.arguments;
   if (!call["has_header"].is_true()) {
     if (call["header_row"].count() > 0) {
       fail("`has_header` is false, but `header_row` names one; leave one of them out");
     }
     arguments.set("header_row", 0);
   }
-  if (sources_of_files(call.host, {request.file.path}).at(0).is_database) {
-    fail("{}: it is a database; use profile_table", request.file.path);
-  }
+  const uint64_t most_rows = or_unlimited(row_limit(call));
+  tables::TableRequest request{.file = {call["path"].text(), ReadingOptions::from(arguments)},
+                               .row_limit = most_rows};
   // First, so that options which would lift a mask are refused before any excerpt is made.
   auto& cache = call.host.state<tables::TableCache>();
   std::vector<tables::TableOutline> outline;

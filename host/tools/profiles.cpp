@@ -2,47 +2,18 @@
 
 #include "base/text.hpp"
 #include "os/parallel.hpp"
-#include "sql/sqlite/database_reader.hpp"
 #include "tables/profile.hpp"
-#include "tables/workspace.hpp"
 #include "workers/host.hpp"
 
 namespace assay {
 namespace {
 
-Message database_tables_job(JobContext& context, Message request) {
-  return {DatabaseReader(context, request.body.text()).tables()};
-}
-
-Message database_profile_job(JobContext& context, Message request) {
-  DatabaseReader reader(context, request.body["path"].text());
-  const std::string& table = request.body["table"].text();
-  const std::vector<DatabaseReader::Column> columns = reader.columns(table);
-  std::vector<tables::ColumnName> names;
-  for (const auto& column : columns) {
-    names.push_back({column.name, column.masked});
-  }
-  Json profile = Json::object({{"table", table}});
-  profile.update(tables::profile_rows(context, request.files, names,
-                                      [&](const auto& sink) { reader.scan(table, sink); }));
-  for (size_t index = 0; index < columns.size(); ++index) {
-    profile.slot("columns").items()[index].set("declared_type", columns[index].type);
-  }
-  profile.set("reading", Json::array({Json::object({{"table", table},
-                                                    {"rows", profile["row_count"]},
-                                                    {"warnings", Json::array()}})}));
-  return {std::move(profile)};
-}
-
 class Profiler {
 public:
   Profiler(Host& host, Control& control, const Source& source, const Json& arguments)
-      : host_(host), control_(control), source_(source), file_{source.path, arguments} {
-    if (source.is_database) {
-      names_ = host.workers().run(database_tables_job, {source.path}, control).body.strings();
-      return;
-    }
-    outline_ = host.state<tables::TableCache>().outline(file_, control);
+      : host_(host), control_(control),
+        source_(source), file_{source.path, ReadingOptions::from(arguments)},
+        outline_(host.state<tables::TableCache>().outline(file_, control)) {
     for (const tables::TableOutline& table : outline_) {
       names_.push_back(table.name);
     }
@@ -72,12 +43,6 @@ public:
   }
 
   Json profile(size_t index) const {
-    if (source_.is_database) {
-      Message request{Json::object({{"path", source_.path}, {"table", names_[index]}})};
-      tables::offer_scratch_file(request.files);
-      tables::offer_scratch_file(request.files);
-      return host_.workers().run(database_profile_job, std::move(request), control_).body;
-    }
     const tables::TableRequest request{
         .file = file_, .table = static_cast<uint32_t>(index), .version = outline_[index].version};
     return tables::profile(host_, control_,
@@ -102,8 +67,7 @@ Json::Array profile_tables(Host& host, Control& control, const Source& source, c
     return {profiler.profile(profiler.find(table))};
   }
   Json::Array profiles(profiler.names().size());
-  // A database table is read by one thread, and any other by all. Each load has its own budget of
-  // memory, so only two run at once.
+  // Each load has its own budget of memory, so only two run at once.
   parallel_for(
       profiles.size(),
       [&](uint64_t index, uint32_t) {
@@ -115,7 +79,7 @@ Json::Array profile_tables(Host& host, Control& control, const Source& source, c
               Json::object({{"table", profiler.names()[index]}, {"error", error.what()}});
         }
       },
-      source.is_database && core_count() > 1 ? 2 : 1);
+      std::min(core_count(), 2U));
   return profiles;
 }
 

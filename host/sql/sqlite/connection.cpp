@@ -54,6 +54,7 @@ void set_result(sqlite3_context* context, const Value& value, bool lasting) {
   case Value::Kind::integer:
     return sqlite3_result_int64(context, value.integer);
   case Value::Kind::real:
+  case Value::Kind::decimal:
     return sqlite3_result_double(context, value.real);
   case Value::Kind::text:
     return sqlite3_result_text64(context, value.text.data(), value.text.size(), keeping,

@@ -67,7 +67,7 @@ Scope::Scope(const JobContext& context, const QueryRequest& request,
   copy_schema(statement);
   for (Entry& entry : entries_) {
     if (entry.relation == nullptr) {
-      add_loaded(entry, request.files, statement);
+      add_loaded(entry, statement);
     } else if (entry.relation->is_examined) {
       add_stored(entry);
     }
@@ -112,8 +112,7 @@ std::string Scope::temporary_name(const Entry& entry) const {
              : entry.name;
 }
 
-void Scope::add_loaded(Entry& entry, const std::vector<os::Descriptor>& files,
-                       const SqlText& statement) {
+void Scope::add_loaded(Entry& entry, const SqlText& statement) {
   const GivenTable& outline = *entry.outline;
   std::vector<std::string> names{temporary_name(entry)};
   if (entry.is_whole_source && statement.mentions(entry.source) &&
@@ -128,7 +127,7 @@ void Scope::add_loaded(Entry& entry, const std::vector<os::Descriptor>& files,
   if (!outline.data) {
     return;
   }
-  VirtualTable& table = *(entry.loaded = &loaded_.emplace_back(outline, files));
+  VirtualTable& table = *(entry.loaded = &loaded_.emplace_back(outline));
   table.expect_row_tests(statement.names_in_row_tests());
   for (size_t index = 0; Mark & mark : table.marks()) {
     const tables::Column* column = table.column(index);

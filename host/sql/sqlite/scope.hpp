@@ -42,7 +42,7 @@ private:
   void list_entries(const std::vector<GivenSource>& sources);
   bool is_ambiguous(const std::string& name) const;
   std::string temporary_name(const Entry& entry) const;
-  void add_loaded(Entry& entry, const std::vector<os::Descriptor>& files, const SqlText& statement);
+  void add_loaded(Entry& entry, const SqlText& statement);
   void add_stored(const Entry& entry);
   void bar(const std::string& name, Error reason);
   void bar_ambiguous_names();

@@ -166,8 +166,7 @@ struct VirtualTable::Module {
   }
 };
 
-VirtualTable::VirtualTable(const GivenTable& given, const std::vector<os::Descriptor>& files)
-    : table_(*given.data, files) {
+VirtualTable::VirtualTable(const GivenTable& given) : table_(*given.data) {
   names_.reserve(given.columns.size()); // marks point at them
   for (const tables::ColumnName& column : given.columns) {
     columns_.push_back(table_.column(static_cast<uint32_t>(names_.size())));

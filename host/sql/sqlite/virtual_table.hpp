@@ -11,7 +11,7 @@ namespace assay::sql {
 
 class VirtualTable {
 public:
-  VirtualTable(const GivenTable& given, const std::vector<os::Descriptor>& files);
+  explicit VirtualTable(const GivenTable& given);
   VirtualTable(const VirtualTable&) = delete;
   VirtualTable& operator=(const VirtualTable&) = delete;
 

@@ -258,6 +258,13 @@ std::optional<Day> WrittenDate::day(DateOrder order) const {
   return exists && order != DateOrder::unknown ? std::optional(day) : std::nullopt;
 }
 
+int64_t WrittenDate::microseconds() const {
+  constexpr size_t places = 6;
+  return has_time()
+             ? (minutes_ * int64_t{60} + seconds_) * 1'000'000 + fraction_in(fraction_, places)
+             : 0;
+}
+
 std::string WrittenDate::iso_text(const Day& day) const {
   return iso_text(day, fraction_.size(), false);
 }

@@ -54,6 +54,8 @@ public:
   bool has_dots() const { return separator_ == '.'; }
   bool has_short_year() const { return short_year_; }
   bool has_time() const { return minutes_ >= 0; }
+  // Since midnight, by its own clock.
+  int64_t microseconds() const;
   // Whether it is ISO 8601 as it stands.
   bool is_iso() const { return is_iso_; }
   const TimeForm& time_form() const { return form_; }

@@ -1,0 +1,67 @@
+// Where tables are, and what is known of them before their rows are read.
+#pragma once
+
+#include "policy/reading.hpp"
+
+namespace assay::tables {
+
+struct Member {
+  std::string path;  // as the Gate resolved it
+  std::string label; // what `_file` says of its rows
+};
+
+// With `members` or `all_tables` it holds one table, whose columns are matched by name.
+struct TableFile {
+  std::string path;         // as the Gate resolved it, or the name of standard input
+  ReadingOptions reading{}; // the caller's; the policy's are added
+  std::vector<Member> members{};
+  bool all_tables = false; // of each file, such as all sheets of a workbook
+};
+
+// What a schema says of a column.
+struct Declaration {
+  std::string type;
+  bool not_null = false;
+  std::optional<std::string> fallback{};
+  bool is_primary_key = false;
+};
+
+struct ColumnName {
+  std::string name; // not empty, and unique in its table even with ASCII case ignored
+  bool masked = false;
+  std::optional<Declaration> declared{};
+};
+
+struct ForeignKey {
+  int64_t id = 0;
+  std::string from;
+  std::string table;
+  std::optional<std::string> to;
+};
+
+enum class TableKind : uint8_t { table, view, virtual_table };
+constexpr TableKind last_of(TableKind) { return TableKind::virtual_table; }
+
+struct TableOutline {
+  std::string name; // a sheet's name, else the file's stem
+  // A database's rows may mask more of them than its schema shows.
+  std::vector<ColumnName> columns{};
+  std::string error{};   // why this table cannot be read, though others in the file may be
+  std::string version{}; // changes if an index of a table or column may mean another one
+  TableKind kind = TableKind::table;
+  std::vector<ForeignKey> foreign_keys{};
+  bool is_countable = true; // its count may be given unasked: it is quick, and shows nothing masked
+  bool takes_hints = false;
+};
+
+// A test that every wanted row passes. A provider may leave out rows that fail it.
+struct Hint {
+  enum class Comparison : uint8_t { equal, less, at_most, greater, at_least, is_null, not_null };
+
+  uint32_t column = 0; // never a masked one
+  Comparison comparison = Comparison::equal;
+  std::string value{}; // plain digits, an ISO date or time, or the text
+};
+constexpr Hint::Comparison last_of(Hint::Comparison) { return Hint::Comparison::not_null; }
+
+} // namespace assay::tables
