@@ -64,13 +64,13 @@ void require(bool done, std::string_view step) {
   }
 }
 
-void allow_reading(const Descriptor& ruleset, const char* path) {
+void allow_reading(const Descriptor& ruleset, const char* path, uint64_t further_rights = 0) {
   Descriptor opened(open(path, O_PATH | O_CLOEXEC));
   if (!opened) {
     return;
   }
   const bool is_folder = status_of(opened).kind == FileKind::directory;
-  const landlock_path_beneath_attr rule{LANDLOCK_ACCESS_FS_READ_FILE |
+  const landlock_path_beneath_attr rule{LANDLOCK_ACCESS_FS_READ_FILE | further_rights |
                                             (is_folder ? LANDLOCK_ACCESS_FS_READ_DIR : 0),
                                         opened.number()};
   require(syscall(SYS_landlock_add_rule, ruleset.number(), LANDLOCK_RULE_PATH_BENEATH, &rule, 0) ==
@@ -81,7 +81,8 @@ void allow_reading(const Descriptor& ruleset, const char* path) {
   kept_open.push_back(std::move(opened));
 }
 
-void confine_files(const std::vector<std::string>& readable_folders) {
+void confine_files(const std::vector<std::string>& readable_folders,
+                   const std::string& scratch_folder) {
   // Every right of the first version; seccomp denies the calls behind the later ones.
   const landlock_ruleset_attr handled{(LANDLOCK_ACCESS_FS_MAKE_SYM << 1U) - 1};
   const Descriptor ruleset(
@@ -92,6 +93,11 @@ void confine_files(const std::vector<std::string>& readable_folders) {
   }
   for (const std::string& path : readable_folders) {
     allow_reading(ruleset, path.c_str());
+  }
+  if (!scratch_folder.empty()) {
+    allow_reading(ruleset, scratch_folder.c_str(),
+                  LANDLOCK_ACCESS_FS_WRITE_FILE | LANDLOCK_ACCESS_FS_MAKE_REG |
+                      LANDLOCK_ACCESS_FS_REMOVE_FILE);
   }
   require(syscall(SYS_landlock_restrict_self, ruleset.number(), 0) == 0, "Landlock");
 }
@@ -129,7 +135,7 @@ void allow_forking(CallRules& rules) {
   }
 }
 
-void confine_calls(bool has_landlock, bool may_fork) {
+void confine_calls(bool has_landlock, bool may_fork, bool has_scratch_folder) {
   CallRules rules;
   if (may_fork) {
     allow_forking(rules);
@@ -137,7 +143,13 @@ void confine_calls(bool has_landlock, bool may_fork) {
   for (const int call : harmless_calls) {
     rules.allow(call);
   }
-  constexpr uint64_t writing = O_ACCMODE | O_CREAT | O_TRUNC;
+  // Where some files may be written, Landlock says which.
+  const uint64_t writing = has_scratch_folder ? O_TRUNC : O_ACCMODE | O_CREAT | O_TRUNC;
+  if (has_scratch_folder) {
+    for (const int call : {SCMP_SYS(unlink), SCMP_SYS(unlinkat), SCMP_SYS(statfs)}) {
+      rules.allow(call);
+    }
+  }
   rules.allow(SCMP_SYS(open), {{1, SCMP_CMP_MASKED_EQ, writing, O_RDONLY}});
   rules.allow(SCMP_SYS(openat), {{2, SCMP_CMP_MASKED_EQ, writing, O_RDONLY}});
   // These two keep their flags where seccomp cannot see them. Callers fall back on ENOSYS.
@@ -184,7 +196,7 @@ int landlock_version() {
 }
 
 void enter_sandbox(const std::vector<std::string>& readable_folders, uint64_t memory_bytes,
-                   bool may_fork) {
+                   bool may_fork, const std::string& scratch_folder) {
   load_time_zone();
   // RLIMIT_DATA leaves out mapped input. A core dump would put that input on disk.
   limit_memory(memory_bytes);
@@ -192,9 +204,12 @@ void enter_sandbox(const std::vector<std::string>& readable_folders, uint64_t me
   require(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0, "no new privileges");
   const bool has_landlock = landlock_version() > 0;
   if (has_landlock) {
-    confine_files(readable_folders);
+    confine_files(readable_folders, scratch_folder);
+  } else if (!scratch_folder.empty()) {
+    fail("the work needs the temporary folder, and without Landlock a worker may write nowhere; "
+         "have the owner raise limits.worker_memory_mb");
   }
-  confine_calls(has_landlock, may_fork);
+  confine_calls(has_landlock, may_fork, !scratch_folder.empty());
 }
 
 void enter_fork_sandbox(int answer, uint64_t memory_bytes, uint64_t cpu_seconds) {

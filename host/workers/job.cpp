@@ -4,6 +4,7 @@
 #include "os/forking.hpp"
 #include "os/process.hpp"
 #include "os/sandbox.hpp"
+#include "os/system.hpp"
 #include "policy/packs.hpp"
 
 #include <map>
@@ -18,10 +19,14 @@ std::map<std::string_view, const JobBase*>& all_jobs() {
   return jobs;
 }
 
-void enter_sandbox(const JobContext& context, bool forks) {
+void enter_sandbox(const JobContext& context, const WorkerSetup& setup) {
+  const bool forks = setup.role == WorkerRole::forking;
   std::vector<std::string> folders;
   if (forks) {
     os::prepare_to_fork();
+  } else if (setup.role == WorkerRole::engine) {
+    // DuckDB aborts unless it can read its share of the machine.
+    folders = {engine_folder(), "/proc/self/cgroup", "/sys/fs/cgroup"};
   } else {
     folders = context.gate().readable_folders();
     for (const Json& mapping : context.policy()["schemas"].items()) {
@@ -37,7 +42,8 @@ void enter_sandbox(const JobContext& context, bool forks) {
       folders.push_back(std::move(folder));
     }
   }
-  os::enter_sandbox(folders, context.policy()["limits.worker_memory_mb"].count() << 20U, forks);
+  os::enter_sandbox(folders, context.policy()["limits.worker_memory_mb"].count() << 20U, forks,
+                    setup.spill_folder);
 }
 
 Message describe(const Error& error) {
@@ -62,13 +68,15 @@ template <typename Body> std::pair<MessageKind, Message> attempt(Body&& body) {
 
 } // namespace
 
-JobContext::JobContext(const os::Channel& channel, Message setup)
-    : channel_(channel), policy_(Policy::from_json(setup.body["policy"])),
-      catalog_(Catalog::from_json(setup.body["catalog"])), gate_(policy_), mask_(policy_),
-      token_key_(std::move(setup.bytes)), settings_(policy_.plugin_settings()),
+std::string engine_folder() { return os::install_prefix() + "/lib/assay/duckdb"; }
+
+JobContext::JobContext(const os::Channel& channel, WorkerSetup& setup)
+    : channel_(channel), policy_(Policy::from_json(setup.policy)),
+      catalog_(Catalog::from_json(setup.catalog)), gate_(policy_), mask_(policy_),
+      token_key_(std::move(setup.token_key)), settings_(policy_.plugin_settings()),
       max_findings_(policy_["limits.max_findings"].count()),
-      pulse_page_(setup.files.at(0), sizeof(Pulse), os::Mapping::Use::share_writes),
-      standard_input_(setup.files.size() > 1 ? std::move(setup.files[1]) : os::Descriptor()) {}
+      pulse_page_(setup.pulse_page, sizeof(Pulse), os::Mapping::Use::share_writes),
+      standard_input_(std::move(setup.standard_input)) {}
 
 Input JobContext::open(const std::string& path) const {
   return path.starts_with('/') ? Input::from_file(path)
@@ -112,18 +120,20 @@ UntypedJob job_with_id(int64_t id) { return reinterpret_cast<UntypedJob>(anchor(
 
 int run_worker() {
   const os::Channel channel = os::connect_to_parent();
-  auto setup = receive_message(channel);
-  if (!setup) {
+  auto first = receive_message(channel);
+  if (!first) {
     return 1;
   }
-  const bool forks = setup->second.body["forks"].is_true();
-  JobContext context(channel, std::move(setup->second));
+  auto setup = decode<WorkerSetup>(std::move(first->second));
+  JobContext context(channel, setup);
+  // A fork must not inherit it.
+  setup.pulse_page = {};
   bool confined = false;
   while (auto request = receive_message(channel)) {
     const auto [kind, reply] = attempt([&] {
       // Here, so that a sandbox that cannot be set up is the answer to the job.
       if (!confined) {
-        enter_sandbox(context, forks);
+        enter_sandbox(context, setup);
         confined = true;
       }
       Message& message = request->second;

@@ -10,10 +10,32 @@
 
 namespace assay {
 
+// Only a reading worker has the roots, standard input and the token key.
+enum class WorkerRole : uint8_t {
+  reading,
+  forking, // may call os::fork_confined
+  engine,  // runs DuckDB, which shows no progress: it is stopped only by its caller's deadline
+};
+constexpr WorkerRole last_of(WorkerRole) { return WorkerRole::engine; }
+
+// The first message to a worker.
+struct WorkerSetup {
+  WorkerRole role = WorkerRole::reading;
+  Json policy{};
+  Json catalog{};
+  std::string token_key{};
+  std::string spill_folder{};
+  os::Descriptor pulse_page{};
+  os::Descriptor standard_input{};
+};
+
+// Where DuckDB's library is installed.
+std::string engine_folder();
+
 // All that a job may use. It lasts as long as the worker.
 class JobContext final : public Surroundings {
 public:
-  JobContext(const os::Channel& channel, Message setup);
+  JobContext(const os::Channel& channel, WorkerSetup& setup);
 
   const Policy& policy() const { return policy_; }
   const Gate& gate() const { return gate_; }

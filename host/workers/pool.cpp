@@ -12,10 +12,10 @@ size_t max_workers() { return 2 * core_count() + 2; }
 } // namespace
 
 WorkerPool::WorkerPool(const Policy& policy, const Catalog& catalog, const Gate& gate,
-                       os::Descriptor standard_input, WorkerProcess first_process)
-    : policy_(policy), catalog_(catalog), standard_input_(std::move(standard_input)),
+                       os::Descriptor standard_input, WorkerProcess first_process, WorkerRole role)
+    : policy_(policy), catalog_(catalog), role_(role), standard_input_(std::move(standard_input)),
       first_process_(std::move(first_process)) {
-  if (policy.audience() == Audience::client) {
+  if (policy.audience() == Audience::client && role == WorkerRole::reading) {
     watched_folders_ = gate.readable_folders();
   }
 }
@@ -33,7 +33,7 @@ Message WorkerPool::exchange(Json job, Message request, Control& control,
   const std::string kind = job.dump();
   Loan loan{*this, kind, current, take(control, kind, current)};
   if (!loan.worker || !loan.worker->is_usable()) {
-    loan.worker = start_worker();
+    loan.worker = start_worker(role_);
   }
   return loan.worker->exchange(std::move(job), std::move(request), control, on_part);
 }

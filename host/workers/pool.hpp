@@ -12,7 +12,8 @@ class WorkerPool final : public JobRunner {
 public:
   // `first_process` may be null.
   WorkerPool(const Policy& policy, const Catalog& catalog, const Gate& gate,
-             os::Descriptor standard_input, WorkerProcess first_process);
+             os::Descriptor standard_input, WorkerProcess first_process,
+             WorkerRole role = WorkerRole::reading);
 
   // On the next free worker.
   Message exchange(Json job, Message request, Control& control,
@@ -32,6 +33,7 @@ private:
 
   const Policy& policy_;
   const Catalog& catalog_;
+  WorkerRole role_;
   std::vector<std::string> watched_folders_;
   os::Descriptor standard_input_;
 

@@ -15,20 +15,21 @@ constexpr int grace_ms = 50;
 WorkerProcess start_worker_process() { return std::make_unique<os::Child>(worker_argument); }
 
 Worker::Worker(WorkerProcess process, const Policy& policy, const Catalog& catalog,
-               const os::Descriptor& standard_input, WorkerRole role)
-    : process_(std::move(process)), stall_ms_(policy["limits.stall_ms"].integer()) {
-  const bool forks = role == WorkerRole::forking;
-  Message setup{.bytes = forks ? "" : load_token_key(policy)};
-  setup.body.set("forks", forks);
-  setup.body.set("policy", policy.to_json());
-  setup.body.set("catalog", catalog.to_json());
-  pulse_page_ = os::Mapping(setup.files.emplace_back(os::memory_file(sizeof(Pulse))), sizeof(Pulse),
-                            os::Mapping::Use::share_writes);
-  if (standard_input && !forks) {
-    setup.files.push_back(standard_input.duplicate());
-  }
+               const os::Descriptor& standard_input, WorkerRole role,
+               const std::string& spill_folder)
+    : process_(std::move(process)), stall_ms_(policy["limits.stall_ms"].integer()),
+      has_heartbeat_(role != WorkerRole::engine) {
+  const bool reads = role == WorkerRole::reading;
+  const WorkerSetup setup{role,
+                          policy.to_json(),
+                          catalog.to_json(),
+                          reads ? load_token_key(policy) : "",
+                          spill_folder,
+                          os::memory_file(sizeof(Pulse)),
+                          reads && standard_input ? standard_input.duplicate() : os::Descriptor()};
+  pulse_page_ = os::Mapping(setup.pulse_page, sizeof(Pulse), os::Mapping::Use::share_writes);
   process_->channel().limit_waiting(stall_ms_);
-  if (!send_message(process_->channel(), MessageKind::setup, setup)) {
+  if (!send_message(process_->channel(), MessageKind::setup, encode(setup))) {
     fail_as_ended();
   }
 }
@@ -93,7 +94,7 @@ void Worker::await_message(Control& control) {
     }
     const uint64_t beats_now = pulse().beats;
     silent_ms = std::exchange(beats, beats_now) == beats_now ? silent_ms + poll_ms : 0;
-    if (silent_ms >= stall_ms_) {
+    if (has_heartbeat_ && silent_ms >= stall_ms_) {
       process_->stop();
       throw WorkerFailure(fmt::format("the worker hung: it made no progress for {} ms and was "
                                       "stopped; if the disk is just slow, raise limits.stall_ms",

@@ -21,11 +21,6 @@ private:
 
 using PartListener = std::function<void(Message part)>;
 
-enum class WorkerRole : uint8_t {
-  reading, // reads the roots, and cannot fork
-  forking, // may call os::fork_confined, and has no roots, standard input or token key
-};
-
 // It loads its libraries, and then waits to be made a Worker.
 using WorkerProcess = std::unique_ptr<os::Child>;
 WorkerProcess start_worker_process();
@@ -57,9 +52,10 @@ protected:
 
 class Worker final : public JobRunner {
 public:
-  // `standard_input` may be closed.
+  // `standard_input` may be closed. An engine may write in `spill_folder`, if it has one.
   Worker(WorkerProcess process, const Policy& policy, const Catalog& catalog,
-         const os::Descriptor& standard_input, WorkerRole role);
+         const os::Descriptor& standard_input, WorkerRole role,
+         const std::string& spill_folder = "");
 
   Message exchange(Json job, Message request, Control& control,
                    const PartListener& on_part) override;
@@ -74,6 +70,7 @@ private:
   WorkerProcess process_;
   os::Mapping pulse_page_;
   int64_t stall_ms_;
+  bool has_heartbeat_;
   bool usable_ = true;
   bool answered_at_once_ = false; // the last job
 };
