@@ -1,27 +1,19 @@
 #include "base/control.hpp"
 
+#include "base/clock.hpp"
 #include "base/error.hpp"
 
-#include <chrono>
-
 namespace assay {
-namespace {
 
-int64_t now_ms() {
-  return std::chrono::steady_clock::now().time_since_epoch() / std::chrono::milliseconds(1);
-}
-
-} // namespace
-
-Control::Control(Listener listener) : listener_(std::move(listener)), told_at_ms_(now_ms()) {}
+Control::Control(Listener listener) : listener_(std::move(listener)), told_at_ms_(monotonic_ms()) {}
 
 void Control::limit_time(int64_t milliseconds) {
   limit_ms_ = milliseconds;
-  deadline_ms_ = now_ms() + milliseconds;
+  deadline_ms_ = monotonic_ms() + milliseconds;
 }
 
 bool Control::should_stop() const {
-  return cancelled_ || (limit_ms_ > 0 && now_ms() >= deadline_ms_);
+  return cancelled_ || (limit_ms_ > 0 && monotonic_ms() >= deadline_ms_);
 }
 
 void Control::check() const {
@@ -43,9 +35,10 @@ void Control::advance(uint64_t bytes) {
   }
   const std::lock_guard lock(mutex_);
   done_ += bytes;
-  if (const int64_t now = now_ms(); now - told_at_ms_ >= quiet_ms) {
+  if (const int64_t now = monotonic_ms(); now - told_at_ms_ >= quiet_ms) {
     told_at_ms_ = now;
-    listener_(done_, total_ > done_ ? total_.load() : done_);
+    // Some work reads its input more than once, and then the end is not known.
+    listener_(done_, total_ >= done_ ? total_.load() : 0);
   }
 }
 

@@ -10,7 +10,7 @@ namespace assay {
 // The deadline, cancellation and progress of one call. Any thread may use it.
 class Control {
 public:
-  // Gets bytes done and bytes in all, at most ten times a second, with `done` always rising.
+  // Called at most ten times a second, with `done` always rising. `total` is 0 if not known.
   using Listener = std::function<void(uint64_t done, uint64_t total)>;
 
   explicit Control(Listener listener = {});

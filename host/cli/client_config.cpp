@@ -1,5 +1,6 @@
 #include "cli/client_config.hpp"
 
+#include "base/paths.hpp"
 #include "base/text.hpp"
 #include "cli/parser.hpp"
 #include "cli/policy_flags.hpp"
@@ -32,7 +33,7 @@ bool takes_paths(const PolicyFlag& flag) {
   });
 }
 
-// How a client starts this server: the words after the program, and variables.
+// How a client starts this server: the program, the words after it, and variables.
 class Launch {
 public:
   explicit Launch(const Json& values) {
@@ -50,8 +51,26 @@ public:
     if (values["no_mask"].is_true()) {
       arguments.emplace_back("--no-mask");
     }
+    if (os::environment("XDG_STATE_HOME")) {
+      variables.set("XDG_STATE_HOME", parent_path(os::state_directory()));
+    }
   }
 
+  // For a client that runs on Windows.
+  void go_through_wsl(const std::string& distribution) {
+    arguments.insert(arguments.begin(), {"--distribution", distribution, "--exec", program});
+    program = "wsl.exe";
+    // Only the variables that WSLENV lists reach Linux.
+    std::vector<std::string> names;
+    for (const auto& [name, value] : variables.members()) {
+      names.push_back(name);
+    }
+    if (!names.empty()) {
+      variables.set("WSLENV", join(names, ":"));
+    }
+  }
+
+  std::string program = os::executable_path();
   std::vector<std::string> arguments{"serve"};
   Json variables;
 
@@ -83,9 +102,14 @@ std::string json_config(const std::string& client, Json entry, Json config = {})
   return config.dump_pretty();
 }
 
-std::string stdio_config(const std::string& client, const Launch& launch) {
-  const std::string program = os::executable_path();
-  Json entry = Json::object({{"type", "stdio"}, {"command", program}, {"args", launch.arguments}});
+std::string stdio_config(const std::string& client, Launch launch) {
+  // The line for Claude Code is run in this same shell.
+  if (const auto distribution = os::environment("WSL_DISTRO_NAME");
+      distribution && client != "claude-code") {
+    launch.go_through_wsl(*distribution);
+  }
+  Json entry =
+      Json::object({{"type", "stdio"}, {"command", launch.program}, {"args", launch.arguments}});
   if (!launch.variables.is_null()) {
     entry.set("env", launch.variables);
   }
@@ -101,7 +125,7 @@ std::string stdio_config(const std::string& client, const Launch& launch) {
   for (const auto& [name, value] : launch.variables.members()) {
     line += " --env " + shell_word(name + '=' + value.text());
   }
-  line += " -- " + shell_word(program);
+  line += " -- " + shell_word(launch.program);
   for (const std::string& argument : launch.arguments) {
     line += ' ' + shell_word(argument);
   }

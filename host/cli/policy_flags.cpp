@@ -5,6 +5,8 @@
 #include "os/system.hpp"
 #include "policy/layers.hpp"
 
+#include <algorithm>
+
 namespace assay {
 namespace {
 
@@ -71,22 +73,26 @@ std::vector<PolicyFlag> all_policy_flags() {
        .variable = "LOG_LEVEL",
        .description = "debug, info, warn or error",
        .key = "server.log_level",
-       .letter = 'l'},
+       .letter = 'l',
+       .shares_variable = true},
       {.name = "transport",
        .variable = "TRANSPORT",
        .description = "stdio (the default), http or streamable-http",
        .key = "server.transport",
-       .letter = 't'},
+       .letter = 't',
+       .shares_variable = true},
       {.name = "host",
        .variable = "HOST",
        .description = "The address for HTTP; 127.0.0.1 by default",
        .key = "server.host",
-       .letter = 'H'},
+       .letter = 'H',
+       .is_for_http = true},
       {.name = "port",
        .variable = "PORT",
        .description = "3000 by default, or 8000 for streamable-http",
        .key = "server.port",
-       .letter = 'p'},
+       .letter = 'p',
+       .is_for_http = true},
       {.name = "token_file",
        .variable = "",
        .description = "A file with the bearer token for HTTP, in place of ASSAY_TOKEN",
@@ -124,6 +130,19 @@ void apply(const PolicyFlag& flag, const std::vector<std::string>& texts, const 
   }
 }
 
+bool heeds_variable(const PolicyFlag& flag, const Json& values, const PolicyLayers& layers) {
+  if (flag.variable.empty() || !os::environment(flag.variable) || values.has(flag.name)) {
+    return false;
+  }
+  if (flag.shares_variable) {
+    return !variable_values(flag).empty() && layers.locker_of(flag.key).empty();
+  }
+  // TRANSPORT has been applied by now, as it comes earlier in the table.
+  const Json& transport =
+      values.has("transport") ? values["transport"] : layers.entry("server.transport").value;
+  return !flag.is_for_http || transport != "stdio";
+}
+
 } // namespace
 
 // A path may hold a colon, so only names are cut at their separator.
@@ -136,7 +155,15 @@ std::vector<std::string> flag_values(const PolicyFlag& flag, const Json& given) 
 }
 
 std::vector<std::string> variable_values(const PolicyFlag& flag) {
-  return pieces(os::environment(flag.variable).value_or(""), flag.separator);
+  const std::string text = os::environment(flag.variable).value_or("");
+  if (!flag.shares_variable) {
+    return pieces(text, flag.separator);
+  }
+  const std::string choice = ascii_lower(trim(text));
+  const bool is_ours = std::ranges::any_of(described_keys(), [&](const PolicyKey& key) {
+    return key.field.name == flag.key && contains(key.field.choices, choice);
+  });
+  return is_ours ? std::vector{choice} : std::vector<std::string>{};
 }
 
 std::vector<PolicyFlag> policy_flags(const Command& command) {
@@ -162,8 +189,7 @@ void apply_policy_flags(const Command& command, const Json& values, Audience aud
                         PolicyLayers& layers) {
   const std::vector<PolicyFlag> flags = policy_flags(command);
   for (const PolicyFlag& flag : flags) {
-    const auto text = flag.variable.empty() ? std::nullopt : os::environment(flag.variable);
-    if (text && command.audience == Audience::client && !values.has(flag.name)) {
+    if (command.audience == Audience::client && heeds_variable(flag, values, layers)) {
       apply(flag, variable_values(flag), flag.variable, audience, layers);
     }
   }

@@ -17,6 +17,10 @@ struct PolicyFlag {
   // Makes it a list: the flag may repeat, and the variable is cut at this.
   char separator = 0;
   char letter = 0;
+  // Other programs use this variable too, so a value that is none of the key's choices is theirs.
+  bool shares_variable = false;
+  // Its variable is read only for a server on HTTP.
+  bool is_for_http = false;
   bool for_every_command = false;
   // A command that takes it besides those for clients.
   std::string also_for{};

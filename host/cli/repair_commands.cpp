@@ -83,7 +83,7 @@ Exit repair(Invocation& invocation) {
   } else if (writes) {
     result = repair_file(invocation.host, invocation.control, path, arguments);
   } else {
-    result = propose_repair(invocation.host, invocation.control, path, arguments).summary;
+    result = propose_repair(invocation.host, invocation.control, path, arguments).summary.to_json();
   }
   if (invocation.format == "json") {
     invocation.terminal.write_json(result);

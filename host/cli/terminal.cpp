@@ -63,7 +63,6 @@ void Terminal::show_progress(uint64_t done, uint64_t total) {
   }
   const std::lock_guard lock(mutex_);
   progress_drawn_ = true;
-  // Some work reads its input more than once, and then the end is not known.
   const std::string state =
       done < total ? fmt::format("[{:<{}}] {} of {}", std::string(done * width / total, '#'), width,
                                  human_size(done), human_size(total))

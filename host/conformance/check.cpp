@@ -30,7 +30,9 @@ public:
     }
   }
 
-  void run(Host& host, UntypedJob job, Message request, const std::string& input = "") {
+  template <typename Request>
+  void run(Host& host, const Job<Request, Faults>& job, const Request& request,
+           const std::string& input = "") {
     // One hang takes long enough.
     if (broke_down_) {
       return;
@@ -39,8 +41,7 @@ public:
     Control control;
     control.limit_time(host.policy()["limits.timeout_ms"].integer());
     try {
-      for (const std::string& fault :
-           host.workers().run(job, std::move(request), control).body.strings()) {
+      for (const std::string& fault : host.workers().run(job, request, control)) {
         add(fault, input);
       }
     } catch (const Error& error) {
@@ -130,7 +131,7 @@ Check check_entry_point(Host& host, const Plugin& plugin) {
                           "assay_add_plugin, which hides them",
                           counted(symbols.size(), "symbol"), symbols.front()));
   }
-  check.run(host, entry_job, {Json::object({{"plugin", plugin.name}})});
+  check.run(host, entry_job, plugin.name);
   return check;
 }
 
@@ -138,11 +139,9 @@ Json check_subject(Host& host, const Subject& subject, size_t index,
                    const std::vector<Sample>& samples) {
   Check check(fmt::format("{} {}", subject.interface.name, subject.offering.name));
   const auto run = [&](const TrialInput& input) {
-    const Json body = Json::object({{"plugin", subject.offering.plugin},
-                                    {"subject", index},
-                                    {"stop", static_cast<int>(input.stop)},
-                                    {"path", input.path}});
-    check.run(host, trial_job, {body, input.path.empty() ? input.bytes : ""}, input.label);
+    const TrialRequest request{subject.offering.plugin, index, input.stop, input.path,
+                               input.path.empty() ? input.bytes : ""};
+    check.run(host, trial_job, request, input.label);
   };
   std::ranges::for_each(built_in_inputs(subject.offering), run);
   size_t used = 0;

@@ -12,6 +12,7 @@ constexpr std::string_view canary = "qz7canary7zq";
 
 // How a trial is cut short: not at all, by `progress`, or by the first call to a sink.
 enum class Stop : uint8_t { never, cancelled, refused };
+constexpr Stop last_of(Stop) { return Stop::refused; }
 
 struct TrialInput {
   std::string label;

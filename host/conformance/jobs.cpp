@@ -23,44 +23,44 @@ std::vector<Subject> subjects_of(const Catalog& catalog, const std::string& plug
   return subjects;
 }
 
-Message entry_job(JobContext& context, Message request) {
-  const Json body = std::move(request.body);
-  const Plugin& plugin = context.catalog().plugin(body["plugin"].text());
+namespace {
+
+Faults check_entry(JobContext& context, const std::string& plugin_name) {
+  const Plugin& plugin = context.catalog().plugin(plugin_name);
   const std::vector<Subject> subjects = subjects_of(context.catalog(), plugin.name);
-  Json faults = Json::array();
+  Faults faults;
   for (const Interface& interface : all_interfaces()) {
     if (find_table(plugin, interface.id, "no such name") != nullptr) {
-      faults.push(fmt::format("it answers {} for a name that it does not know", interface.id));
+      faults.push_back(fmt::format("it answers {} for a name that it does not know", interface.id));
     }
   }
   for (const Subject& subject : subjects) {
     const std::string& name = subject.offering.name;
     const std::string later_id = subject.interface.id + std::string("000");
     if (find_table(plugin, later_id.c_str(), name) != nullptr) {
-      faults.push("it answers an interface id that it does not know; compare the whole id");
+      faults.emplace_back("it answers an interface id that it does not know; compare the whole id");
     }
     for (const Interface& interface : all_interfaces()) {
       const bool is_promised = std::ranges::any_of(subjects, [&](const Subject& other) {
         return other.offering.name == name && &other.interface == &interface;
       });
       if (!is_promised && find_table(plugin, interface.id, name) != nullptr) {
-        faults.push(fmt::format("it has a {} for `{}` that the manifest does not offer",
-                                interface.name, name));
+        faults.push_back(fmt::format("it has a {} for `{}` that the manifest does not offer",
+                                     interface.name, name));
       }
     }
   }
-  return {faults};
+  return faults;
 }
 
-Message trial_job(JobContext& context, Message request) {
-  const Json body = std::move(request.body);
-  const Plugin& plugin = context.catalog().plugin(body["plugin"].text());
+Faults run_trial(JobContext& context, const TrialRequest& request) {
+  const Plugin& plugin = context.catalog().plugin(request.plugin);
   const auto [offering, interface] =
-      subjects_of(context.catalog(), plugin.name).at(body["subject"].count());
+      subjects_of(context.catalog(), plugin.name).at(request.subject);
   const void* table = load_table(plugin, interface.id, offering.name, interface.table_size);
-  const std::string& path = body["path"].text();
+  const std::string& path = request.path;
   const Input input = path.empty() ? Input::from_bytes(request.bytes, "") : context.open(path);
-  const auto stop = static_cast<Stop>(body["stop"].integer());
+  const Stop stop = request.stop;
 
   std::optional<uint64_t> first_outcome;
   for (const char padding : {'\0', '1'}) {
@@ -69,12 +69,17 @@ Message trial_job(JobContext& context, Message request) {
     interface.exercise(trial, table);
     trial.require(stop != Stop::never || first_outcome.value_or(trial.outcome()) == trial.outcome(),
                   "two runs on one input differ: it relies on the padding, or keeps state");
-    if (const std::vector<std::string> faults = trial.finish(); !faults.empty()) {
-      return {faults};
+    if (Faults faults = trial.finish(); !faults.empty()) {
+      return faults;
     }
     first_outcome = trial.outcome();
   }
-  return {Json::array()};
+  return {};
 }
+
+} // namespace
+
+const Job<std::string, Faults> entry_job{"plugin_entry", check_entry};
+const Job<TrialRequest, Faults> trial_job{"plugin_trial", run_trial};
 
 } // namespace assay::conformance

@@ -13,10 +13,18 @@ struct Subject {
 };
 std::vector<Subject> subjects_of(const Catalog& catalog, const std::string& plugin);
 
-// Both answer with a list of faults.
-// Takes {plugin}, and asks its entry point for every table.
-Message entry_job(JobContext& context, Message request);
-// Takes {plugin, subject, stop, path}, and the input's bytes.
-Message trial_job(JobContext& context, Message request);
+struct TrialRequest {
+  std::string plugin;
+  size_t subject = 0; // its place in `subjects_of`
+  Stop stop = Stop::never;
+  std::string path;
+  std::string bytes; // if there is no path
+};
+
+using Faults = std::vector<std::string>;
+
+// Asks the entry point of the plugin with this name for every table.
+extern const Job<std::string, Faults> entry_job;
+extern const Job<TrialRequest, Faults> trial_job;
 
 } // namespace assay::conformance

@@ -4,7 +4,6 @@
 #include "filters/reading.hpp"
 #include "filters/tape.hpp"
 #include "loader/library.hpp"
-#include "os/forking.hpp"
 #include "os/system.hpp"
 
 #include <assay/plugin.hpp>
@@ -82,21 +81,52 @@ void run_in_fork(const JobContext& context, std::string_view script, const os::C
   const ForkSurroundings surroundings(context);
   FilterCall filter(surroundings, script, "the filter");
   filter.run(filter.table.run, [&](const assay_outcome& outcome) {
-    Message message{Json::object({{"kind", outcome.kind},
-                                  {"masked_field", sdk::view(outcome.masked_field)},
-                                  {"line", outcome.line}})};
+    RunOutcome sent{outcome.kind, std::string(sdk::view(outcome.masked_field)), outcome.line, {}};
     if (const uint64_t cap = context.policy()["filters.output_mb"].count();
         outcome.text.size > cap << 20U) {
-      message.body.set("kind", ASSAY_OUTCOME_ERROR);
-      message.bytes = fmt::format("its result has {} bytes, and filters.output_mb allows {} MB; "
-                                  "return less, or have the owner raise that",
-                                  with_commas(outcome.text.size), cap);
+      sent.kind = ASSAY_OUTCOME_ERROR;
+      sent.text = fmt::format("its result has {} bytes, and filters.output_mb allows {} MB; "
+                              "return less, or have the owner raise that",
+                              with_commas(outcome.text.size), cap);
     } else {
-      message.bytes = sdk::view(outcome.text);
+      sent.text = sdk::view(outcome.text);
     }
-    send_message(answer, MessageKind::done, message);
+    send_message(answer, MessageKind::done, encode(sent));
     os::exit_now(0);
   });
+}
+
+Nothing check_script(JobContext& context, const std::string& script) {
+  prepare(context, script);
+  return {};
+}
+
+std::vector<Json> hold_document(JobContext& context, const HoldRequest& request) {
+  TapeReader tape(context, request.tape.duplicate());
+  prepare(context, request.script);
+  FilterCall filter(context, "", request.path);
+  auto fetch = [&](const assay_event** events, uint64_t* count) {
+    return filter.call.shield([&] {
+      const std::span<const assay_event> batch = tape.next();
+      *events = batch.data();
+      *count = batch.size();
+    });
+  };
+  const assay_event_source source{sizeof source, document_flags(context.catalog(), request.type),
+                                  &fetch,
+                                  [](void* state, const assay_event** events, uint64_t* count) {
+                                    return (*static_cast<decltype(fetch)*>(state))(events, count);
+                                  }};
+  filter.call.finish(filter.table.load(filter.call.abi(), &source));
+  return as_warnings(filter.call.findings().located(filter.input));
+}
+
+os::Fork start_run(JobContext& context, const RunRequest& request) {
+  prepare(context, request.script);
+  const os::Channel answer(request.answer.duplicate());
+  return os::fork_confined(answer, context.policy()["filters.memory_mb"].count() << 20U,
+                           context.policy()["filters.timeout_ms"].integer(),
+                           [&] { run_in_fork(context, request.script, answer); });
 }
 
 } // namespace
@@ -106,45 +136,8 @@ const Offering* filter_language(const Catalog& catalog) {
   return python != nullptr || catalog.filters().empty() ? python : &catalog.filters().front();
 }
 
-Message check_script(JobContext& context, Message request) {
-  const std::string script = std::move(request.bytes);
-  prepare(context, script);
-  return {};
-}
-
-Message hold_document(JobContext& context, Message request) {
-  TapeReader tape(context, std::move(request.files.at(0)));
-  prepare(context, request.bytes);
-  FilterCall filter(context, "", request.body["path"].text());
-  auto fetch = [&](const assay_event** events, uint64_t* count) {
-    return filter.call.shield([&] {
-      const std::span<const assay_event> batch = tape.next();
-      *events = batch.data();
-      *count = batch.size();
-    });
-  };
-  const assay_event_source source{
-      sizeof source, document_flags(context.catalog(), request.body["type"].text()), &fetch,
-      [](void* state, const assay_event** events, uint64_t* count) {
-        return (*static_cast<decltype(fetch)*>(state))(events, count);
-      }};
-  filter.call.finish(filter.table.load(filter.call.abi(), &source));
-  Json warnings = Json::array();
-  for (const Finding& finding : filter.call.findings().located(filter.input)) {
-    warnings.push(finding.to_json());
-  }
-  return {Json::object({{"warnings", warnings}})};
-}
-
-Message start_run(JobContext& context, Message request) {
-  prepare(context, request.bytes);
-  const os::Channel answer(std::move(request.files.at(0)));
-  os::Fork fork = os::fork_confined(answer, context.policy()["filters.memory_mb"].count() << 20U,
-                                    context.policy()["filters.timeout_ms"].integer(),
-                                    [&] { run_in_fork(context, request.bytes, answer); });
-  Message reply{Json::object({{"pid", fork.pid}})};
-  reply.files.push_back(std::move(fork.handle));
-  return reply;
-}
+const Job<std::string, Nothing> check_script_job{"check_script", check_script};
+const Job<HoldRequest, std::vector<Json>> hold_document_job{"hold_document", hold_document};
+const Job<RunRequest, os::Fork> start_run_job{"start_run", start_run};
 
 } // namespace assay::filters

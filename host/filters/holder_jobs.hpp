@@ -1,7 +1,8 @@
 // The jobs of a holder: a worker that keeps one masked document and forks to run a script on it.
-// Each takes the script as its request's bytes, and throws Error if the plugin refuses that.
+// Each throws Error if the plugin refuses the script.
 #pragma once
 
+#include "os/forking.hpp"
 #include "workers/job.hpp"
 
 namespace assay::filters {
@@ -9,11 +10,30 @@ namespace assay::filters {
 // The plugin that runs scripts, or null if there is none.
 const Offering* filter_language(const Catalog& catalog);
 
-Message check_script(JobContext& context, Message request);
-// Takes {path, type} and the socket of a tape. Gives {warnings}.
-Message hold_document(JobContext& context, Message request);
-// Takes the socket on which the fork sends {kind, masked_field, line} and the text of its outcome.
-// Gives {pid} and the fork's handle, without waiting for it.
-Message start_run(JobContext& context, Message request);
+struct HoldRequest {
+  std::string script;
+  std::string path;
+  std::string type;
+  os::Descriptor tape;
+};
+
+struct RunRequest {
+  std::string script;
+  os::Descriptor answer; // a socket
+};
+
+// What the fork sends on `answer`.
+struct RunOutcome {
+  uint32_t kind = 0; // ASSAY_OUTCOME_...
+  std::string masked_field;
+  uint64_t line = 0;
+  std::string text;
+};
+
+extern const Job<std::string, Nothing> check_script_job;
+// Gives the plugin's warnings.
+extern const Job<HoldRequest, std::vector<Json>> hold_document_job;
+// Does not wait for the fork.
+extern const Job<RunRequest, os::Fork> start_run_job;
 
 } // namespace assay::filters

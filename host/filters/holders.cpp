@@ -1,10 +1,9 @@
 #include "filters/holders.hpp"
 
+#include "base/clock.hpp"
 #include "filters/holder_jobs.hpp"
-#include "filters/reading.hpp"
 #include "os/file_version.hpp"
 #include "os/forking.hpp"
-#include "os/system.hpp"
 
 #include <assay/filter.h>
 
@@ -17,41 +16,40 @@ namespace {
 constexpr int poll_ms = 20;
 
 // The request keeps the only copy of its end, so that the other end sees when the job is over.
-Message with_end(Json body, std::string bytes, os::Channel&& end) {
+os::Descriptor hand_over(os::Channel&& end) {
   const os::Channel owned = std::move(end);
-  Message message{std::move(body), std::move(bytes)};
-  message.files.push_back(owned.descriptor().duplicate());
-  return message;
+  return owned.descriptor().duplicate();
 }
 
-// One worker parses and masks while `holder` builds. Gives the answer of `read_document`.
-Json stream_document(Host& host, Worker& holder, const std::string& script, const Json& request,
-                     Control& control) {
-  auto [writing_end, reading_end] = os::Channel::make_pair();
-  auto reader = std::async(
-      std::launch::async,
-      [&](Message job) { return host.workers().run(read_document, std::move(job), control); },
-      with_end(request, "", std::move(writing_end)));
-  Message held;
+// One worker parses and masks while `holder` builds.
+DocumentFacts stream_document(Host& host, Worker& holder, const std::string& script,
+                              const Document& document, const std::vector<AliasedValue>& aliased,
+                              Control& control) {
+  auto ends = os::Channel::make_pair();
+  auto reader = std::async(std::launch::async, [&] {
+    return host.workers().run(read_document_job,
+                              {document, aliased, hand_over(std::move(ends.first))}, control);
+  });
+  std::vector<Json> warnings;
   std::exception_ptr failure;
   try {
-    held = holder.run(hold_document, with_end(request, script, std::move(reading_end)), control);
+    warnings = holder.run(hold_document_job,
+                          {script, document.path, document.type, hand_over(std::move(ends.second))},
+                          control);
   } catch (const Error&) {
     failure = std::current_exception();
   }
   // The reader's failure comes first, as it makes the holder fail too.
-  Json facts = reader.get().body;
-  if (failure && (!facts.has("aliased") || request.has("aliased"))) {
+  DocumentFacts facts = reader.get();
+  if (failure && (facts.aliased.empty() || !aliased.empty())) {
     std::rethrow_exception(failure);
   }
-  for (const Json& warning : held.body["warnings"].items()) {
-    facts.slot("warnings").push(warning);
-  }
+  facts.warnings.insert(facts.warnings.end(), warnings.begin(), warnings.end());
   return facts;
 }
 
-Message await_outcome(const Policy& policy, const os::Channel& answer, const os::ForkWatch& fork,
-                      Control& control) {
+RunOutcome await_outcome(const Policy& policy, const os::Channel& answer, const os::ForkWatch& fork,
+                         Control& control) {
   const int64_t limit_ms = policy["filters.timeout_ms"].integer();
   while (!answer.wait(poll_ms)) {
     control.check();
@@ -63,26 +61,25 @@ Message await_outcome(const Policy& policy, const os::Channel& answer, const os:
                               limit_ms));
     }
   }
-  auto received = receive_message(answer, policy["filters.output_mb"].count() << 20U);
+  // A megabyte more, for the rest of the outcome.
+  auto received = receive_message(answer, (policy["filters.output_mb"].count() + 1) << 20U);
   if (!received) {
     fail("the filter ended without an answer; it may have run out of memory (filters.memory_mb) or "
          "nested its values too deeply");
   }
-  return std::move(received->second);
+  return decode<RunOutcome>(std::move(received->second));
 }
 
-Outcome judge(const Mask& mask, Message outcome) {
-  const uint64_t line = outcome.body["line"].count();
-  const std::string place = line > 0 ? fmt::format(" at line {}", line) : "";
-  const std::string& field = outcome.body["masked_field"].text();
-  if (outcome.body["kind"].integer() == ASSAY_OUTCOME_MASKED) {
+Outcome judge(const Mask& mask, RunOutcome outcome) {
+  const std::string place = outcome.line > 0 ? fmt::format(" at line {}", outcome.line) : "";
+  if (outcome.kind == ASSAY_OUTCOME_MASKED) {
     refuse("Refused: the filter computes on a masked value{}, and may only pass it along. {}",
-           place, mask.explain(field));
+           place, mask.explain(outcome.masked_field));
   }
-  if (outcome.body["kind"].integer() != ASSAY_OUTCOME_TEXT) {
-    fail("the filter failed{}: {}", place, outcome.bytes);
+  if (outcome.kind != ASSAY_OUTCOME_TEXT) {
+    fail("the filter failed{}: {}", place, outcome.text);
   }
-  return {std::move(outcome.bytes), field, {}};
+  return {std::move(outcome.text), std::move(outcome.masked_field), {}};
 }
 
 } // namespace
@@ -94,7 +91,7 @@ struct Holders::Holder {
 
   std::timed_mutex mutex; // guards what follows; it is not held while a fork runs
   std::unique_ptr<Worker> worker;
-  Json facts;
+  DocumentFacts facts;
 };
 
 void Holders::check(const std::string& script, Control& control) {
@@ -102,10 +99,10 @@ void Holders::check(const std::string& script, Control& control) {
   const auto keep_worker = [&] {
     const std::lock_guard lock(mutex_);
     empty_worker_.swap(worker);
-    checked_ms_ = os::monotonic_ms();
+    checked_ms_ = monotonic_ms();
   };
   try {
-    worker->run(check_script, {.bytes = script}, control);
+    worker->run(check_script_job, script, control);
   } catch (const Error&) {
     keep_worker();
     throw;
@@ -123,16 +120,18 @@ Outcome Holders::run(const std::string& script, const Document& document, Contro
   if (!is_cached) {
     load(*holder, script, document, control);
   }
-  Json facts = holder->facts;
+  Json facts = Json::object(
+      {{"masked_fields", holder->facts.masked_fields}, {"warnings", holder->facts.warnings}});
+  if (!holder->facts.masked_fields.empty()) {
+    facts.set("mask_mode", host_.policy()["mask.mode"]);
+  }
   facts.set("cached", is_cached);
 
   auto [answer, their_end] = os::Channel::make_pair();
   // Stopping this brief job would cost the document, and every other run on it.
   Control unstoppable;
-  Message started =
-      holder->worker->run(start_run, with_end({}, script, std::move(their_end)), unstoppable);
   const os::ForkWatch fork(
-      {static_cast<int>(started.body["pid"].integer()), std::move(started.files.at(0))});
+      holder->worker->run(start_run_job, {script, hand_over(std::move(their_end))}, unstoppable));
   lock.unlock();
 
   Outcome outcome = judge(host_.mask(), await_outcome(host_.policy(), answer, fork, control));
@@ -166,7 +165,7 @@ std::shared_ptr<Holders::Holder> Holders::holder_for(const Document& document) {
     holder->key = key;
     holder->version = version;
   }
-  holder->used_ms = os::monotonic_ms();
+  holder->used_ms = monotonic_ms();
   holders_.push_back(holder);
   if (holders_.size() > host_.policy()["filters.cached_files"].count()) {
     holders_.erase(holders_.begin());
@@ -183,18 +182,12 @@ std::unique_ptr<Worker> Holders::take_empty_worker() {
 
 void Holders::load(Holder& holder, const std::string& script, const Document& document,
                    Control& control) {
-  Json request = Json::object(
-      {{"path", document.path}, {"type", document.type}, {"options", document.options}});
   control.expect(os::status_of(document.path).value_or(os::FileStatus{}).size);
   std::unique_ptr<Worker> worker = take_empty_worker();
-  holder.facts = stream_document(host_, *worker, script, request, control);
-  if (holder.facts.has("aliased")) {
-    request.update(holder.facts);
+  holder.facts = stream_document(host_, *worker, script, document, {}, control);
+  if (!holder.facts.aliased.empty()) {
     worker = take_empty_worker();
-    holder.facts = stream_document(host_, *worker, script, request, control);
-  }
-  if (!holder.facts["masked_fields"].items().empty()) {
-    holder.facts.set("mask_mode", host_.policy()["mask.mode"]);
+    holder.facts = stream_document(host_, *worker, script, document, holder.facts.aliased, control);
   }
   holder.worker = std::move(worker);
 }

@@ -1,15 +1,10 @@
 // The host's side of the workers that hold documents.
 #pragma once
 
+#include "filters/reading.hpp"
 #include "workers/host.hpp"
 
 namespace assay::filters {
-
-struct Document {
-  std::string path; // resolved
-  std::string type;
-  Json options; // the caller's reading options
-};
 
 struct Outcome {
   std::string text;

@@ -27,12 +27,13 @@ tables::Value value_of(const assay_event& event) {
 
 } // namespace
 
-EventMasker::EventMasker(const JobContext& context, TapeWriter* tape, const Json& aliased)
+EventMasker::EventMasker(const JobContext& context, TapeWriter* tape,
+                         const std::vector<AliasedValue>& aliased)
     : mask_(context.mask()), tape_(tape), masks_(!context.mask().empty()),
       makes_tokens_(tape != nullptr && context.mask().makes_tokens()), tokens_(context),
-      has_aliased_(!aliased.is_null()) {
-  for (const Json& value : aliased.items()) {
-    places_.emplace(value["place"].count(), note_field(value["field"].text()));
+      has_aliased_(!aliased.empty()) {
+  for (const AliasedValue& value : aliased) {
+    places_.emplace(value.place, note_field(value.field));
   }
 }
 
@@ -83,7 +84,7 @@ void EventMasker::check_key(const assay_event& event) {
 void EventMasker::add_hidden(const assay_event& event, const EventMark& mark) {
   if (!closes(event) && event.kind != ASSAY_EVENT_NULL) {
     if (is_copy(event) && field_at(place_of(event)) == nullptr) {
-      missed_.push(Json::object({{"place", place_of(event)}, {"field", *field_}}));
+      missed_.push_back({place_of(event), *field_});
     }
     unindexed_.emplace_back(place_of(event), field_);
     last_masked_end_ = std::max(last_masked_end_, event.end);

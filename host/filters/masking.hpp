@@ -9,18 +9,25 @@
 
 namespace assay::filters {
 
+// A value that an alias puts under a masked key.
+struct AliasedValue {
+  uint64_t place = 0;
+  std::string field;
+};
+
 // Passes a reader's events to the tape, with a stand-in or a token for each masked value but null.
 class EventMasker {
 public:
   // With no `tape` it only finds the fields. `aliased` is the `missed()` of an earlier reading.
-  EventMasker(const JobContext& context, TapeWriter* tape, const Json& aliased = {});
+  EventMasker(const JobContext& context, TapeWriter* tape,
+              const std::vector<AliasedValue>& aliased = {});
 
   void add(const assay_event& event, const EventMark& given);
 
   // The masked keys that were seen; the first thousand, if there are more.
   std::vector<std::string> fields() const { return {fields_.begin(), fields_.end()}; }
   // Values that were passed on before a masked key turned out to be an alias of them.
-  const Json& missed() const { return missed_; }
+  const std::vector<AliasedValue>& missed() const { return missed_; }
 
 private:
   EventMark with_aliases(const assay_event& event, const EventMark& mark);
@@ -50,7 +57,7 @@ private:
   uint64_t last_masked_end_ = 0;
   bool has_aliased_;
   uint64_t alias_depth_ = 0; // within a container that is masked only as an alias is
-  Json missed_;
+  std::vector<AliasedValue> missed_;
 };
 
 } // namespace assay::filters

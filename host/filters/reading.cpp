@@ -1,7 +1,6 @@
 #include "filters/reading.hpp"
 
 #include "base/text.hpp"
-#include "filters/masking.hpp"
 #include "policy/reading.hpp"
 #include "report/report.hpp"
 
@@ -118,14 +117,15 @@ void require_type_masks_alike(const JobContext& context, const Input& input, con
   }
 }
 
-Json read_to_tape(const JobContext& context, const Json& request, TapeWriter& tape) {
-  const Input input = context.open(request["path"].text());
-  const std::string& type = request["type"].text();
+DocumentFacts read_to_tape(const JobContext& context, const ReadRequest& request,
+                           TapeWriter& tape) {
+  const Input input = context.open(request.document.path);
+  const std::string& type = request.document.type;
   const Offering* format =
       type == lines_type ? nullptr : find_named(context.catalog().formats(), type);
-  Json options = ReadingRules(context.policy(), request["options"]).for_file(input.name());
+  Json options = ReadingRules(context.policy(), request.document.options).for_file(input.name());
   options.set("data_only", true);
-  EventMasker masker(context, &tape, request["aliased"]);
+  EventMasker masker(context, &tape, request.aliased);
   Reading found;
   if (format == nullptr) {
     read_lines(context, input, options, tape);
@@ -138,18 +138,22 @@ Json read_to_tape(const JobContext& context, const Json& request, TapeWriter& ta
     fail("{}: cannot be read as {}: {}; {}", report::place_of(input.name(), first.to_json()), type,
          first.message, first.help);
   }
-  if (!masker.missed().is_null()) {
-    return Json::object({{"aliased", masker.missed()}});
+  if (!masker.missed().empty()) {
+    return {.aliased = masker.missed()};
   }
   require_type_masks_alike(context, input, format, found.masked_fields);
   tape.finish();
 
-  Json warnings = Json::array();
-  found.findings.resize(std::min(found.findings.size(), most_warnings));
-  for (const Finding& finding : found.findings) {
-    warnings.push(finding.to_json());
+  return {found.masked_fields, as_warnings(found.findings)};
+}
+
+DocumentFacts read_document(JobContext& context, const ReadRequest& request) {
+  TapeWriter tape(request.tape.duplicate());
+  try {
+    return read_to_tape(context, request, tape);
+  } catch (const TapeAbandoned&) {
+    return {};
   }
-  return Json::object({{"masked_fields", found.masked_fields}, {"warnings", warnings}});
 }
 
 } // namespace
@@ -176,13 +180,15 @@ std::string file_type_of(const Catalog& catalog, const std::string& path,
   return type;
 }
 
-Message read_document(JobContext& context, Message request) {
-  TapeWriter tape(std::move(request.files.at(0)));
-  try {
-    return {read_to_tape(context, request.body, tape)};
-  } catch (const TapeAbandoned&) {
-    return {};
+std::vector<Json> as_warnings(const std::vector<Finding>& findings) {
+  std::vector<Json> warnings;
+  for (const Finding& finding :
+       std::span(findings).first(std::min(findings.size(), most_warnings))) {
+    warnings.push_back(finding.to_json());
   }
+  return warnings;
 }
+
+const Job<ReadRequest, DocumentFacts> read_document_job{"read_document", read_document};
 
 } // namespace assay::filters

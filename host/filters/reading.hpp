@@ -1,7 +1,7 @@
 // Reading a file for a filter. Masked values go no further than the worker that does this.
 #pragma once
 
-#include "workers/job.hpp"
+#include "filters/masking.hpp"
 
 namespace assay::filters {
 
@@ -11,8 +11,28 @@ constexpr std::string_view lines_type = "txt";
 // `asked` if there is a reader for it; if it is empty, the type that the name implies.
 std::string file_type_of(const Catalog& catalog, const std::string& path, const std::string& asked);
 
-// Takes {path, type, options, aliased?} and the socket of a tape. Gives {masked_fields, warnings},
-// or {aliased} if the file must be read again with that, or nothing if the holder has gone.
-Message read_document(JobContext& context, Message request);
+struct Document {
+  std::string path; // resolved
+  std::string type;
+  Json options; // the caller's reading options
+};
+
+struct ReadRequest {
+  Document document;
+  std::vector<AliasedValue> aliased;
+  os::Descriptor tape;
+};
+
+// Empty if the holder has gone.
+struct DocumentFacts {
+  std::vector<std::string> masked_fields{};
+  std::vector<Json> warnings{};
+  std::vector<AliasedValue> aliased{}; // if there are any, the file must be read again with them
+};
+
+// The first few, as a result shows them.
+std::vector<Json> as_warnings(const std::vector<Finding>& findings);
+
+extern const Job<ReadRequest, DocumentFacts> read_document_job;
 
 } // namespace assay::filters

@@ -1,5 +1,6 @@
 #include "filters/registry.hpp"
 
+#include "base/clock.hpp"
 #include "base/text.hpp"
 #include "os/system.hpp"
 #include "os/writing.hpp"
@@ -71,7 +72,7 @@ void Registry::clean_up_until(const std::stop_token& stop) {
   std::unique_lock lock(mutex);
   while (!stopped.wait_for(lock, stop, interval, [&] { return stop.stop_requested(); })) {
     drop_expired();
-    holders_.drop_unused_since(os::monotonic_ms() - idle_ms);
+    holders_.drop_unused_since(monotonic_ms() - idle_ms);
   }
 }
 

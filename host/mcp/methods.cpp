@@ -170,9 +170,11 @@ Control::Listener progress_listener(const Request& request, const Send& send) {
     return {};
   }
   return [token, send](uint64_t done, uint64_t total) {
-    send(notification(
-        "notifications/progress",
-        Json::object({{"progressToken", token}, {"progress", done}, {"total", total}})));
+    Json progress = Json::object({{"progressToken", token}, {"progress", done}});
+    if (total > 0) {
+      progress.set("total", total);
+    }
+    send(notification("notifications/progress", std::move(progress)));
   };
 }
 

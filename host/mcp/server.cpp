@@ -1,7 +1,7 @@
 #include "mcp/server.hpp"
 
+#include "base/clock.hpp"
 #include "base/text.hpp"
-#include "os/system.hpp"
 #include "tools/dispatch.hpp"
 #include "version.hpp"
 #include "workers/host.hpp"
@@ -34,7 +34,7 @@ void Server::announce(std::string_view where) {
 }
 
 Json Server::response_to(const Request& request, Control& control) {
-  const int64_t began = os::monotonic_ms();
+  const int64_t began = monotonic_ms();
   Json response;
   try {
     response = respond(host_, request, control);
@@ -48,7 +48,7 @@ Json Server::response_to(const Request& request, Control& control) {
   const std::string& name = request.params["name"].text();
   const bool failed = response.has("error") || response["result"].has("isError");
   log_.write(Level::debug, "{}{}{} {} in {} ms", request.method, name.empty() ? "" : " ", name,
-             failed ? "failed" : "answered", os::monotonic_ms() - began);
+             failed ? "failed" : "answered", monotonic_ms() - began);
   return response;
 }
 

@@ -1,5 +1,6 @@
 #include "mcp/server_log.hpp"
 
+#include "base/clock.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "os/file.hpp"
@@ -21,7 +22,7 @@ ServerLog::ServerLog(std::string_view least_level)
                                 level_names.begin())) {}
 
 void ServerLog::write_line(Level level, std::string_view text) {
-  const int64_t second = os::monotonic_ms() / 1000;
+  const int64_t second = monotonic_ms() / 1000;
   if (level == Level::warn && warned_in_second_.exchange(second) == second) {
     return;
   }

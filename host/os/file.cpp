@@ -46,7 +46,8 @@ std::optional<FileStatus> status_at(int folder, const char* name) {
                                                                : std::nullopt;
 }
 
-// For workers without Landlock, which are denied openat2 because seccomp cannot see its flags.
+// For old kernels and containers, which lack openat2, and for workers without Landlock, which are
+// denied it because seccomp cannot see its flags.
 Descriptor open_step_by_step(const std::string& path, int flags) {
   Descriptor current(open("/", O_PATH | O_CLOEXEC));
   const std::vector<std::string> names = split(std::string_view(path).substr(1), '/');
@@ -66,7 +67,7 @@ Descriptor open_without_links(const std::string& path, int flags) {
   how.flags = flags | O_CLOEXEC;
   how.resolve = RESOLVE_NO_SYMLINKS;
   Descriptor file(static_cast<int>(syscall(SYS_openat2, AT_FDCWD, path.c_str(), &how, sizeof how)));
-  if (!file && errno == ENOSYS) {
+  if (!file && (errno == ENOSYS || errno == EPERM)) {
     file = open_step_by_step(path, flags | O_CLOEXEC);
   }
   if (!file) {

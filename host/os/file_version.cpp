@@ -3,6 +3,9 @@
 #include "os/file.hpp"
 #include "os/system.hpp"
 
+#include <fcntl.h>
+#include <sys/stat.h>
+
 #include <thread>
 
 namespace assay::os {
@@ -12,6 +15,13 @@ namespace {
 constexpr int64_t second = 1'000'000'000;
 constexpr int64_t fine_tick = second / 50;
 constexpr int64_t coarse_tick = 2 * second;
+
+// NFS and its kin answer from a cache of attributes, for up to a minute.
+void refresh_attributes(const std::string& path) {
+  struct statx unused {};
+  statx(AT_FDCWD, path.c_str(), AT_SYMLINK_NOFOLLOW | AT_STATX_FORCE_SYNC, STATX_BASIC_STATS,
+        &unused);
+}
 
 } // namespace
 
@@ -23,6 +33,7 @@ FileVersion current_version(const std::string& path) {
   if (!path.starts_with('/')) {
     return {"standard input"};
   }
+  refresh_attributes(path);
   const FileStatus status = status_of(path).value_or(FileStatus{});
   const int64_t tick = status.modified_ns % (second / 100) == 0 ? coarse_tick : fine_tick;
   return {status.identity(), std::abs(now_ns() - status.changed_ns) > tick};

@@ -63,7 +63,10 @@ Fork fork_confined(const Channel& answer, uint64_t memory_bytes, int64_t cpu_ms,
   const int parent = getpid();
   int handle = -1;
   // Not fork(): with the handle, the worker needs no right to signal processes by number.
-  const long pid = syscall(SYS_clone, CLONE_PIDFD | SIGCHLD, nullptr, &handle, nullptr, nullptr);
+  long pid = syscall(SYS_clone, CLONE_PIDFD | SIGCHLD, nullptr, &handle, nullptr, nullptr);
+  if (pid < 0) {
+    pid = syscall(SYS_clone, SIGCHLD, nullptr, nullptr, nullptr, nullptr);
+  }
   if (pid < 0) {
     fail_on("starting a filter's process");
   }

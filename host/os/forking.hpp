@@ -12,7 +12,9 @@ void prepare_to_fork();
 
 struct Fork {
   int pid;
-  Descriptor handle; // lets another process end it
+  // Lets another process end it. On a system without pidfds it is closed, and `cpu_ms` ends the
+  // fork.
+  Descriptor handle;
 };
 
 // Runs `body` in a copy of this process, which must have one thread. The copy dies with it, and

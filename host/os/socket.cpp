@@ -1,8 +1,8 @@
 #include "os/socket.hpp"
 
+#include "base/clock.hpp"
 #include "base/error.hpp"
 #include "os/stop_signal.hpp"
-#include "os/system.hpp"
 
 #include <netdb.h>
 #include <netinet/in.h>

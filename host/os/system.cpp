@@ -19,12 +19,6 @@ namespace {
 constexpr int64_t ns_per_second = 1'000'000'000;
 constexpr int64_t ns_per_ms = 1'000'000;
 
-int64_t clock_ns(clockid_t clock) {
-  timespec time{};
-  clock_gettime(clock, &time);
-  return time.tv_sec * ns_per_second + time.tv_nsec;
-}
-
 } // namespace
 
 uint32_t usable_cores() {
@@ -72,8 +66,11 @@ std::string install_prefix() {
   return prefix;
 }
 
-int64_t monotonic_ms() { return clock_ns(CLOCK_MONOTONIC) / ns_per_ms; }
-int64_t now_ns() { return clock_ns(CLOCK_REALTIME); }
+int64_t now_ns() {
+  timespec time{};
+  clock_gettime(CLOCK_REALTIME, &time);
+  return time.tv_sec * ns_per_second + time.tv_nsec;
+}
 
 std::string utc_time(int64_t time_ns, bool with_milliseconds) {
   const time_t seconds = time_ns / ns_per_second;

@@ -22,8 +22,6 @@ std::string executable_path();
 // The folder above bin/, which also holds lib/assay/ and share/assay/.
 std::string install_prefix();
 
-// Milliseconds on a clock that never goes back.
-int64_t monotonic_ms();
 // Nanoseconds since 1970.
 int64_t now_ns();
 // "2026-03-02T10:00:00Z", or with ".123" before the Z.

@@ -36,8 +36,8 @@ void make_folders(const std::string& path, uint32_t mode) {
 PendingFile::PendingFile(std::string path, uint32_t mode)
     : path_(std::move(path)), name_(file_name(path_)), folder_(open_directory(parent_path(path_))),
       file_(openat(folder_.number(), ".", O_TMPFILE | O_RDWR | O_CLOEXEC, mode)) {
-  // Network and Windows file systems have no files without names.
-  if (!file_ && errno == EOPNOTSUPP) {
+  // Network and Windows file systems have no files without names, and say so in various ways.
+  if (!file_) {
     temporary_name_ = fresh_name();
     file_ = Descriptor(openat(folder_.number(), temporary_name_.c_str(),
                               O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, mode));

@@ -1,6 +1,7 @@
 #include "policy/gate.hpp"
 
 #include "base/error.hpp"
+#include "base/look_alike.hpp"
 #include "base/paths.hpp"
 #include "base/text.hpp"
 #include "os/file.hpp"
@@ -8,6 +9,7 @@
 #include "policy/state.hpp"
 
 #include <algorithm>
+#include <cerrno>
 #include <set>
 
 namespace assay {
@@ -29,6 +31,23 @@ std::string stored_name(const std::string& folder, const std::string& name) {
     }
   }
   return found.size() == 1 ? found.front() : name;
+}
+
+// Throws the Error for the current errno, or one that offers an entry that looks like `name`.
+[[noreturn]] void fail_as_missing(const Gate& gate, const std::string& folder,
+                                  const std::string& name, std::string_view asked) {
+  const int cause = errno;
+  if (cause == ENOENT && gate.may_read(folder)) {
+    for (const os::DirectoryEntry& entry : os::list_directory(folder)) {
+      if (look_alike(entry.name, name) && gate.may_read(join_path(folder, entry.name))) {
+        fail("{}: no such file or folder, but one has nearly that name, with other spaces, marks "
+             "or letter case; ask for {}",
+             asked, spelled_out(entry.name));
+      }
+    }
+  }
+  errno = cause;
+  os::fail_on(asked);
 }
 
 bool any_holds(const std::vector<std::string>& folders, std::string_view path) {
@@ -146,7 +165,7 @@ std::string Gate::resolve(std::string_view asked, Access access) const {
     }
     exists = status.has_value();
     if (!exists && access != Access::output) {
-      os::fail_on(asked);
+      fail_as_missing(*this, path, name, asked);
     }
     path = std::move(next);
   }

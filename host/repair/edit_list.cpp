@@ -9,7 +9,6 @@
 namespace assay {
 namespace {
 
-constexpr std::array kind_names{"syntax", "guess", "loss"};
 constexpr size_t longest_shown = 200;
 
 // Null if it is withheld. Where masks cannot be placed, only what can hold no value is shown.
@@ -36,14 +35,6 @@ void EditList::add(const assay_edit& edit, uint64_t new_begin) {
   }
 }
 
-Json EditList::counts() const {
-  Json counts;
-  for (size_t kind = 0; kind < counts_.size(); ++kind) {
-    counts.set(kind_names.at(kind), counts_.at(kind));
-  }
-  return counts;
-}
-
 Json EditList::shown(const JobContext& context, const Offering& format, const Json& reading,
                      const Input& original, const Input& repaired) const {
   if (kept_.empty()) {
@@ -64,7 +55,7 @@ Json EditList::shown(const JobContext& context, const Offering& format, const Js
     place.advance_to(edit.old_bytes.begin);
     const bool is_masked =
         !after || after->touches_masked(edit.new_bytes.begin, edit.new_bytes.end);
-    list.push_back(Json::object({{"kind", kind_names.at(edit.kind - ASSAY_EDIT_SYNTAX)},
+    list.push_back(Json::object({{"kind", edit_kinds.at(edit.kind - ASSAY_EDIT_SYNTAX)},
                                  {"line", place.line()},
                                  {"column", place.column()},
                                  {"offset", edit.old_bytes.begin},
@@ -73,7 +64,7 @@ Json EditList::shown(const JobContext& context, const Offering& format, const Js
                                  {"reason", edit.reason}}));
   }
   std::stable_partition(list.begin(), list.end(),
-                        [](const Json& edit) { return edit["kind"].text() != kind_names[0]; });
+                        [](const Json& edit) { return edit["kind"].text() != edit_kinds[0]; });
   return list;
 }
 

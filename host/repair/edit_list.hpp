@@ -1,10 +1,9 @@
 #pragma once
 
+#include "repair/proposal.hpp"
 #include "workers/documents.hpp"
 
 #include <assay/repair.h>
-
-#include <array>
 
 namespace assay {
 
@@ -16,8 +15,7 @@ public:
   // `new_begin` is where the replacement starts in the repaired text.
   void add(const assay_edit& edit, uint64_t new_begin);
 
-  // {syntax, guess, loss}
-  Json counts() const;
+  const EditCounts& counts() const { return counts_; }
   // [{kind, line, column, offset, before, after, reason}], gravest kind first, with masks applied.
   Json shown(const JobContext& context, const Offering& format, const Json& reading,
              const Input& original, const Input& repaired) const;
@@ -31,7 +29,7 @@ private:
   };
 
   size_t limit_;
-  std::array<uint64_t, 3> counts_{};
+  EditCounts counts_{};
   std::vector<Edit> kept_;
 };
 

@@ -22,6 +22,14 @@ namespace {
 
 constexpr size_t block_size = size_t{1} << 20U;
 
+struct RepairRequest {
+  std::string path;
+  std::string strategy;    // empty for the usual one
+  std::string schema_path; // empty for none
+  Json reading;            // the caller's options
+  os::Descriptor output;
+};
+
 bool mends(const Offering& strategy, const Offering& format) {
   return contains(strategy.details["formats"].strings(), format.name);
 }
@@ -29,9 +37,10 @@ bool mends(const Offering& strategy, const Offering& format) {
 // With none named: the one that takes a schema if there is one, a lossless one for a valid file,
 // and otherwise one that mends.
 const Offering& choose_strategy(const JobContext& context, const Offering& format,
-                                const Input& input, const Json& arguments, const Json& reading) {
-  const std::string& named = arguments["strategy"].text();
-  const bool has_schema = arguments.has("schema_path");
+                                const Input& input, const RepairRequest& request,
+                                const Json& reading) {
+  const std::string& named = request.strategy;
+  const bool has_schema = !request.schema_path.empty();
   const bool is_valid =
       named.empty() && inspect(context, input, {.hash = false}, reading).verdict == Verdict::valid;
   std::vector<std::string> names;
@@ -95,15 +104,14 @@ private:
 };
 
 EditList write_repaired(const JobContext& context, const Offering& strategy, const Input& input,
-                        const Json& arguments, const Json& reading, const os::Descriptor& output) {
+                        const RepairRequest& request, const Json& reading) {
   PluginCall call(context, strategy, input, reading);
   std::optional<schema::Service> service;
-  if (arguments.has("schema_path")) {
-    service.emplace(context, call,
-                    schema::file_schema(context, arguments["schema_path"].text(), true),
+  if (!request.schema_path.empty()) {
+    service.emplace(context, call, schema::file_schema(context, request.schema_path, true),
                     schema::masked_keys(context, schema::Author::caller));
   }
-  Spool spool(output);
+  Spool spool(request.output);
   EditList edits(context.max_findings());
   if (!apply_edits(
           context.catalog(), strategy, call, [&](std::string_view piece) { spool.add(piece); },
@@ -158,10 +166,9 @@ Json contract_of(const JobContext& context, const Offering& format, const Input&
   return report;
 }
 
-Message propose_job(JobContext& context, Message request) {
-  const Json& arguments = request.body["arguments"];
-  const Input input = context.open(request.body["path"].text());
-  Json reading = ReadingRules(context.policy(), arguments).for_file(input.name());
+RepairSummary propose(JobContext& context, const RepairRequest& request) {
+  const Input input = context.open(request.path);
+  Json reading = ReadingRules(context.policy(), request.reading).for_file(input.name());
   if (reading.has("encoding") && ascii_lower(reading["encoding"].text()) != "utf-8") {
     refuse("{}: repairs work on UTF-8, and this file is read as {}; convert it first, with iconv",
            input.name(), reading["encoding"].text());
@@ -171,39 +178,52 @@ Message propose_job(JobContext& context, Message request) {
     fail("{}: its format is unknown, so no repair applies; give it the extension of what it holds",
          input.name());
   }
-  const Offering& strategy = choose_strategy(context, *format, input, arguments, reading);
-  const EditList edits =
-      write_repaired(context, strategy, input, arguments, reading, request.files.at(0));
+  const Offering& strategy = choose_strategy(context, *format, input, request, reading);
+  const EditList edits = write_repaired(context, strategy, input, request, reading);
 
-  const Input repaired = Input::from_descriptor(std::move(request.files.at(0)), input.name());
+  const Input repaired = Input::from_descriptor(request.output.duplicate(), input.name());
   const FileResult result = inspect(context, repaired, {.facts = true}, reading);
   if (result.verdict != Verdict::valid) {
     refuse("{}: after {} it would still not be valid ({}), so it is left as it is", input.name(),
            strategy.name, result.validation()["error"].text());
   }
   const std::string original_sha256 = sha256_of(context, input);
-  const bool changed = result.sha256 != original_sha256;
-  if (changed && strategy.details["lossless"].is_true()) {
+  if (result.sha256 != original_sha256 && strategy.details["lossless"].is_true()) {
     require_same_meaning(context, *format, strategy, {&input, &repaired}, reading);
   }
-  Message reply{Json::object({{"path", input.name()},
-                              {"strategy", strategy.name},
-                              {"changed", changed},
-                              {"original_sha256", original_sha256},
-                              {"final_sha256", result.sha256},
-                              {"validation", result.validation()},
-                              {"edit_counts", edits.counts()},
-                              {"edits", edits.shown(context, *format, reading, input, repaired)}})};
-  if (arguments.has("schema_path")) {
-    reply.body.slot("validation")
-        .set("contract",
-             contract_of(context, *format, repaired, reading, arguments["schema_path"].text()));
+  RepairSummary summary{.path = input.name(),
+                        .strategy = strategy.name,
+                        .original_sha256 = original_sha256,
+                        .final_sha256 = result.sha256,
+                        .edit_counts = edits.counts(),
+                        .validation = result.validation(),
+                        .edits = edits.shown(context, *format, reading, input, repaired)};
+  if (!request.schema_path.empty()) {
+    summary.validation.set("contract",
+                           contract_of(context, *format, repaired, reading, request.schema_path));
   }
   input.require_unchanged();
-  return reply;
+  return summary;
 }
 
+const Job propose_job{"propose_repair", propose};
+
 } // namespace
+
+Json RepairSummary::to_json() const {
+  Json counts;
+  for (size_t kind = 0; kind < edit_kinds.size(); ++kind) {
+    counts.set(edit_kinds.at(kind), edit_counts.at(kind));
+  }
+  return Json::object({{"path", path},
+                       {"strategy", strategy},
+                       {"changed", changes_file()},
+                       {"original_sha256", original_sha256},
+                       {"final_sha256", final_sha256},
+                       {"validation", validation},
+                       {"edit_counts", counts},
+                       {"edits", edits}});
+}
 
 bool leaves_faults(const Json& summary) {
   return summary["validation"]["contract"]["valid"] == Json(false);
@@ -211,11 +231,10 @@ bool leaves_faults(const Json& summary) {
 
 Proposal propose_repair(Host& host, Control& control, const std::string& path,
                         const Json& arguments) {
-  Proposal proposal{{}, os::scratch_file()};
-  Message request{Json::object({{"path", path}, {"arguments", arguments}})};
-  request.files.push_back(proposal.repaired.duplicate());
-  proposal.summary = host.workers().run(propose_job, std::move(request), control).body;
-  return proposal;
+  RepairRequest request{path, arguments["strategy"].text(), arguments["schema_path"].text(),
+                        reading_arguments(arguments), os::scratch_file()};
+  RepairSummary summary = host.workers().run(propose_job, request, control);
+  return {std::move(summary), std::move(request.output)};
 }
 
 } // namespace assay

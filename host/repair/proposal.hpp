@@ -4,14 +4,33 @@
 #include "base/json.hpp"
 #include "os/file.hpp"
 
+#include <array>
+
 namespace assay {
 
 class Control;
 class Host;
 
+// The kinds of edit, from the most certain.
+constexpr std::array<std::string_view, 3> edit_kinds{"syntax", "guess", "loss"};
+using EditCounts = std::array<uint64_t, edit_kinds.size()>;
+
+struct RepairSummary {
+  std::string path;
+  std::string strategy;
+  std::string original_sha256;
+  std::string final_sha256;
+  EditCounts edit_counts{};
+  // These two as a result shows them.
+  Json validation;
+  Json edits;
+
+  bool changes_file() const { return original_sha256 != final_sha256; }
+  Json to_json() const;
+};
+
 struct Proposal {
-  // path, strategy, original_sha256, final_sha256, changed, edit_counts, edits and validation.
-  Json summary;
+  RepairSummary summary;
   // The repaired text, which is valid in its format.
   os::Descriptor repaired;
 };

@@ -68,6 +68,19 @@ std::string record_path(const std::string& path, const std::string& final_sha256
                    fmt::format("repairs/{}.json", sha256_hex(path + '\n' + final_sha256)));
 }
 
+std::unique_ptr<os::PendingFile> start_record(const std::string& path,
+                                              const std::string& final_sha256) {
+  try {
+    const std::string record = record_path(path, final_sha256);
+    os::make_folders(parent_path(record), 0700);
+    return std::make_unique<os::PendingFile>(record, 0600);
+  } catch (const Error& error) {
+    fail("{}: nothing was written, as the state folder cannot take the record for --undo ({}); "
+         "mend that folder, or set XDG_STATE_HOME to another",
+         path, error.what());
+  }
+}
+
 std::string make_backup(const HeldFile& original, const std::string& path,
                         const std::string& sha256) {
   const std::string first = path + std::string(backup_suffix);
@@ -80,16 +93,20 @@ std::string make_backup(const HeldFile& original, const std::string& path,
   return name;
 }
 
-void require_accepted(const std::string& path, const Json& summary, const Json& arguments) {
+void require_accepted(const RepairSummary& summary, const Json& arguments) {
+  const std::string& path = summary.path;
   const Json& expected = arguments["expected_sha256"];
-  if (!expected.is_null() && expected != summary["original_sha256"]) {
+  if (!expected.is_null() && expected != Json(summary.original_sha256)) {
     refuse("{}: its SHA-256 is not the one expected, so it has changed; inspect it again", path);
   }
-  for (const auto& [kind, count] : summary["edit_counts"].members()) {
-    if (kind != "syntax" && count.count() > 0 && !contains(arguments["accept"].strings(), kind)) {
+  // The first kind needs no consent.
+  for (size_t index = 1; index < edit_kinds.size(); ++index) {
+    const std::string_view kind = edit_kinds.at(index);
+    const uint64_t count = summary.edit_counts.at(index);
+    if (count > 0 && !contains(arguments["accept"].strings(), kind)) {
       refuse("{}: the repair has {} of kind `{}`, so nothing was written; look at the preview, and "
              "to write them too, name that kind in `accept` (--accept {})",
-             path, counted(count.count(), "edit"), kind, kind);
+             path, counted(count, "edit"), kind, kind);
     }
   }
 }
@@ -111,10 +128,12 @@ std::string fault_after_writing(Host& host, const std::string& path, const Json&
 // Returns the backup's path.
 std::string write_proposal(Host& host, Control& control, const HeldFile& original,
                            const Proposal& proposal, const Json& arguments) {
-  const std::string& path = proposal.summary["path"].text();
-  const std::string& before = proposal.summary["original_sha256"].text();
-  const std::string& after = proposal.summary["final_sha256"].text();
+  const std::string& path = proposal.summary.path;
+  const std::string& before = proposal.summary.original_sha256;
+  const std::string& after = proposal.summary.final_sha256;
 
+  // First, so that an unusable state folder leaves no backup behind.
+  const std::unique_ptr<os::PendingFile> record = start_record(path, after);
   os::PendingFile replacement(path, 0600);
   original.fill(replacement, proposal.repaired, after);
   // The lock moves with the name, so that no other repair starts before the check below.
@@ -122,10 +141,9 @@ std::string write_proposal(Host& host, Control& control, const HeldFile& origina
   control.check();
   original.require_unchanged(before);
   std::string backup = make_backup(original, path, before);
-  os::write_file(record_path(path, after),
-                 Json::object({{"version", record_version}, {"backup", backup}, {"sha256", before}})
-                     .dump_bytes(),
-                 true, 0600);
+  record->write(Json::object({{"version", record_version}, {"backup", backup}, {"sha256", before}})
+                    .dump_bytes());
+  record->replace();
   original.require_unchanged(before);
   replacement.replace();
 
@@ -150,9 +168,9 @@ std::string write_proposal(Host& host, Control& control, const HeldFile& origina
 Json repair_file(Host& host, Control& control, const std::string& path, const Json& arguments) {
   const HeldFile original(path);
   const Proposal proposal = propose_repair(host, control, path, arguments);
-  require_accepted(path, proposal.summary, arguments);
-  Json result = proposal.summary;
-  const bool changed = result["changed"].is_true();
+  require_accepted(proposal.summary, arguments);
+  Json result = proposal.summary.to_json();
+  const bool changed = proposal.summary.changes_file();
   result.set("backup_path",
              changed ? Json(write_proposal(host, control, original, proposal, arguments)) : Json());
   const bool is_valid = !leaves_faults(result);

@@ -27,8 +27,8 @@ Json fitted(const Call& call, Json result) {
 }
 
 Json preview_repair(const Call& call) {
-  return fitted(
-      call, propose_repair(call.host, call.control, call["path"].text(), call.arguments).summary);
+  return fitted(call, propose_repair(call.host, call.control, call["path"].text(), call.arguments)
+                          .summary.to_json());
 }
 
 Json repair_data(const Call& call) {

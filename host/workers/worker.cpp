@@ -1,6 +1,6 @@
 #include "workers/worker.hpp"
 
-#include "os/system.hpp"
+#include "base/clock.hpp"
 #include "policy/state.hpp"
 
 namespace assay {
@@ -46,13 +46,13 @@ Message Worker::exchange(Json job, Message request, Control& control, const Part
     fail_as_ended();
   }
 
-  const int64_t sent_ms = os::monotonic_ms();
+  const int64_t sent_ms = monotonic_ms();
   if (answered_at_once_) {
     process_->channel().wait_awake();
   }
   for (;;) {
     await_message(control);
-    answered_at_once_ = os::monotonic_ms() - sent_ms <= 1;
+    answered_at_once_ = monotonic_ms() - sent_ms <= 1;
     auto received = receive_message(process_->channel());
     if (!received) {
       fail_as_ended();

@@ -194,6 +194,22 @@ void mend_content(Editor& editor, const LooseString& string, Certainty of_line_b
   }
 }
 
+// The place of the first `closer` from `from` on that has no opening bracket in `text`.
+size_t find_unopened(std::string_view text, char closer, size_t from) {
+  const char opener = closer == '}' ? '{' : closer == ']' ? '[' : '(';
+  size_t depth = 0;
+  for (size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == opener) {
+      ++depth;
+    } else if (text[at] == closer && depth > 0) {
+      --depth;
+    } else if (text[at] == closer && at >= from) {
+      return at;
+    }
+  }
+  return std::string_view::npos;
+}
+
 } // namespace
 
 size_t quote_size(const char* at, const char* end) {
@@ -219,6 +235,20 @@ LooseString LooseString::scan(const sdk::Call& call, const char* at, const char*
   return mixed.ending == Ending::closed && mixed.end() < end ? mixed : string;
 }
 
+LooseString LooseString::ended_before(std::string_view closers) const {
+  if (ending != Ending::cut || closers.empty()) {
+    return *this;
+  }
+  const std::string_view text = trim_end({opener.end(), closer.begin()});
+  const size_t last_run = text.find_last_not_of("]}), \t") + 1;
+  if (const size_t at = find_unopened(text, closers.back(), last_run); at != text.npos) {
+    return {opener, {trim_end(text.substr(0, at)).end(), 0}, Ending::before_brackets};
+  }
+  // As in `[{"a": "x}, 1]`, where more than brackets follows the missing quote.
+  const bool swallows_values = find_unopened(text, closers.front(), last_run) != text.npos;
+  return swallows_values ? LooseString{opener, closer, Ending::unclear} : *this;
+}
+
 void LooseString::mend(Editor& editor, Certainty of_line_breaks) const {
   if (is_strict) {
     return;
@@ -235,6 +265,8 @@ void LooseString::mend(Editor& editor, Certainty of_line_breaks) const {
   mend_content(editor, *this, of_line_breaks);
   if (ending == Ending::cut) {
     editor.replace(Certainty::guess, closer, "\"", "closed a string that was cut off");
+  } else if (ending == Ending::before_brackets) {
+    editor.replace(Certainty::guess, closer, "\"", "added a missing quote before the brackets");
   } else if (closer != "\"") {
     editor.replace(certainty, closer, "\"", reason);
   }

@@ -86,7 +86,7 @@ private:
       const LooseString string = scan_string_at(at_);
       const bool may_run_on = is_line_ && string.ending == Ending::cut && !closers_.empty();
       if (!may_run_on || !take_across_lines(string.opener.begin())) {
-        take(string);
+        take(string.ended_before(closers_));
       }
     } else {
       at_ = mend_word(editor_, at_, end_, !closers_.empty());

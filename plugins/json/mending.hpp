@@ -94,12 +94,15 @@ bool opens_data(const char* at, const char* end);
 
 // A string in any kind of quotes.
 struct LooseString {
-  enum class Ending : uint8_t { closed, cut, unclear };
+  enum class Ending : uint8_t { closed, cut, before_brackets, unclear };
 
   // Finds the end of the string that opens at `at`.
   static LooseString scan(const sdk::Call& call, const char* at, const char* end);
 
   const char* end() const { return closer.end(); }
+  // For a cut string: if its last characters are brackets that it did not open, and that close the
+  // containers around it, its quote is missing before them. `closers` has the innermost last.
+  LooseString ended_before(std::string_view closers) const;
   void mend(Editor& editor, Certainty of_line_breaks = Certainty::syntax) const;
 
   std::string_view opener;

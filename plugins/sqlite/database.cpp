@@ -1,11 +1,14 @@
 #include "sqlite/database.hpp"
 
+#include "common/utf8.hpp"
 #include "sqlite/header.hpp"
 
 #include <fmt/core.h>
 #include <sqlite3.h>
 #include <sys/stat.h>
 
+#include <algorithm>
+#include <array>
 #include <memory>
 
 namespace assay::sqlite {
@@ -52,6 +55,17 @@ bool is_damage(int status) {
 bool is_lock(int status) {
   return (status & 0xFF) == SQLITE_BUSY || status == SQLITE_PROTOCOL ||
          status == SQLITE_READONLY_RECOVERY || status == SQLITE_READONLY_CANTINIT;
+}
+
+// Whether a complaint about the schema is the parser's, and about text that a program could have
+// written. The others are about its records, or about bytes that only damage leaves.
+bool may_be_newer_sql(std::string_view reason) {
+  constexpr std::array of_damage{"invalid rootpage", "orphan index", "already exists",
+                                 "incomplete input"};
+  const auto is_control = [](unsigned char byte) { return byte < ' ' && std::isspace(byte) == 0; };
+  return reason.find(") - ") != reason.npos && common::is_utf8(reason) &&
+         std::ranges::none_of(reason, is_control) &&
+         std::ranges::none_of(of_damage, [&](const char* end) { return reason.ends_with(end); });
 }
 
 } // namespace
@@ -197,8 +211,8 @@ void Database::report_failure(int status) const {
   call_.heartbeat();
   const std::string_view reason = sqlite3_errmsg(connection_);
   const bool in_schema = reason.starts_with("malformed database schema");
-  const bool new_syntax =
-      in_schema && reason.ends_with("syntax error") && written_by_newer_sqlite(call_.bytes());
+  const auto writer =
+      in_schema && may_be_newer_sql(reason) ? newer_writer(call_.bytes()) : std::nullopt;
   if (is_lock(status)) {
     call_.unchecked({.code = "sqlite.locked",
                      .message = "the database is locked by another program",
@@ -209,7 +223,13 @@ void Database::report_failure(int status) const {
                      .message = "a write was interrupted, and the -journal file has yet to undo it",
                      .help = "keep the two files together, and read the database once with a "
                              "program that may write to it, such as the sqlite3 shell"});
-  } else if (status == SQLITE_ERROR || new_syntax) {
+  } else if (writer) {
+    call_.unchecked({.code = "sqlite.unsupported",
+                     .message = fmt::format("the database was written by SQLite {}, and has a "
+                                            "definition that the installed {} cannot read",
+                                            *writer, sqlite3_libversion()),
+                     .help = "check or export it with that version's sqlite3 shell"});
+  } else if (status == SQLITE_ERROR) {
     call_.unchecked({.code = "sqlite.unsupported",
                      .message = fmt::format("the schema needs a function, extension or syntax "
                                             "that SQLite {} lacks",

@@ -103,9 +103,12 @@ bool require_all_pages(const sdk::Call& call, std::string_view header, uint64_t 
   return true;
 }
 
-bool written_by_newer_sqlite(std::string_view header) {
-  return big_endian(header, writer_version_offset, 4) >
-         static_cast<uint64_t>(sqlite3_libversion_number());
+std::optional<std::string> newer_writer(std::string_view header) {
+  const uint64_t version = big_endian(header, writer_version_offset, 4);
+  if (version <= static_cast<uint64_t>(sqlite3_libversion_number())) {
+    return std::nullopt;
+  }
+  return fmt::format("{}.{}.{}", version / 1'000'000, version / 1000 % 1000, version % 1000);
 }
 
 } // namespace assay::sqlite

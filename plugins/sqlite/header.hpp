@@ -20,6 +20,7 @@ bool require_header(const sdk::Call& call);
 bool require_all_pages(const sdk::Call& call, std::string_view header, uint64_t file_size,
                        bool has_log);
 
-bool written_by_newer_sqlite(std::string_view header);
+// The version that last wrote the file, such as "3.46.1", if it is newer than ours.
+std::optional<std::string> newer_writer(std::string_view header);
 
 } // namespace assay::sqlite

@@ -11,7 +11,7 @@ file(GLOB sources CONFIGURE_DEPENDS xerces/*.cpp)
 assay_add_plugin(xerces SOURCES ${sources} LIBRARIES plugin_common XercesC::XercesC
   DIRECTORY ${ASSAY_PLUGIN_DIR}/xml)
 target_precompile_headers(xerces_plugin REUSE_FROM usual_headers)
-# Unlike a plugin, it also exports a function that replaces one of Xerces-C's: see lengths.hpp.
+# Unlike a plugin, it also exports functions that replace some of Xerces-C's: see lengths.hpp.
 get_target_property(options xerces_plugin LINK_OPTIONS)
 list(TRANSFORM options REPLACE "--version-script=.*"
   "--version-script=${CMAKE_CURRENT_SOURCE_DIR}/xerces/exports.map")

@@ -1,6 +1,7 @@
 #include "yaml/faults.hpp"
 
 #include "common/pasted_text.hpp"
+#include "yaml/templates.hpp"
 
 #include <algorithm>
 #include <array>
@@ -68,20 +69,10 @@ constexpr std::array<Wording, 22> wordings{{{"escape", &escape},
                                             {"comma", &brackets},
                                             {"bracket", &brackets}}};
 
-// Whether the line of the fault, or the next, has a tag of Helm, Go or Jinja templates.
-bool is_at_template_tag(std::string_view bytes, uint64_t offset) {
-  const std::string_view lines = common::lines_at(bytes, offset, 1);
-  constexpr std::array tags{"{{-",        "{{ .",      "{{.",         "{{/*",
-                            "{{ if ",     "{{ range ", "{{ include ", "{{ template ",
-                            "{{ toYaml ", "{% ",       "{%-"};
-  return std::any_of(tags.begin(), tags.end(),
-                     [&](const char* tag) { return lines.find(tag) != npos; });
-}
-
 } // namespace
 
 Fault syntax_fault(std::string_view reason, std::string_view bytes, uint64_t offset) {
-  if (is_at_template_tag(bytes, offset)) {
+  if (is_template(bytes, offset)) {
     return {ASSAY_SEVERITY_UNCHECKED,
             {"yaml.template", "the file is a template, and is not YAML until it is filled in",
              "render it, as with helm template, and check the result", offset}};

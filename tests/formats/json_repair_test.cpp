@@ -141,6 +141,11 @@ BOOST_AUTO_TEST_CASE(certain_mends_are_syntax) {
 
 BOOST_AUTO_TEST_CASE(likely_mends_are_guesses) {
   expect("guess", {{R"({"a":[1,{"b":"x)", R"({"a":[1,{"b":"x"}]})"},
+                   {R"({"p": ["part C", "part F]})", R"({"p": ["part C", "part F"]})"},
+                   {"{ 'a': 'x }\n", "{ \"a\": \"x\" }\n"},
+                   {R"({"p": ["a [b]])", R"({"p": ["a [b]"]})"},
+                   {R"(["see [1])", R"(["see [1]"])"},
+                   {R"({"a":"{\"b\":{}})", R"({"a":"{\"b\":{}}"})"},
                    {"[\"x\\u00", R"(["x"])"},
                    {"[\"x\xC3", R"(["x"])"},
                    {R"({"a":1,"b":)", R"({"a":1,"b":null})"},
@@ -181,6 +186,7 @@ BOOST_AUTO_TEST_CASE(a_refusal_says_where) {
                         {"{\"a\": \"x\n}\n", "1:7"},
                         {R"(["a, "b", "c"])", "1:2"},
                         {R"({"a":,"b":1})", "1:6"},
+                        {R"([{"a": "x}, 1])", "1:8"},
                         {"{a}", "1:3"},
                         {"[1, 2, ...]", "1:8"},
                         {R"({"a":1}, "b":2})", "1:10"},
@@ -204,6 +210,7 @@ BOOST_AUTO_TEST_CASE(json_lines_are_mended_one_by_one) {
          "a.NDJSON");
   expect("guess",
          {{"{\"a\":\"x\n{\"a\":[1\n{}", "{\"a\":\"x\"}\n{\"a\":[1]}\n{}"},
+          {"{\"a\":\"x}\n{}", "{\"a\":\"x\"}\n{}"},
           {"{\"a\":\"x\ny\",b:1}\n{}", "{\"a\":\"x\\ny\",\"b\":1}\n{}"}},
          "a.jsonl");
   expect("loss", {{"{}\nTraceback\n{}", "{}\n\n{}"}}, "a.jsonl");

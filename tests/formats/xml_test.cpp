@@ -1,3 +1,4 @@
+#include "base/text.hpp"
 #include "formats/probed.hpp"
 #include "formats/xml_scanning.hpp"
 #include "xml_core/reference.hpp"
@@ -222,6 +223,50 @@ BOOST_FIXTURE_TEST_CASE(an_emoji_is_one_character_however_its_type_is_reached, C
         BOOST_TEST(summary(check(fmt::format(fmt::runtime(form), "😀😀"))) == "");
         BOOST_TEST(summary(check(fmt::format(fmt::runtime(form), wrong))).starts_with("error"));
       }
+    }
+  }
+}
+
+BOOST_FIXTURE_TEST_CASE(numbers_dates_and_durations_keep_the_rules_of_their_types, Contract) {
+  struct Case {
+    std::string type;
+    std::string facet;
+    Arguments valid;
+    Arguments invalid;
+  };
+  const Case cases[] = {
+      {"decimal", "", {"1.", ".5"}, {".", "+.", "-."}},
+      {"double", "", {"1.e1", "NaN", "-INF"}, {"+.", "-."}},
+      {"double", "minInclusive value='0'", {"INF", "-0"}, {"NaN", "-1e-310"}},
+      {"double", "minExclusive value='0'", {"1e-310"}, {"NaN", "0"}},
+      {"double", "enumeration value='NaN'", {"NaN"}, {"1"}},
+      {"float", "maxInclusive value='1'", {"1.00000001"}, {"NaN", "1.001"}},
+      {"duration", "", {"P0Y", "-PT1.5S"}, {"PY", "PTS", "P1YM", "PT1HM"}},
+      {"duration", "maxInclusive value='PT1S'", {"PT1.0S", "-P1Y"}, {"PT1.5S", "PT4294967296S"}},
+      {"duration", "minExclusive value='PT0S'", {"PT0.001S"}, {"PT0S", "-PT0.1S"}},
+      {"duration", "enumeration value='PT1M0.1S'", {"PT60.10S"}, {"PT1M"}},
+      {"duration", "maxInclusive value='P1M'", {"P27D", "P1M"}, {"P30D", "P32D", "P400Y"}},
+      {"time", "", {"24:00:00"}, {"23:59:60", "10:00:00.Z"}},
+      {"gYear", "maxInclusive value='2020'", {"2019"}, {"4294969315"}},
+      {"dateTime",
+       "maxExclusive value='2021-01-01T00:00:00'",
+       {"2020-12-30T24:00:00"},
+       {"2020-12-31T24:00:00"}}};
+  for (const auto& [type, facet, valid, invalid] : cases) {
+    xsd = folder.write(
+        "types.xsd",
+        schema(fmt::format(R"(
+      <xs:simpleType name="t"><xs:restriction base="xs:{}">{}</xs:restriction></xs:simpleType>
+      <xs:element name="a"><xs:complexType><xs:choice>
+        <xs:element name="plain" type="t"/>
+        <xs:element name="list"><xs:simpleType><xs:list itemType="t"/></xs:simpleType></xs:element>
+      </xs:choice></xs:complexType></xs:element>)",
+                           type, facet.empty() ? "" : fmt::format("<xs:{}/>", facet))));
+    const std::string all_valid = fmt::format("<a><list>{}</list></a>", join(valid, " "));
+    BOOST_TEST(summary(check(all_valid)) == "", type << " " << all_valid);
+    for (const std::string& value : invalid) {
+      const std::string found = summary(check(fmt::format("<a><plain>{}</plain></a>", value)));
+      BOOST_TEST(found.starts_with("error schema."), type << " " << value << ": " << found);
     }
   }
 }

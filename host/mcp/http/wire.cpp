@@ -1,6 +1,6 @@
 #include "mcp/http/wire.hpp"
 
-#include "os/system.hpp"
+#include "base/clock.hpp"
 
 #include <boost/beast/core/buffers_to_string.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
@@ -42,7 +42,7 @@ struct Stream {
     is_broken = is_broken || !socket.write(bytes, idle_ms);
     return !is_broken;
   }
-  void renew_deadline() { deadline = os::monotonic_ms() + idle_ms; }
+  void renew_deadline() { deadline = monotonic_ms() + idle_ms; }
 
   const os::Socket& socket;
   int64_t idle_ms;
@@ -100,7 +100,7 @@ Wire::Wire(const os::Socket& socket, int64_t idle_ms, uint64_t max_megabytes)
 
 Wire::~Wire() {
   if (!state_->is_reusable) {
-    socket().finish(os::monotonic_ms() + linger_ms);
+    socket().finish(monotonic_ms() + linger_ms);
   }
 }
 
