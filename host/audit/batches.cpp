@@ -1,13 +1,13 @@
 #include "audit/batches.hpp"
 
 #include "audit/contracts.hpp"
+#include "audit/given_options.hpp"
 #include "os/neighbours.hpp"
 #include "os/parallel.hpp"
 #include "policy/reading.hpp"
 #include "workers/host.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <span>
 
 namespace assay {
@@ -19,103 +19,61 @@ using Batch = std::span<FileResult* const>;
 constexpr size_t batch_files = 128;
 constexpr uint64_t batch_bytes = uint64_t{2} << 20U;
 
-// Paths and results travel as plain bytes: for a small file, JSON would cost as much as its check.
-struct Packer {
-  void operator()(const std::string& text) {
-    (*this)(text.size());
-    bytes += text;
-  }
-  template <typename Number> void operator()(Number number) {
-    const auto wide = static_cast<uint64_t>(number);
-    bytes.append(reinterpret_cast<const char*>(&wide), sizeof wide);
-  }
-
-  std::string bytes;
+struct BatchRequest {
+  InspectOptions options;
+  std::vector<std::string> paths;
 };
 
-struct Unpacker {
-  void operator()(std::string& text) {
-    size_t size = 0;
-    (*this)(size);
-    text = take(size);
-  }
-  template <typename Number> void operator()(Number& number) {
-    uint64_t wide = 0;
-    std::memcpy(&wide, take(sizeof wide).data(), sizeof wide);
-    number = static_cast<Number>(wide);
-  }
-  std::string_view take(size_t size) {
-    if (size > rest.size()) {
-      fail("a worker's answer makes no sense; remove the plugin that was added last");
-    }
-    return std::exchange(rest, rest.substr(size)).substr(0, size);
-  }
-
-  std::string_view rest;
-};
-
-// The host knows the path already.
-template <typename Carrier, typename Result> void carry(Carrier& carrier, Result& result) {
-  carrier(result.size);
-  carrier(result.modified_ns);
-  carrier(result.verdict);
-  carrier(result.has_findings);
-  carrier(result.sha256);
-  carrier(result.format);
-  carrier(result.reason);
-  carrier(result.validation_text);
-  carrier(result.contract);
-}
-
-Message inspect_job(JobContext& context, Message request) {
-  const auto options = InspectOptions::from_json(request.body);
-  const ReadingRules reading(context.policy(), options.arguments);
+// Fewer results than paths if it was asked to stop: the verdicts so far still count.
+std::vector<FileResult> inspect_batch(JobContext& context, const BatchRequest& request) {
+  const ReadingRules reading(context.policy(), request.options.arguments);
   os::Neighbours neighbours;
-  Packer results;
-  std::string path;
-  uint64_t index = 0;
-  for (Unpacker paths{request.bytes}; !paths.rest.empty(); ++index) {
-    paths(path);
+  std::vector<FileResult> results;
+  results.reserve(request.paths.size());
+  for (const std::string& path : request.paths) {
     try {
-      context.begin_item(index);
+      context.begin_item(results.size());
       const Input input = path.starts_with('/')
                               ? Input::from_file(path, neighbours.open_regular(path))
                               : context.open(path);
-      const FileResult result = inspect(context, input, options, reading.for_file(path));
-      carry(results, result);
+      results.push_back(inspect(context, input, request.options, reading.for_file(path)));
+      results.back().path.clear(); // the host has it
     } catch (const PluginFailure&) {
       throw;
     } catch (const Error& error) {
-      // Asked to stop: the verdicts so far still count.
       if (!context.advance(0)) {
         break;
       }
-      const FileResult failed{.path = {}, .verdict = Verdict::error, .reason = error.what()};
-      carry(results, failed);
+      results.push_back({.path = {}, .verdict = Verdict::error, .reason = error.what()});
     }
   }
-  return {.bytes = std::move(results.bytes)};
+  return results;
 }
 
-void run_batch(Host& host, Control& control, Batch batch, const Json& options) {
+const Job inspect_job{"inspect", inspect_batch};
+
+void take_result(FileResult& file, FileResult&& result) {
+  if (result.verdict == Verdict::error) {
+    file.blame(result.reason);
+  } else {
+    result.path = std::move(file.path);
+    file = std::move(result);
+  }
+}
+
+void run_batch(Host& host, Control& control, Batch batch, const InspectOptions& options) {
   while (!batch.empty()) {
-    Packer paths;
+    BatchRequest request{options, {}};
     for (const FileResult* file : batch) {
-      paths(file->path);
+      request.paths.push_back(file->path);
     }
     try {
-      const Message reply =
-          host.workers().run(inspect_job, {options, std::move(paths.bytes)}, control);
-      for (Unpacker results{reply.bytes}; !results.rest.empty() && !batch.empty();
-           batch = batch.subspan(1)) {
-        FileResult& file = *batch.front();
-        const uint64_t listed_size = file.size;
-        carry(results, file);
-        if (file.verdict == Verdict::error) {
-          file.size = listed_size;
-          file.blame(file.reason);
-        }
+      std::vector<FileResult> results = host.workers().run(inspect_job, request, control);
+      const size_t done = std::min(results.size(), batch.size());
+      for (size_t index = 0; index < done; ++index) {
+        take_result(*batch[index], std::move(results[index]));
       }
+      batch = batch.subspan(done);
     } catch (const WorkerFailure& failure) {
       const size_t culprit = std::min<size_t>(failure.item(), batch.size() - 1);
       batch[culprit]->blame(failure.what());
@@ -143,6 +101,7 @@ bool inspect_files(Host& host, Control& control, std::vector<FileResult>& files,
                    const InspectOptions& options) {
   if (options.contracts) {
     require_usable_contracts(host, control, options.arguments);
+    require_unlocked_reading(host.policy(), files, options.arguments);
   }
   std::vector<FileResult*> waiting;
   for (FileResult& file : files) {
@@ -157,11 +116,10 @@ bool inspect_files(Host& host, Control& control, std::vector<FileResult>& files,
     return (file->size >= batch_bytes) != host.serves_client();
   });
   const std::vector<Batch> batches = cut_into_batches(waiting);
-  const Json packed_options = options.to_json();
   bool in_time = true;
   try {
     parallel_for(batches.size(), [&](uint64_t index, uint32_t) {
-      run_batch(host, control, batches[index], packed_options);
+      run_batch(host, control, batches[index], options);
     });
   } catch (const Error& error) {
     if (error.kind() != Error::Kind::timeout) {
@@ -174,7 +132,11 @@ bool inspect_files(Host& host, Control& control, std::vector<FileResult>& files,
       file->reason = "skipped_deadline";
     }
   }
-  return (!options.contracts || apply_contracts(host, control, files, options)) && in_time;
+  if (!options.contracts) {
+    return in_time;
+  }
+  require_options_apply(host, files, options.arguments);
+  return apply_contracts(host, control, files, options) && in_time;
 }
 
 FileResult inspect_file(Host& host, Control& control, const std::string& path,

@@ -1,14 +1,16 @@
 #include "audit/contracts.hpp"
 
+#include "audit/contract_jobs.hpp"
 #include "audit/excerpts.hpp"
+#include "audit/unmasked.hpp"
+#include "base/text.hpp"
 #include "contracts/codes.hpp"
 #include "contracts/report.hpp"
 #include "contracts/rules.hpp"
-#include "contracts/schema_check.hpp"
 #include "contracts/sql_check.hpp"
+#include "contracts/table_file.hpp"
 #include "os/parallel.hpp"
 #include "policy/reading.hpp"
-#include "workers/documents.hpp"
 #include "workers/host.hpp"
 
 #include <algorithm>
@@ -20,6 +22,8 @@ namespace {
 using contracts::report_of;
 using RuleList = std::vector<const Json*>;
 
+constexpr std::string_view typing_kind = "Typing";
+
 // A caller's schema is a rule with no origin.
 Json callers_rule(const Json& arguments) {
   const Json& path = arguments["schema_path"];
@@ -29,48 +33,23 @@ Json callers_rule(const Json& arguments) {
     rule.set("real_path", path);
     rule.set("table", arguments["table"]);
     rule.set("formats", arguments["formats"]);
+  } else if (arguments["table"].is_string()) {
+    fail("`table` has no effect without `schema_path`; add that, or leave it out");
   }
   return rule;
 }
 
-schema::Author author_of(const Json& rule) {
-  return rule.has("origin") ? schema::Author::policy : schema::Author::caller;
-}
-
-bool asserts_formats(const Json& rule) { return rule["formats"] != Json(false); }
-
-Message usable_job(JobContext& context, Message request) {
-  const Json& rule = request.body;
-  contracts::require_usable(context, rule["real_path"].text(), asserts_formats(rule),
-                            author_of(rule));
-  return {};
-}
-
-Message schema_job(JobContext& context, Message request) {
-  const Json& asked = request.body;
-  const Json& rule = asked["rule"];
-  const contracts::Binding binding{.path = asked["path"].text(),
-                                   .reading = asked["reading"],
-                                   .schema_path = rule["real_path"].text(),
-                                   .author = author_of(rule),
-                                   .table = rule["table"].text(),
-                                   .formats = asserts_formats(rule),
-                                   .shows_values = asked["excerpts"].is_true(),
-                                   .is_sound = asked["is_sound"].is_true()};
-  const Input input = context.open(binding.path);
-  if (input.bytes().size() != asked["size"].count() ||
-      input.status().modified_ns != asked["modified_ns"].integer()) {
-    fail("the file changed while it was read; try again when nothing is writing to it");
+contracts::SchemaUse schema_use(const Host& host, const Json& rule) {
+  const bool is_owners = rule.has("origin") || !host.serves_client();
+  contracts::SchemaUse use{.path = rule["real_path"].text(),
+                           .author = is_owners ? schema::Author::owner : schema::Author::caller,
+                           .table = rule["table"].text(),
+                           .formats = rule["formats"] != Json(false),
+                           .resources = {}};
+  for (const auto& [resource, pattern] : rule["resources"].members()) {
+    use.resources.emplace(resource, pattern.text());
   }
-  const auto present = [&](const Input* text, const std::vector<Finding>& findings) {
-    return binding.shows_values && text != nullptr
-               ? findings_with_excerpts(context, *identify(context.catalog(), input).format, *text,
-                                        binding.reading, findings)
-               : findings_as_json(findings);
-  };
-  Json report = contracts::check_schema(context, input, binding, present);
-  input.require_unchanged();
-  return {std::move(report)};
+  return use;
 }
 
 Json not_applied(std::string_view code, std::string message, std::string help = "") {
@@ -87,14 +66,9 @@ bool is_among(const Json& findings, const Json& finding) {
   });
 }
 
-bool asks_for_typing(const Json& rule) { return !contracts::typing_codes_of(rule).empty(); }
-
-bool needs_typing(const Host& host, const FileResult& file, const Json& rule) {
-  if (!asks_for_typing(rule)) {
-    return false;
-  }
-  const Offering* format = find_named(host.catalog().formats(), file.format);
-  return format != nullptr && format->offers("source");
+// Whether a rule can ask more of a file than its validator tells.
+bool may_bind(const Json& rule) {
+  return contracts::binds(rule) || rule.has("severity") || rule["required"].is_true();
 }
 
 // The contract of one file.
@@ -103,6 +77,7 @@ public:
   Contracting(Host& host, Control& control, FileResult& file, const InspectOptions& options,
               RuleList rules)
       : host_(host), control_(control), file_(file), options_(options), rules_(std::move(rules)),
+        format_(find_named(host.catalog().formats(), file.format)),
         details_(file.validation_text.empty() ? Json() : Json::parse_bytes(file.validation_text)) {}
 
   // Returns false if the deadline came first.
@@ -116,27 +91,73 @@ public:
       }
     }
     for (const Json* rule : rules_) {
-      if (needs_typing(host_, file_, *rule)) {
+      if (format_ != nullptr && !contracts::table_codes_of(*rule, *format_).empty()) {
         add(*rule, "contract.not-applied", [&] { return check_typing(*rule); });
       }
     }
-    if (file_.verdict != Verdict::error) {
+    check_presence();
+    if (file_.verdict != Verdict::error && is_bound_) {
       conclude();
     }
     return in_time_;
   }
 
 private:
+  Json reading() const {
+    return ReadingRules(host_.policy(), options_.arguments).for_file(file_.path);
+  }
+
   Json check_schema(const Json& rule) {
-    Json request = Json::object(
-        {{"path", file_.path},
-         {"size", file_.size},
-         {"modified_ns", file_.modified_ns},
-         {"is_sound", file_.verdict != Verdict::invalid},
-         {"reading", ReadingRules(host_.policy(), options_.arguments).for_file(file_.path)},
-         {"excerpts", options_.excerpts},
-         {"rule", rule}});
-    return host_.workers().run(schema_job, {std::move(request)}, control_).body;
+    const contracts::Binding binding{.path = file_.path,
+                                     .reading = reading(),
+                                     .schema = schema_use(host_, rule),
+                                     .shows_values = options_.excerpts,
+                                     .is_sound = file_.verdict != Verdict::invalid};
+    return host_.workers().run(check_schema_job, {binding, file_.size, file_.modified_ns},
+                               control_);
+  }
+
+  // That a required file is there says little if nothing could judge it, or it holds no data.
+  void check_presence() {
+    const auto required = std::ranges::find_if(
+        rules_, [](const Json* rule) { return (*rule)["required"].is_true(); });
+    if (required == rules_.end()) {
+      return;
+    }
+    if (file_.verdict == Verdict::unchecked && !is_bound_) {
+      Json report = not_applied("contract.not-applied", "the file is required, and was not judged",
+                                "give it the extension of what it holds, or mend what stops its "
+                                "check");
+      contracts::set_severities(report, rules_, nullptr);
+      record(report, **required);
+    } else if (file_.verdict == Verdict::valid && lacks_rows()) {
+      Json report = report_of(findings_as_json({{.severity = Severity::warning,
+                                                 .code = "contract.no-rows",
+                                                 .message = "the file is required, and has no rows",
+                                                 .help = "check that the export finished"}}));
+      report.slot("facts").set("kind", "Required");
+      contracts::set_severities(report, rules_, nullptr);
+      record(report, **required);
+    }
+  }
+
+  bool lacks_rows() {
+    // A larger file holds more than a header.
+    constexpr uint64_t largest_without_rows = uint64_t{256} << 10U;
+    if (file_.size > largest_without_rows || !contracts::TableFile::holds_tables(format_)) {
+      return false;
+    }
+    try {
+      return host_.workers().run(lacks_rows_job, {file_.path, reading()}, control_);
+    } catch (const WorkerFailure& failure) {
+      file_.blame(failure.what());
+    } catch (const Error& error) {
+      if (error.kind() != Error::Kind::timeout) {
+        throw;
+      }
+      in_time_ = false;
+    }
+    return false;
   }
 
   Json check_sql(const Json& rule) {
@@ -146,12 +167,12 @@ private:
   }
 
   Json check_typing(const Json& rule) {
-    Json findings = contracts::check_typing(host_, control_, contracts::typing_codes_of(rule),
-                                            file_.path, options_.arguments);
+    Json findings = contracts::check_typing(
+        host_, control_, contracts::table_codes_of(rule, *format_), file_.path, options_.arguments);
     std::erase_if(findings.items(),
                   [&](const Json& finding) { return is_among(contract_["findings"], finding); });
     Json report = report_of(std::move(findings));
-    report.slot("facts").set("kind", "Typing");
+    report.slot("facts").set("kind", typing_kind);
     contracts::set_severities(report, rules_, nullptr);
     return report;
   }
@@ -163,7 +184,10 @@ private:
     try {
       control_.check();
       report = check();
-      drop_repeated_warnings(report);
+      if (format_ != nullptr && report["facts"]["kind"].text() != typing_kind) {
+        contracts::fail_what_was_left_out(report, *format_, rules_);
+      }
+      drop_repeats(report);
       if (file_.verdict != Verdict::valid) {
         failure = not_applied(failure_code, "the check saw only the parts that could be read",
                               "mend the file's structure, and check again");
@@ -187,11 +211,10 @@ private:
       contracts::set_severities(failure, rules_, nullptr);
       contracts::merge_into(report, failure);
     }
-    attribute(report, rule);
-    contracts::merge_into(contract_, report);
+    record(report, rule);
   }
 
-  void attribute(Json& report, const Json& rule) {
+  void record(Json& report, const Json& rule) {
     Json& facts = report.slot("facts");
     if (rule.has("origin")) {
       for (Json& finding : report.slot("findings").items()) {
@@ -202,21 +225,29 @@ private:
     if (facts.has("kind")) {
       contract_.slot("checks").push(facts);
     }
+    contracts::merge_into(contract_, report);
+    is_bound_ = true;
   }
 
   // Reading the file again repeats what its validator, or another check, has said.
-  void drop_repeated_warnings(Json& report) const {
+  void drop_repeats(Json& report) const {
     const auto is_known = [&](const Json& finding) {
-      return finding["severity"].text() == "warning" &&
+      return is_about_reading(finding) &&
              (is_among(details_["findings"], finding) || is_among(contract_["findings"], finding));
     };
-    Json& warnings = report.slot("finding_counts").slot("warning");
     for (const Json& finding : report["findings"].items()) {
       if (is_known(finding)) {
-        warnings = warnings.count() - std::max<uint64_t>(finding["count"].count(), 1);
+        Json& total = report.slot("finding_counts").slot(finding["severity"].text());
+        total = total.count() - std::max<uint64_t>(finding["count"].count(), 1);
       }
     }
     std::erase_if(report.slot("findings").items(), is_known);
+  }
+
+  bool is_about_reading(const Json& finding) const {
+    return finding["severity"].text() == "warning" ||
+           (format_ != nullptr &&
+            contains(format_->details["leaves_out"].strings(), finding["code"].text()));
   }
 
   void conclude() {
@@ -238,10 +269,29 @@ private:
   FileResult& file_;
   const InspectOptions& options_;
   RuleList rules_;
+  const Offering* format_; // null if unknown
   Json details_;
   Json contract_ = report_of(Json::array());
+  bool is_bound_ = false;
   bool in_time_ = true;
 };
+
+// Returns false if the deadline came first.
+bool apply_contract(Host& host, Control& control, FileResult& file, const InspectOptions& options,
+                    const RuleList& rules) {
+  Host& judge = unmasked_host(host);
+  if (&judge == &host) {
+    return Contracting(host, control, file, options, rules).run();
+  }
+  FileResult masked = file;
+  bool in_time = Contracting(judge, control, file, options, rules).run();
+  if (file.verdict == Verdict::error ||
+      (file.contract != Contract::none && file.contract != Contract::kept)) {
+    in_time = Contracting(host, control, masked, options, rules).run() && in_time;
+    file = fit_to_show(std::move(file), std::move(masked));
+  }
+  return in_time;
+}
 
 } // namespace
 
@@ -250,7 +300,7 @@ void require_usable_contracts(Host& host, Control& control, const Json& argument
   for (const Json& rule : host.policy()["files"].items()) {
     try {
       if (rule.has("schema")) {
-        host.workers().run(usable_job, {rule}, control);
+        host.workers().run(usable_schema_job, schema_use(host, rule), control);
       }
       if (rule.has("sql")) {
         contracts::require_usable_sql(host, control, rule["sql"].text());
@@ -260,17 +310,14 @@ void require_usable_contracts(Host& host, Control& control, const Json& argument
     }
   }
   if (const Json rule = callers_rule(arguments); !rule.is_null()) {
-    host.workers().run(usable_job, {rule}, control);
+    host.workers().run(usable_schema_job, schema_use(host, rule), control);
   }
 }
 
 bool apply_contracts(Host& host, Control& control, std::vector<FileResult>& files,
                      const InspectOptions& options) {
   const Json own_rule = callers_rule(options.arguments);
-  if (own_rule.is_null() &&
-      std::ranges::none_of(host.policy()["files"].items(), [](const Json& rule) {
-        return contracts::binds(rule) || asks_for_typing(rule);
-      })) {
+  if (own_rule.is_null() && std::ranges::none_of(host.policy()["files"].items(), may_bind)) {
     return true;
   }
   const contracts::Rules rules(host.policy());
@@ -279,12 +326,9 @@ bool apply_contracts(Host& host, Control& control, std::vector<FileResult>& file
     FileResult& file = files[index];
     RuleList matching = rules.for_file(file.path);
     matching.push_back(&own_rule);
-    const auto binds = [&](const Json* rule) {
-      return contracts::binds(*rule) || needs_typing(host, file, *rule);
-    };
     if (file.verdict != Verdict::error && file.verdict != Verdict::skipped &&
-        std::ranges::any_of(matching, binds) &&
-        !Contracting(host, control, file, options, std::move(matching)).run()) {
+        std::ranges::any_of(matching, [](const Json* rule) { return may_bind(*rule); }) &&
+        !apply_contract(host, control, file, options, matching)) {
       in_time = false;
     }
   });

@@ -6,10 +6,12 @@ namespace assay {
 
 // Gravest first.
 enum class Verdict : uint8_t { error, invalid, unchecked, skipped, valid };
+constexpr Verdict last_of(Verdict) { return Verdict::valid; }
 std::string_view verdict_name(Verdict verdict);
 
 // The verdict of the rules and schemas that bind a file, apart from that on its structure.
 enum class Contract : uint8_t { none, broken, unchecked, warned, kept };
+constexpr Contract last_of(Contract) { return Contract::kept; }
 
 // An error's message without the "path: " that it may start with.
 std::string without_subject(std::string_view message, std::string_view path);

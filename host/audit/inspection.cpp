@@ -33,7 +33,7 @@ void conclude(const JobContext& context, const Offering& format, PluginCall& cal
       call.findings());
   if (options.contracts) {
     contracts::set_severities(report, contracts::Rules(context.policy()).for_file(result.path),
-                              &call.findings());
+                              &call.findings(), &format);
   }
   result.has_findings = !report["findings"].items().empty();
   if (!result.has_findings) {
@@ -106,16 +106,6 @@ bool is_only_hashed(const JobContext& context, const Input& input) {
 }
 
 } // namespace
-
-Json InspectOptions::to_json() const {
-  return Json::array({hash, facts, excerpts, contracts, arguments, judges});
-}
-
-InspectOptions InspectOptions::from_json(const Json& json) {
-  const Json::Array& parts = json.items();
-  return {parts.at(0).is_true(), parts.at(1).is_true(), parts.at(2).is_true(),
-          parts.at(3).is_true(), parts.at(4),           parts.at(5).is_true()};
-}
 
 std::string sha256_of(const JobContext& context, const Input& input) {
   return hashed(context, input, false);

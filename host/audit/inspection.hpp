@@ -19,9 +19,6 @@ struct InspectOptions {
   Json arguments{};
   // If not, the file is only hashed, and its verdict is `unchecked`.
   bool judges = true;
-
-  Json to_json() const;
-  static InspectOptions from_json(const Json& json);
 };
 
 // Throws Error if the file cannot be read, or changes meanwhile.

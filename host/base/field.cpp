@@ -93,6 +93,9 @@ Json Field::json_schema() const {
   Json schema = Json::object();
   if (const char* schema_type = words_for(type).schema) {
     schema.set("type", schema_type);
+  } else {
+    // Some clients send an argument that has no type as a string.
+    schema.set("type", Json::array({"object", "array", "string", "number", "boolean", "null"}));
   }
   if (type == Type::strings || type == Type::array) {
     schema.set("items", Json::object({{"type", type == Type::strings ? "string" : "object"}}));

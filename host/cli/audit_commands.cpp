@@ -45,6 +45,19 @@ Json check_entry(const FileResult& file) {
              : file.inspection();
 }
 
+// Which files the foreign keys were looked up in.
+std::string references_clause(const Json::Array& checks) {
+  std::vector<std::string> paths;
+  for (const Json& check : checks) {
+    for (const auto& [resource, files] : check["references"].members()) {
+      for (const std::string& path : files.strings()) {
+        paths.push_back(from_here(path));
+      }
+    }
+  }
+  return paths.empty() ? "" : printable(fmt::format(" (keys from {})", join(paths, ", ")));
+}
+
 std::string contract_clause(const Terminal& terminal, Contract verdict, const Json& contract) {
   if (verdict == Contract::none) {
     return "";
@@ -54,7 +67,8 @@ std::string contract_clause(const Terminal& terminal, Contract verdict, const Js
   }
   const Json::Array& checks = contract["checks"].items();
   if (verdict != Contract::broken) {
-    return checks.front().has("rule") ? ", and keeps its contract" : ", and matches the schema";
+    return (checks.front().has("rule") ? ", and keeps its contract" : ", and matches the schema") +
+           references_clause(checks);
   }
   std::string extent = counted(contract["finding_counts"]["error"].count(), "error");
   const auto has_failed = [](const Json& check) { return check["failing_rows"].count() > 0; };
@@ -110,6 +124,8 @@ Exit check(Invocation& invocation) {
     arguments.set("schema_path", invocation.resolve(schema.text(), Access::files));
     arguments.set("table", invocation["table"]);
     arguments.set("formats", !invocation["no_formats"].is_true());
+  } else if (invocation["no_formats"].is_true() || invocation["table"].is_string()) {
+    fail("--table and --no-formats have no effect without --schema; add it, or leave them out");
   }
   inspect_files(invocation.host, invocation.control, result.files,
                 {.hash = as_json,

@@ -47,10 +47,6 @@ report::Entry file_entry(const FileResult& file, const ShownPaths& shown) {
   return entry;
 }
 
-std::string from_here(const std::string& path) {
-  return std::string(path_below(os::current_directory(), path).value_or(path));
-}
-
 // Its place is the line of the policy.
 report::Entry rule_entry(Json finding) {
   const std::string rule = finding["rule"].text();
@@ -67,6 +63,10 @@ report::Entry rule_entry(Json finding) {
 }
 
 } // namespace
+
+std::string from_here(const std::string& path) {
+  return std::string(path_below(os::current_directory(), path).value_or(path));
+}
 
 const std::vector<std::string>& formats_with_reports() {
   static const std::vector<std::string> formats{"text", "json", "html", "sarif", "junit"};

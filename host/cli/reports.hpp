@@ -19,4 +19,7 @@ report::Report scan_report(const Scan& scan, const ShownPaths& shown, std::strin
 report::Report baseline_report(const Json& verification, const std::string& folder);
 report::Report profile_report(const Json::Array& profiles, std::string subject);
 
+// Relative to the current folder, if it lies below that.
+std::string from_here(const std::string& path);
+
 } // namespace assay

@@ -4,19 +4,27 @@
 #include "workers/job.hpp"
 
 #include <functional>
+#include <map>
 
 namespace assay::contracts {
+
+// A schema, and how it is to be applied.
+struct SchemaUse {
+  std::string path;
+  schema::Author author = schema::Author::caller;
+  std::string table; // may be empty
+  bool formats = true;
+  // For the resource of a foreign key, a pattern of files from the data's folder.
+  std::map<std::string, std::string> resources;
+};
 
 // A file, and a schema to hold it to.
 struct Binding {
   std::string path;
   Json reading;
-  std::string schema_path;
-  schema::Author author;
-  std::string table; // may be empty
-  bool formats;
-  bool shows_values;
-  bool is_sound; // in its structure
+  SchemaUse schema;
+  bool shows_values = false;
+  bool is_sound = false; // in its structure
 };
 
 // Asks a reader to keep the padding of cells, and the rows that have no values.

@@ -31,6 +31,7 @@ bool may_be_unlisted(const std::string& family, bool is_listed_family, const Cat
 const std::vector<std::string>& host_codes() {
   static const std::vector<std::string> codes = split(
       "contract.mixed-comparison contract.not-a-date "
+      "contract.no-rows "
       "contract.not-applied contract.sql contract.text-as-number format.mismatch text.encoding "
       "schema.further-faults schema.no-effect schema.not-applied "
       // One for each keyword of JSON Schema that can fail.
@@ -42,6 +43,7 @@ const std::vector<std::string>& host_codes() {
       "schema.not schema.one-of schema.pattern schema.property-names schema.required schema.type "
       "schema.unevaluated-items schema.unevaluated-properties schema.unique-items "
       // Table Schema.
+      "table.column-order table.doubtful-reference "
       "table.enum table.extra-column table.foreign-key table.max-length table.maximum "
       "table.min-length table.minimum table.missing table.missing-column table.missing-reference "
       "table.pattern table.primary-key table.repeated-column table.required table.type "
@@ -53,11 +55,12 @@ const std::vector<std::string>& host_codes() {
   return codes;
 }
 
-std::vector<std::string> typing_codes_of(const Json& rule) {
+std::vector<std::string> table_codes_of(const Json& rule, const Offering& format) {
   static const std::vector<std::string> codes = split(typing_codes, ' ');
   std::vector<std::string> named;
   for (const auto& [code, level] : levels_of(rule)) {
-    if (level.text() != "ignore" && contains(codes, code)) {
+    if (level.text() != "ignore" && format.offers("source") &&
+        (contains(codes, code) || contains(format.details["source_codes"].strings(), code))) {
       named.push_back(code);
     }
   }

@@ -70,16 +70,46 @@ void KeySet::find_repeats(
   });
 }
 
-void KeySet::find_absent_from(const KeySet& other,
+void KeySet::find_absent_from(const KeyIndex& other,
                               const std::function<void(const KeyEntry&)>& found) const {
   for_each_part([&](size_t part) {
-    Earliest others(other.parts_[part]);
     for (const KeyEntry& entry : parts_[part]) {
-      if (others[entry] == nullptr) {
+      if (!other.holds(entry)) {
         found(entry);
       }
     }
   });
+}
+
+KeyIndex::KeyIndex(const KeySet& keys) : parts_(keys.parts_.size()) {
+  keys.for_each_part([&](size_t index) {
+    Part& part = parts_[index];
+    part.resize(keys.parts_[index].size() * 3 / 2 + 1);
+    for (const KeyEntry& entry : keys.parts_[index]) {
+      part[slot_of(part, entry)] = {entry.high, entry.low, true};
+    }
+  });
+}
+
+size_t KeyIndex::slot_of(const Part& part, const KeyEntry& key) {
+  size_t at = (uint64_t{key.low} * part.size()) >> 32U;
+  while (part[at].is_taken && (part[at].high != key.high || part[at].low != key.low)) {
+    at = at + 1 < part.size() ? at + 1 : 0;
+  }
+  return at;
+}
+
+bool KeyIndex::holds(const KeyEntry& key) const {
+  const Part& part = parts_[key.high & (parts_.size() - 1)];
+  return part[slot_of(part, key)].is_taken;
+}
+
+size_t KeyIndex::memory() const {
+  size_t slots = 0;
+  for (const Part& part : parts_) {
+    slots += part.size();
+  }
+  return slots * sizeof(Slot);
 }
 
 } // namespace assay::contracts

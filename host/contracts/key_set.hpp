@@ -21,6 +21,8 @@ struct KeyEntry {
   uint64_t place;
 };
 
+class KeyIndex;
+
 class KeySet {
 public:
   // Any thread may add.
@@ -28,16 +30,40 @@ public:
 
   // Both call `found` from several threads. `first` is the earliest row with the same key.
   void find_repeats(const std::function<void(const KeyEntry&, const KeyEntry& first)>& found) const;
-  void find_absent_from(const KeySet& other,
+  void find_absent_from(const KeyIndex& other,
                         const std::function<void(const KeyEntry&)>& found) const;
 
 private:
+  friend class KeyIndex;
+
   void for_each_part(const std::function<void(size_t)>& task) const;
 
   std::mutex mutex_;
   uint64_t size_ = 0;
   // By hash, so that each is searched within a core's cache.
   std::vector<std::vector<KeyEntry>> parts_{256};
+};
+
+// The keys of a finished set, for any number of tables to be looked up in.
+class KeyIndex {
+public:
+  explicit KeyIndex(const KeySet& keys);
+
+  bool holds(const KeyEntry& key) const;
+  size_t memory() const;
+
+private:
+  struct Slot {
+    uint64_t high = 0;
+    uint32_t low = 0;
+    bool is_taken = false;
+  };
+  using Part = std::vector<Slot>;
+
+  // The slot that holds the key, or else the free one where it belongs.
+  static size_t slot_of(const Part& part, const KeyEntry& key);
+
+  std::vector<Part> parts_;
 };
 
 } // namespace assay::contracts

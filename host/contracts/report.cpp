@@ -1,7 +1,12 @@
 #include "contracts/report.hpp"
 
+#include "base/text.hpp"
+
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
+#include <optional>
 #include <set>
 
 namespace assay::contracts {
@@ -42,20 +47,28 @@ struct Change {
 };
 
 // The last rule wins, and within a rule the closest code.
-Change change_for(const Json& finding, const std::vector<const Json*>& rules) {
-  const std::string& code = finding["code"].text();
-  const std::string& severity = finding["severity"].text();
-  Change change{severity};
+std::optional<Change> asked_change(const std::string& code, const std::vector<const Json*>& rules) {
+  std::optional<Change> change;
   for (const Json* rule : rules) {
     const Json levels = levels_of(*rule);
     for (const std::string& key : {std::string("*"), code.substr(0, code.find('.')) + ".*", code}) {
       if (levels.has(key)) {
-        change = {levels[key].text(), (*rule)["origin"].text()};
+        change = Change{levels[key].text(), (*rule)["origin"].text()};
       }
     }
   }
-  if (severity == "unchecked" && change.level != "error") {
-    change.level = severity;
+  return change;
+}
+
+Change change_for(const Json& finding, const std::vector<const Json*>& rules,
+                  const Offering* validated) {
+  const std::string& code = finding["code"].text();
+  const std::string& severity = finding["severity"].text();
+  Change change = asked_change(code, rules).value_or(Change{severity});
+  const bool ended_check = severity == "error" && validated != nullptr &&
+                           !contains(validated->details["reads_past"].strings(), code);
+  if ((severity == "unchecked" || ended_check) && change.level != "error") {
+    change.level = "unchecked";
   } else if (severity == "error" && change.level == "ignore") {
     change.level = "warning";
   }
@@ -107,7 +120,8 @@ Json::Object levels_of(const Json& rule) {
   return levels;
 }
 
-void set_severities(Json& report, const std::vector<const Json*>& rules, const Findings* all) {
+void set_severities(Json& report, const std::vector<const Json*>& rules, const Findings* all,
+                    const Offering* validated) {
   if (std::ranges::none_of(rules, [](const Json* rule) { return rule->has("severity"); })) {
     return;
   }
@@ -117,7 +131,7 @@ void set_severities(Json& report, const std::vector<const Json*>& rules, const F
   for (Json& finding : listed.items()) {
     const std::string code = finding["code"].text();
     const std::string severity = finding["severity"].text();
-    const auto [level, origin] = change_for(finding, rules);
+    const auto [level, origin] = change_for(finding, rules, validated);
     if (level == severity) {
       continue;
     }
@@ -130,6 +144,9 @@ void set_severities(Json& report, const std::vector<const Json*>& rules, const F
     }
     finding.set("severity", level);
     finding.set("rule", origin);
+    if (level == "unchecked") {
+      finding.set("message", finding["message"].text() + "; the check could not go past it");
+    }
   }
   std::erase_if(listed.items(),
                 [](const Json& finding) { return finding["severity"].text() == "ignore"; });
@@ -139,6 +156,26 @@ void set_severities(Json& report, const std::vector<const Json*>& rules, const F
     count =
         std::max(counts[severity].count(), listed_count(report["findings"], "severity", severity));
   }
+}
+
+void fail_what_was_left_out(Json& report, const Offering& format,
+                            const std::vector<const Json*>& rules) {
+  const std::vector<std::string> codes = format.details["leaves_out"].strings();
+  Json& counts = report.slot("finding_counts");
+  for (Json& finding : report.slot("findings").items()) {
+    const std::string code = finding["code"].text();
+    if (finding["severity"].text() != "warning" || !contains(codes, code) ||
+        asked_change(code, rules)) {
+      continue;
+    }
+    counts.set("warning", counts["warning"].count() - count_of(finding));
+    counts.set("error", counts["error"].count() + count_of(finding));
+    finding.set("severity", "error");
+    finding.set("message", finding["message"].text() + ", so the contract does not cover it");
+    finding.set("help", fmt::format(R"({}. A rule can excuse it: severity = {{ "{}" = "ignore" }})",
+                                    finding["help"].text(), code));
+  }
+  put_gravest_first(report.slot("findings"));
 }
 
 } // namespace assay::contracts

@@ -1,6 +1,7 @@
 // A report is {finding_counts, findings}: all findings counted, and some of them listed.
 #pragma once
 
+#include "loader/catalog.hpp"
 #include "loader/findings.hpp"
 
 #include <functional>
@@ -22,6 +23,13 @@ Json::Object levels_of(const Json& rule);
 
 // Gives findings the severities that these rules set, and the `rule` that did so. An error is
 // never hidden, and what is unchecked never passes. `all` is what the report was made with, if any.
-void set_severities(Json& report, const std::vector<const Json*>& rules, const Findings* all);
+// In the report of a format's validator, an error that ended the check can only become unchecked.
+void set_severities(Json& report, const std::vector<const Json*>& rules, const Findings* all,
+                    const Offering* validated = nullptr);
+
+// Makes an error of each warning that part of the file was left out, unless a rule sets its
+// severity.
+void fail_what_was_left_out(Json& report, const Offering& format,
+                            const std::vector<const Json*>& rules);
 
 } // namespace assay::contracts

@@ -31,10 +31,17 @@ void require_sense_of(const Json& rule, const Catalog& catalog) {
   if (trim(rule["match"].text()).empty() || rule["match"].text().ends_with('/')) {
     fail("`match` must be a pattern for files, such as *.csv or drops/**");
   }
-  for (const auto& [key, owner] :
-       {std::pair{"table", "schema"}, {"formats", "schema"}, {"message", "sql"}}) {
+  for (const auto& [key, owner] : {std::pair{"table", "schema"},
+                                   {"formats", "schema"},
+                                   {"resources", "schema"},
+                                   {"message", "sql"}}) {
     if (rule.has(key) && !rule.has(owner)) {
       fail("`{}` has no effect without `{}`", key, owner);
+    }
+  }
+  for (const auto& [resource, pattern] : rule["resources"].members()) {
+    if (!pattern.is_string() || pattern.text().empty()) {
+      fail("the resource `{0}` must be a pattern for files, such as {0}-*.csv", resource);
     }
   }
   for (const auto& [code, level] : levels_of(rule)) {

@@ -6,6 +6,7 @@
 #include "contracts/table_file.hpp"
 #include "loader/library.hpp"
 #include "os/file_version.hpp"
+#include "schema/effect.hpp"
 #include "schema/file_check.hpp"
 #include "workers/documents.hpp"
 
@@ -129,11 +130,12 @@ void refuse_masked_values(const JobContext& context, const Offering& format, con
 Json check_document(const JobContext& context, const Offering& format, const Input& input,
                     const Binding& binding, const Presenter& present) {
   const Rules rules(context.policy());
-  const Offering* own_format = schema_file(context, binding.schema_path).own_format;
+  const Offering* own_format = schema_file(context, binding.schema.path).own_format;
   if (own_format == nullptr) {
     PluginCall call(context, format, input, binding.reading);
-    const Json facts = schema::check_file(context, format, call, as_written(binding.reading),
-                                          binding.schema_path, binding.formats, binding.author);
+    const Json facts =
+        schema::check_file(context, format, call, as_written(binding.reading), binding.schema.path,
+                           binding.schema.formats, binding.schema.author);
     if (facts["documents"].count() == 0 && !call.findings().has_faults() &&
         format.details["records"].is_true()) {
       call.findings().add({.severity = Severity::unchecked,
@@ -149,10 +151,11 @@ Json check_document(const JobContext& context, const Offering& format, const Inp
   if (own_format != &format) {
     fail("it is {}, and an {} applies only to {}", format.name, language, own_format->name);
   }
-  if (binding.author == Author::caller) {
+  if (binding.schema.author == Author::caller) {
     refuse_masked_values(context, format, input, binding.reading);
   }
-  OwnCheck check(context, format, input, binding.reading, binding.schema_path, binding.author);
+  OwnCheck check(context, format, input, binding.reading, binding.schema.path,
+                 binding.schema.author);
   Json report = report_of_call(check.call, rules.for_file(binding.path), present);
   report.slot("facts").set("kind", language);
   return report;
@@ -160,14 +163,24 @@ Json check_document(const JobContext& context, const Offering& format, const Inp
 
 } // namespace
 
-void require_usable(const JobContext& context, const std::string& schema_path, bool formats,
-                    Author author) {
-  const SchemaFile& file = schema_file(context, schema_path);
+void require_usable(const JobContext& context, const SchemaUse& use) {
+  const SchemaFile& file = schema_file(context, use.path);
   if (file.own_format != nullptr) {
-    const Input nothing = Input::from_bytes("", schema_path);
-    const OwnCheck check(context, *file.own_format, nothing, {}, schema_path, author);
+    const Input nothing = Input::from_bytes("", use.path);
+    const OwnCheck check(context, *file.own_format, nothing, {}, use.path, use.author);
   } else if (!file.table) {
-    schema::file_schema(context, schema_path, formats, author);
+    if (const auto reason = schema::why_it_tests_nothing(
+            schema::file_schema(context, use.path, use.formats, use.author))) {
+      fail("cannot use the schema {}: {}", use.path, *reason);
+    }
+  }
+  if (!file.table && !use.table.empty()) {
+    fail("`table` has no effect, as {} is no Table Schema; leave it out", use.path);
+  }
+  for (const auto& [resource, pattern] : use.resources) {
+    if (!file.table || std::ranges::count(file.table->keys, resource, &Key::resource) == 0) {
+      fail("`resources` names `{}`, to which no foreign key of {} refers", resource, use.path);
+    }
   }
 }
 
@@ -179,7 +192,7 @@ Json check_schema(const JobContext& context, const Input& input, const Binding& 
          "holds, or use --as for standard input");
   }
   Json report;
-  if (const auto& table = schema_file(context, binding.schema_path).table) {
+  if (const auto& table = schema_file(context, binding.schema.path).table) {
     if (!TableFile::holds_tables(format)) {
       fail("it is {}, which holds no table for a Table Schema", format->name);
     }
@@ -196,7 +209,7 @@ Json check_schema(const JobContext& context, const Input& input, const Binding& 
   } else {
     fail("the file cannot be read in full");
   }
-  report.slot("facts").set("path", binding.schema_path);
+  report.slot("facts").set("path", binding.schema.path);
   return report;
 }
 

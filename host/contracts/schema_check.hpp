@@ -6,9 +6,8 @@
 
 namespace assay::contracts {
 
-// Throws Error unless the schema, with all that it refers to, can be used.
-void require_usable(const JobContext& context, const std::string& schema_path, bool formats,
-                    schema::Author author);
+// Throws Error unless the schema, with all that it refers to, can be used and tests something.
+void require_usable(const JobContext& context, const SchemaUse& use);
 
 // A report with the severities of the file's rules, and `facts`: the schema's `path` and `kind`,
 // and how much it was applied to. Throws Error if there can be no verdict.

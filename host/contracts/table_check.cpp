@@ -2,11 +2,13 @@
 
 #include "base/paths.hpp"
 #include "base/text.hpp"
+#include "contracts/references.hpp"
 #include "contracts/report.hpp"
 #include "contracts/row_judge.hpp"
 #include "policy/reading.hpp"
 #include "tables/cell.hpp"
 #include "tables/tokens.hpp"
+#include "workers/documents.hpp"
 
 #include <algorithm>
 #include <list>
@@ -19,6 +21,11 @@ using Extra = TableSchema::Extra;
 
 std::string before_first_dot(std::string_view path) {
   return std::string(file_name(path).substr(0, file_name(path).find('.')));
+}
+
+std::string resources_help(const Key& key) {
+  return fmt::format(R"(a rule can name its files: resources = {{ "{}" = "{}-*.csv" }})",
+                     key.resource, before_first_dot(key.resource));
 }
 
 // One table of an open file.
@@ -42,7 +49,7 @@ public:
       : context_(context), binding_(binding), schema_(schema),
         file_(TableFile::open(context, binding.path, binding.reading)),
         faults_(context.max_findings()),
-        guards_masks_(binding.author == schema::Author::caller && !context.mask().empty()) {}
+        guards_masks_(binding.schema.author == schema::Author::caller && !context.mask().empty()) {}
 
   const Input* input() const { return file_->input(); }
 
@@ -68,7 +75,7 @@ public:
       placed.finding.member = places == TableFile::Places::offsets ? "" : name;
     }
     add_reading_warnings();
-    for (const BoundKey& key : keys_) {
+    for (BoundKey& key : keys_) {
       check_key(table, key);
     }
     for (Placed& placed : faults_.placed(*file_, places, name)) {
@@ -76,15 +83,19 @@ public:
     }
     facts = Json::object(
         {{"table", name}, {"rows", rows.load()}, {"failing_rows", faults_.count_failing_rows()}});
+    if (!references_.is_null()) {
+      facts.set("references", references_);
+    }
     return std::move(findings_);
   }
 
 private:
   struct BoundKey {
     BoundKey(const Key& schema_key, std::vector<BoundField> parts)
-        : key(schema_key), fields(std::move(parts)) {}
+        : key(schema_key), demand(key.demand), fields(std::move(parts)) {}
 
     const Key& key;
+    Demand demand;
     std::vector<BoundField> fields;
     KeySet values;
   };
@@ -98,16 +109,16 @@ private:
 
   std::optional<uint32_t> choose_table() {
     const std::vector<std::string> names = file_->tables();
-    if (!binding_.table.empty() || names.empty()) {
-      const auto index = find_name(names, binding_.table);
+    if (!binding_.schema.table.empty() || names.empty()) {
+      const auto index = find_name(names, binding_.schema.table);
       if (!index) {
         report({.code = "table.missing",
-                .message = fmt::format("there is no table `{}`", binding_.table),
+                .message = fmt::format("there is no table `{}`", binding_.schema.table),
                 .help = "its tables are: " + (names.empty() ? "none" : join(names, ", "))});
       }
       return index;
     }
-    for (const std::string& name : {schema_.name, before_first_dot(binding_.schema_path)}) {
+    for (const std::string& name : {schema_.name, before_first_dot(binding_.schema.path)}) {
       if (const auto index = names.size() == 1 ? 0 : find_name(names, name)) {
         return index;
       }
@@ -153,7 +164,25 @@ private:
     }
     report_missing(missing, extra);
     report_extra(extra);
+    if (schema_.needs_column_order) {
+      report_order(fields);
+    }
     return fields;
+  }
+
+  void report_order(const std::vector<BoundField>& fields) {
+    const auto early = std::ranges::is_sorted_until(fields, {}, &BoundField::column);
+    // The keys of a document's records have no order.
+    if (early == fields.end() ||
+        (identify(context_.catalog(), context_.open(binding_.path)).format->offers("reader") &&
+         !file_->is_untyped)) {
+      return;
+    }
+    report({.code = "table.column-order",
+            .message = fmt::format("the column `{}` comes before `{}`, and after it in the schema",
+                                   early->field->name, std::prev(early)->field->name),
+            .help = "put the columns in the schema's order, or set fieldsMatch to `equal`"},
+           early->field->name);
   }
 
   // Past the limit, the last finding stands for the rest.
@@ -251,79 +280,89 @@ private:
     }
   }
 
-  void check_key(const Table& table, const BoundKey& bound) {
+  void check_key(const Table& table, BoundKey& bound) {
     const auto add = [&](const KeyEntry& entry, std::optional<uint64_t> first) {
-      faults_.add(bound.key.demand, {entry.place, entry.shift, first});
+      faults_.add(bound.demand, {entry.place, entry.shift, first});
       faults_.add_failing_rows({&entry.place, 1});
     };
     if (bound.key.referenced.empty()) {
       bound.values.find_repeats(
           [&](const KeyEntry& entry, const KeyEntry& first) { add(entry, first.place); });
-    } else if (KeySet referenced; read_referenced(table, bound, referenced)) {
-      bound.values.find_absent_from(referenced, [&](const KeyEntry& entry) { add(entry, {}); });
+    } else if (const SharedKeys referenced = referenced_keys(table, bound)) {
+      bound.values.find_absent_from(*referenced, [&](const KeyEntry& entry) { add(entry, {}); });
     }
   }
 
-  // Beside the data, else beside the schema; by its name, or by that without the extension.
-  std::string referenced_file(const std::string& resource) const {
-    for (const std::string& beside : {binding_.path, binding_.schema_path}) {
-      if (!beside.starts_with('/') || resource.find('\0') != std::string::npos) {
-        continue;
+  // Null after reporting what is missing.
+  SharedKeys referenced_keys(const Table& own, BoundKey& bound) {
+    const Key& key = bound.key;
+    const auto index = key.resource.empty() ? own.index : find_name(file_->tables(), key.resource);
+    if (index && !binding_.schema.resources.contains(key.resource)) {
+      KeySet values;
+      return add_referenced(Table(*file_, *index), bound, values)
+                 ? std::make_shared<KeyIndex>(values)
+                 : nullptr;
+    }
+    const Resource resource = find_resource(context_, binding_, key.resource);
+    if (resource.paths.empty()) {
+      report_lack(key, key.resource);
+      return nullptr;
+    }
+    name_resource(resource, bound);
+    return kept_keys(resource.paths, key.spelling + (guards_masks_ ? "guarded" : ""),
+                     [&] { return read_referenced(resource.paths, bound); });
+  }
+
+  void name_resource(const Resource& resource, BoundKey& bound) {
+    const Key& key = bound.key;
+    references_.set(key.resource, resource.paths);
+    bound.demand.help = "its values were read from " + join(resource.paths, ", ");
+    if (!resource.rival.empty()) {
+      report({.severity = Severity::warning,
+              .code = "table.doubtful-reference",
+              .message =
+                  fmt::format("`{}` was looked up in {}, although {} lies beside the data",
+                              key.demand.field, resource.paths.front(), file_name(resource.rival)),
+              .help = resources_help(key)},
+             key.demand.field);
+    }
+  }
+
+  void report_lack(const Key& key, const std::string& what) {
+    report({.code = "table.missing-reference",
+            .message = fmt::format("`{}` refers to {}, which is missing", key.demand.field, what),
+            .help = "a resource is a table of the same file, or a file beside it or the schema; " +
+                    resources_help(key)},
+           key.demand.field);
+  }
+
+  SharedKeys read_referenced(const std::vector<std::string>& paths, const BoundKey& bound) {
+    const std::string wanted = before_first_dot(bound.key.resource);
+    KeySet values;
+    for (const std::string& path : paths) {
+      const auto file =
+          TableFile::open(context_, path, ReadingRules(context_.policy(), {}).for_file(path));
+      const std::vector<std::string> names = file->tables();
+      const auto index = names.size() == 1 ? 0 : find_name(names, wanted);
+      if (!index) {
+        report_lack(bound.key, fmt::format("the table {} of {}", wanted, file_name(path)));
       }
-      const std::string named = normal_path(parent_path(beside), resource);
-      std::vector<std::string> candidates{named};
-      for (const Offering& format : context_.catalog().formats()) {
-        for (const Json& extension : format.details["extensions"].items()) {
-          candidates.push_back(named + extension.text());
-        }
-        for (const Json& extension : format.details["shared_extensions"].items()) {
-          candidates.push_back(named + extension.text());
-        }
-      }
-      std::erase_if(candidates, [&](const std::string& path) {
-        return !TableFile::holds_tables(context_.catalog().format_for_name(path)) ||
-               !may_refer_to(context_, binding_.author, path) || !os::status_of(path);
-      });
-      if (candidates.size() > 1) {
-        fail("the foreign key's resource `{}` could be any of {}; give it its extension", resource,
-             join(candidates, ", "));
-      }
-      if (!candidates.empty()) {
-        return candidates.front();
+      if (!index || !add_referenced(Table(*file, *index), bound, values)) {
+        return nullptr;
       }
     }
-    return "";
+    return std::make_shared<KeyIndex>(values);
   }
 
   // The other table has no schema here, so its cells are read by the types of the referring fields.
-  bool read_referenced(const Table& own, const BoundKey& bound, KeySet& values) {
-    const Key& key = bound.key;
-    const auto lack = [&](const std::string& what) {
-      report({.code = "table.missing-reference",
-              .message = fmt::format("`{}` refers to {}, which is missing", key.demand.field, what),
-              .help = "a resource is a table of the same file, or a file beside it or the schema"},
-             key.demand.field);
-      return false;
-    };
-    std::unique_ptr<TableFile> other;
-    auto index = key.resource.empty() ? own.index : find_name(file_->tables(), key.resource);
-    if (!index) {
-      const std::string path = referenced_file(key.resource);
-      if (path.empty()) {
-        return lack(key.resource);
-      }
-      other = TableFile::open(context_, path, ReadingRules(context_.policy(), {}).for_file(path));
-      const std::vector<std::string> names = other->tables();
-      if (index = names.size() == 1 ? 0 : find_name(names, before_first_dot(path)); !index) {
-        return lack(fmt::format("the table {} of {}", before_first_dot(path), key.resource));
-      }
-    }
-    const Table table(other ? *other : *file_, *index);
+  bool add_referenced(const Table& table, const BoundKey& bound, KeySet& values) {
     std::vector<BoundField> fields;
-    for (const std::string& name : key.referenced) {
+    for (const std::string& name : bound.key.referenced) {
       const auto column = find_name(table.names, name);
       if (!column) {
-        return lack(fmt::format("the column `{}` of {}", name, table.file.tables()[*index]));
+        report_lack(bound.key,
+                    fmt::format("the column `{}` of {}", name, table.file.tables()[table.index]));
+        return false;
       }
       fields.push_back(bind(table, *bound.fields[fields.size()].field, *column));
     }
@@ -341,6 +380,7 @@ private:
   bool guards_masks_;
   std::list<BoundKey> keys_;
   std::vector<Placed> findings_;
+  Json references_; // the paths of each resource
 };
 
 } // namespace

@@ -227,13 +227,17 @@ Key& add_key(TableSchema& schema, const Json& value, std::string_view key, std::
   return added;
 }
 
-void add_foreign_key(TableSchema& schema, const Json& descriptor) {
+void add_foreign_key(TableSchema& schema, const Json& descriptor, const Json& document) {
   Key& key = add_key(schema, descriptor["fields"], "foreignKeys[].fields", "table.foreign-key");
   const Json& reference = descriptor["reference"];
   key.resource = reference["resource"].text() == "self" ? "" : reference["resource"].text();
   key.referenced = names_in(reference["fields"], "foreignKeys[].reference.fields");
   if (key.referenced.size() != key.fields.size()) {
     fail("a foreign key must have as many `fields` as its `reference` has");
+  }
+  key.spelling = reference.dump_bytes() + document["missingValues"].dump_bytes();
+  for (const size_t index : key.fields) {
+    key.spelling += document["fields"].items()[index].dump_bytes();
   }
   key.demand.message =
       fmt::format("must be among the values of `{}` in {}", join(key.referenced, ", "),
@@ -262,7 +266,7 @@ void add_keys(TableSchema& schema, const Json& document) {
     }
   }
   for (const Json& descriptor : document["foreignKeys"].items()) {
-    add_foreign_key(schema, descriptor);
+    add_foreign_key(schema, descriptor, document);
   }
 }
 
@@ -317,6 +321,7 @@ TableSchema::TableSchema(const Json& document, const Mask& mask) : name(document
   if (const std::string& match = document["fieldsMatch"].text(); !match.empty()) {
     extra_columns = match == "subset" ? Extra::allowed : Extra::refused;
     needs_every_column = match != "superset";
+    needs_column_order = match == "exact";
   }
 }
 

@@ -50,6 +50,7 @@ struct Key {
   Demand demand;
   std::string resource{}; // empty for the table itself
   std::vector<std::string> referenced{};
+  std::string spelling{}; // all that decides how the referenced cells are read
 };
 
 struct TableSchema {
@@ -66,6 +67,7 @@ struct TableSchema {
   std::vector<Key> keys;
   Extra extra_columns = Extra::warned;
   bool needs_every_column = true;
+  bool needs_column_order = false;
   std::vector<std::string> warnings; // of keys that have no effect
 };
 

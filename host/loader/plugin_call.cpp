@@ -17,6 +17,15 @@ Severity severity_from_abi(uint32_t severity) {
   return severity == ASSAY_SEVERITY_ERROR ? Severity::error : Severity::unchecked;
 }
 
+// Almost any bytes decode as UTF-16, so the lack of a fault shows nothing. An escape starts the
+// seven-bit encodings.
+bool garbles_utf8(std::string_view bytes, std::string_view decoded) {
+  constexpr size_t sample_size = 4096;
+  const std::string_view start = cut_to_bytes(bytes, sample_size);
+  return !start.empty() && start[0] != '\x1B' && !decoded.starts_with(start[0]) &&
+         start.find('\0') == std::string_view::npos && is_utf8(start);
+}
+
 std::string copy(assay_text text) { return std::string(sdk::view(text)); }
 
 } // namespace
@@ -127,7 +136,13 @@ PluginCall::PluginCall(const Surroundings& surroundings, const Offering& offerin
   if (!encoding.empty() && encoding != "utf-8" && offering.details["text"].is_true()) {
     bool whole = true;
     decoded_ = input.decoded(encoding, whole);
-    if (!whole) {
+    if (garbles_utf8(input.bytes(), decoded_->bytes())) {
+      findings_.add({.code = "text.encoding",
+                     .message = fmt::format("the text is UTF-8 or ASCII, not {}", encoding),
+                     .help = "leave out the encoding (--encoding, the encoding argument or the "
+                             "policy)",
+                     .offset = 0});
+    } else if (!whole) {
       findings_.add({.code = "text.encoding",
                      .message = fmt::format("the bytes here are not {}", encoding),
                      .help = "name the encoding that the file really has (--encoding, the "

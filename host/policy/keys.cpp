@@ -29,6 +29,7 @@ std::vector<PolicyKey> describe() {
       {{.name = "files[].match", .required = true}},
       path("files[].schema"),
       {{.name = "files[].table"}},
+      {{.name = "files[].resources", .type = Type::object}},
       {{.name = "files[].sql"}},
       {{.name = "files[].message"}},
       {{.name = "files[].formats", .type = Type::boolean}},

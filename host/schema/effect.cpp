@@ -93,6 +93,27 @@ bool tests_text_as_number(const Node& node) {
   return (!node.bounds.empty() || node.multiple_of) && (node.types & bit(Kind::string)) != 0;
 }
 
+// By a key that only such documents have at the top. Null if none is there.
+const char* foreign_kind_of(const Json& document) {
+  static constexpr std::pair<std::string_view, const char*> signs[] = {
+      {"models", "a dbt properties file"},
+      {"sources", "a dbt properties file"},
+      {"checks for ", "a Soda check file"},
+      {"dataset", "a Soda contract"},
+      {"tableSchema", "CSVW metadata"},
+      {"@context", "CSVW metadata"},
+      {"expectation", "a Great Expectations suite"},
+      {"openapi", "an OpenAPI description"}};
+  for (const auto& [start, kind] : signs) {
+    for (const Json::Member& member : document.members()) {
+      if (member.key.starts_with(start)) {
+        return kind;
+      }
+    }
+  }
+  return nullptr;
+}
+
 } // namespace
 
 std::vector<std::string> misspelled_keys(const Json& object, const std::vector<std::string>& known,
@@ -132,9 +153,24 @@ std::vector<std::string> idle_keywords(const Json& schema, const std::string& pl
   return warnings;
 }
 
+std::optional<std::string> why_it_tests_nothing(const Schema& schema) {
+  if (find_from(schema.root(), applied_by, asserts) != nullptr) {
+    return std::nullopt;
+  }
+  if (const char* kind = foreign_kind_of(*schema.root().source)) {
+    return fmt::format("it looks like {}, which Assay cannot apply; write its tests as a Table "
+                       "Schema or as `sql` rules",
+                       kind);
+  }
+  return "as a JSON Schema it tests nothing, so every file would pass; " +
+         (!schema.warnings().empty() && schema.warnings().front().starts_with('#')
+              ? schema.warnings().front()
+              : "give it keywords such as `type` or `required`, or `fields` for a Table Schema");
+}
+
 void report_idle_schema(const Node& root, uint8_t kinds, const Json& details, Findings& findings) {
-  const auto add = [&](Severity severity, std::string message, const char* help) {
-    findings.add({.severity = severity,
+  const auto add = [&](std::string message, const char* help) {
+    findings.add({.severity = Severity::unchecked,
                   .code = "schema.no-effect",
                   .message = std::move(message),
                   .help = help});
@@ -142,26 +178,20 @@ void report_idle_schema(const Node& root, uint8_t kinds, const Json& details, Fi
   const uint8_t missed = missed_containers(root, kinds);
   const bool has_records = details["records"].is_true();
   if (missed == bit(Kind::array) && has_records) {
-    add(Severity::warning, "the schema's keywords are for an array, and no record is one",
+    add("the schema's keywords are for an array, and no record is one",
         "the schema applies to each record; move what `items` holds to the top");
   } else if (missed == bit(Kind::array)) {
-    add(Severity::warning, "the schema's keywords are for an array, and the document is none",
+    add("the schema's keywords are for an array, and the document is none",
         "put them under the `properties` that lead to the array");
   } else if (missed != 0) {
-    add(Severity::warning,
-        fmt::format("the schema's keywords are for an object, and {}",
+    add(fmt::format("the schema's keywords are for an object, and {}",
                     has_records ? "no record is one" : "the document is none"),
         "to test each item of an array, put them under `items`");
-  } else if (findings.total("schema.no-effect") == 0 &&
-             find_from(root, applied_by, asserts) == nullptr) {
-    add(Severity::warning, "the schema tests nothing, so every file passes",
-        "give it keywords such as type or required, and check their spelling");
   }
   if (const Node* node = details["untyped"].is_true()
                              ? find_from(root, applied_by, tests_text_as_number)
                              : nullptr) {
-    add(Severity::unchecked,
-        fmt::format("{} has keywords for numbers, and to a JSON Schema every value of this format "
+    add(fmt::format("{} has keywords for numbers, and to a JSON Schema every value of this format "
                     "is a string",
                     node->place),
         has_records ? "use a Table Schema, which reads numbers from text"

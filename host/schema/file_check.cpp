@@ -91,10 +91,10 @@ Json check_file(const JobContext& context, const Offering& format, PluginCall& v
                                   ? judge_documents(context, documents, schema,
                                                     masked_keys(context, author) ? &mask : nullptr)
                                   : Judgement{};
+  for (Finding& finding : documents.call().findings().located(validated.input())) {
+    findings.add(std::move(finding));
+  }
   if (!is_sound || documents.is_damaged()) {
-    for (Finding& finding : documents.call().findings().located(validated.input())) {
-      findings.add(std::move(finding));
-    }
     findings.add({.severity = Severity::unchecked,
                   .code = "schema.not-applied",
                   .message = "the schema was not applied, as the file cannot be read in full",

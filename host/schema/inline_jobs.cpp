@@ -23,17 +23,30 @@ Json failure(std::string_view code, std::string_view message, Json details) {
         Json::object({{"code", code}, {"message", message}, {"details", std::move(details)}})}});
 }
 
-Message answer(const JobContext& context, Message&& request,
-               Json (*work)(const JobContext&, const Schema&, const Json& instance)) {
+template <Json (*Work)(const JobContext&, const Schema&, const Json& instance)>
+Json answer(JobContext& context, const InlineRequest& request) {
   try {
-    const Schema schema = inline_schema(context, request.bytes, request.body["formats"].is_true());
-    Json data = work(context, schema, request.body["instance"]);
+    const Schema schema = inline_schema(context, request.schema, request.formats);
+    Json data = Work(context, schema, request.instance);
     for (const std::string& warning : schema.warnings()) {
       data.slot("warnings").push(warning);
     }
-    return {std::move(data)};
+    return data;
   } catch (const BadSchema& error) {
-    return {failure("INVALID_INPUT", error.what(), Json::object({{"schemaError", true}}))};
+    return failure("INVALID_INPUT", error.what(), Json::object({{"schemaError", true}}));
+  }
+}
+
+// Some clients send an object as its JSON text.
+bool holds_container(const Json& instance) {
+  const std::string_view text = trim(instance.text());
+  if (!text.starts_with('{') && !text.starts_with('[')) {
+    return false;
+  }
+  try {
+    return !Json::parse(text).is_null();
+  } catch (const Error&) {
+    return false;
   }
 }
 
@@ -45,6 +58,11 @@ Json validate(const JobContext& context, const Schema& schema, const Json& insta
   Json& errors = data.set("errors", Json::array());
   for (const Violation& violation : account.kept) {
     errors.push(violation.to_json());
+  }
+  if (holds_container(instance)) {
+    data.slot("warnings")
+        .push("`instance` is a string that holds a JSON object or array, and was judged as a "
+              "string; send the value itself, without quotes");
   }
   return data;
 }
@@ -195,12 +213,7 @@ Json repair(const JobContext& context, const Schema& schema, const Json& instanc
 
 } // namespace
 
-Message validate_job(JobContext& context, Message request) {
-  return answer(context, std::move(request), validate);
-}
-
-Message repair_job(JobContext& context, Message request) {
-  return answer(context, std::move(request), repair);
-}
+const InlineJob validate_job{"validate_json", answer<validate>};
+const InlineJob repair_job{"repair_json", answer<repair>};
 
 } // namespace assay::schema

@@ -1,14 +1,20 @@
 // The jobs behind the tools that take JSON inline, which is never masked.
-//
-// A request has `instance` and `formats` in its body, and the schema's text as its bytes. An answer
-// is the tool's data with its `warnings`, or else `error` {code, message, details}.
 #pragma once
 
 #include "workers/job.hpp"
 
 namespace assay::schema {
 
-Message validate_job(JobContext& context, Message request);
-Message repair_job(JobContext& context, Message request);
+struct InlineRequest {
+  std::string schema; // as text, by which a worker knows one that it has compiled
+  Json instance;
+  bool formats = true;
+};
+
+// The reply is the tool's data with its `warnings`, or else `error` {code, message, details}.
+using InlineJob = Job<InlineRequest, Json>;
+
+extern const InlineJob validate_job;
+extern const InlineJob repair_job;
 
 } // namespace assay::schema

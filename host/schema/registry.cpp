@@ -223,15 +223,46 @@ const Resource* Registry::find(const std::string& uri, const Resource& referrer)
 
 // Schemas that are published under one address are often kept side by side. A file there stands for
 // `uri` only if it says so itself.
-std::optional<Json> Registry::load_neighbour(const std::string& uri, const Resource& referrer,
-                                             std::string_view reference) const {
-  const std::string nearby = resolve_uri(referrer.document_uri, reference);
-  auto document = options_.load && nearby != uri ? options_.load(nearby) : std::nullopt;
-  if (!document) {
+const Resource* Registry::find_neighbour(const std::string& uri, const Resource& referrer,
+                                         std::string_view reference) {
+  const auto add_if_named = [&](const std::string& nearby,
+                                std::optional<Json> document) -> const Resource* {
+    if (!document ||
+        resolve_uri(nearby, (*document)[document->has("$id") ? "$id" : "id"].text()) != uri) {
+      return nullptr;
+    }
+    return &add(std::move(*document), nearby, referrer.dialect, false);
+  };
+  const std::string likeliest = resolve_uri(referrer.document_uri, reference);
+  if (options_.load && likeliest != uri) {
+    if (const Resource* found = add_if_named(likeliest, options_.load(likeliest))) {
+      return found;
+    }
+  }
+  if (!options_.list_neighbours || file_path(uri)) {
+    return nullptr;
+  }
+  std::vector<std::string> others = options_.list_neighbours(referrer.document_uri);
+  const std::string_view name = std::string_view(uri).substr(uri.find_last_of("/:") + 1);
+  std::ranges::stable_partition(others, [&](const auto& other) { return other.ends_with(name); });
+  for (const std::string& other : others) {
+    if (const Resource* found = add_if_named(other, load_if_readable(other))) {
+      return found;
+    }
+  }
+  return nullptr;
+}
+
+// A damaged file that only happens to lie nearby is no fault of the schema.
+std::optional<Json> Registry::load_if_readable(const std::string& uri) const {
+  try {
+    return options_.load(uri);
+  } catch (const Error& error) {
+    if (error.kind() == Error::Kind::cancelled) {
+      throw;
+    }
     return std::nullopt;
   }
-  const Json& id = document->has("$id") ? (*document)["$id"] : (*document)["id"];
-  return resolve_uri(nearby, id.text()) == uri ? document : std::nullopt;
 }
 
 bool Registry::is_guarded(const Place& place) const {
@@ -286,15 +317,13 @@ Place Registry::resolve(const Place& from, std::string_view keyword) {
   const std::string uri = resolve_uri(from.resource->uri, reference);
   const Resource* resource = uri == from.resource->uri ? from.resource : find(uri, *from.resource);
   if (resource == nullptr) {
-    auto neighbour = load_neighbour(uri, *from.resource, reference);
-    if (!neighbour) {
-      fail("{}/{} refers to {}, which was not found{}", from.name, keyword, uri,
-           file_path(uri) ? " inside the roots"
-                          : "; Assay never uses the network, so keep a copy and map its address "
-                            "to that folder with [[schemas]] in the policy");
-    }
-    resource = &add(std::move(*neighbour), resolve_uri(from.resource->document_uri, reference),
-                    from.resource->dialect, false);
+    resource = find_neighbour(uri, *from.resource, reference);
+  }
+  if (resource == nullptr) {
+    fail("{}/{} refers to {}, which was not found{}", from.name, keyword, uri,
+         file_path(uri) ? " inside the roots"
+                        : "; Assay never uses the network, so keep a copy and map its address "
+                          "to that folder with [[schemas]] in the policy");
   }
   const std::string fragment = fragment_of(reference);
   if (fragment.empty()) {

@@ -56,8 +56,9 @@ private:
   const Resource& add(Json document, const std::string& uri, const Dialect& inherited,
                       bool trusted);
   const Resource* find(const std::string& uri, const Resource& referrer);
-  std::optional<Json> load_neighbour(const std::string& uri, const Resource& referrer,
-                                     std::string_view reference) const;
+  const Resource* find_neighbour(const std::string& uri, const Resource& referrer,
+                                 std::string_view reference);
+  std::optional<Json> load_if_readable(const std::string& uri) const;
   Dialect dialect_of(const Json& schema, const std::string& name, const Dialect& inherited,
                      int depth = 0);
   void index(const Json& schema, Resource& outer, const std::string& name);

@@ -28,6 +28,8 @@ struct SchemaOptions {
   bool is_inline = false; // sent by the caller, not read from a file
   // The document with this absolute URI, or nothing if there is none. May throw Error.
   std::function<std::optional<Json>(const std::string& uri)> load{};
+  // The URIs of the files that may be schemas, in the folder of the one with this URI.
+  std::function<std::vector<std::string>(const std::string& uri)> list_neighbours{};
   // A data file can be named as a schema, so what a file holds under a masked key is never used.
   KeyTest hides{};
 };

@@ -1,6 +1,7 @@
 #include "schema/store.hpp"
 
 #include "base/paths.hpp"
+#include "base/text.hpp"
 #include "os/file_version.hpp"
 #include "policy/packs.hpp"
 #include "schema/characters.hpp"
@@ -15,6 +16,8 @@ namespace {
 
 constexpr size_t max_kept = 32;
 constexpr uint64_t max_file_bytes = uint64_t{64} << 20U;
+// A folder of schemas may hold data too.
+constexpr uint64_t max_neighbour_bytes = uint64_t{4} << 20U;
 
 using FileStates = std::vector<std::pair<std::string, os::FileVersion>>;
 
@@ -48,9 +51,25 @@ public:
       files.emplace_back(*path, std::move(version));
       return std::nullopt;
     }
-    return read(mapped || author_ == Author::policy
-                    ? *path
-                    : context_.gate().resolve(*path, Access::files));
+    return read(mapped || author_ == Author::owner ? *path
+                                                   : context_.gate().resolve(*path, Access::files));
+  }
+
+  std::vector<std::string> list_neighbours(const std::string& uri) const {
+    std::vector<std::string> uris;
+    const auto path = path_in_roots(uri);
+    const std::string folder = path ? parent_path(*path) : "";
+    if (!path || !may_refer_to(context_, author_, folder)) {
+      return uris;
+    }
+    for (const os::DirectoryEntry& entry : os::list_directory(folder)) {
+      const std::string file = join_path(folder, entry.name);
+      if (contains({".json", ".yaml", ".yml", ".toml"}, extension_of(file)) &&
+          os::status_of(file).value_or(os::FileStatus{}).size <= max_neighbour_bytes) {
+        uris.push_back(file_uri(file));
+      }
+    }
+    return uris;
   }
 
   FileStates files;
@@ -101,7 +120,7 @@ Schema kept_or_compiled(const JobContext& context, std::string key, Author autho
   static std::list<Kept> kept; // the last used first
   const std::lock_guard lock(mutex);
   key.append({options.formats ? 'f' : '-', options.hides ? 'm' : '-', options.is_inline ? 'i' : '-',
-              author == Author::policy ? 'p' : '-'});
+              author == Author::owner ? 'p' : '-'});
   if (const auto known = std::ranges::find(kept, key, &Kept::key); known != kept.end()) {
     if (std::ranges::all_of(known->files, [](const auto& file) {
           return file.second.still_holds_for(file.first);
@@ -114,6 +133,9 @@ Schema kept_or_compiled(const JobContext& context, std::string key, Author autho
 
   Loader loader(context, author);
   options.load = [&](const std::string& uri) { return loader.load(uri); };
+  if (!options.is_inline) {
+    options.list_neighbours = [&](const std::string& uri) { return loader.list_neighbours(uri); };
+  }
   try {
     Schema schema = Schema::compile(first_document(loader), options);
     kept.push_front({std::move(key), std::move(loader.files), std::move(schema)});
@@ -132,16 +154,15 @@ Schema kept_or_compiled(const JobContext& context, std::string key, Author autho
 } // namespace
 
 KeyTest masked_keys(const JobContext& context, Author author) {
-  if (author == Author::policy || context.mask().empty()) {
+  if (author == Author::owner || context.mask().empty()) {
     return {};
   }
   return [&mask = context.mask()](std::string_view key) { return mask.hides(key); };
 }
 
 bool may_refer_to(const JobContext& context, Author author, const std::string& path) {
-  return context.may_read(path) ||
-         (author == Author::policy && is_in_pack(context.policy(), path) &&
-          !context.gate().hides(path));
+  return context.may_read(path) || (author == Author::owner && is_in_pack(context.policy(), path) &&
+                                    !context.gate().hides(path));
 }
 
 Json schema_document(const JobContext& context, const std::string& path) {

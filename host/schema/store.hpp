@@ -9,13 +9,15 @@ class JobContext;
 
 namespace assay::schema {
 
-// Whose schema it is. A caller's may not test a masked value; the policy's may.
-enum class Author : bool { caller, policy };
+// Whose schema it is. A caller's may not test a masked value. The owner's may, whether it is
+// bound in the policy or named on the command line.
+enum class Author : uint8_t { caller, owner };
+constexpr Author last_of(Author) { return Author::owner; }
 
 // Empty if no key is masked for this author.
 KeyTest masked_keys(const JobContext& context, Author author);
 
-// Whether a schema may refer to this absolute path: one in the roots or, for the policy's, its
+// Whether a schema may refer to this absolute path: one in the roots or, for the owner's, a
 // pack.
 bool may_refer_to(const JobContext& context, Author author, const std::string& path);
 

@@ -53,10 +53,9 @@ Reply wrap_error(const Tool& /*tool*/, const Error& error) {
 
 const Envelope json_envelope{wrap_result, wrap_error};
 
-Json run_job(const Call& call, UntypedJob job, const Json& instance) {
-  Message request{Json::object({{"formats", call["formats"]}}), call["schema"].dump_bytes()};
-  request.body.set("instance", instance);
-  return call.host.workers().run(job, std::move(request), call.control).body;
+Json run_job(const Call& call, const schema::InlineJob& job, const Json& instance) {
+  return call.host.workers().run(
+      job, {call["schema"].dump_bytes(), instance, call["formats"].is_true()}, call.control);
 }
 
 // Cuts the list `key`, which had `total` entries, to the byte budget, and says so.

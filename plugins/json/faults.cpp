@@ -114,6 +114,43 @@ Cause after_the_value(const Scene& scene) {
           "remove what follows, or put the values in one array"};
 }
 
+Cause comment() {
+  return {"json.comment", "found a comment, which JSON does not allow",
+          "remove it; the json_syntax repair does so"};
+}
+
+Cause last_comma(const char* at) {
+  return {"json.trailing-comma", "a comma comes right before a closing bracket",
+          "remove it; the json_syntax repair does so", at};
+}
+
+bool is_passable(const Cause& cause) {
+  return cause.code == comment().code || cause.code == last_comma(nullptr).code;
+}
+
+// Notes the first comment and the first trailing comma.
+struct Lenience : Listener {
+  bool skip_comment(const char*& at, const char* end) {
+    const std::string_view rest(at, end);
+    const bool is_block = rest.starts_with("/*");
+    if (!is_block && !rest.starts_with("//") && !rest.starts_with('#')) {
+      return false;
+    }
+    const size_t close = is_block ? rest.find("*/", 2) : rest.find_first_of("\r\n");
+    if (is_block && close == std::string_view::npos) {
+      return false;
+    }
+    first_comment = first_comment != nullptr ? first_comment : at;
+    const std::string_view text = rest.substr(0, is_block ? close + 2 : close);
+    at += std::min(text.size(), common::find_bad_utf8(text));
+    return true;
+  }
+  void trailing_comma(const char* at) { first_comma = first_comma != nullptr ? first_comma : at; }
+
+  const char* first_comment = nullptr;
+  const char* first_comma = nullptr;
+};
+
 // Habits from other languages, and bytes that do not belong in text.
 std::optional<Cause> foreign(const Scene& scene) {
   if (scene.after[0] == '\0') {
@@ -121,8 +158,7 @@ std::optional<Cause> foreign(const Scene& scene) {
                  "if the file is UTF-16, name that encoding (--encoding); otherwise it is damaged"};
   }
   if (scene.starts_with_any({"//", "/*", "#"})) {
-    return Cause{"json.comment", "found a comment, which JSON does not allow",
-                 "remove it; the json_syntax repair does so"};
+    return comment();
   }
   if (scene.starts_with_any({"```"})) {
     return Cause{"json.code-fence", "found a Markdown code fence around the JSON",
@@ -154,12 +190,23 @@ std::optional<Cause> foreign(const Scene& scene) {
   return std::nullopt;
 }
 
+Cause unexpected(const Scene& scene) {
+  const char found = scene.after[0];
+  const bool closes = found == ']' || found == '}';
+  const std::string_view name = closes                 ? "a closing bracket"
+                                : found == ','         ? "a comma"
+                                : found == ':'         ? "a colon"
+                                : scene.starts_value() ? "a value"
+                                                       : "text without quotes";
+  return {"json.syntax", fmt::format("found {}, expected {}", name, expectation(scene.problem)),
+          "correct the text here, or just before"};
+}
+
 Cause misplaced(const Scene& scene) {
   const char found = scene.after[0];
   const bool closes = found == ']' || found == '}';
   if (closes && scene.before.ends_with(',')) {
-    return {"json.trailing-comma", "a comma comes right before a closing bracket",
-            "remove it; the json_syntax repair does so", &scene.before.back()};
+    return last_comma(&scene.before.back());
   }
   if (scene.wants_separator() && scene.starts_value()) {
     return {"json.missing-comma", "found another value, expected a comma before it",
@@ -169,13 +216,7 @@ Cause misplaced(const Scene& scene) {
     return {"json.bare-key", "found a key without quotes",
             "put it in double quotes; the json_syntax repair does so"};
   }
-  const std::string_view name = closes                 ? "a closing bracket"
-                                : found == ','         ? "a comma"
-                                : found == ':'         ? "a colon"
-                                : scene.starts_value() ? "a value"
-                                                       : "text without quotes";
-  return {"json.syntax", fmt::format("found {}, expected {}", name, expectation(scene.problem)),
-          "correct the text here, or just before"};
+  return unexpected(scene);
 }
 
 Cause explain(const Scene& scene) {
@@ -244,6 +285,32 @@ bool looks_like_lines(const Fault& fault) {
 
 void report_in_document(const sdk::Call& call, Stop stop) {
   report(call, {stop, {text_begin(call), text_end(call)}});
+}
+
+void report_rest_of_document(const sdk::Call& call, Stop first) {
+  const std::string_view text(text_begin(call), text_end(call));
+  if (!is_passable(explain(Scene({first, text})))) {
+    report(call, {first, text});
+    return;
+  }
+  Lenience passed;
+  const Stop stop = parse_document(call, passed);
+  if (passed.first_comment != nullptr) {
+    report_cause(call, comment(), passed.first_comment);
+  }
+  if (passed.first_comma != nullptr) {
+    report_cause(call, last_comma(passed.first_comma), stop.at);
+  }
+  if (!stop.failed()) {
+    return;
+  }
+  if (const Scene scene({stop, text}); !is_passable(explain(scene))) {
+    report(call, {stop, text});
+  } else if (scene.after.starts_with("/*")) {
+    report_cause(call, truncated(scene, "the end of a comment"), stop.at);
+  } else {
+    report_cause(call, unexpected(scene), stop.at);
+  }
 }
 
 bool report_if_one_document(const sdk::Call& call) {

@@ -21,6 +21,10 @@ bool looks_like_lines(const Fault& fault);
 // For a failed parse of the whole input as one value.
 void report_in_document(const sdk::Call& call, Stop stop);
 
+// The same for a validator. It goes past comments and trailing commas, which a rule may allow, to
+// the first other fault.
+void report_rest_of_document(const sdk::Call& call, Stop first);
+
 // Whether the input, meant as JSON Lines, is one JSON value over several lines. If so, reports it.
 bool report_if_one_document(const sdk::Call& call);
 

@@ -86,7 +86,6 @@ private:
     bool in_object = false;
     Problem problem = Problem::none;
 
-    [[gnu::always_inline]] char next() { return next_token(at, end); }
     char closer() const { return in_object ? '}' : ']'; }
     bool take(Stop stop) {
       at = stop.at;
@@ -100,11 +99,26 @@ private:
     bool is_object;
   };
 
+  // A listener that has `skip_comment` lets the parse go past comments and trailing commas.
+  static constexpr bool is_lenient = requires(Hearer & hearer, const char* at) {
+    hearer.skip_comment(at, at);
+  };
+
+  [[gnu::always_inline]] char next(Cursor& cursor) {
+    char token = next_token(cursor.at, cursor.end);
+    if constexpr (is_lenient) {
+      while (listener_.skip_comment(cursor.at, cursor.end)) {
+        token = next_token(cursor.at, cursor.end);
+      }
+    }
+    return token;
+  }
+
   [[gnu::noinline]] Stop run(Cursor cursor, bool is_inside) {
     bool wants_value = !is_inside;
     if (is_inside && *cursor.at != ',') {
       ++cursor.at;
-      wants_value = cursor.next() != cursor.closer();
+      wants_value = next(cursor) != cursor.closer();
     }
     bool wants_key = is_inside && cursor.in_object;
     while (true) {
@@ -114,7 +128,7 @@ private:
           break;
         }
         wants_key = cursor.in_object;
-        if (cursor.depth > depth && cursor.next() != cursor.closer()) {
+        if (cursor.depth > depth && next(cursor) != cursor.closer()) {
           continue;
         }
       }
@@ -128,7 +142,7 @@ private:
   }
 
   [[gnu::always_inline]] bool key(Cursor& cursor) {
-    if (cursor.next() != '"') {
+    if (next(cursor) != '"') {
       return cursor.fail(Problem::key);
     }
     const char* begin = cursor.at;
@@ -136,7 +150,7 @@ private:
     if (!cursor.take(stop)) {
       return false;
     }
-    if (cursor.next() != ':') {
+    if (next(cursor) != ':') {
       return cursor.fail(Problem::colon);
     }
     ++cursor.at;
@@ -146,7 +160,7 @@ private:
 
   // Takes a scalar or an opening bracket.
   [[gnu::always_inline]] bool value(Cursor& cursor) {
-    const char first = cursor.next();
+    const char first = next(cursor);
     const char* begin = cursor.at;
     if (first == '"') {
       const Stop stop = scan_string(call_, begin, cursor.end);
@@ -195,7 +209,7 @@ private:
 
   // After a value: takes closing brackets and a comma. False if there is no more to parse.
   [[gnu::always_inline]] bool pass_comma(Cursor& cursor) {
-    for (char token = cursor.next(); cursor.depth > 0; token = cursor.next()) {
+    for (char token = next(cursor); cursor.depth > 0; token = next(cursor)) {
       if (token == ',') {
         if (cursor.at >= pilot_.watch) [[unlikely]] {
           const char* onward = pilot_.visit({cursor.at, cursor.depth, cursor.in_object});
@@ -205,6 +219,12 @@ private:
           cursor.at = onward;
         }
         ++cursor.at;
+        if constexpr (is_lenient) {
+          if (const char* comma = cursor.at - 1; next(cursor) == cursor.closer()) {
+            listener_.trailing_comma(comma);
+            continue;
+          }
+        }
         return true;
       }
       if (token != cursor.closer()) {

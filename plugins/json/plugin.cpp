@@ -22,6 +22,7 @@ text = true
 offers = ["validator", "reader", "source"]
 options = []
 leaves_out = ["json.not-an-object", "json.repeated-key"]
+reads_past = ["json.comment", "json.trailing-comma"]
 proves = "The file is exactly one JSON value by RFC 8259, in UTF-8."
 advice = "Correct the text at the place shown, or preview the json_syntax repair."
 

@@ -96,7 +96,7 @@ void validate_document(const sdk::Call& call) {
       Parser(call, max_depth(call), keys, scout).document(text_begin(call), text_end(call));
   keys.repeats.report(call);
   if (stop.failed()) {
-    report_in_document(call, stop);
+    report_rest_of_document(call, stop);
   } else {
     call.fact("top_level_type", top_level_type(text_begin(call), text_end(call)));
   }

@@ -15,6 +15,7 @@ codes = ["yaml.alias-limit", "yaml.brackets", "yaml.colon", "yaml.complex-key",
 extensions = [".yaml", ".yml"]
 text = true
 offers = ["validator", "reader"]
+reads_past = ["yaml.duplicate-key"]
 proves = "Every document parses as YAML 1.2, with unique keys and defined aliases; a file cut at a line end may still pass."
 advice = "Correct the text at the place shown, or on the line before it."
 

@@ -1,0 +1,27 @@
+// The files that foreign keys lead to, and their keys. Worker side.
+#pragma once
+
+#include "contracts/binding.hpp"
+#include "contracts/key_set.hpp"
+
+#include <memory>
+
+namespace assay::contracts {
+
+struct Resource {
+  std::vector<std::string> paths; // none if it is missing
+  // If it lies beside the schema: a file beside the data that may have been meant.
+  std::string rival{};
+};
+
+// The files that the rule's pattern matches. Without a pattern, the one file of this name, with or
+// without its extension, beside the data or else beside the schema.
+Resource find_resource(const JobContext& context, const Binding& binding, const std::string& name);
+
+// What `read` gave for these files and this `spelling`, until one of them changes. Null is not
+// kept.
+using SharedKeys = std::shared_ptr<const KeyIndex>;
+SharedKeys kept_keys(const std::vector<std::string>& paths, std::string spelling,
+                     const std::function<SharedKeys()>& read);
+
+} // namespace assay::contracts
