@@ -131,6 +131,21 @@ std::optional<Moment> loose_moment(std::string_view text, Kind kind) {
   return std::nullopt;
 }
 
+// By RFC 7946, down to the coordinates, which must only be a list.
+bool is_geojson(const Json& value) {
+  const std::string& type = value["type"].text();
+  if (type == "Feature") {
+    return value.has("geometry") && (value["geometry"].is_null() || is_geojson(value["geometry"]));
+  }
+  if (type == "FeatureCollection" || type == "GeometryCollection") {
+    const Json& parts = value[type == "FeatureCollection" ? "features" : "geometries"];
+    return parts.is_array() && std::ranges::all_of(parts.items(), is_geojson);
+  }
+  return value["coordinates"].is_array() && contains({"Point", "MultiPoint", "LineString",
+                                                      "MultiLineString", "Polygon", "MultiPolygon"},
+                                                     type);
+}
+
 } // namespace
 
 FieldType::FieldType(const Json& field) {
@@ -321,7 +336,7 @@ bool FieldType::read_nested(std::string_view text, Meaning& meaning) const {
     meaning.items = value.items().size() + value.members().size();
     meaning.scratch = value.dump();
     meaning.text = meaning.scratch;
-    return kind_ != Kind::geojson || value["type"].is_string();
+    return kind_ != Kind::geojson || is_geojson(value);
   } catch (const Error&) {
     return false;
   }

@@ -169,8 +169,9 @@ void require_usable(const JobContext& context, const SchemaUse& use) {
     const Input nothing = Input::from_bytes("", use.path);
     const OwnCheck check(context, *file.own_format, nothing, {}, use.path, use.author);
   } else if (!file.table) {
+    // With its formats, as turning those off is no mistake.
     if (const auto reason = schema::why_it_tests_nothing(
-            schema::file_schema(context, use.path, use.formats, use.author))) {
+            schema::file_schema(context, use.path, true, use.author))) {
       fail("cannot use the schema {}: {}", use.path, *reason);
     }
   }

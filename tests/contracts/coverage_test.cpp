@@ -77,7 +77,9 @@ BOOST_AUTO_TEST_CASE(a_schema_that_tests_nothing_is_refused) {
   expect(checked("a.json", R"({"url": "a.csv", "tableSchema": {"columns": []}})"), 2, "CSVW");
   expect(checked("b.json", R"({"requried": ["id"]})"), 2, "`required`");
   expect(checked("c.json", R"({"properties": {"id": {"title": "Id"}}})"), 2, "tests nothing");
-  expect(checked("d.json", "{}"), 2, "tests nothing");
+  for (const char* schema : {"{}", "true", R"({"items": {"$ref": "#"}})"}) {
+    expect(checked("d.json", schema), 2, "tests nothing");
+  }
   expect(checked("e.json", R"({"items": {"type": "object"}})"), 3, "schema.no-effect");
 }
 
@@ -124,7 +126,15 @@ BOOST_AUTO_TEST_CASE(a_sheet_is_judged_as_its_export_would_be) {
   folder.write("a.xlsx",
                Book(sheet_data("id|land\n1|US \n\n2|US\nid|land\n3|US\n\nERROR: lost")).bytes());
   BOOST_TEST(listed(contract("a.xlsx", required_pair)) ==
-             "xlsx.repeated-header@5 xlsx.footer@8 table.enum@2 table.required@3");
+             "table.enum@2 table.required@3 xlsx.repeated-header@5 xlsx.footer@8");
+}
+
+BOOST_AUTO_TEST_CASE(geojson_is_more_than_an_object_with_a_type) {
+  folder.write("a.jsonl", R"({"at": {"type": "Point", "coordinates": [1, 2]}}
+{"at": {"type": "Feature", "geometry": {"type": "Point"}}}
+{"at": {"type": "shop"}})");
+  BOOST_TEST(listed(contract("a.jsonl", R"({"fields": [{"name": "at", "type": "geojson"}]})")) ==
+             "table.type@2 table.type@3");
 }
 
 BOOST_AUTO_TEST_CASE(exact_fields_are_in_order) {

@@ -231,7 +231,7 @@ BOOST_AUTO_TEST_CASE(a_query_must_return_no_rows) {
                "Title\n\nid,paid,due,note\n1,5,5,\"two\nlines\"\n2,9,5,\n3,1,5,\n4,7,5,\n");
   const auto checked = [&](std::string_view name, std::string_view sql, int status) {
     return first_file(fmt::format("limits.max_findings = 2\n[[files]]\nmatch = '{}'\nsql = \"{}\"\n"
-                                  "message = 'overpaid'",
+                                  "message = 'overpaid'\nseverity.'csv.title' = 'ignore'",
                                   name, sql),
                       status)["contract"];
   };
@@ -309,7 +309,8 @@ BOOST_AUTO_TEST_CASE(a_workbook_is_judged_by_sheet_and_row) {
   folder.write("pack/b.json", R"({"fields": [{"name": "budget", "type": "integer",
     "constraints": {"maximum": 0}}], "fieldsMatch": "subset"})");
   const Json file = first_file("[[files]]\nmatch = 'a.xlsx'\nschema = 'b.json'\n"
-                               "sql = 'SELECT * FROM data WHERE budget > 0'",
+                               "sql = 'SELECT * FROM data WHERE budget > 0'\n"
+                               "severity.'xlsx.title' = 'warning'",
                                1);
   const Json::Array& findings = file["contract"]["findings"].items();
   const Json& by_query = findings.at(file["contract"]["finding_counts"]["error"].count() / 2);

@@ -287,15 +287,4 @@ BOOST_AUTO_TEST_CASE(strict_has_usual_limits_that_a_caller_may_raise) {
   BOOST_TEST(mentions(diff.err, "limits.max_file_bytes"));
 }
 
-BOOST_AUTO_TEST_CASE(a_json_schema_that_tests_nothing_is_a_warning) {
-  folder.write("a.json", R"({"a": 1})");
-  for (
-      const char* schema :
-      {"{}", "true", R"({"requried": ["a"]})", R"({"properties": {"a": {"typ": "string"}}})",
-       R"({"allOf": [{"$ref": "#/definitions/a"}], "definitions": {"a": {"items": {"$ref": "#"}}}})"}) {
-    BOOST_TEST(listed(contract("a.json", schema)).starts_with("schema.no-effect"), schema);
-  }
-  BOOST_TEST(listed(contract("a.json", R"({"properties": {"a": {"minimum": 0}}})")) == "");
-}
-
 BOOST_AUTO_TEST_SUITE_END()

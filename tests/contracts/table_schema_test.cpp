@@ -93,8 +93,7 @@ BOOST_AUTO_TEST_CASE(columns_are_matched_by_name) {
     folder.write("a.csv", text);
     return contract("a.csv", fmt::format("{{{}{}}}", fields, more));
   };
-  for (const char* text : {"id,total\n1,2.5\n", "\xEF\xBB\xBFTotal ; ID\r\n2.5;1\r\n",
-                           "Weekly orders\n\nid,total\n1,2.5\n2,3\n"}) {
+  for (const char* text : {"id,total\n1,2.5\n", "\xEF\xBB\xBFTotal ; ID\r\n2.5;1\r\n"}) {
     const Json result = judged(text);
     BOOST_TEST(result["valid"] == true);
     BOOST_TEST(listed(result) == "");

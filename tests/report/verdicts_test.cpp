@@ -26,7 +26,8 @@ public:
 
   std::string csv() {
     std::string text = one_in(6) ? "Members by land\n\n" : "";
-    text += any_of({"id,email,n\n", "id,email,n\n", "id,email,n\n", "id,Email,n,more\n", ""});
+    text += any_of(
+        {"id,email,n\n", "id,email,n\n", "id,email,n\n", "id,Email,n,more\n", "id,email,email\n"});
     for (int row = 1; row <= 3; ++row) {
       text += fmt::format("{},{},{}\n", row, email(), number());
     }

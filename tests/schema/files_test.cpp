@@ -183,7 +183,7 @@ BOOST_AUTO_TEST_CASE(only_the_owners_encoding_is_trusted_with_masked_fields) {
   };
   const Arguments root{"--root", folder.path()};
   BOOST_TEST(mentions(inspected("utf-16le", root), "excerpt_withheld"));
-  BOOST_TEST(mentions(inspected("IBM037", root), "Refused"));
+  BOOST_TEST(mentions(inspected("IBM037", root), "not ibm037"));
   BOOST_TEST(mentions(inspected("UTF-8", root), "1,***"));
   const std::string policy =
       folder.write("p.toml", "[[files]]\nmatch = '*.csv'\nread = { encoding = 'latin1' }\n");
