@@ -57,9 +57,11 @@ uint64_t digest_spelling(JobContext& context, const SpellingJob& job) {
 
 const Job spelling_job{"table spelling", digest_spelling};
 
-// Comparisons and baselines go by how values are stored, and these are all stored as text.
-std::string_view stored_type(tables::ColumnType type) {
+// Baselines have no types for clocks and JSON, which are stored as text, and take codes such as
+// 007.1 for reals.
+std::string_view stored_type(const tables::ColumnInfo& column) {
   using enum tables::ColumnType;
+  const tables::ColumnType type = column.type == text ? column.odd_among : column.type;
   return tables::type_name(type == time || type == duration || type == json ? text : type);
 }
 
@@ -72,8 +74,7 @@ void describe(const tables::LoadedTable& table, Json& outline) {
   }
   Json columns = Json::array();
   for (const tables::ColumnInfo& info : table.columns) {
-    Json& column =
-        columns.push(Json::object({{"name", info.name}, {"type", stored_type(info.type)}}));
+    Json& column = columns.push(Json::object({{"name", info.name}, {"type", stored_type(info)}}));
     if (const std::string declared = info.declared_type.value_or(""); !declared.empty()) {
       column.set("declared", declared);
     }

@@ -12,7 +12,7 @@ namespace {
 constexpr std::string_view typing_codes =
     "table.date-as-text table.doubtful-date-order table.doubtful-decimal-mark "
     "table.doubtful-time-zone table.error-cell table.trailing-minus table.unknown-text-column "
-    "table.merged-numbers table.missing-marker "
+    "table.many-odd-cells table.merged-numbers table.missing-marker "
     "table.number-as-text table.odd-cell table.repeated-name table.rounded table.serial-date "
     "table.short-year table.time-zones table.unit";
 

@@ -45,4 +45,7 @@ inline Value typed_value(const assay_cell& cell) {
   return value;
 }
 
+// A typed cell as a file would give it, unless it is bytes. It may point into `spelling`.
+assay_cell respelled_cell(const assay_cell& typed, std::string& spelling);
+
 } // namespace assay::tables

@@ -3,18 +3,23 @@
 #include "base/text.hpp"
 #include "masks/embedded_json.hpp"
 #include "os/pages.hpp"
-#include "schema/decimal.hpp"
 #include "tables/entries.hpp"
+#include "tables/extent.hpp"
+#include "tables/remarks.hpp"
 #include "tables/serial_dates.hpp"
 #include "tables/table.hpp"
 #include "tables/tokens.hpp"
 #include "workers/job.hpp"
 
 #include <algorithm>
-#include <array>
 
 namespace assay::tables {
 namespace {
+
+// One among three cells or more, and another for every twenty.
+bool are_rare(uint64_t odd, uint64_t filled) {
+  return odd == 0 || (filled >= 3 && odd <= 1 + filled / 20);
+}
 
 // The work is done on distinct cells; rows are passed only to count them and to write their codes.
 class ColumnEncoder {
@@ -29,15 +34,17 @@ public:
     count_rows();
     TypingOptions typing = options.typing;
     typing.as_written = typing.as_written || contains(typing.text_columns, folded(plan_.name));
-    ColumnSurvey survey(typing);
-    EmbeddedJson json(context_.mask());
-    const bool may_mask_keys = options.masks_keys && !plan_.masked;
-    for_each_cell([&](const assay_cell& cell, const First& first) {
-      survey.add(cell, counts_[first.code]);
-      masks_keys_ = masks_keys_ || (may_mask_keys && starts_as_json(text_of(cell)) &&
-                                    json.masked_field(text_of(cell)) != nullptr);
-    });
-    typing_ = survey.conclude();
+    // A token must not depend on who asks for it.
+    typing.is_strict = typing.is_strict && !plan_.masked;
+    respells_ = options.has_loose_types && typing.is_strict;
+    if (options.masks_keys && !plan_.masked) {
+      find_masked_keys();
+    }
+    if (!typing.null_values.empty() && !plan_.masked) {
+      drop_null_values(typing.null_values);
+    }
+    choose_typing(std::move(typing));
+    typing_.depends_on_strictness = typing_.depends_on_strictness || options.has_loose_types;
 
     ColumnLayout layout = write_entries(refuses_ ? nullptr : &block, !options.is_hidden_already);
     if (typing_.type == ColumnType::real && layout.entry_count <= firsts_.size() && !plan_.masked) {
@@ -63,10 +70,6 @@ private:
     uint32_t code; // of a gathered cell
     uint32_t arrival;
   };
-  struct Tally {
-    uint64_t count = 0;
-    uint64_t place = 0;
-  };
 
   void count_rows() {
     firsts_.reserve(counts_.size());
@@ -85,12 +88,82 @@ private:
 
   // In the order of the rows, which makes the result the same however threads interleaved.
   template <typename Visit> void for_each_cell(Visit&& visit) const {
+    std::string spelling;
     for (size_t index = 0; index < firsts_.size(); ++index) {
-      visit(column_.cells.cell(firsts_[index].code), firsts_[index]);
+      const assay_cell cell = column_.cells.cell(firsts_[index].code);
+      visit(respells_ ? respelled_cell(cell, spelling) : cell, firsts_[index]);
       if (index % steps_between_beats == 0) {
         context_.progress();
       }
     }
+  }
+
+  void find_masked_keys() {
+    EmbeddedJson json(context_.mask());
+    for_each_cell([&](const assay_cell& cell, const First&) {
+      masks_keys_ = masks_keys_ ||
+                    (starts_as_json(text_of(cell)) && json.masked_field(text_of(cell)) != nullptr);
+    });
+  }
+
+  // A cell of which a part is hidden stays, or the option could test guesses at that part.
+  void drop_null_values(const std::vector<std::string>& null_values) {
+    ValueMasker masker(context_);
+    size_t kept = 0;
+    for_each_cell([&](const assay_cell& cell, const First& first) {
+      const std::string text = cell.kind < first_typed_kind ? std::string(trim(text_of(cell)))
+                                                            : canonical_text(typed_value(cell));
+      if (contains(null_values, text) && !(masks_keys_ && masker.has_masked_key(text))) {
+        null_count_ += std::exchange(counts_[first.code], 0);
+      } else {
+        firsts_[kept++] = first;
+      }
+    });
+    firsts_.cut_to(kept);
+  }
+
+  void choose_typing(TypingOptions options) {
+    uint64_t filled = 0;
+    bool has_numbers_as_text = false;
+    const auto survey = [&] {
+      ColumnSurvey evidence(options);
+      for_each_cell([&](const assay_cell& cell, const First& first) {
+        evidence.add(cell, counts_[first.code]);
+      });
+      typing_ = evidence.conclude(plan_.name);
+      typing_.keeps_distinct = typing_.keeps_distinct && !respells_;
+      filled = evidence.filled();
+      has_numbers_as_text = evidence.has_numbers_as_text();
+    };
+    survey();
+    if (!options.is_strict || !typing_.may_have_odd) {
+      return;
+    }
+    // Among stored numbers, one that was typed in as text means the same.
+    if (has_numbers_as_text &&
+        (typing_.type == ColumnType::integer || typing_.type == ColumnType::real)) {
+      options.reads_text_as_numbers = true;
+      survey();
+    }
+    const Tally odd = typing_.type == ColumnType::text ? Tally{} : odd_cells();
+    if (!are_rare(odd.count, filled)) {
+      remarks_[Remark::many_odd_cells] = odd;
+      typing_ = {
+          .odd_among = typing_.type, .is_strict = true, .doubts_order = typing_.doubts_order};
+    }
+    typing_.depends_on_strictness = true;
+  }
+
+  // A spreadsheet's errors say nothing against a column's type.
+  Tally odd_cells() const {
+    Tally odd;
+    std::string spelling;
+    for_each_cell([&](const assay_cell& cell, const First& first) {
+      if (cell.kind != ASSAY_CELL_ERROR && is_odd(typing_.read(cell, spelling).remark)) {
+        odd.add(counts_[first.code], table_.place(first.arrival));
+      }
+    });
+    return odd;
   }
 
   ColumnLayout write_entries(BlockWriter* block, bool hides) {
@@ -106,7 +179,13 @@ private:
     for_each_cell([&](const assay_cell& cell, const First& first) {
       auto [value, remark] = typing_.read(cell, spelling);
       if (remark != Remark::none) {
-        note(remark, first, spelling);
+        remarks_[remark].add(counts_[first.code], table_.place(first.arrival));
+      }
+      if (remark == Remark::rounded) {
+        remarks_.add_rounded(spelling);
+      }
+      if (value.is_number()) {
+        extent_.add(value);
       }
       has_only_serials_ =
           has_only_serials_ &&
@@ -123,41 +202,23 @@ private:
     return entries.finish();
   }
 
-  void note(Remark remark, const First& first, const std::string& spelling) {
-    Tally& tally = tallies_[static_cast<size_t>(remark)];
-    if (tally.count == 0) {
-      tally.place = table_.place(first.arrival);
-    }
-    tally.count += counts_[first.code];
-    if (remark == Remark::rounded) {
-      using schema::Decimal;
-      rounded_range_.resize(2, spelling);
-      if (Decimal(spelling) < Decimal(rounded_range_.front())) {
-        rounded_range_.front() = spelling;
-      }
-      if (Decimal(spelling) > Decimal(rounded_range_.back())) {
-        rounded_range_.back() = spelling;
-      }
-    }
-  }
-
   // 1.1 and 1.10 may be two versions. 5 and 5.0 hardly are.
   void note_merged_numbers(uint32_t entry_count) {
     Buffer<uint8_t> is_met(workspace_, entry_count);
-    Tally& tally = tallies_[static_cast<size_t>(Remark::merged)];
+    Tally& tally = remarks_[Remark::merged];
     for_each_cell([&](const assay_cell& cell, const First& first) {
       const auto plain =
           cell.kind == ASSAY_CELL_UNTYPED ? plain_number(text_of(cell)) : std::nullopt;
       if (!plain || is_whole(plain->real())) {
         return;
       }
-      if (std::exchange(is_met[codes_[first.code]], 1) != 0 && tally.count++ == 0) {
-        tally.place = table_.place(first.arrival);
+      if (std::exchange(is_met[codes_[first.code]], 1) != 0) {
+        tally.add(1, table_.place(first.arrival));
       }
     });
   }
 
-  ColumnInfo describe(uint64_t distinct_count) const {
+  ColumnInfo describe(uint64_t distinct_count) {
     ColumnInfo info{.index = index_,
                     .name = plan_.name,
                     .masked = plan_.masked,
@@ -169,30 +230,28 @@ private:
     if (plan_.masked) {
       return info;
     }
-    info.type = typing_.type;
+    info.type = typing_.type == ColumnType::text ? typing_.form : typing_.type;
+    if (info.type == ColumnType::integer && respells_ && extent_.has_only_bits() &&
+        ascii_lower(info.declared_type.value_or("")).starts_with("bool")) {
+      info.type = ColumnType::boolean;
+    }
+    if (info.type == ColumnType::integer || info.type == ColumnType::real) {
+      extent_.describe(info);
+    }
     info.has_masked_keys = masks_keys_;
     info.read_as = typing_.description();
-    info.rounded_range = rounded_range_;
     info.unit = typing_.unit;
     if (typing_.time_form) {
       info.time_form = typing_.time_form->pattern();
       info.has_zone = typing_.time_form->zone != 0;
     }
-    const auto warn = [&](Warning warning, const Tally& tally) {
-      warning.count = tally.count;
-      warning.column = plan_.name;
-      warning.line = tally.place;
-      info.warnings.push_back(std::move(warning));
-    };
-    if (has_only_serials_ && null_count_ < table_.rows()) {
-      warn(typing_.explain(Remark::serial_date),
-           {table_.rows() - null_count_, table_.place(firsts_[0].arrival)});
+    const bool are_serials = has_only_serials_ && null_count_ < table_.rows();
+    if (are_serials) {
+      remarks_[Remark::serial_date].add(table_.rows() - null_count_,
+                                        table_.place(firsts_[0].arrival));
     }
-    for (size_t remark = 0; remark < remark_count; ++remark) {
-      if (tallies_[remark].count > 0) {
-        warn(typing_.explain(static_cast<Remark>(remark)), tallies_[remark]);
-      }
-    }
+    remarks_.describe(typing_, info);
+    info.depends_on_strictness = typing_.depends_on_strictness || are_serials;
     return info;
   }
 
@@ -235,12 +294,13 @@ private:
   Buffer<uint32_t>& codes_ = counts_; // each takes the place of a count that has been used
   bool refuses_;
   bool masks_keys_ = false;
+  bool respells_ = false; // typed cells, so that they are typed afresh
   SerialDates serials_ = SerialDates::likely_under(plan_.name);
   bool has_only_serials_ = serials_.last > 0;
   Typing typing_;
   uint64_t null_count_ = 0;
-  std::array<Tally, remark_count> tallies_{};
-  std::vector<std::string> rounded_range_;
+  Remarks remarks_;
+  Extent extent_;
 };
 
 } // namespace

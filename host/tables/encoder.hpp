@@ -41,6 +41,7 @@ struct EncodingOptions {
   TypingOptions typing{};
   bool masks_keys = false;        // inside JSON cells
   bool is_hidden_already = false; // masked values are, as a database's
+  bool has_loose_types = false;   // see Provider::Traits
 };
 
 // In the result, each line is still a place as the source gave it.

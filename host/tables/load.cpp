@@ -126,7 +126,8 @@ LoadedTable load_table(const JobContext& context, Provider& provider, const Tabl
 
   EncodingOptions options{.typing = TypingOptions::from(provider.reading()),
                           .masks_keys = !context.mask().empty() && !wanted.unmasked,
-                          .is_hidden_already = provider.traits().hides_values};
+                          .is_hidden_already = provider.traits().hides_values,
+                          .has_loose_types = provider.traits().has_loose_types};
   options.typing.delimiter = table.receipt.delimiter.c_str()[0];
   options.typing.as_written = wanted.as_written;
   options.typing.is_strict = wanted.strict;

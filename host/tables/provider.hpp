@@ -43,8 +43,9 @@ constexpr uint64_t rowid_sign_bit = uint64_t{1} << 63U;
 class Provider {
 public:
   struct Traits {
-    bool is_untyped = false;   // a NULL was an empty text in the file
-    bool is_workbook = false;  // its numbers are good to 15 digits
+    bool is_untyped = false;      // a NULL was an empty text in the file
+    bool is_workbook = false;     // its numbers are good to 15 digits
+    bool has_loose_types = false; // its cells are typed values, of any kind in any column
     bool hides_values = false; // unless a scan is `unmasked`, it gives stand-ins for masked values
   };
 

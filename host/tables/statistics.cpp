@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "schema/decimal.hpp"
 #include "tables/distribution.hpp"
+#include "tables/native.hpp"
 
 #include <assay/values/dates.hpp>
 #include <assay/values/numbers.hpp>
@@ -195,6 +196,14 @@ private:
     }
   }
 
+  void widen_clock(const Value& value) {
+    const auto length = [&](const Value& entry) { return native(entry, column_.info()); };
+    if (const auto own = length(value)) {
+      least_ = least_.is_null() || own < length(least_) ? value : least_;
+      greatest_ = own > length(greatest_) ? value : greatest_;
+    }
+  }
+
   // Odd cells take no part.
   void measure(const Value& value, uint32_t count) {
     if (value.is_number() && is_numeric_) {
@@ -206,6 +215,8 @@ private:
         distribution_.add(day->serial(), count);
         widen(value);
       }
+    } else if (column_.type() == ColumnType::time || column_.type() == ColumnType::duration) {
+      widen_clock(value);
     } else if (!is_numeric_ && value.kind == Value::Kind::text) {
       widen(value);
     }

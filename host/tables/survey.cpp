@@ -36,6 +36,7 @@ bool is_most(uint64_t some, uint64_t all) { return some > 0 && some * 2 >= all; 
 void ColumnSurvey::add(const assay_cell& cell, uint64_t count) {
   cells_ += count;
   kinds_ |= 1U << cell.kind;
+  documents_ += cell.kind == ASSAY_CELL_JSON && !options_.as_written ? count : 0;
   if (options_.as_written || cell.kind >= ASSAY_CELL_JSON) {
     return;
   }
@@ -50,6 +51,10 @@ void ColumnSurvey::add(const assay_cell& cell, uint64_t count) {
   if (is_sampled && (loose_moment_in(text) != LooseMoment::none || is_unread_number(text))) {
     ++look_alikes_;
   }
+  // Past the sample, text is not tried for what it has not been so far.
+  if ((is_sampled || clocks_.count() > 0) && clocks_.add(trim(text), count)) {
+    return;
+  }
   if (cell.kind == ASSAY_CELL_ERROR || is_missing_marker(text)) {
     markers_ += count;
   } else if (boolean_of(cell)) {
@@ -57,7 +62,10 @@ void ColumnSurvey::add(const assay_cell& cell, uint64_t count) {
   }
 }
 
-void ColumnSurvey::note_width(size_t width) {
+void ColumnSurvey::note_form(size_t width, size_t decimals) {
+  widest_number_ = std::max(widest_number_, width);
+  least_decimals_ = std::min(least_decimals_, decimals);
+  most_decimals_ = std::max(most_decimals_, decimals);
   widths_differ_ = widths_differ_ || (number_width_ != 0 && number_width_ != width);
   number_width_ = width;
 }
@@ -65,7 +73,7 @@ void ColumnSurvey::note_width(size_t width) {
 bool ColumnSurvey::add_number(const assay_cell& cell, uint64_t count) {
   const std::string_view text = text_of(cell);
   const bool is_stored_number = cell.kind == ASSAY_CELL_NUMBER;
-  const bool stays_text = cell.kind == ASSAY_CELL_TEXT && options_.decimal_mark == 0;
+  const bool stays_text = cell.kind == ASSAY_CELL_TEXT && !options_.reads_text_as_numbers;
   if (const auto plain = plain_number(text);
       plain && !stays_text && (plain->decimals != 3 || is_stored_number)) {
     const uint64_t fractions = plain->decimals > 0 ? count : 0;
@@ -75,7 +83,8 @@ bool ColumnSurvey::add_number(const assay_cell& cell, uint64_t count) {
     with_point_.only_so += is_stored_number ? 0 : fractions;
     with_comma_.all += is_stored_number ? fractions : 0;
     with_comma_.fractions += is_stored_number ? fractions : 0;
-    note_width(text.size());
+    has_other_spelling_ = has_other_spelling_ || (plain->digits == 0 && text[0] == '-');
+    note_form(text.size(), plain->decimals);
     return true;
   }
   if (const auto plain = plain_number(text, ',');
@@ -83,7 +92,8 @@ bool ColumnSurvey::add_number(const assay_cell& cell, uint64_t count) {
     with_comma_.all += count;
     with_comma_.fractions += count;
     with_comma_.only_so += count;
-    note_width(text.size());
+    has_other_spelling_ = true;
+    note_form(text.size(), plain->decimals);
     return true;
   }
   const auto point = read_numeral(text, '.');
@@ -91,7 +101,9 @@ bool ColumnSurvey::add_number(const assay_cell& cell, uint64_t count) {
   if (!point && !comma) {
     return false;
   }
-  note_width(text.size());
+  const std::string& digits = point ? point->digits : comma->digits;
+  note_form(text.size(), digits.size() - std::min(digits.find('.'), digits.size() - 1) - 1);
+  has_other_spelling_ = true;
   if (stays_text) {
     numbers_as_text_ += count;
     widths_differ_ = widths_differ_ || !std::all_of(text.begin(), text.end(), is_digit);
@@ -102,7 +114,9 @@ bool ColumnSurvey::add_number(const assay_cell& cell, uint64_t count) {
     numbers.only_so += fits_other_mark ? 0 : count;
     const bool is_code = !is_stored_number && looks_like_code(text);
     numbers.fractions += numeral.is_integer || is_code ? 0 : count;
-    numbers.identifiers += numeral.is_identifier || is_code ? count : 0;
+    const bool is_padded = numeral.is_identifier && !numeral.is_integer;
+    numbers.padded_fractions += is_padded ? count : 0;
+    numbers.identifiers += (numeral.is_identifier && !is_padded) || is_code ? count : 0;
     numbers.dressed += numeral.is_grouped || !numeral.unit.empty() ? count : 0;
     numbers.addresses += numeral.is_grouped && looks_like_address(text) ? count : 0;
     if (!numeral.unit.empty()) {
@@ -202,7 +216,15 @@ bool ColumnSurvey::conclude_numbers(Typing& typing, uint64_t filled) const {
   choose_mark(typing);
   const Numbers& numbers = typing.decimal_mark == '.' ? with_point_ : with_comma_;
   const uint64_t count = plain_integers_ + numbers.all;
-  const bool are_codes = numbers.identifiers > 0 && numbers.fractions + numbers.dressed == 0;
+  // Amounts that are padded to one width have their cents, and codes such as 007.1 do not.
+  typing.reads_padded_fractions = least_decimals_ == most_decimals_ && most_decimals_ >= 2;
+  const bool has_dotted_codes =
+      numbers.padded_fractions > 0 && !typing.reads_padded_fractions && numbers.dressed == 0;
+  if (has_dotted_codes && is_most(count, filled)) {
+    typing.odd_among = ColumnType::real;
+  }
+  const bool are_codes =
+      has_dotted_codes || (numbers.identifiers > 0 && numbers.fractions + numbers.dressed == 0);
   const bool are_addresses = numbers.addresses > 0 && numbers.addresses == count;
   if (are_codes || are_addresses || !is_most(count, filled)) {
     // Digits of one width sort as text just as they do as numbers.
@@ -219,7 +241,11 @@ bool ColumnSurvey::conclude_numbers(Typing& typing, uint64_t filled) const {
       (commonest->first != "%" || is_most(commonest->second, count))) {
     typing.unit = commonest->first;
   }
-  typing.keeps_distinct = typing.keeps_distinct && numbers.all == 0;
+  typing.keeps_distinct =
+      typing.keeps_distinct && !has_other_spelling_ && least_decimals_ == most_decimals_;
+  typing.may_have_odd = count < filled || numbers.identifiers + numbers.padded_fractions > 0 ||
+                        numbers.units.size() > (typing.unit.empty() ? 0 : 1);
+  typing.depends_on_strictness = typing.type == ColumnType::real && widest_number_ > exact_digits;
   return true;
 }
 
@@ -242,6 +268,7 @@ bool ColumnSurvey::conclude_dates(Typing& typing, uint64_t filled) const {
     return false;
   }
   typing.type = dates_.with_time > 0 ? ColumnType::datetime : ColumnType::date;
+  typing.may_have_odd = dates_.all < filled || typing.doubts_order;
   typing.respells_dates = !dates_.all_iso;
   typing.moves_to_utc = dates_.zones_differ;
   if (dates_.with_time > 0) {
@@ -278,8 +305,30 @@ Habits ColumnSurvey::habits() const {
   return habits;
 }
 
-Typing ColumnSurvey::conclude() const {
-  Typing typing{.reads_text_as_numbers = options_.decimal_mark != 0,
+void ColumnSurvey::conclude_others(Typing& typing, std::string_view column_name) const {
+  if (is_most(booleans_, filled())) {
+    typing.type = ColumnType::boolean;
+    typing.may_have_odd = booleans_ < filled();
+    typing.keeps_distinct = false;
+    return;
+  }
+  if (is_most(documents_, filled())) {
+    typing.form = ColumnType::json;
+  } else if (is_most(clocks_.count(), filled())) {
+    typing.form = clocks_.type(column_name).value_or(ColumnType::text);
+  }
+  typing.depends_on_strictness = typing.form != ColumnType::text;
+  if (typing.is_strict && typing.form != ColumnType::text) {
+    typing.type = typing.form;
+    typing.may_have_odd = typing.form != ColumnType::json;
+    typing.keeps_distinct = typing.keeps_distinct && typing.form == ColumnType::json;
+  }
+}
+
+Typing ColumnSurvey::conclude(std::string_view column_name) const {
+  Typing typing{.is_strict = options_.is_strict,
+                .is_workbook = options_.is_workbook,
+                .reads_text_as_numbers = options_.reads_text_as_numbers,
                 .keeps_distinct = std::has_single_bit(kinds_)};
   const uint64_t filled = cells_ - markers_;
   if (cells_ == 0) {
@@ -287,11 +336,11 @@ Typing ColumnSurvey::conclude() const {
   } else if (kinds_ >= 1U << first_typed_kind) {
     typing.type = type_of_typed_values();
     typing.keeps_distinct = typing.keeps_distinct || (kinds_ & bit_of(Value::Kind::real)) == 0;
-  } else if (!conclude_numbers(typing, filled) && !conclude_dates(typing, filled) &&
-             is_most(booleans_, filled)) {
-    typing.type = ColumnType::boolean;
-    typing.keeps_distinct = false;
+  } else if (!conclude_numbers(typing, filled) && !conclude_dates(typing, filled)) {
+    conclude_others(typing, column_name);
   }
+  const bool has_errors = (kinds_ >> ASSAY_CELL_ERROR & 1U) != 0;
+  typing.depends_on_strictness = typing.depends_on_strictness || typing.may_have_odd || has_errors;
   typing.remarks_look_alikes = typing.type == ColumnType::text && is_most(look_alikes_, sampled_);
   return typing;
 }

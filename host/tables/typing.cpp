@@ -1,16 +1,39 @@
 #include "tables/typing.hpp"
 
+#include "base/json.hpp"
 #include "base/text.hpp"
+#include "tables/native.hpp"
 
-#include <fmt/core.h>
+#include <assay/values/times.hpp>
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 
 namespace assay::tables {
 namespace {
 
 using Result = Typing::Result;
+
+// As a spreadsheet shows it.
+double in_exact_digits(double number) {
+  std::array<char, 32> text{};
+  const char* end = std::to_chars(text.begin(), text.end(), number, std::chars_format::scientific,
+                                  exact_digits - 1)
+                        .ptr;
+  std::from_chars(text.begin(), end, number);
+  return number;
+}
+
+// Whether a real's shortest digits are another amount. Programs print reals to 17 digits or more,
+// but such text has many decimals, and means the real.
+bool needs_decimal(const values::Numeral& numeral) {
+  constexpr int most_decimals = 6;
+  const auto written = Figure::of(Value::decimal(numeral.digits));
+  return numeral.is_rounded_as_real() ||
+         (written && written->exponent < 0 && written->decimals() <= most_decimals &&
+          written->digits != Figure::of(Value::of(numeral.real())).value_or(Figure{}).digits);
+}
 
 std::optional<Result> as_number(const Typing& typing, const assay_cell& cell,
                                 std::string& spelling) {
@@ -27,7 +50,8 @@ std::optional<Result> as_number(const Typing& typing, const assay_cell& cell,
     return Result{as_real ? Value::of(plain->real()) : Value::of(plain->digits)};
   }
   const auto numeral = read_numeral(text, mark);
-  if (!numeral || numeral->is_identifier ||
+  if (!numeral ||
+      (numeral->is_identifier && (numeral->is_integer || !typing.reads_padded_fractions)) ||
       (!numeral->unit.empty() && numeral->unit != typing.unit)) {
     return std::nullopt;
   }
@@ -36,7 +60,19 @@ std::optional<Result> as_number(const Typing& typing, const assay_cell& cell,
   const Value value = integer && (!as_real || *integer < -exact || *integer > exact)
                           ? Value::of(*integer)
                           : Value::of(numeral->real());
-  if (!integer && numeral->is_rounded_as_real()) {
+  if (!integer && typing.is_strict && numeral->digits.size() > exact_digits) {
+    if (typing.is_workbook && is_stored_number) {
+      return Result{Value::of(in_exact_digits(value.real))};
+    }
+    if (needs_decimal(*numeral)) {
+      spelling = numeral->digits;
+      if (spelling.find('e') == spelling.npos && spelling.find('.') != spelling.npos) {
+        spelling.resize(spelling.find_last_not_of('0') + 1);
+        spelling.resize(spelling.size() - (spelling.ends_with('.') ? 1 : 0));
+      }
+      return Result{Value::decimal(spelling), Remark::rounded};
+    }
+  } else if (!integer && numeral->is_rounded_as_real()) {
     spelling = numeral->digits;
     return Result{value, Remark::rounded};
   }
@@ -64,7 +100,7 @@ std::optional<Result> as_date(const Typing& typing, std::string_view text, std::
   auto day = date->day(typing.date_order);
   if (!day && typing.date_order == DateOrder::unknown) {
     if (reads_two_ways(*date)) {
-      return Result{Value::of(text), Remark::doubtful_order};
+      return Result{typing.is_strict ? Value{} : Value::of(text), Remark::doubtful_order};
     }
     day = date->day(DateOrder::dmy) ? date->day(DateOrder::dmy) : date->day(DateOrder::mdy);
   }
@@ -85,6 +121,22 @@ std::optional<Result> as_date(const Typing& typing, std::string_view text, std::
     remark = Remark::moved_to_utc;
   }
   return Result{Value::of(spelling), remark};
+}
+
+std::optional<Result> as_clock(ColumnType type, std::string_view text, std::string& spelling) {
+  const auto time = type == ColumnType::time ? values::read_time_of_day(trim(text))
+                                             : values::read_duration(trim(text));
+  if (!time) {
+    return std::nullopt;
+  }
+  return Result{Value::of(spelling = values::clock_text(time->microseconds))};
+}
+
+Result as_json(const assay_cell& cell, std::string& spelling) {
+  const bool is_json = cell.kind == ASSAY_CELL_JSON || cell.kind == ASSAY_CELL_NUMBER ||
+                       cell.kind == ASSAY_CELL_BOOLEAN;
+  return {
+      Value::of(is_json ? text_of(cell) : std::string_view(spelling = Json(text_of(cell)).dump()))};
 }
 
 Remark remark_on_text(const Typing& typing, const assay_cell& cell) {
@@ -149,11 +201,19 @@ TypingOptions TypingOptions::from(const ReadingOptions& reading) {
   for (const std::string& name : split(reading.text_columns.value_or(""), ',')) {
     text_columns.push_back(folded(trim(name)));
   }
+  std::vector<std::string> null_values;
+  if (reading.null_values) {
+    for (const std::string& value : split(*reading.null_values, ',')) {
+      null_values.emplace_back(trim(value));
+    }
+  }
   return {.decimal_mark = reading.decimal_mark.value_or("")[0],
           .date_order = order == "dmy"   ? DateOrder::dmy
                         : order == "mdy" ? DateOrder::mdy
                         : order == "ymd" ? DateOrder::ymd
                                          : DateOrder::unknown,
+          .reads_text_as_numbers = reading.decimal_mark.has_value(),
+          .null_values = std::move(null_values),
           .text_columns = std::move(text_columns)};
 }
 
@@ -175,6 +235,12 @@ Result Typing::read_with_care(const assay_cell& cell, std::string& spelling) con
   case ColumnType::datetime:
     result = as_date(*this, text, spelling);
     break;
+  case ColumnType::time:
+  case ColumnType::duration:
+    result = as_clock(type, text, spelling);
+    break;
+  case ColumnType::json:
+    return as_json(cell, spelling);
   case ColumnType::boolean:
     if (const auto truth = boolean_of(cell)) {
       result = Result{Value::of(int64_t{*truth ? 1 : 0})};
@@ -189,7 +255,8 @@ Result Typing::read_with_care(const assay_cell& cell, std::string& spelling) con
   if (is_missing_marker(text)) {
     return {{}, Remark::missing_marker};
   }
-  return {Value::of(text), cell.kind == ASSAY_CELL_ERROR ? Remark::error_cell : Remark::odd_cell};
+  return {is_strict ? Value{} : Value::of(text),
+          cell.kind == ASSAY_CELL_ERROR ? Remark::error_cell : Remark::odd_cell};
 }
 
 std::string Typing::description() const {
@@ -203,75 +270,6 @@ std::string Typing::description() const {
                             : date_order == DateOrder::mdy ? "month first"
                                                            : "dates made ISO";
   return moves_to_utc ? order + ", in UTC" : order;
-}
-
-Warning Typing::explain(Remark remark) const {
-  const std::string_view mark = decimal_mark == ',' ? "comma" : "point";
-  switch (remark) {
-  case Remark::serial_date:
-    return {"table.serial-date",
-            "numbers that may be a spreadsheet's serial dates were read as numbers",
-            "if they are, use date('1899-12-30', x || ' days') in SQL, or export them as dates"};
-  case Remark::missing_marker:
-    return {"table.missing-marker", "a marker such as n/a was read as NULL",
-            "sums and means leave it out"};
-  case Remark::error_cell:
-    return {"table.error-cell", "a spreadsheet error was kept as text",
-            "mend the formula; SQL takes it for 0 in avg and for the greatest in max and >, "
-            "so leave it out with typeof(x) <> 'text'"};
-  case Remark::doubtful_mark:
-    return {"table.doubtful-decimal-mark",
-            fmt::format("a number whose mark could be a decimal or a thousands mark was read "
-                        "as having a decimal {}",
-                        mark),
-            "set the decimal_mark option to . or ,"};
-  case Remark::doubtful_order:
-    return {"table.doubtful-date-order",
-            "a date whose day and month could be either way round was kept as written",
-            "set the date_order option to dmy or mdy"};
-  case Remark::short_year:
-    return {"table.short-year", "a year of two digits was put between 1969 and 2068",
-            "export years in full; if the year comes first, set the date_order option to ymd"};
-  case Remark::moved_to_utc:
-    return {"table.time-zones",
-            "the column has several UTC offsets, so a time was converted to UTC",
-            "times compare as instants; days and hours are those of UTC, not local ones"};
-  case Remark::doubtful_zone:
-    return {"table.doubtful-time-zone",
-            "a time with no UTC offset, among times that have one, was not converted",
-            "it may be hours out of order; export every time with its offset"};
-  case Remark::date_as_text:
-    return {"table.date-as-text",
-            "what looks like a date or time was kept as text, so it sorts and compares as text",
-            "export dates as 2026-03-04, times as 09:30 and zones as +01:00"};
-  case Remark::rounded:
-    return {"table.rounded", "a number has more digits than a real can hold, and was rounded",
-            "rely on its first 15 digits only"};
-  case Remark::merged:
-    return {"table.merged-numbers",
-            "numbers that differ only in zeros at their end, as 1.1 and 1.10 do, were read "
-            "as equal",
-            "if they are versions or codes, name the column in the text_columns option"};
-  case Remark::trailing_minus:
-    return {"table.trailing-minus", "a dash after a whole number was read as its minus sign",
-            "if it marks a grade or a range, name the column in the text_columns option"};
-  case Remark::unit:
-    return {"table.unit", fmt::format("a number was read without its {}", unit),
-            "its size is as written, with nothing scaled or converted"};
-  case Remark::number_as_text:
-    return {"table.number-as-text",
-            "a number is in a column of text, so it sorts and compares as text",
-            "CAST it in SQL; where a file stores numbers as text, set the decimal_mark option"};
-  default:
-    return {
-        "table.odd-cell",
-        fmt::format("a cell that is not of the column's type, {}, was kept as text",
-                    type_name(type)),
-        type == ColumnType::date || type == ColumnType::datetime
-            ? "mend the cell; in SQL, leave it out with date(x) IS NOT NULL"
-            : "mend the cell; SQL takes it for 0 or its first digits in sum and avg, and for the "
-              "greatest in max and >, so leave it out with typeof(x) <> 'text'"};
-  }
 }
 
 } // namespace assay::tables

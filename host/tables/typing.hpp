@@ -3,7 +3,7 @@
 
 #include "policy/reading.hpp"
 #include "tables/cell.hpp"
-#include "tables/receipt.hpp"
+#include "tables/clocks.hpp"
 
 #include <assay/values/dates.hpp>
 #include <assay/values/numbers.hpp>
@@ -15,6 +15,7 @@
 namespace assay::tables {
 
 using values::DateOrder;
+using values::exact_digits;
 using values::is_digit;
 using values::is_missing_marker;
 using values::loose_moment_in;
@@ -39,6 +40,8 @@ struct TypingOptions {
   bool as_written = false;
   bool is_strict = false; // see TableRequest
   bool is_workbook = false;
+  bool reads_text_as_numbers = false; // also text that its format marks as text
+  std::vector<std::string> null_values{};
   std::vector<std::string> text_columns{}; // those to leave as written, in folded case
   // Those of the whole table. Asked only about a column whose own cells can be read two ways.
   std::function<Habits()> table_habits = [] { return Habits{}; };
@@ -50,6 +53,7 @@ enum class Remark : uint8_t {
   serial_date,
   missing_marker,
   odd_cell,
+  many_odd_cells,
   error_cell,
   doubtful_mark,
   doubtful_order,
@@ -68,10 +72,17 @@ constexpr size_t remark_count = static_cast<size_t>(Remark::number_as_text) + 1;
 // How one column is read.
 struct Typing {
   ColumnType type = ColumnType::text;
+  // Of a text column: what its cells are, though only a strict load reads them so.
+  ColumnType form = ColumnType::text;
+  // Of a text column: the type that odd cells kept it from.
+  ColumnType odd_among = ColumnType::text;
+  bool is_strict = false;
+  bool is_workbook = false;
   char decimal_mark = '.';
   std::string_view unit{};
   DateOrder date_order = DateOrder::unknown;
-  bool reads_text_as_numbers = false; // also text that its format marks as text
+  bool reads_text_as_numbers = false;  // also text that its format marks as text
+  bool reads_padded_fractions = false; // as 0012.50
   bool respells_dates = false;
   std::optional<TimeForm> time_form{}; // of the values, if they have times
   bool moves_to_utc = false;
@@ -80,6 +91,8 @@ struct Typing {
   bool remarks_numbers = false;     // in a column of text
   bool remarks_look_alikes = false; // there too: times, months, and numbers with a unit
   bool keeps_distinct = false;      // no two cells become the same value
+  bool may_have_odd = false;
+  bool depends_on_strictness = false;
 
   struct Result {
     Value value;
@@ -103,7 +116,6 @@ struct Typing {
   Result read_with_care(const assay_cell& cell, std::string& spelling) const;
   // Such as "decimal comma"; empty if the cells are taken as they stand.
   std::string description() const;
-  Warning explain(Remark remark) const;
 };
 
 // Gathers the evidence for a Typing.
@@ -113,7 +125,10 @@ public:
 
   // A cell that is not NULL, and how many rows have it.
   void add(const assay_cell& cell, uint64_t count);
-  Typing conclude() const;
+  Typing conclude(std::string_view column_name) const;
+  // The cells that are no markers.
+  uint64_t filled() const { return cells_ - markers_; }
+  bool has_numbers_as_text() const { return numbers_as_text_ > 0; }
   Habits habits() const;
 
 private:
@@ -123,7 +138,8 @@ private:
     uint64_t only_so = 0; // no numbers with the other mark
     uint64_t fractions = 0;
     uint64_t identifiers = 0;
-    uint64_t dressed = 0; // with thousands marks, a unit or a minus
+    uint64_t padded_fractions = 0; // such as 007.1
+    uint64_t dressed = 0;          // with thousands marks, a unit or a minus
     uint64_t addresses = 0;
     std::map<std::string_view, uint64_t> units;
   };
@@ -145,10 +161,11 @@ private:
   bool add_number(const assay_cell& cell, uint64_t count);
   bool add_date(std::string_view padded, uint64_t count);
   void add_time(const WrittenDate& date, uint64_t count);
-  void note_width(size_t width);
+  void note_form(size_t width, size_t decimals);
   void choose_mark(Typing& typing) const;
   bool conclude_numbers(Typing& typing, uint64_t filled) const;
   bool conclude_dates(Typing& typing, uint64_t filled) const;
+  void conclude_others(Typing& typing, std::string_view column_name) const;
   ColumnType type_of_typed_values() const;
 
   const TypingOptions& options_;
@@ -164,6 +181,12 @@ private:
   uint32_t look_alikes_ = 0; // among them
   size_t number_width_ = 0;
   bool widths_differ_ = false;
+  size_t widest_number_ = 0;
+  size_t least_decimals_ = SIZE_MAX;
+  size_t most_decimals_ = 0;
+  bool has_other_spelling_ = false; // a number that is not in the one plain form of its value
+  uint64_t documents_ = 0;
+  ClockSurvey clocks_;
   Numbers with_point_;
   Numbers with_comma_;
   Dates dates_;

@@ -155,7 +155,7 @@ BOOST_AUTO_TEST_CASE(dates_are_read_in_other_languages_or_named_as_text) {
          {"1er févr. 2026|3 juil. 2026|3 jui 2026",
           R"(date "2026-02-01"|"2026-07-03"|"3 jui 2026")", "table.odd-cell"},
          {"Wed, 04 Mar 2026 10:00:00 GMT", R"(datetime "2026-03-04 10:00:00Z")"},
-         {"09:30|10:15", R"(text "09:30"|"10:15")"},
+         {"09:30|10:15", R"(time "09:30"|"10:15")"},
          {"12 High St|3 Mill Lane", R"(text "12 High St"|"3 Mill Lane")"},
          {"１２|３", R"(text "１２"|"３")", "table.number-as-text"},
          {"12 kg|3,5 kg", R"(text "12 kg"|"3,5 kg")", "table.number-as-text"}});

@@ -100,7 +100,7 @@ public:
   const std::vector<std::string>& tables() const override { return names_; }
   std::string version() const override { return version_; }
   TableOutline outline(uint32_t table) override { return outlines_.at(table); }
-  Traits traits() const override { return {.hides_values = true}; }
+  Traits traits() const override { return {.has_loose_types = true, .hides_values = true}; }
 
   std::vector<ColumnName> columns(uint32_t table) override {
     const CheckedStatement all = statement("SELECT *", table, Masking::for_counting);
