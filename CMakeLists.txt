@@ -17,6 +17,7 @@ add_link_options(LINKER:--as-needed)
 set(ASSAY_PLUGIN_DIR ${PROJECT_BINARY_DIR}/lib/assay/plugins)
 
 include(cmake/Dependencies.cmake)
+include(cmake/Npm.cmake)
 include(cmake/DuckDb.cmake)
 include(cmake/Sanitizers.cmake)
 include(cmake/PrecompiledHeaders.cmake)

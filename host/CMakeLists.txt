@@ -1,4 +1,6 @@
 assay_require(CLI11 RapidJSON libidn2 libpcre2-8 libseccomp libutf8proc libxxhash tomlplusplus)
+find_library(re2_library re2 REQUIRED)
+include(detect/word_lists.cmake)
 include(schema/meta_schemas.cmake)
 
 # Makes <name>.hpp, which holds the text of `file` as the constant assay::<name>.
@@ -26,6 +28,7 @@ constexpr const char* assay_version = "@PROJECT_VERSION@";
 
 file(GLOB_RECURSE policies CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
   ${PROJECT_SOURCE_DIR}/policies/*)
+list(FILTER policies EXCLUDE REGEX ^policies/words/) # compiled in, and no pack
 foreach(policy IN LISTS policies)
   configure_file(${PROJECT_SOURCE_DIR}/${policy} ${PROJECT_BINARY_DIR}/share/assay/${policy} COPYONLY)
 endforeach()
@@ -50,6 +53,8 @@ target_link_libraries(assay_host
     PkgConfig::libxxhash
     PkgConfig::tomlplusplus
     SQLite::SQLite3
+    compiled_words
+    ${re2_library}
     ${CMAKE_DL_LIBS})
 
 add_executable(assay main.cpp)

@@ -13,7 +13,7 @@ if(ASSAY_SANITIZE STREQUAL "fuzz")
   get_target_property(host_sources assay_host SOURCES)
   get_target_property(host_libraries assay_host LINK_LIBRARIES)
   list(FILTER host_sources INCLUDE REGEX
-    "/host/(base/|loader/|masks/|schema/|os/|conformance/(trial|interfaces|.*_rules)|mcp/(request|id_finder)|workers/message|policy/(mask|policy)\\.)")
+    "/host/(base/|detect/|loader/|masks/|schema/|os/|conformance/(trial|interfaces|.*_rules)|mcp/(request|id_finder)|workers/message|policy/(mask|policy)\\.)")
   list(FILTER host_sources EXCLUDE REGEX
     "/host/(schema/(advice|file_check|inline_jobs|service|store)|os/(forking|process|sandbox|socket|stop_signal|writing))")
   add_executable(fuzzer ${CMAKE_CURRENT_LIST_DIR}/fuzzer.cpp ${host_sources})

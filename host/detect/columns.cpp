@@ -1,0 +1,241 @@
+// A column's kind. Its header and values are heard first; what they leave open is decided with the
+// table's other columns.
+#include "detect/columns.hpp"
+
+#include "detect/evidence.hpp"
+
+#include <fmt/core.h>
+
+#include <numeric>
+
+namespace assay::detect {
+namespace {
+
+constexpr std::array<std::string_view, kind_names.size()> plurals{
+    "email addresses", "phone numbers",  "card numbers",     "bank accounts", "national ids",
+    "IP addresses",    "people's names", "street addresses", "birth dates",   "secrets"};
+
+// Chance can make a few values pass a check, or be names.
+constexpr size_t enough_values = 4;
+
+using Verdict = std::optional<Judgement>;
+
+std::string_view plural_of(Kind kind) { return plurals.at(static_cast<size_t>(kind)); }
+
+// `reason` has a place for the kind.
+Judgement judged(Kind kind, double share, fmt::format_string<std::string_view> reason) {
+  return {kind, std::min(share, 1.0), fmt::format(reason, plural_of(kind)), {}};
+}
+
+// What the columns that are already judged say of the others.
+struct Table {
+  bool has_people = false;
+  std::unordered_set<uint64_t> mailbox_words;
+};
+
+// Shapes that little else has need no header, and overrule one.
+Verdict by_shape(const Evidence& column) {
+  const Header& header = column.header;
+  const Kinds lookalikes = header.lookalikes();
+  Evidence::ByKind found = column.found;
+  found.at(static_cast<size_t>(Kind::card)) =
+      std::max(column.found_as(Kind::card), column.checked_cards);
+  const auto* most = std::ranges::max_element(found);
+  const auto kind = static_cast<Kind>(most - found.begin());
+  if (kind == Kind::card) {
+    const bool is_chance =
+        *most < 0.6 * column.long_numbers ||
+        (column.values < enough_values && (lookalikes.has(kind) || column.found_as(kind) == 0));
+    if (is_chance) {
+      return std::nullopt;
+    }
+  } else if (lookalikes.has(kind) && !(kind == Kind::phone && column.with_plus > 0.5)) {
+    return std::nullopt;
+  }
+  if (kind == Kind::ip && *most < 0.7 * column.dotted_quads) {
+    return std::nullopt;
+  }
+  if (kind == Kind::address && *most >= 0.2 && *most + column.address_shapes >= 0.9 &&
+      !header.is_for_things()) {
+    return judged(kind, std::max(*most, column.address_shapes), "the values look like {}");
+  }
+  if (std::accumulate(found.begin(), found.end(), 0.0) < 0.5 || *most < 0.3) {
+    return std::nullopt;
+  }
+  return header.kinds.has(kind) ? judged(kind, *most, "the name and the values both say {}")
+                                : judged(kind, *most, "the values look like {}");
+}
+
+Verdict by_header(const Evidence& column) {
+  const Header& header = column.header;
+  const auto* most = std::ranges::max_element(column.fitting);
+  const auto kind = static_cast<Kind>(most - column.fitting.begin());
+  if (*most < (header.is_plain ? 0.3 : 0.6) ||
+      (kind == Kind::person_name && column.organisations > 0.8)) {
+    return std::nullopt;
+  }
+  return judged(kind, *most, "the name says {}, and the values fit");
+}
+
+// With no value to judge, what comes later is hidden.
+Verdict by_header_alone(const Evidence& column) {
+  const Header& header = column.header;
+  for (size_t index = 0; index < kind_names.size() && column.values == 0; ++index) {
+    if (const auto kind = static_cast<Kind>(index); header.is_plain && header.kinds.has(kind)) {
+      return judged(kind, 0, "the name says {}");
+    }
+  }
+  return std::nullopt;
+}
+
+Verdict by_check_digits(const Evidence& column) {
+  if (column.values < enough_values || column.checked_ids < 0.9 ||
+      column.header.lookalikes().has(Kind::national_id)) {
+    return std::nullopt;
+  }
+  return judged(Kind::national_id, column.checked_ids, "the values pass the check of {}");
+}
+
+double share_in_mailboxes(const Evidence& column, const Table& table) {
+  const auto is_in_mailbox = [&](const std::vector<uint64_t>& words) {
+    return std::ranges::any_of(words,
+                               [&](uint64_t word) { return table.mailbox_words.contains(word); });
+  };
+  return static_cast<double>(std::ranges::count_if(column.name_candidates, is_in_mailbox)) /
+         static_cast<double>(std::max<size_t>(column.values, 1));
+}
+
+Verdict as_names(const Evidence& column, const Table& table) {
+  const Header& header = column.header;
+  const double known = column.full_names + column.name_words;
+  const double possible = known + column.unknown_words;
+  if (header.has(list::place_field) || column.values == 0) {
+    return std::nullopt;
+  }
+  if (const double share = share_in_mailboxes(column, table);
+      share >= 0.5 && possible >= 0.5 && column.values >= enough_values) {
+    return judged(Kind::person_name, std::max(share, known),
+                  "the values are {} that the table's email addresses hold too");
+  }
+  if (header.is_for_things() || column.places > known) {
+    return std::nullopt;
+  }
+  const bool is_named = header.has(list::name | list::name_part) && !header.has(list::thing);
+  if (header.is_for_people() || (is_named && table.has_people)) {
+    if (known >= 0.25 || (possible >= 0.7 && (column.several_words >= 0.7 || is_named))) {
+      return judged(Kind::person_name, possible, "the name and the values both suggest {}");
+    }
+    return std::nullopt;
+  }
+  const double needed = is_named || table.has_people || header.has(list::person) ? 0.4 : 0.55;
+  const bool has_full_names =
+      column.full_names >= needed && possible >= 0.7 && (column.values > 1 || is_named);
+  const bool has_name_words = known >= needed && possible >= 0.75 &&
+                              column.values >= enough_values &&
+                              (column.labels >= 0.8 || is_named) && column.places < 0.2 &&
+                              (header.is_opaque || is_named || table.has_people ||
+                               header.has(list::person) || known >= 0.8);
+  if (has_full_names || has_name_words) {
+    return judged(Kind::person_name, known, "the values look like {}");
+  }
+  return std::nullopt;
+}
+
+// Over a working life or more, and mostly long ago.
+bool spreads_like_births(const std::vector<unsigned>& years) {
+  return years.size() >= enough_values && years.front() >= 1900 &&
+         years.back() - years.front() >= 15 && years[years.size() / 2] <= 2002;
+}
+
+// Under a header that says nothing, in a table of people.
+Verdict by_neighbours(const Evidence& column, const Table& table) {
+  const Header& header = column.header;
+  if (!table.has_people) {
+    return std::nullopt;
+  }
+  if (header.is_opaque && column.dates >= 0.9 && spreads_like_births(column.years)) {
+    return judged(Kind::birth_date, column.dates,
+                  "the table is about people, and the dates spread as {} do");
+  }
+  const bool may_be_contact =
+      header.is_opaque ||
+      (header.has(list::person) && !header.has(list::identifier | list::code | list::about));
+  const double phones = column.bare_phones + column.found_as(Kind::phone);
+  if (may_be_contact && phones >= 0.9 && column.values >= enough_values) {
+    return judged(Kind::phone, phones, "the table is about people, and the values look like {}");
+  }
+  if (header.is_opaque && column.address_shapes >= 0.8 && column.values >= enough_values &&
+      column.found_as(Kind::address) > 0) {
+    return judged(Kind::address, column.address_shapes,
+                  "the table is about people, and the values look like {}");
+  }
+  return std::nullopt;
+}
+
+Judgement left_open(const Evidence& column, const Table& table) {
+  const Header& header = column.header;
+  Judgement open;
+  Kinds by_name = header.lookalikes();
+  // A note stays a note, whatever it is called.
+  const bool is_prose =
+      column.labels < 0.5 && column.several_words > 0.5 && !header.has(list::name);
+  if (!is_prose || header.has(list::version)) {
+    open.lookalikes = by_name;
+  }
+  if (column.long_numbers >= 0.8 && column.values >= enough_values && column.checked_cards < 0.4) {
+    open.lookalikes.add(Kind::card);
+    open.lookalikes.add(Kind::national_id);
+  }
+  if (column.dotted_quads >= 0.8 && column.values >= enough_values) {
+    open.lookalikes.add(Kind::ip);
+  }
+  // Among many titles or places, a few are named after someone.
+  if (column.labels >= 0.8 && column.values >= 5 * enough_values &&
+      column.full_names < (table.has_people ? 0.05 : 0.3) &&
+      !header.has(list::person | list::free_text)) {
+    open.lookalikes.add(Kind::person_name);
+  }
+  for (size_t index = 0; index < kind_names.size() && open.reason.empty(); ++index) {
+    if (const auto kind = static_cast<Kind>(index); header.kinds.has(kind)) {
+      open.reason = fmt::format("the name suggests {}, but the values do not", plural_of(kind));
+    }
+  }
+  return open;
+}
+
+} // namespace
+
+std::vector<Judgement> judge_columns(const Rules& rules, std::span<const ColumnSample> columns,
+                                     std::string_view table_name) {
+  std::vector<Evidence> evidence;
+  std::vector<Verdict> verdicts;
+  Table table;
+  for (const ColumnSample& sample : columns) {
+    Evidence& column = evidence.emplace_back(gather_evidence(rules, sample, table_name));
+    Verdict& verdict = verdicts.emplace_back();
+    for (const auto judge : {by_shape, by_header, by_header_alone, by_check_digits}) {
+      verdict = verdict ? verdict : judge(column);
+    }
+    table.mailbox_words.merge(column.mailbox_words);
+  }
+  for (const auto judge : {as_names, as_names, by_neighbours}) {
+    table.has_people = std::ranges::any_of(verdicts, [](const Verdict& verdict) {
+      // Firms have addresses and phones too.
+      return verdict && verdict->kind != Kind::address && verdict->kind != Kind::phone &&
+             verdict->kind != Kind::secret && verdict->kind != Kind::ip;
+    });
+    for (size_t index = 0; index < columns.size(); ++index) {
+      verdicts[index] = verdicts[index] ? verdicts[index] : judge(evidence[index], table);
+    }
+  }
+  std::vector<Judgement> judgements;
+  for (size_t index = 0; index < columns.size(); ++index) {
+    const Verdict& verdict = verdicts[index];
+    judgements.push_back(!verdict                          ? left_open(evidence[index], table)
+                         : rules.kinds.has(*verdict->kind) ? *verdict
+                                                           : Judgement{});
+  }
+  return judgements;
+}
+
+} // namespace assay::detect
