@@ -1,11 +1,12 @@
 #include "conformance/interfaces.hpp"
 
 #include "base/digest.hpp"
+#include "loader/library.hpp"
 
 #include <assay/filter.h>
 #include <assay/plugin.hpp>
 #include <assay/repair.h>
-#include <assay/source.h>
+#include <assay/typed_source.h>
 #include <assay/validator.h>
 
 #include <span>
@@ -78,11 +79,17 @@ void exercise_filter(Trial& trial, const void* table) {
 
 } // namespace
 
+const Interface& Interface::revision_in(const Plugin& plugin, const std::string& offering) const {
+  return later != nullptr && find_table(plugin, later->id, offering) != nullptr ? *later : *this;
+}
+
 const std::vector<Interface>& all_interfaces() {
+  static const Interface typed_source{"source", ASSAY_TYPED_SOURCE_ID, sizeof(assay_typed_source),
+                                      exercise_typed_source};
   static const std::vector<Interface> interfaces{
       {"validator", ASSAY_VALIDATOR_ID, sizeof(assay_validator), exercise_validator},
       {"reader", ASSAY_READER_ID, sizeof(assay_reader), exercise_reader},
-      {"source", ASSAY_SOURCE_ID, sizeof(assay_source), exercise_source},
+      {"source", ASSAY_SOURCE_ID, sizeof(assay_source), exercise_source, &typed_source},
       {"database", ASSAY_DATABASE_ID, sizeof(assay_database), exercise_database},
       {"repair", ASSAY_REPAIR_ID, sizeof(assay_repair), exercise_repair},
       {"filter", ASSAY_FILTER_ID, sizeof(assay_filter), exercise_filter}};

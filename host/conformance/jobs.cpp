@@ -30,8 +30,10 @@ Faults check_entry(JobContext& context, const std::string& plugin_name) {
   const std::vector<Subject> subjects = subjects_of(context.catalog(), plugin.name);
   Faults faults;
   for (const Interface& interface : all_interfaces()) {
-    if (find_table(plugin, interface.id, "no such name") != nullptr) {
-      faults.push_back(fmt::format("it answers {} for a name that it does not know", interface.id));
+    const std::string unknown = "no such name";
+    if (const char* id = interface.revision_in(plugin, unknown).id;
+        find_table(plugin, id, unknown) != nullptr) {
+      faults.push_back(fmt::format("it answers {} for a name that it does not know", id));
     }
   }
   for (const Subject& subject : subjects) {
@@ -44,7 +46,8 @@ Faults check_entry(JobContext& context, const std::string& plugin_name) {
       const bool is_promised = std::ranges::any_of(subjects, [&](const Subject& other) {
         return other.offering.name == name && &other.interface == &interface;
       });
-      if (!is_promised && find_table(plugin, interface.id, name) != nullptr) {
+      if (!is_promised &&
+          find_table(plugin, interface.revision_in(plugin, name).id, name) != nullptr) {
         faults.push_back(fmt::format("it has a {} for `{}` that the manifest does not offer",
                                      interface.name, name));
       }
@@ -55,8 +58,9 @@ Faults check_entry(JobContext& context, const std::string& plugin_name) {
 
 Faults run_trial(JobContext& context, const TrialRequest& request) {
   const Plugin& plugin = context.catalog().plugin(request.plugin);
-  const auto [offering, interface] =
+  const auto [offering, first_revision] =
       subjects_of(context.catalog(), plugin.name).at(request.subject);
+  const Interface& interface = first_revision.revision_in(plugin, offering.name);
   const void* table = load_table(plugin, interface.id, offering.name, interface.table_size);
   const std::string& path = request.path;
   const Input input = path.empty() ? Input::from_bytes(request.bytes, "") : context.open(path);

@@ -1,10 +1,5 @@
 #include "workers/source_call.hpp"
 
-#include "loader/library.hpp"
-#include "loader/sinks.hpp"
-
-#include <assay/plugin.hpp>
-
 #include <algorithm>
 #include <atomic>
 #include <span>
@@ -27,6 +22,16 @@ public:
         bytes += cell.size;
       }
     }
+    add(bytes);
+  }
+
+  // A dictionary's text is loaded once, and the source bounds how far its other text unpacks.
+  void count(const TypedBatch& batch) {
+    add(batch.rows * std::max<size_t>(batch.columns.size(), 1) * bytes_per_code);
+  }
+
+private:
+  void add(uint64_t bytes) {
     if ((bytes_ += bytes) > most_bytes_) {
       refuse("{}: its cells, the empty ones too, take over {} times the file's size; query fewer "
              "columns, or have the owner raise limits.max_table_ratio",
@@ -34,9 +39,9 @@ public:
     }
   }
 
-private:
   static constexpr uint64_t always_allowed = uint64_t{2} << 30U;
   static constexpr uint64_t bytes_per_cell = 16;
+  static constexpr uint64_t bytes_per_code = 1;
 
   const std::string& name_;
   uint64_t ratio_;
@@ -71,44 +76,54 @@ private:
 SourceCall::SourceCall(const JobContext& context, const Offering& format, const Input& input,
                        Json reading)
     : context_(context), format_(format), input_(input), reading_(std::move(reading)),
-      source_(load_table<assay_source>(context.catalog(), format, ASSAY_SOURCE_ID)),
-      call_(context, format, input, reading_), handle_(nullptr, source_.close) {
-  require_sound(); // the text may not have decoded
-  void* handle = nullptr;
-  const assay_status status = source_.open(call_.abi(), &handle);
-  handle_.reset(handle);
-  call_.finish(status);
+      call_(context, format, input, reading_), source_(context.catalog(), format, sound_call()) {
   require_sound();
 }
 
-template <typename Ask> std::vector<std::string> SourceCall::names(Ask&& ask) {
-  std::vector<std::string> all;
-  Receiver receiver(call_, [&](assay_text text) { all.emplace_back(sdk::view(text)); });
-  const auto sink = receiver.template sink<assay_text_sink>();
-  call_.finish(ask(&sink));
+// The text may not have decoded.
+PluginCall& SourceCall::sound_call() {
   require_sound();
-  return all;
+  return call_;
 }
 
 std::vector<std::string> SourceCall::tables() {
-  return names([&](const assay_text_sink* sink) { return source_.tables(handle_.get(), sink); });
+  std::vector<std::string> names = source_.tables();
+  require_sound();
+  return names;
 }
 
 std::vector<std::string> SourceCall::columns(uint32_t table) {
-  return names(
-      [&](const assay_text_sink* sink) { return source_.columns(handle_.get(), table, sink); });
+  std::vector<std::string> names = source_.columns(table);
+  require_sound();
+  return names;
+}
+
+const DeclaredTable* SourceCall::declared(uint32_t table) {
+  if (!source_.is_typed()) {
+    return nullptr;
+  }
+  const DeclaredTable& described = source_.describe(table);
+  require_sound();
+  return &described;
 }
 
 void SourceCall::deliver(uint32_t table, const std::vector<uint32_t>& columns,
                          const Listener& accept, bool in_order) {
   ExpansionLimit limit(context_.policy()["limits.max_table_ratio"].count(), input_, !is_text());
-  Receiver receiver(call_, [&](const assay_batch* batch) {
-    limit.count(*batch, columns.size());
-    accept(*batch);
+  source_.scan({table, columns, in_order}, [&](const assay_batch& batch) {
+    limit.count(batch, columns.size());
+    accept(batch);
   });
-  auto sink = receiver.sink<assay_batch_sink>();
-  sink.in_order = in_order ? 1 : 0;
-  call_.finish(source_.scan(handle_.get(), table, columns.data(), columns.size(), &sink));
+}
+
+void SourceCall::scan_typed(const SourceScan& asked, const OpenSource::TypedListener& accept) {
+  ExpansionLimit limit(context_.policy()["limits.max_table_ratio"].count(), input_, false);
+  source_.scan_typed(asked, [&](const TypedBatch& batch) {
+    limit.count(batch);
+    accept(batch);
+  });
+  require_sound();
+  input_.require_unchanged();
 }
 
 void SourceCall::scan(uint32_t table, const std::vector<uint32_t>& columns, const Listener& accept,

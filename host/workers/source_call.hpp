@@ -1,18 +1,15 @@
 // A source plugin at work on one input.
 #pragma once
 
+#include "loader/open_source.hpp"
 #include "workers/job.hpp"
-
-#include <assay/source.h>
-
-#include <functional>
 
 namespace assay {
 
 // What the plugin finds to be damage is thrown as Error, after which the object is of no use.
 class SourceCall {
 public:
-  using Listener = std::function<void(const assay_batch&)>;
+  using Listener = OpenSource::Listener;
 
   // The first three must outlive this.
   SourceCall(const JobContext& context, const Offering& format, const Input& input, Json reading);
@@ -28,6 +25,11 @@ public:
             bool in_order);
   void require_sound();
 
+  // Null unless the source declares its types.
+  const DeclaredTable* declared(uint32_t table);
+  // For a table that is `declared`: its rows as they are, where `scan` spells each value out.
+  void scan_typed(const SourceScan& asked, const OpenSource::TypedListener& accept);
+
   const JobContext& context() const { return context_; }
   const Offering& format() const { return format_; }
   const Input& input() const { return input_; }
@@ -41,15 +43,14 @@ public:
 private:
   void deliver(uint32_t table, const std::vector<uint32_t>& columns, const Listener& accept,
                bool in_order);
-  template <typename Ask> std::vector<std::string> names(Ask&& ask);
+  PluginCall& sound_call();
 
   const JobContext& context_;
   const Offering& format_;
   const Input& input_;
   Json reading_;
-  const assay_source& source_;
   PluginCall call_;
-  std::unique_ptr<void, void (*)(void*)> handle_;
+  OpenSource source_;
 };
 
 } // namespace assay

@@ -63,9 +63,11 @@ Verdict Bench::validate(std::string_view bytes) const {
 }
 
 uint64_t Bench::exercise(std::string_view interface_name, std::string_view bytes) const {
-  const auto& interface = *std::find_if(
+  const auto& first_revision = *std::find_if(
       conformance::all_interfaces().begin(), conformance::all_interfaces().end(),
       [&](const conformance::Interface& other) { return other.name == interface_name; });
+  const auto& interface =
+      first_revision.revision_in(bundled().plugin(format_.plugin), format_.name);
   const Input input = Input::from_bytes(bytes, "input");
   // Padding that could pass for data shows a parser that relies on it.
   constexpr std::string_view paddings = "1\"\n>";

@@ -15,3 +15,7 @@ add_dependencies(sdk.plugins assay lines_plugin sdk_sources)
 target_link_libraries(sdk.plugins PRIVATE PkgConfig::libdeflate PkgConfig::libzip SQLite::SQLite3)
 add_dependencies(sdk.install assay descriptions)
 target_link_libraries(sdk.install PRIVATE PkgConfig::libdeflate)
+
+assay_add_plugin(typed SOURCES ${sdk_tests}/typed_plugin.cpp
+  DIRECTORY ${PROJECT_BINARY_DIR}/tests/typed)
+add_dependencies(sdk.typed_source assay typed_plugin)

@@ -6,6 +6,7 @@
 #include <assay/repair.h>
 #include <assay/schema.h>
 #include <assay/source.h>
+#include <assay/typed_source.h>
 #include <assay/validator.h>
 
 #include <assert.h>
@@ -70,6 +71,46 @@ static_assert(sizeof(assay_source) >= 48 && AT(assay_source, size, 0) &&
                   AT(assay_source, columns, 24) && AT(assay_source, scan, 32) &&
                   AT(assay_source, close, 40),
               "assay_source");
+static_assert(sizeof(struct ArrowSchema) == 72 && AT(struct ArrowSchema, format, 0) &&
+                  AT(struct ArrowSchema, name, 8) && AT(struct ArrowSchema, metadata, 16) &&
+                  AT(struct ArrowSchema, flags, 24) && AT(struct ArrowSchema, n_children, 32) &&
+                  AT(struct ArrowSchema, children, 40) && AT(struct ArrowSchema, dictionary, 48) &&
+                  AT(struct ArrowSchema, release, 56) && AT(struct ArrowSchema, private_data, 64),
+              "ArrowSchema");
+static_assert(sizeof(struct ArrowArray) == 80 && AT(struct ArrowArray, length, 0) &&
+                  AT(struct ArrowArray, null_count, 8) && AT(struct ArrowArray, offset, 16) &&
+                  AT(struct ArrowArray, n_buffers, 24) && AT(struct ArrowArray, n_children, 32) &&
+                  AT(struct ArrowArray, buffers, 40) && AT(struct ArrowArray, children, 48) &&
+                  AT(struct ArrowArray, dictionary, 56) && AT(struct ArrowArray, release, 64) &&
+                  AT(struct ArrowArray, private_data, 72),
+              "ArrowArray");
+static_assert(sizeof(assay_schema_sink) >= 24 && AT(assay_schema_sink, size, 0) &&
+                  AT(assay_schema_sink, state, 8) && AT(assay_schema_sink, accept, 16),
+              "assay_schema_sink");
+static_assert(sizeof(assay_typed_batch) >= 40 && AT(assay_typed_batch, size, 0) &&
+                  AT(assay_typed_batch, part, 8) && AT(assay_typed_batch, first_row, 16) &&
+                  AT(assay_typed_batch, schema, 24) && AT(assay_typed_batch, array, 32),
+              "assay_typed_batch");
+static_assert(sizeof(assay_typed_batch_sink) >= 24 && AT(assay_typed_batch_sink, size, 0) &&
+                  AT(assay_typed_batch_sink, in_order, 4) && AT(assay_typed_batch_sink, state, 8) &&
+                  AT(assay_typed_batch_sink, accept, 16),
+              "assay_typed_batch_sink");
+static_assert(sizeof(assay_hint) == 24 && AT(assay_hint, column, 0) &&
+                  AT(assay_hint, comparison, 4) && AT(assay_hint, value, 8),
+              "assay_hint");
+static_assert(sizeof(assay_scan) >= 40 && AT(assay_scan, size, 0) && AT(assay_scan, table, 4) &&
+                  AT(assay_scan, columns, 8) && AT(assay_scan, column_count, 16) &&
+                  AT(assay_scan, hint_count, 20) && AT(assay_scan, hints, 24) &&
+                  AT(assay_scan, row_limit, 32),
+              "assay_scan");
+static_assert(sizeof(assay_typed_source) >= 48 && AT(assay_typed_source, size, 0) &&
+                  AT(assay_typed_source, open, 8) && AT(assay_typed_source, tables, 16) &&
+                  AT(assay_typed_source, describe, 24) && AT(assay_typed_source, scan, 32) &&
+                  AT(assay_typed_source, close, 40),
+              "assay_typed_source");
+static_assert(ASSAY_HINT_EQUAL == 1 && ASSAY_HINT_AT_LEAST == 2 && ASSAY_HINT_AT_MOST == 3 &&
+                  ASSAY_HINT_IS_NULL == 4 && ASSAY_HINT_NOT_NULL == 5,
+              "hints");
 static_assert(sizeof(assay_database) >= 16 && AT(assay_database, size, 0) &&
                   AT(assay_database, locate, 8),
               "assay_database");

@@ -6,7 +6,7 @@
 // NAME is a plugin setting, or a reading option such as read.delimiter.
 #include "base/error.hpp"
 #include "loader/library.hpp"
-#include "loader/plugin_call.hpp"
+#include "loader/open_source.hpp"
 
 #include <assay/plugin.hpp>
 #include <assay/reader.h>
@@ -147,26 +147,18 @@ struct Rows {
   std::map<uint64_t, std::vector<std::pair<Json, uint64_t>>> parts{};
 };
 
-Json tables(PluginCall& call, const assay_source& source) {
-  void* handle = nullptr;
-  call.finish(source.open(call.abi(), &handle));
-  Json names;
-  const assay_text_sink name_sink = text_sink(names);
-  call.finish(source.tables(handle, &name_sink));
+Json tables(const PluginCall& call, OpenSource source) {
+  const std::vector<std::string> names = source.tables();
   Json tables = Json::array();
-  for (uint32_t index = 0; index < names.items().size(); ++index) {
-    Json table = Json::object(
-        {{"name", names.items()[index]}, {"rows", Json::array()}, {"places", Json::array()}});
-    const assay_text_sink column_sink = text_sink(table.slot("columns"));
-    call.finish(source.columns(handle, index, &column_sink));
+  for (uint32_t index = 0; index < names.size(); ++index) {
+    Json table = Json::object({{"name", names[index]},
+                               {"rows", Json::array()},
+                               {"places", Json::array()},
+                               {"columns", source.columns(index)}});
     std::vector<uint32_t> columns(table["columns"].items().size());
     std::iota(columns.begin(), columns.end(), 0);
     Rows rows{columns.size()};
-    const assay_batch_sink sink{sizeof sink, 0, &rows, [](void* state, const assay_batch* batch) {
-                                  static_cast<Rows*>(state)->add(*batch);
-                                  return ASSAY_OK;
-                                }};
-    call.finish(source.scan(handle, index, columns.data(), columns.size(), &sink));
+    source.scan({index, columns}, [&](const assay_batch& batch) { rows.add(batch); });
     for (auto& part : rows.parts) {
       for (auto& [cells, place] : part.second) {
         table.slot("rows").push(std::move(cells));
@@ -176,7 +168,6 @@ Json tables(PluginCall& call, const assay_source& source) {
     table.set("facts", call.facts());
     tables.push(std::move(table));
   }
-  source.close(handle);
   return Json::object({{"tables", tables}});
 }
 
@@ -218,7 +209,7 @@ Json run(std::string_view mode, PluginCall& call, const Catalog& catalog,
     return read(call, load_table<assay_reader>(catalog, offering, ASSAY_READER_ID), mode != "read");
   }
   if (mode == "source") {
-    return tables(call, load_table<assay_source>(catalog, offering, ASSAY_SOURCE_ID));
+    return tables(call, OpenSource(catalog, offering, call));
   }
   if (mode.starts_with("repair:")) {
     return propose(call, load_table<assay_repair>(catalog, offering, ASSAY_REPAIR_ID));
