@@ -5,7 +5,8 @@ target_include_directories(fuzz_targets
   PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/host)
 target_link_libraries(fuzz_targets PUBLIC xml_core PkgConfig::libzip)
 target_link_libraries(fuzz.replay PRIVATE fuzz_targets)
-set(fuzzed_plugins csv_plugin json_plugin text_plugin xlsx_plugin xml_plugin zip_plugin)
+set(fuzzed_plugins csv_plugin json_plugin parquet_plugin
+  text_plugin xlsx_plugin xml_plugin zip_plugin)
 add_dependencies(fuzz.replay ${fuzzed_plugins})
 
 if(ASSAY_SANITIZE STREQUAL "fuzz")

@@ -11,6 +11,7 @@ void try_json(std::string_view bytes);
 void try_json_repair(std::string_view bytes);
 void try_xml(std::string_view bytes);
 void try_xlsx(std::string_view bytes);
+void try_parquet(std::string_view bytes);
 void try_schema(std::string_view bytes);
 void try_rpc(std::string_view bytes);
 void try_worker(std::string_view bytes);
@@ -21,8 +22,8 @@ struct Target {
 };
 
 inline constexpr std::array targets{
-    Target{"csv", try_csv}, Target{"json", try_json},    Target{"json_repair", try_json_repair},
-    Target{"xml", try_xml}, Target{"xlsx", try_xlsx},    Target{"schema", try_schema},
-    Target{"rpc", try_rpc}, Target{"worker", try_worker}};
+    Target{"csv", try_csv}, Target{"json", try_json},     Target{"json_repair", try_json_repair},
+    Target{"xml", try_xml}, Target{"xlsx", try_xlsx},     Target{"schema", try_schema},
+    Target{"rpc", try_rpc}, Target{"worker", try_worker}, Target{"parquet", try_parquet}};
 
 } // namespace assay::fuzz

@@ -271,6 +271,7 @@ BOOST_AUTO_TEST_CASE(every_bundled_plugin_passes_check) {
       {"gzip", {folder.write("a.gz", gzipped(rows))}},
       {"json", {json, folder.write("a.jsonl", join(records, "\n"))}},
       {"json_schema", {json}},
+      {"parquet", {"tests/formats/pyarrow/orders.parquet", "tests/formats/pyarrow/nested.parquet"}},
       {"python", {folder.write("a.py", "def filter_item(data):\n    return str(len(data))\n")}},
       {"sqlite", {write_database(folder.path("a.sqlite"))}},
       {"text", {folder.write("a.txt", "Grüße\n")}},

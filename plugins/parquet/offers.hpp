@@ -1,0 +1,10 @@
+#pragma once
+
+#include <assay/plugin.hpp>
+
+namespace assay::parquet {
+
+sdk::Offer validator_offer();
+sdk::Offer source_offer();
+
+} // namespace assay::parquet
