@@ -5,12 +5,14 @@
 #include "base/text.hpp"
 
 #include <fcntl.h>
+#include <linux/limits.h>
 #include <sys/file.h>
 #include <sys/random.h>
 #include <sys/stat.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 
@@ -18,6 +20,22 @@ namespace assay::os {
 namespace {
 
 std::string fresh_name() { return fmt::format(".assay-{}.tmp", to_hex(random_bytes(8))); }
+
+// Such as a file manager's tags. One that cannot be copied does not stop the write.
+void copy_user_attributes(const Descriptor& from, const Descriptor& to) {
+  std::string names(XATTR_LIST_MAX, '\0');
+  names.resize(std::max<ssize_t>(flistxattr(from.number(), names.data(), names.size()), 0));
+  std::string value(XATTR_SIZE_MAX, '\0');
+  for (const std::string& name : split(names, '\0')) {
+    if (!name.starts_with("user.")) {
+      continue;
+    }
+    if (const ssize_t size = fgetxattr(from.number(), name.c_str(), value.data(), value.size());
+        size >= 0) {
+      fsetxattr(to.number(), name.c_str(), value.data(), size, 0);
+    }
+  }
+}
 
 } // namespace
 
@@ -72,6 +90,7 @@ void PendingFile::write_contents_of(const Descriptor& source) {
 
 void PendingFile::take_permissions_of(const Descriptor& original) {
   constexpr const char* access_list = "system.posix_acl_access";
+  copy_user_attributes(original, file_);
   struct stat wanted {};
   require(fstat(original.number(), &wanted) == 0);
   if (fchown(file_.number(), wanted.st_uid, wanted.st_gid) != 0) {

@@ -20,7 +20,7 @@ public:
   const Descriptor& descriptor() const { return file_; }
   void write(std::string_view bytes);
   void write_contents_of(const Descriptor& source);
-  // Its owner, group, mode and access list.
+  // Its owner, group, mode, access list and `user.` attributes.
   void take_permissions_of(const Descriptor& original);
   // Waits until the bytes are on the disk.
   void flush();

@@ -148,14 +148,18 @@ PlainScanner choose_plain_scanner(uint64_t max_vector_bits) {
   if (max_vector_bits < 128) {
     return [](const PlainScan& scan) { return PlainRun{0, scan.begin}; };
   }
+  // A virtual machine can offer AVX2 and hide the carry-less multiplication.
+  [[maybe_unused]] const bool has_avx2 =
+      __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
+      __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("pclmul");
 #if HWY_TARGETS & HWY_AVX3
-  if (max_vector_bits >= 512 && __builtin_cpu_supports("avx512bw") &&
+  if (max_vector_bits >= 512 && has_avx2 && __builtin_cpu_supports("avx512bw") &&
       __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq")) {
     return N_AVX3::scan_plain;
   }
 #endif
 #if HWY_TARGETS & HWY_AVX2
-  if (max_vector_bits >= 256 && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2")) {
+  if (max_vector_bits >= 256 && has_avx2) {
     return N_AVX2::scan_plain;
   }
 #endif

@@ -24,6 +24,13 @@ constexpr uint64_t has_comment = 16;
 constexpr uint64_t reserved_flags = 0xE0;
 constexpr std::string_view restore_help = "download the file again, or restore it from a backup";
 
+// bgzip writes many small members, each with the extra field `BC`, and then an empty one.
+bool is_bgzf_block(std::string_view member) {
+  constexpr size_t first_field = fixed_header_size + 2;
+  return member.size() > first_field && (little_endian(member, 3, 1) & has_extra) != 0 &&
+         member.substr(first_field).starts_with("BC\2");
+}
+
 class Checker {
 public:
   explicit Checker(const sdk::Call& call) : call_(call) {}
@@ -39,11 +46,19 @@ public:
                    .help = "if a browser unpacked it while downloading, drop the extension"});
       return;
     }
+    bool awaits_end_block = false;
     while (at_member()) {
       ++members_;
+      const bool is_block = is_bgzf_block(rest_);
+      const uint64_t expanded_before = expanded_;
       if (!skip_header() || !check_data()) {
         return;
       }
+      awaits_end_block = is_block && expanded_ > expanded_before;
+    }
+    if (awaits_end_block) {
+      fault("gzip.truncated", "the file lacks the empty block with which bgzip ends one");
+      return;
     }
     check_tail();
     call_.fact("members", members_);

@@ -34,6 +34,12 @@ public:
     report_each(ASSAY_SEVERITY_WARNING, missing_keys_,
                 {"yaml.missing-key", "the entry after this point has no key before its colon",
                  "YAML 1.2 allows this, but many programs refuse it: add the key"});
+    if (!fault_ && first_tag_) {
+      call_.warning({"yaml.template",
+                     "this looks like a template tag, and YAML reads it as a mapping in a mapping",
+                     "render the template and check the result, or put the tag in quotes",
+                     *first_tag_});
+    }
     if (fault_) {
       call_.report(fault_->severity, fault_->finding);
     } else {
@@ -74,6 +80,10 @@ private:
   }
 
   void add_key(Collection& mapping, const Event& key) {
+    if (key.type == Type::mapping && !first_tag_ && key.begin > 0 &&
+        call_.bytes().substr(key.begin - 1).starts_with("{{")) {
+      first_tag_ = key.begin - 1;
+    }
     if (key.type == Type::scalar && key.begin == key.end) {
       missing_keys_.push_back(key.begin);
     } else if (key.is_merge_key()) {
@@ -112,6 +122,7 @@ private:
   std::vector<uint64_t> repeats_;
   std::vector<uint64_t> repeated_merges_;
   std::vector<uint64_t> missing_keys_;
+  std::optional<uint64_t> first_tag_;
   std::string scratch_;
   uint64_t documents_ = 0;
   std::optional<Fault> fault_;

@@ -185,6 +185,7 @@ BOOST_AUTO_TEST_CASE(a_large_archive_names_its_one_bad_member) {
 
 BOOST_AUTO_TEST_CASE(gzip_verdicts) {
   const std::string plain = gzip_of(noise(3000));
+  const std::string block = "\x1F\x8B\x08\4\0\0\0\0\0\xFF\6\0BC\2\0\x1B\0"s;
   const std::string header = "\x1F\x8B\x08\x1E\0\0\0\0\0\3\2\0xyname\0note\0"s;
   expect_verdicts(
       "a.gz",
@@ -195,6 +196,8 @@ BOOST_AUTO_TEST_CASE(gzip_verdicts) {
           {"header checksum", gzip_of("a", 6, header + "??"), "error gzip.header"},
           {"padding", plain + "\0\0\0"s, "warning gzip.padding"},
           {"second member's start lost", plain + plain.substr(1), "error gzip.trailing-bytes"},
+          {"bgzip", gzip_of("a", 6, block) + gzip_of("", 6, block), ""},
+          {"bgzip, cut between blocks", gzip_of("a", 6, block), "error gzip.truncated"},
           {"second member cut", plain + plain.substr(0, 50), "error gzip.truncated"},
           {"CRC", overwritten(plain, plain.size() - 8, "??"), "error gzip.crc"},
           {"length", overwritten(plain, plain.size() - 1, "?"), "error gzip.size"},

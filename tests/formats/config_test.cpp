@@ -68,6 +68,7 @@ BOOST_AUTO_TEST_CASE(yaml_verdicts) {
           {"variable first", "{{ $x := 1 }}\na: 1\n", "unchecked yaml.template"},
           {"comment first", "{{/*\nwhat: this\nis\nfor\n*/}}\na: 1\n", "unchecked yaml.template"},
           {"with", "a:\n  {{ with .b }}\n  b: 1\n  {{ end }}\n", "unchecked yaml.template"},
+          {"tag that parses", "a: {{ .Values.a }}\nb: {{ b }}\n", "warning yaml.template"},
           {"Jinja comment", "{# a #}\na: 1\nb: 2\n", "unchecked yaml.template"},
           {"tags in text", "a: '{{ .b }}'\nc: |\n  {{ end }}\nd: 1\n e: 2\n",
            "error yaml.indentation"},

@@ -80,6 +80,27 @@ void copy_files(const Folder& from, const Folder& to, const Arguments& names) {
 
 } // namespace
 
+BOOST_AUTO_TEST_CASE(a_database_from_a_newer_sqlite_is_not_called_damaged) {
+  const auto newer = [](const std::string& change) {
+    // The header names version 3.999.0.
+    return overwritten(with_schema("UPDATE sqlite_schema SET " + change), 96,
+                       std::string("\0\x3D\x05\x18", 4));
+  };
+  for (const char* column : {"v DEFAULT 1__000", "v) UNHEARD, (w"}) {
+    const std::string bytes = newer(fmt::format("sql = 'CREATE TABLE t(id, {})'", column));
+    for (const char* mode : {"validate", "database"}) {
+      const Json result = probe_bytes(mode, "a.db", bytes);
+      BOOST_TEST(summary(result) == "unchecked sqlite.unsupported", column << ": " << result);
+      BOOST_TEST(mentions(result.dump(), "3.999.0"));
+    }
+  }
+  for (const char* damage : {"rootpage = 999999", "sql = 'CREATE TABLE t(id, '",
+                             "sql = 'CREATE TABLE t(id, ' || char(1) || ')'"}) {
+    BOOST_TEST(summary(probe_bytes("validate", "a.db", newer(damage))) == "error sqlite.schema",
+               damage);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(verdicts) {
   const std::string sound = database_of(filled);
   std::string ciphertext(2 * page, '\0');

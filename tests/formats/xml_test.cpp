@@ -271,6 +271,15 @@ BOOST_FIXTURE_TEST_CASE(numbers_dates_and_durations_keep_the_rules_of_their_type
   }
 }
 
+BOOST_FIXTURE_TEST_CASE(text_in_another_file_never_passes_an_xsd, Contract) {
+  for (const char* doctype : {"<!DOCTYPE orders [<!ENTITY more SYSTEM 'more.xml'>]>",
+                              "<!DOCTYPE orders SYSTEM 'a.dtd'>"}) {
+    BOOST_TEST(summary(check(fmt::format("{}<orders>{}</orders>", doctype, order))) == "");
+    BOOST_TEST(summary(check(fmt::format("{}<orders>{}&more;</orders>", doctype, order))) ==
+               "unchecked xml.unreadable");
+  }
+}
+
 BOOST_FIXTURE_TEST_CASE(an_unusable_xsd_is_a_failure_that_points_into_it, Contract) {
   const std::pair<std::string, std::string> cases[] = {
       {schema("<xs:element name='a'>"), "bad.xsd:2:"},

@@ -1,7 +1,10 @@
 // Assay among other kernels, mounts, shells and clients.
 #include "filters/server.hpp"
 #include "host/helpers.hpp"
+#include "os/sanitizer.hpp"
+#include "os/writing.hpp"
 
+#include <sys/xattr.h>
 #include <unistd.h>
 
 using namespace assay;
@@ -34,6 +37,45 @@ BOOST_AUTO_TEST_CASE(reading_writing_and_filters_work_where_a_call_is_missing) {
     BOOST_TEST(filter.out.starts_with("3"), trait << ": " << filter.err);
     BOOST_TEST(folder.list() == (Arguments{"a.json", "a.json.datadoctor.bak", "sum.py"}));
   }
+}
+
+// A sanitizer's memory is too much for the emulator.
+BOOST_AUTO_TEST_CASE(csv_is_read_on_processors_that_lack_some_instructions,
+                     *boost::unit_test::enable_if<!os::is_sanitized>()) {
+  const Folder folder;
+  std::string rows;
+  for (int row = 0; row < 1000; ++row) {
+    rows += "1,\"a, b\"\n";
+  }
+  const std::string path = folder.write("a.csv", "id,name\n" + rows);
+  for (const char* processor : {"max,-pclmulqdq", "qemu64"}) {
+    const Outcome outcome =
+        run({"qemu-x86_64", "-cpu", processor, built("bin/plugin_probe"), "validate", path});
+    BOOST_TEST_REQUIRE(outcome.status == 0, processor << ": " << outcome.err);
+    BOOST_TEST(outcome.json() == probe({"validate", path}));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(progress_has_no_total_unless_that_is_known) {
+  const Folder folder;
+  folder.write("a.csv", "a,b\n1,x\n");
+  const Folder state;
+  os::make_folders(state.path("log.running"));
+  Session session({"--root", folder.path()}, {"DATABRIDGE_AUDIT_LOG=" + state.path("log")});
+  session.await(session.send("ping"));
+  int64_t id = 0;
+  {
+    // The call waits for the log, until a report is due.
+    const os::Descriptor turn = os::open_directory(state.path("log.running"));
+    os::lock_file(turn);
+    id = session.send("tools/call", Json::parse(R"({"name": "profile_dataset",
+        "arguments": {"path": "a.csv"}, "_meta": {"progressToken": 1}})"));
+    usleep(500'000);
+  }
+  const Json report = session.receive()["params"];
+  BOOST_TEST(report["progress"].count() > 0U, report);
+  BOOST_TEST(!report.has("total"));
+  BOOST_TEST(!session.await(id)["result"].has("isError"));
 }
 
 BOOST_AUTO_TEST_CASE(a_change_is_seen_through_a_cache_of_attributes) {
@@ -89,6 +131,14 @@ BOOST_AUTO_TEST_CASE(an_unusable_state_folder_stops_a_repair_before_its_backup) 
   CHECK_MENTIONS(outcome.err, "XDG_STATE_HOME");
   BOOST_TEST(folder.list() == (Arguments{"a.json", "file"}));
   BOOST_TEST(read_file(path) == "[1,]");
+}
+
+BOOST_AUTO_TEST_CASE(a_repair_keeps_a_file_s_tags) {
+  const Folder folder;
+  const std::string path = folder.write("a.json", "[1,]");
+  const bool has_attributes = setxattr(path.c_str(), "user.xdg.tags", "red", 3, 0) == 0;
+  BOOST_TEST(test::assay({"repair", path, "--write"}).status == 0);
+  BOOST_TEST(getxattr(path.c_str(), "user.xdg.tags", nullptr, 0) == (has_attributes ? 3 : -1));
 }
 
 BOOST_AUTO_TEST_CASE(a_name_that_looks_like_the_one_asked_for_is_offered) {

@@ -146,6 +146,7 @@ private:
   InputSource* resolveEntity(XMLResourceIdentifier* wanted) override {
     const auto kind = wanted->getResourceIdentifierType();
     if (loaded_ || kind == XMLResourceIdentifier::ExternalEntity) {
+      doubt_entity();
       return source_of("", "external").release();
     }
     std::string location = unescaped(to_utf8(wanted->getSystemId()));
@@ -190,7 +191,9 @@ private:
     } else if (code == XMLValid::NoCharDataInCM && !open_.empty()) {
       // The next tag may well be a child's.
       add(violation_of({false, code, {}}, subject_of(open_.back())), open_.back());
-    } else if (code != XMLValid::VC_EntityNotFound) {
+    } else if (code == XMLValid::VC_EntityNotFound) {
+      doubt_entity();
+    } else {
       pending_.push_back({code == XMLValid::DatatypeError, code, to_utf8(text)});
     }
   }
@@ -236,6 +239,17 @@ private:
            .message = "this build of Xerces-C counts characters such as emoji twice",
            .help = "check the lengths of such values by hand"},
           element);
+    }
+  }
+
+  // Outside the root, an entity holds declarations and no data.
+  void doubt_entity() {
+    if (!open_.empty()) {
+      add({.severity = ASSAY_SEVERITY_UNCHECKED,
+           .code = "xml.unreadable",
+           .message = "an entity's text is in another file, and so was not checked against the XSD",
+           .help = "write that text into the document, as xmllint --noent --loaddtd does"},
+          open_.back());
     }
   }
 
