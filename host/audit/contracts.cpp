@@ -8,7 +8,6 @@
 #include "contracts/report.hpp"
 #include "contracts/rules.hpp"
 #include "contracts/sql_check.hpp"
-#include "contracts/table_file.hpp"
 #include "os/parallel.hpp"
 #include "policy/reading.hpp"
 #include "workers/host.hpp"
@@ -131,12 +130,10 @@ private:
       contracts::set_severities(report, rules_, nullptr);
       record(report, **required);
     } else if (file_.verdict == Verdict::valid && lacks_rows()) {
-      Json report = report_of(findings_as_json({{.severity = Severity::warning,
-                                                 .code = "contract.no-rows",
-                                                 .message = "the file is required, and has no rows",
-                                                 .help = "check that the export finished"}}));
+      Json report = report_of(findings_as_json({contracts::no_rows()}));
       report.slot("facts").set("kind", "Required");
       contracts::set_severities(report, rules_, nullptr);
+      drop_repeats(report);
       record(report, **required);
     }
   }
@@ -144,7 +141,7 @@ private:
   bool lacks_rows() {
     // A larger file holds more than a header.
     constexpr uint64_t largest_without_rows = uint64_t{256} << 10U;
-    if (file_.size > largest_without_rows || !contracts::TableFile::holds_tables(format_)) {
+    if (file_.size > largest_without_rows || format_ == nullptr || !format_->offers("source")) {
       return false;
     }
     try {

@@ -133,11 +133,13 @@ Scan scan_files(Host& host, Control& control, Walk walk, const InspectOptions& o
     const bool saw_all =
         std::ranges::all_of(scan.coverage.truncation_reasons,
                             [](const std::string& reason) { return reason.ends_with("_bytes"); });
-    scan.findings =
-        contracts::Rules(host.policy())
-            .unmatched(
-                scan.files.size(),
-                [&](size_t index) -> std::string_view { return scan.files[index].path; }, saw_all);
+    const contracts::Rules rules(host.policy());
+    scan.findings = rules.unmatched(
+        scan.files.size(), [&](size_t index) -> std::string_view { return scan.files[index].path; },
+        saw_all);
+    for (Json& finding : rules.unopened(scan.coverage.irregular_paths)) {
+      scan.findings.push(std::move(finding));
+    }
   }
   if (!inspect_files(host, control, scan.files, options)) {
     scan.coverage.truncate("deadline");

@@ -75,6 +75,7 @@ private:
         folder.folders.push_back({std::move(path), folder.depth + 1});
       } else if (kind != os::FileKind::regular) {
         ++(kind == os::FileKind::link ? left_out.links : left_out.special);
+        left_out.irregular_paths.push_back(std::move(path));
       } else if (folder.files.size() <= max_files_) {
         // A file that cannot be measured stays in the list, so that opening it reports why.
         folder.files.push_back(
@@ -168,6 +169,8 @@ void Coverage::add(const Coverage& other) {
   links += other.links;
   special += other.special;
   withheld += other.withheld;
+  irregular_paths.insert(irregular_paths.end(), other.irregular_paths.begin(),
+                         other.irregular_paths.end());
   problems.insert(problems.end(), other.problems.begin(), other.problems.end());
   for (const std::string& reason : other.truncation_reasons) {
     truncate(reason);

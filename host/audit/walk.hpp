@@ -22,6 +22,7 @@ struct Coverage {
   uint64_t withheld = 0; // by the policy
   std::vector<Problem> problems;
   std::vector<std::string> truncation_reasons; // sorted
+  std::vector<std::string> irregular_paths{};  // of the links and special files
 
   void truncate(const std::string& reason);
   void add(const Coverage& other);

@@ -55,9 +55,11 @@ report::Entry rule_entry(Json finding) {
   if (const uint64_t line = std::strtoull(&rule[colon + 1], nullptr, 10); line > 0) {
     finding.set("line", line);
   }
-  const bool is_error = finding["severity"].text() == "error";
+  const std::string severity = finding["severity"].text();
   return {.path = from_here(rule.substr(0, colon)),
-          .outcome = is_error ? Outcome::failed : Outcome::warned,
+          .outcome = severity == "error"       ? Outcome::failed
+                     : severity == "unchecked" ? Outcome::unjudged
+                                               : Outcome::warned,
           .status = "rule",
           .findings = {std::move(finding)}};
 }

@@ -160,7 +160,10 @@ Exit exit_for(const Scan& scan) {
         return file.contract == Contract::unchecked ||
                (file.verdict != Verdict::valid && file.needs_attention());
       });
-  const bool is_whole = scan.coverage.truncation_reasons.empty() && !left_unjudged;
+  const bool left_rule = std::ranges::any_of(scan.findings.items(), [](const Json& finding) {
+    return finding["severity"].text() == "unchecked";
+  });
+  const bool is_whole = scan.coverage.truncation_reasons.empty() && !left_unjudged && !left_rule;
   return is_whole && scan.count(Verdict::valid) > 0 ? Exit::clean : Exit::incomplete;
 }
 

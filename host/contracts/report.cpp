@@ -114,6 +114,13 @@ Finding finding_of_warning(const Json& warning) {
           .count = count_of(warning)};
 }
 
+Finding no_rows() {
+  return {.severity = Severity::warning,
+          .code = "contract.no-rows",
+          .message = "the table has no rows",
+          .help = "check that the export finished"};
+}
+
 Json::Object levels_of(const Json& rule) {
   Json::Object levels;
   add_levels("", rule["severity"], levels);

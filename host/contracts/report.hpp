@@ -18,6 +18,9 @@ void merge_into(Json& report, const Json& other);
 // A warning of a table's receipt.
 Finding finding_of_warning(const Json& warning);
 
+// The warning for a table that passes only because it is empty.
+Finding no_rows();
+
 // A rule's `severity` as pairs of a code and a level, however its keys are quoted.
 Json::Object levels_of(const Json& rule);
 

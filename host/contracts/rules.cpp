@@ -86,6 +86,25 @@ Json Rules::unmatched(size_t count, const std::function<std::string_view(size_t)
   return findings;
 }
 
+Json::Array Rules::unopened(const std::vector<std::string>& paths) const {
+  Json::Array findings;
+  for (const auto& [pattern, rule] : rules_) {
+    Finding finding{.severity = Severity::unchecked,
+                    .code = "contract.not-applied",
+                    .help = "name it to `assay check`, or exclude it from the root",
+                    .count = 0};
+    for (const std::string& path : paths) {
+      if (binds(*rule) && pattern.matches(path) && finding.count++ == 0) {
+        finding.message = fmt::format("{} is a link or a special file, and was not opened", path);
+      }
+    }
+    if (finding.count > 0) {
+      findings.emplace_back(finding.to_json()).set("rule", (*rule)["origin"]);
+    }
+  }
+  return findings;
+}
+
 void Rules::require_sense(const Catalog& catalog) const {
   for (const auto& [pattern, rule] : rules_) {
     try {

@@ -22,6 +22,9 @@ public:
   Json unmatched(size_t count, const std::function<std::string_view(size_t)>& path,
                  bool are_all) const;
 
+  // A finding for each rule whose contract is for some of these paths, which a scan does not open.
+  Json::Array unopened(const std::vector<std::string>& paths) const;
+
   // Throws Error, with the policy's line, for a rule that makes no sense whatever the files hold.
   void require_sense(const Catalog& catalog) const;
 

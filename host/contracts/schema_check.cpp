@@ -203,6 +203,9 @@ Json check_schema(const JobContext& context, const Input& input, const Binding& 
           .severity = Severity::warning, .code = "schema.no-effect", .message = warning};
       merge_into(report, report_of(Json::array({finding.to_json()})));
     }
+    if (report["facts"]["rows"] == Json(0)) {
+      merge_into(report, report_of(Json::array({no_rows().to_json()})));
+    }
     set_severities(report, Rules(context.policy()).for_file(binding.path), nullptr);
     report.slot("facts").set("kind", "Table Schema");
   } else if (binding.is_sound) {

@@ -2,6 +2,10 @@
 #include "contracts/drop.hpp"
 #include "formats/xlsx_support.hpp"
 
+#include <unistd.h>
+
+#include <algorithm>
+
 using namespace assay;
 using namespace assay::test;
 
@@ -160,6 +164,19 @@ BOOST_AUTO_TEST_CASE(a_required_file_is_judged_and_has_rows) {
   expect(scanned("a.json", "[]"), 0, "has no rows");
   BOOST_TEST(!mentions(scanned("a.csv", "id,land\n1,US\n").out, "no rows"));
   BOOST_TEST(!mentions(scanned("a.json", R"({"debug": true})").out, "no rows"));
+}
+
+BOOST_AUTO_TEST_CASE(an_empty_table_does_not_pass_in_silence) {
+  BOOST_TEST(found("id,land\n", required_pair) == "contract.no-rows");
+}
+
+BOOST_AUTO_TEST_CASE(a_link_under_a_contract_is_not_passed_over) {
+  folder.write("pack/table.json", required_pair);
+  folder.write("drop/a.csv", "id,land\n1,US\n");
+  const std::string target = folder.write("bad.csv", "id,land\n1,FR\n");
+  BOOST_TEST_REQUIRE(symlink(target.c_str(), folder.path("drop/b.csv").c_str()) == 0);
+  expect(under("schema = 'table.json'", {"scan", "drop"}), 3, "b.csv is a link");
+  expect(run({"scan", "drop"}), 0);
 }
 
 BOOST_AUTO_TEST_CASE(a_severity_reaches_the_warnings_of_a_table_reader) {
