@@ -7,6 +7,4 @@ assay_take_from_npm(@duckdb/node-bindings-linux-x64@1.5.6-r.1
 assay_take_from_npm(duckdb@1.4.4
   5bb967dcbcd517670ba5f169f238fb9d6787e53752c60ebe24386169d76941ed
   src/duckdb/src/include/duckdb.h ${PROJECT_BINARY_DIR}/duckdb/duckdb.h)
-
-add_library(duckdb_header INTERFACE)
-target_include_directories(duckdb_header SYSTEM INTERFACE ${PROJECT_BINARY_DIR}/duckdb)
+set(ASSAY_DUCKDB_INCLUDE_DIR ${PROJECT_BINARY_DIR}/duckdb)

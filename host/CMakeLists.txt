@@ -57,6 +57,9 @@ target_link_libraries(assay_host
     ${re2_library}
     ${CMAKE_DL_LIBS})
 
+list(FILTER sources INCLUDE REGEX "/sql/duckdb/")
+set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS "-isystem;${ASSAY_DUCKDB_INCLUDE_DIR}")
+
 add_executable(assay main.cpp)
 target_link_libraries(assay PRIVATE assay_host)
 set_target_properties(assay PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

@@ -24,8 +24,7 @@ std::string cell_text(const Value& value) {
     return std::to_string(value.integer);
   case Value::Kind::real:
     return std::isfinite(value.real) ? Json(value.real).text()
-           : value.real > 0          ? "Infinity"
-                                     : "-Infinity";
+                                     : sql::cell_json(value, {})["real"].text();
   case Value::Kind::blob:
     return fmt::format("x'{}'", to_hex(value.text));
   default:
@@ -102,21 +101,21 @@ public:
       begin(answer.columns, row);
     }
     if (format_ == "csv") {
-      write_csv(row);
+      write_csv(with_booleans_spelled(answer, row));
     } else if (format_ == "text") {
-      add_to_grid(row);
+      add_to_grid(with_booleans_spelled(answer, row));
       if ((answer.row_count + 1) % rows_aligned_at_once == 0) {
         std::exchange(grid_, {}).write(terminal_);
       }
     } else if (format_ == "json") {
       Json cells = Json::array();
       for (const Value& value : row) {
-        cells.push(sql::cell_json(value));
+        cells.push(sql::cell_json(value, answer.types[cells.items().size()]));
       }
       terminal_.write((answer.row_count == 0 ? "\n    " : ",\n    ") + cells.dump());
     } else {
       for (size_t index = 0; index < row.size(); ++index) {
-        record_.members()[index].value = sql::cell_json(row[index]);
+        record_.members()[index].value = sql::cell_json(row[index], answer.types[index]);
       }
       terminal_.write(record_.dump() + '\n');
     }
@@ -133,6 +132,16 @@ public:
   }
 
 private:
+  sql::Row with_booleans_spelled(const sql::Answer& answer, sql::Row row) {
+    spelled_.assign(row.begin(), row.end());
+    for (size_t index = 0; index < row.size(); ++index) {
+      if (answer.types[index].type == tables::ColumnType::boolean && !row[index].is_null()) {
+        spelled_[index] = Value::of(std::string_view(row[index].integer != 0 ? "true" : "false"));
+      }
+    }
+    return spelled_;
+  }
+
   void begin(const std::vector<std::string>& columns, sql::Row first) {
     std::vector<Value> names;
     std::vector<Grid::Cell> heading;
@@ -180,6 +189,7 @@ private:
   Grid grid_;
   Json record_ = Json::object();
   std::string line_;
+  std::vector<Value> spelled_;
 };
 
 Exit query(Invocation& invocation) {
@@ -188,7 +198,7 @@ Exit query(Invocation& invocation) {
     paths.push_back(invocation.resolve(typed, Access::tables));
   }
   sql::Query query{invocation["sql"].text(), sources_of_files(invocation.host, paths),
-                   reading_arguments(invocation.values)};
+                   reading_arguments(invocation.values), invocation["dialect"].text()};
   if (!invocation["max_rows"].is_null()) {
     query.max_rows = invocation["max_rows"].count();
   }
@@ -199,7 +209,7 @@ Exit query(Invocation& invocation) {
   writer.finish(answer);
 
   Terminal& terminal = invocation.terminal;
-  for (const std::string& line : tables::warning_lines(answer.reading)) {
+  for (const std::string& line : tables::warning_lines(sql::reading_json(answer))) {
     terminal.complain("warning: " + line);
   }
   if (const Json facts = sql::answer_json(invocation.host, answer); facts.has("token_note")) {
@@ -220,7 +230,7 @@ void add_query_commands(std::vector<Command>& commands) {
        .examples = "  assay query 'SELECT country, count(*) FROM orders GROUP BY 1' orders.csv\n"
                    "  assay query 'SELECT * FROM orders JOIN products USING (sku)' orders.csv "
                    "shop.db --format csv",
-       .operands = {{{.name = "sql", .description = "One SQLite statement", .required = true}},
+       .operands = {{{.name = "sql", .description = "One statement that reads", .required = true}},
                     {{.name = "files",
                       .type = Field::Type::strings,
                       .description = "Files, or - for standard input (the table `stdin`)",
@@ -229,7 +239,8 @@ void add_query_commands(std::vector<Command>& commands) {
        .flags = with_flags({{{.name = "max_rows",
                               .type = Field::Type::integer,
                               .description = "Stop after this many rows",
-                              .minimum = 1}}},
+                              .minimum = 1}},
+                            {sql::dialect_field()}},
                            reading_options()),
        .run = query,
        .formats = {"text", "json", "jsonl", "csv"}});

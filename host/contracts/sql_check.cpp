@@ -74,8 +74,9 @@ std::string described(const sql::Answer& answer, sql::Row row, size_t left_out) 
   std::vector<std::string> parts;
   for (size_t index = 0; index < row.size() && parts.size() < most_columns; ++index) {
     if (index != left_out) {
-      parts.push_back(fmt::format("{}={}", cut_to_bytes(answer.columns[index], longest_value),
-                                  cut_to_bytes(sql::cell_json(row[index]).dump(), longest_value)));
+      parts.push_back(fmt::format(
+          "{}={}", cut_to_bytes(answer.columns[index], longest_value),
+          cut_to_bytes(sql::cell_json(row[index], answer.types[index]).dump(), longest_value)));
     }
   }
   return join(parts, ", ");
@@ -88,8 +89,8 @@ void place_rows(Host& host, Control& control, const sql::Query& query, const sql
   const Source& source = query.sources.front();
   const tables::TableFile file{source.path, ReadingOptions::from(query.arguments)};
   const auto outlines = cache.outline(file, control);
-  const auto outline = std::ranges::find(outlines, answer.reading.items().front()["table"].text(),
-                                         &tables::TableOutline::name);
+  const auto outline =
+      std::ranges::find(outlines, answer.reading.front().table, &tables::TableOutline::name);
   if (outline == outlines.end() || std::ranges::any_of(outline->columns, [](const auto& column) {
         return ascii_lower(column.name) == rowid_name;
       })) {
@@ -139,7 +140,8 @@ Finding finding_with_column(const Json& warning) {
 }
 
 void add_reading_warnings(const sql::SqlText& text, const sql::Answer& answer, Json& findings) {
-  for (const Json& receipt : answer.reading.items()) {
+  const Json reading = sql::reading_json(answer);
+  for (const Json& receipt : reading.items()) {
     for (const Json& warning : receipt["warnings"].items()) {
       Finding finding = finding_with_column(warning);
       if (spoils(text, warning)) {
@@ -182,6 +184,7 @@ Json check_sql(Host& host, Control& control, const Json& rule, const std::string
   sql::Query query{.sql = rule["sql"].text(),
                    .sources = sources_of_files(host, {path}),
                    .arguments = arguments,
+                   .dialect = "sqlite",
                    .is_policy_rule = true};
   Source& source = query.sources.front();
   source.name = source_name;
@@ -198,10 +201,10 @@ Json check_sql(Host& host, Control& control, const Json& rule, const std::string
     }
     Json& finding = findings.push(fault.to_json());
     size_t rowid = std::ranges::find(so_far.columns, rowid_name) - so_far.columns.begin();
-    if (source.is_database || so_far.reading.items().size() != 1 || rowid == row.size()) {
+    if (source.is_database || so_far.reading.size() != 1 || rowid == row.size()) {
       rowid = row.size();
     } else {
-      finding.set("rowid", sql::cell_json(row[rowid]));
+      finding.set("rowid", sql::cell_json(row[rowid], {}));
     }
     if (const std::string values = described(so_far, row, rowid); !values.empty()) {
       finding.set("value", values);

@@ -1,13 +1,15 @@
 #include "sql/query.hpp"
 
 #include "base/text.hpp"
-#include "sql/sql_text.hpp"
+#include "os/scratch_folder.hpp"
+#include "sql/duckdb/engine.hpp"
+#include "sql/loader.hpp"
 #include "sql/sqlite/engine.hpp"
-#include "tables/cache.hpp"
 #include "workers/host.hpp"
 
 #include <algorithm>
 #include <cmath>
+#include <future>
 #include <map>
 
 namespace assay::sql {
@@ -16,149 +18,197 @@ namespace {
 using tables::Value;
 
 constexpr int64_t largest_exact_integer = int64_t{1} << 53;
-constexpr size_t most_columns = 2000; // SQLite's
+// To see whether a statement compiles, the types of the first rows will do.
+constexpr uint64_t rows_to_compile = 1000;
 
-// Loads what a statement may read of the sources that are no databases.
-class Loader {
+// The workers that run DuckDB.
+class Engines {
 public:
-  Loader(Host& host, Control& control, const Query& query)
-      : host_(host), control_(control), query_(query), text_(query.sql),
-        describes_(text_.is_pragma() || text_.calls_pragma()),
-        reads_all_(describes_ || text_.reads_unnamed_columns()) {}
+  explicit Engines(Host& host)
+      : pool(host.policy(), host.catalog(), host.gate(), {}, nullptr, WorkerRole::engine) {}
 
-  std::vector<GivenTable> tables_of(const Source& source) {
-    const tables::TableFile file{source.path, ReadingOptions::from(query_.arguments)};
-    const auto outlines = host_.state<tables::TableCache>().outline(file, control_);
-    std::vector<GivenTable> tables;
-    for (uint32_t index = 0; const tables::TableOutline& outline : outlines) {
-      GivenTable& table = tables.emplace_back(GivenTable{outline.name, outline.columns});
-      if (!outline.error.empty()) {
-        table.error = outline.error;
-      } else if (outline.columns.empty()) {
-        table.error =
-            fmt::format("the table `{}` is empty: it has not even a header", outline.name);
-      } else if (outline.columns.size() > most_columns) {
-        table.error = fmt::format("the table `{}` has {} columns, and SQL takes at most {}; "
-                                  "profile_table and filters have no such limit",
-                                  outline.name, outline.columns.size(), most_columns);
-      } else if (describes_ || text_.mentions(outline.name) ||
-                 (outlines.size() == 1 && text_.mentions(source.name))) {
-        load(source, {.file = file, .table = index, .version = outline.version}, outline, table);
-      }
-      ++index;
+  // The first one takes a while to start, which the reading of files can hide.
+  std::future<Nothing> start(Control& control) {
+    if (is_started_.exchange(true)) {
+      return {};
     }
-    return tables;
+    return std::async(std::launch::async, [&] { return pool.run(duckdb_start_job, {}, control); });
   }
 
-  // The receipt of a table that the worker says it read.
-  Json receipt(const TableRead& read) const {
-    Json used = Json::object({{"source", read.source}, {"table", read.table}});
-    if (read.rows) {
-      used.set("rows", *read.rows);
-    }
-    const auto found = receipts_.find({read.source, read.table});
-    used.update(found != receipts_.end() ? found->second
-                                         : Json::object({{"warnings", Json::array()}}));
-    return used;
-  }
+  WorkerPool pool;
 
 private:
-  void load(const Source& source, tables::TableRequest wanted, const tables::TableOutline& outline,
-            GivenTable& table) {
-    wanted.unmasked = query_.is_policy_rule;
-    const bool needs_masked = wanted.unmasked || host_.mask().makes_tokens();
-    wanted.columns.emplace();
-    for (uint32_t index = 0; const tables::ColumnName& column : outline.columns) {
-      if ((reads_all_ || text_.mentions(column.name)) && (!column.masked || needs_masked)) {
-        wanted.columns->push_back(index);
-      }
-      ++index;
+  std::atomic<bool> is_started_ = false;
+};
+
+// One statement in one dialect.
+class Execution {
+public:
+  Execution(Host& host, Control& control, const Query& query, Dialect dialect,
+            const RowListener& on_row)
+      : host_(host), control_(control), query_(query),
+        on_row_(on_row), answer_{dialect}, request_{.sql = query.sql,
+                                                    .max_rows = query.max_rows,
+                                                    .max_bytes = query.max_bytes,
+                                                    .is_policy_rule = query.is_policy_rule} {}
+
+  Answer run() {
+    QueryReply reply = ask({answer_.dialect});
+    accept({.rows = std::move(reply.rows)});
+    answer_.truncated = reply.truncated;
+    if (!reply.warnings.empty() && answer_.reading.empty()) {
+      answer_.reading.push_back({.table = "the statement"});
     }
+    for (tables::Warning& warning : reply.warnings) {
+      answer_.reading.front().warnings.push_back(std::move(warning));
+    }
+    return std::move(answer_);
+  }
+
+  bool compiles() {
+    request_.only_compiles = true;
     try {
-      auto loaded = host_.state<tables::TableCache>().load(wanted, control_);
-      receipts_[{source.name, outline.name}] = loaded.receipt.to_json();
-      table.data = std::move(loaded);
-    } catch (const Error& error) {
+      ask({.dialect = answer_.dialect, .row_limit = rows_to_compile});
+    } catch (const Error&) {
       control_.check();
-      // The name may be a column's, and then the table's fault does not matter.
-      table.error = error.what();
     }
+    return has_compiled_;
+  }
+
+  bool has_reached_the_engine() const { return !request_.sources.empty(); }
+  bool has_compiled() const { return has_compiled_; }
+
+private:
+  QueryReply ask(Loading loading) {
+    const auto on_part = [&](const QueryPart& part) { accept(part); };
+    if (loading.dialect == Dialect::sqlite) {
+      request_.sources = load_sources(host_, control_, query_, loading);
+      return host_.workers().run(sqlite_query_job, request_, control_, on_part);
+    }
+    Engines& engines = host_.state<Engines>();
+    std::future<Nothing> started = engines.start(control_);
+    request_.sources = load_sources(host_, control_, query_, loading);
+    started = {};
+    QueryReply reply = engines.pool.run(duckdb_query_job, request_, control_, on_part);
+    if (reply.need == QueryReply::Need::all_columns) {
+      loading.all_columns = request_.has_all_columns = true;
+      request_.sources = load_sources(host_, control_, query_, loading);
+      reply = engines.pool.run(duckdb_query_job, request_, control_, on_part);
+    }
+    if (reply.need == QueryReply::Need::spill_folder) {
+      const os::ScratchFolder folder;
+      request_.spill_folder = folder.path();
+      Worker worker(start_worker_process(), host_.policy(), host_.catalog(), {}, WorkerRole::engine,
+                    folder.path());
+      reply = worker.run(duckdb_query_job, request_, control_, on_part);
+    }
+    if (reply.need != QueryReply::Need::nothing) {
+      fail("the statement reads a column that could not be loaded; try --dialect sqlite");
+    }
+    return reply;
+  }
+
+  void accept(const QueryPart& part) {
+    if (part.heading) {
+      take_heading(*part.heading);
+    }
+    for (std::string_view bytes = part.rows; !bytes.empty() && !row_.empty(); ++answer_.row_count) {
+      for (Value& value : row_) {
+        value = take_value(bytes);
+      }
+      on_row_(answer_, row_);
+    }
+  }
+
+  void take_heading(const Heading& heading) {
+    answer_.columns = heading.columns;
+    answer_.types = heading.types;
+    answer_.types.resize(heading.columns.size());
+    answer_.masked_columns = heading.masked_columns;
+    answer_.token_columns =
+        answer_.dialect == Dialect::sqlite ? heading.masked_columns : heading.token_columns;
+    answer_.computed_on_tokens = heading.computed_on_tokens;
+    answer_.reading = receipts_of(heading.tables);
+    row_.resize(heading.columns.size());
+    if (!std::exchange(has_compiled_, true) && query_.time_limit_ms > 0 &&
+        !request_.only_compiles) {
+      control_.limit_time(query_.time_limit_ms);
+    }
+  }
+
+  std::vector<tables::Receipt> receipts_of(const std::vector<TableRead>& tables) const {
+    std::map<std::pair<std::string, std::string>, const tables::Receipt*> loaded;
+    for (const auto& [source, given] : request_.sources) {
+      for (const GivenTable& table : given) {
+        loaded[{source.name, table.name}] = table.data ? &table.data->receipt : nullptr;
+      }
+    }
+    std::vector<tables::Receipt> receipts;
+    for (const TableRead& read : tables) {
+      const tables::Receipt* found = loaded[{read.source, read.table}];
+      receipts.push_back(
+          found != nullptr ? *found : tables::Receipt{.table = read.table, .rows = read.rows});
+      receipts.back().source = read.source;
+    }
+    return receipts;
   }
 
   Host& host_;
   Control& control_;
   const Query& query_;
-  SqlText text_;
-  bool describes_;
-  bool reads_all_;
-  std::map<std::pair<std::string, std::string>, Json> receipts_;
+  const RowListener& on_row_;
+  Answer answer_;
+  QueryRequest request_;
+  std::vector<Value> row_;
+  bool has_compiled_ = false;
 };
 
 } // namespace
 
 Answer run_query(Host& host, Control& control, const Query& query, const RowListener& on_row) {
-  QueryRequest request{.sql = query.sql,
-                       .max_rows = query.max_rows,
-                       .max_bytes = query.max_bytes,
-                       .is_policy_rule = query.is_policy_rule};
-  Loader loader(host, control, query);
-  for (const Source& source : query.sources) {
-    request.sources.push_back(
-        {source, source.is_database ? std::vector<GivenTable>{} : loader.tables_of(source)});
-  }
-
-  Answer answer;
-  bool is_timed = false;
-  std::vector<Value> row;
-  const auto accept = [&](const QueryPart& part) {
-    if (const std::optional<Heading>& heading = part.heading) {
-      answer.columns = heading->columns;
-      answer.masked_columns = heading->masked_columns;
-      answer.computed_on_tokens = heading->computed_on_tokens;
-      for (const TableRead& used : heading->tables) {
-        answer.reading.push(loader.receipt(used));
-      }
-      row.resize(answer.columns.size());
-      is_timed = query.time_limit_ms > 0;
-      if (is_timed) {
-        control.limit_time(query.time_limit_ms);
-      }
-    }
-    for (std::string_view bytes = part.rows; !bytes.empty() && !row.empty(); ++answer.row_count) {
-      for (Value& value : row) {
-        value = take_value(bytes);
-      }
-      on_row(answer, row);
-    }
-  };
+  const Dialect dialect = dialect_for(host.policy(), query.sources, query.dialect);
+  Execution execution(host, control, query, dialect, on_row);
   try {
-    QueryReply last = host.workers().run(sqlite_query_job, request, control, accept);
-    accept({.rows = std::move(last.rows)});
-    answer.truncated = last.truncated;
+    return execution.run();
   } catch (const Error& error) {
-    if (!is_timed || error.kind() != Error::Kind::timeout) {
+    if (error.kind() == Error::Kind::timeout && execution.has_compiled() &&
+        query.time_limit_ms > 0) {
+      throw Error(
+          error.kind(),
+          fmt::format("the query timed out after {} s; filter or aggregate sooner, check that "
+                      "every join has a condition, or have the owner raise limits.query_timeout_s",
+                      static_cast<double>(query.time_limit_ms) / 1000));
+    }
+    const Dialect other = dialect == Dialect::duckdb ? Dialect::sqlite : Dialect::duckdb;
+    if (error.kind() != Error::Kind::failed || !execution.has_reached_the_engine() ||
+        execution.has_compiled() || !Execution(host, control, query, other, on_row).compiles()) {
       throw;
     }
-    throw Error(
-        error.kind(),
-        fmt::format("the query timed out after {} s; filter or aggregate sooner, check that "
-                    "every join has a condition, or have the owner raise "
-                    "limits.query_timeout_s",
-                    static_cast<double>(query.time_limit_ms) / 1000));
+    fail("{}. The dialect here is {}; the statement would compile with {} {}", error.what(),
+         name_of(dialect),
+         host.serves_client() || query.is_policy_rule ? "`dialect` set to" : "--dialect",
+         name_of(other));
   }
-  return answer;
 }
 
-Json cell_json(const Value& value) {
+Json cell_json(const Value& value, const ResultType& type) {
   switch (value.kind) {
   case Value::Kind::integer:
+    if (type.type == tables::ColumnType::boolean) {
+      return value.integer != 0;
+    }
     return value.integer > largest_exact_integer || value.integer < -largest_exact_integer
                ? Json(std::to_string(value.integer))
                : Json(value.integer);
+  case Value::Kind::decimal:
+    return std::abs(value.real) >= static_cast<double>(largest_exact_integer)
+               ? Json(value.text)
+               : Json::number(std::string(value.text));
   case Value::Kind::real:
-    return std::isfinite(value.real)
-               ? Json(value.real)
-               : Json::object({{"real", value.real > 0 ? "Infinity" : "-Infinity"}});
+    return std::isfinite(value.real) ? Json(value.real)
+                                     : Json::object({{"real", std::isnan(value.real) ? "NaN"
+                                                              : value.real > 0       ? "Infinity"
+                                                                               : "-Infinity"}});
   case Value::Kind::text:
     return value.text;
   case Value::Kind::blob:
@@ -168,13 +218,22 @@ Json cell_json(const Value& value) {
   }
 }
 
+Json reading_json(const Answer& answer) {
+  Json reading = Json::array();
+  for (const tables::Receipt& receipt : answer.reading) {
+    reading.push(receipt.to_json());
+  }
+  return reading;
+}
+
 Json answer_json(const Host& host, const Answer& answer) {
   Json result = Json::object({{"row_count", answer.row_count},
                               {"truncated", answer.truncated},
+                              {"dialect", name_of(answer.dialect)},
                               {"masked_columns", answer.masked_columns},
-                              {"reading", answer.reading}});
+                              {"reading", reading_json(answer)}});
   if (host.mask().makes_tokens()) {
-    result.set("token_columns", answer.masked_columns);
+    result.set("token_columns", answer.token_columns);
   }
   if (!answer.computed_on_tokens.empty()) {
     result.set("token_note",

@@ -1,8 +1,8 @@
 // Running one read-only statement over files. Host side.
 #pragma once
 
-#include "sql/sources.hpp"
-#include "tables/value.hpp"
+#include "sql/dialect.hpp"
+#include "sql/query_job.hpp"
 
 #include <functional>
 #include <span>
@@ -13,6 +13,7 @@ struct Query {
   std::string sql;
   std::vector<Source> sources; // see find_source and sources_of_files
   Json arguments{};            // of which the reading options count
+  std::string dialect{};       // as the caller names it, if at all
   uint64_t max_rows = UINT64_MAX;
   uint64_t max_bytes = UINT64_MAX; // no row is begun once the rows so far have this many
   int64_t time_limit_ms = 0;       // from when the tables are loaded; 0 for none
@@ -22,10 +23,14 @@ struct Query {
 };
 
 struct Answer {
+  Dialect dialect = Dialect::duckdb;
   std::vector<std::string> columns{};
+  std::vector<ResultType> types{};           // one for each column
   std::vector<std::string> masked_columns{}; // that hold placeholders or tokens
-  std::string computed_on_tokens{};          // the name of some such field
-  Json reading = Json::array();              // the receipt
+  std::vector<std::string> token_columns{};
+  std::string computed_on_tokens{}; // the name of some such field
+  // The receipt. Warnings about the statement itself are added to it after the last row.
+  std::vector<tables::Receipt> reading{};
   uint64_t row_count = 0;
   bool truncated = false;
 };
@@ -39,7 +44,8 @@ using RowListener = std::function<void(const Answer& answer, Row row)>;
 Answer run_query(Host& host, Control& control, const Query& query, const RowListener& on_row);
 
 // Never rounded or lost: an integer past 2^53 is a string, and infinities and BLOBs are tagged.
-Json cell_json(const tables::Value& value);
+Json cell_json(const tables::Value& value, const ResultType& type);
+Json reading_json(const Answer& answer);
 // All of a result but its columns and rows.
 Json answer_json(const Host& host, const Answer& answer);
 

@@ -1,5 +1,8 @@
 #include "sql/query_job.hpp"
 
+#include "base/paths.hpp"
+#include "base/text.hpp"
+
 #include <array>
 #include <bit>
 #include <utility>
@@ -26,6 +29,14 @@ void append_value(std::string& bytes, const Value& value) {
 
 } // namespace
 
+std::set<std::string> names_of(const Source& source, const std::string& table, size_t table_count) {
+  std::set<std::string> names{ascii_lower(table)};
+  if (table_count == 1 && !source.is_database) {
+    names.insert({ascii_lower(source.name), ascii_lower(file_name(source.path))});
+  }
+  return names;
+}
+
 Value take_value(std::string_view& bytes) {
   const auto take = [&](uint64_t size) {
     if (size > bytes.size()) {
@@ -38,6 +49,9 @@ Value take_value(std::string_view& bytes) {
   std::memcpy(&word, take(sizeof word).data(), sizeof word);
   if (kind == Value::Kind::integer) {
     return Value::of(static_cast<int64_t>(word));
+  }
+  if (kind == Value::Kind::decimal) {
+    return Value::decimal(take(word));
   }
   return kind == Value::Kind::real ? Value::of(std::bit_cast<double>(word))
                                    : Value{.kind = kind, .text = take(word)};

@@ -6,6 +6,7 @@
 #include "tables/value.hpp"
 #include "workers/job.hpp"
 
+#include <set>
 #include <span>
 
 namespace assay::sql {
@@ -23,12 +24,19 @@ struct GivenSource {
   std::vector<GivenTable> tables{}; // none for a database that the engine reads in place
 };
 
+// All that a statement may call a table, in lower case: its name and, if it is a file's only one,
+// the name of its source and of the file.
+std::set<std::string> names_of(const Source& source, const std::string& table, size_t table_count);
+
 struct QueryRequest {
   std::string sql;
   std::vector<GivenSource> sources{};
   uint64_t max_rows = UINT64_MAX;
   uint64_t max_bytes = UINT64_MAX;
   bool is_policy_rule = false;
+  bool only_compiles = false;   // the heading is all that is wanted
+  bool has_all_columns = false; // of all tables, and not only those that the statement names
+  std::string spill_folder{};
 };
 
 struct TableRead {
@@ -37,23 +45,43 @@ struct TableRead {
   std::optional<uint64_t> rows{}; // of a small database's table
 };
 
+// A date, time or duration is ISO text, a boolean 1 or 0, and a list or struct JSON text.
+struct ResultType {
+  tables::ColumnType type =
+      tables::ColumnType::empty; // as from SQLite, whose values have their own
+  uint32_t precision = 0;        // of an exact decimal
+  uint32_t scale = 0;
+  bool has_zone = false;
+};
+
 struct Heading {
   std::vector<std::string> columns;
   std::vector<std::string> masked_columns{};
   std::string computed_on_tokens{};
   std::vector<TableRead> tables{};
+  std::vector<ResultType> types{};
+  std::vector<std::string> token_columns{};
 };
 
-// The first part has the heading, and the others rows.
+// The heading comes before any rows. It may come again, and then replaces the earlier one.
 struct QueryPart {
   std::optional<Heading> heading{};
   std::string rows{};
 };
 
 struct QueryReply {
-  std::string rows; // the last ones
+  // What the engine lacks to answer.
+  enum class Need : uint8_t { nothing, all_columns, spill_folder };
+
+  std::string rows{}; // the last ones
   bool truncated = false;
+  std::vector<tables::Warning> warnings{}; // about the statement
+  Need need = Need::nothing;
 };
+constexpr QueryReply::Need last_of(QueryReply::Need) { return QueryReply::Need::spill_folder; }
+
+// Every refusal of a statement starts with the same word, which clients look for.
+[[noreturn]] void refuse_statement(std::string_view reason);
 
 using QueryJob = Job<QueryRequest, QueryReply, QueryPart>;
 

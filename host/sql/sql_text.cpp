@@ -118,6 +118,19 @@ const Token& SqlText::operator[](size_t index) const {
 
 bool SqlText::mentions(std::string_view name) const { return names_.contains(ascii_lower(name)); }
 
+bool SqlText::names_column(std::string_view name) const {
+  const std::string key = ascii_lower(name);
+  for (size_t at = 0; at < size(); ++at) {
+    const size_t first = (*this)[at - 1].is(".") ? at - 2 : at;
+    const bool is_table =
+        (*this)[first - 1].is("from") || (*this)[first - 1].is("join") || (*this)[at + 1].is(".");
+    if (tokens_[at].is_identifier() && tokens_[at].key == key && !is_table) {
+      return true;
+    }
+  }
+  return false;
+}
+
 size_t SqlText::count(std::string_view keyword) const {
   return static_cast<size_t>(
       std::ranges::count_if(tokens_, [&](const Token& token) { return token.is(keyword); }));
@@ -212,6 +225,7 @@ std::string SqlText::replaced(const std::vector<Replacement>& replacements) cons
 }
 
 std::string quote_name(std::string_view name) { return quoted(name, '`'); }
+std::string quote_identifier(std::string_view name) { return quoted(name, '"'); }
 std::string quote_text(std::string_view text) { return quoted(text, '\''); }
 
 } // namespace assay::sql

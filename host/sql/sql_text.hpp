@@ -55,6 +55,8 @@ public:
   // All that may name a table or a column, in lower case. A pragma function's argument does not.
   const std::set<std::string>& names() const { return names_; }
   bool mentions(std::string_view name) const;
+  // As `mentions`, but not as text or as the name of a table.
+  bool names_column(std::string_view name) const;
   size_t count(std::string_view keyword) const;
   // Whether it may read columns without naming them.
   bool reads_unnamed_columns() const;
@@ -80,6 +82,8 @@ private:
 
 // In backticks, which SQLite never takes for a string.
 std::string quote_name(std::string_view name);
+// In double quotes, which both dialects take for a name.
+std::string quote_identifier(std::string_view name);
 std::string quote_text(std::string_view text);
 
 } // namespace assay::sql

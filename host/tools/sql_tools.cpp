@@ -98,10 +98,10 @@ void add_answer(const Call& call, sql::Query query, std::string_view key, Json& 
       std::max<int64_t>(1, static_cast<int64_t>(policy["limits.query_timeout_s"].real() * 1000));
   Json::Array rows;
   const sql::Answer answer =
-      sql::run_query(call.host, call.control, query, [&](const sql::Answer&, sql::Row row) {
+      sql::run_query(call.host, call.control, query, [&](const sql::Answer& so_far, sql::Row row) {
         Json& cells = rows.emplace_back(Json::array());
         for (const tables::Value& value : row) {
-          cells.push(sql::cell_json(value));
+          cells.push(sql::cell_json(value, so_far.types[cells.items().size()]));
         }
       });
   if (!result.has("columns")) {
@@ -161,7 +161,10 @@ Json list_tables_of(const Call& call, bool with_columns) {
   const Json described = sql::describe_tables(
       call.host, call.control, source,
       {.row_counts = true, .types = with_columns, .arguments = call.arguments});
-  Json result = Json::object({{"source", source.name}, {"reading", Json::array()}});
+  Json result =
+      Json::object({{"source", source.name},
+                    {"dialect", sql::name_of(sql::dialect_for(call.host.policy(), {source}))},
+                    {"reading", Json::array()}});
   Json tables = Json::array();
   for (const Json& table : described.items()) {
     if (table.has("error") && described.items().size() == 1 && !source.is_database) {
@@ -201,7 +204,7 @@ Json one_table(const Call& call, const Source& source, bool in_full) {
 
 sql::Query first_rows(const Source& source, const Json& table, uint64_t count) {
   return {.sql = fmt::format("SELECT * FROM main.{} LIMIT {}",
-                             sql::quote_name(table["name"].text()), count),
+                             sql::quote_identifier(table["name"].text()), count),
           .sources = {source}};
 }
 
@@ -239,7 +242,7 @@ Json describe_table(const Call& call) {
 }
 
 Json run_query(const Call& call) {
-  sql::Query query{.sql = call["sql"].text(), .sources = {}};
+  sql::Query query{.sql = call["sql"].text(), .sources = {}, .dialect = call["dialect"].text()};
   Json::Array names = call["sources"].items();
   if (names.empty() || !call["source"].is_null()) {
     names.insert(names.begin(), call["source"]);
@@ -293,15 +296,18 @@ void add_sql_tools(std::vector<Tool>& tools) {
                               .maximum = 50}}}),
       preview_table);
   add("run_query",
-      "Runs one read-only SQLite statement, with median, percentile, stddev and REGEXP added. Rows "
-      "are capped, so aggregate. Masked columns cannot be named. Report the warnings in `reading`.",
+      "Runs one read-only statement: in DuckDB's SQL on files or several sources, in SQLite's on a "
+      "database alone. Rows "
+      "are capped, so aggregate. Masked columns can be counted, grouped and joined, but not "
+      "searched or sorted. Report the warnings in `reading`.",
       with_reading_options(
           {{{.name = "sql", .required = true, .maximum = longest_statement}},
            source_argument(),
            {{.name = "sources",
              .type = Field::Type::strings,
              .description = "Several, to join; write source.table where names clash"}},
-           {{.name = "max_rows", .type = Field::Type::integer, .minimum = 1}}}),
+           {{.name = "max_rows", .type = Field::Type::integer, .minimum = 1}},
+           {sql::dialect_field()}}),
       run_query);
 }
 

@@ -36,6 +36,9 @@ QueryReply answer(JobContext& context, const QueryRequest& request) {
   hidden.resize(statement.columns().size());
   context.send_part(QueryPart{heading_of(statement, hidden)});
 
+  if (request.only_compiles) {
+    return {};
+  }
   RowSender sender(context, request);
   try {
     statement.run([&](std::span<Value> row) {

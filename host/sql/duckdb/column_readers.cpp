@@ -1,0 +1,160 @@
+#include "sql/duckdb/column_readers.hpp"
+
+#include "tables/native.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace assay::sql::duckdb {
+namespace {
+
+using tables::Column;
+using tables::Value;
+
+// Up to this many entries are converted once, and more as each row is read.
+constexpr uint32_t most_entries_converted_ahead = 1U << 16U;
+
+class Validity {
+public:
+  explicit Validity(duckdb_vector vector) : vector_(vector) {}
+
+  void set_null(size_t row) {
+    if (bits_ == nullptr) {
+      DUCKDB(vector_ensure_validity_writable)(vector_);
+      bits_ = DUCKDB(vector_get_validity)(vector_);
+    }
+    bits_[row / 64] &= ~(uint64_t{1} << (row % 64));
+  }
+
+private:
+  duckdb_vector vector_;
+  uint64_t* bits_ = nullptr;
+};
+
+// `item_of(code, item)` sets the item, and returns false for NULL.
+template <typename Item, typename ItemOf>
+ColumnReader reader_by_code(const Column& column, ItemOf item_of) {
+  return
+      [&column, item_of = std::move(item_of)](uint64_t first, size_t count, duckdb_vector vector) {
+        auto* items = static_cast<Item*>(DUCKDB(vector_get_data)(vector));
+        Validity validity(vector);
+        column.with_codes([&](auto codes) {
+          for (size_t row = 0; row < count; ++row) {
+            if (!item_of(codes[first + row], items[row])) {
+              validity.set_null(row);
+            }
+          }
+        });
+      };
+}
+
+// `convert(value, item)` is as `item_of`.
+template <typename Item, typename Convert>
+ColumnReader reader_by_value(const Column& column, Convert convert) {
+  if (column.entry_count() > most_entries_converted_ahead) {
+    return reader_by_code<Item>(column, [&column, convert](uint32_t code, Item& item) {
+      return convert(column.entry(code), item);
+    });
+  }
+  std::vector<Item> items(column.entry_count());
+  std::vector<uint8_t> is_valid(column.entry_count());
+  for (uint32_t code = 0; code < column.entry_count(); ++code) {
+    is_valid[code] = convert(column.entry(code), items[code]);
+  }
+  return reader_by_code<Item>(column, [items = std::move(items),
+                                       is_valid = std::move(is_valid)](uint32_t code, Item& item) {
+    item = items[code];
+    return is_valid[code] != 0;
+  });
+}
+
+// Long text is not copied: the table's memory outlasts the statement.
+bool convert_text(const Value& value, duckdb_string_t& item) {
+  item = {};
+  item.value.inlined.length = static_cast<uint32_t>(value.text.size());
+  if (value.text.size() <= sizeof item.value.inlined.inlined) {
+    value.text.copy(item.value.inlined.inlined, value.text.size());
+  } else {
+    value.text.copy(item.value.pointer.prefix, sizeof item.value.pointer.prefix);
+    item.value.pointer.ptr = const_cast<char*>(value.text.data());
+  }
+  return !value.is_null();
+}
+
+template <typename Item> ColumnReader native_reader(const Column& column, int extra_scale = 0) {
+  __int128 factor = 1;
+  for (int digit = 0; digit < extra_scale; ++digit) {
+    factor *= 10;
+  }
+  return reader_by_value<Item>(
+      column, [&info = column.info(), factor](const Value& value, Item& item) {
+        const auto native = tables::native(value, info);
+        const __int128 number = native.value_or(0) * factor;
+        if constexpr (std::is_same_v<Item, duckdb_hugeint>) {
+          item = {static_cast<uint64_t>(number), static_cast<int64_t>(number >> 64U)};
+        } else if constexpr (std::is_same_v<Item, duckdb_interval>) {
+          item = {0, 0, static_cast<int64_t>(number)};
+        } else {
+          item = static_cast<Item>(number);
+        }
+        return native.has_value();
+      });
+}
+
+ColumnReader decimal_reader(const Column& column, const SqlType& type) {
+  const int extra_scale = type.scale - static_cast<int>(column.info().scale);
+  switch (DUCKDB(decimal_internal_type)(type.make().get())) {
+  case DUCKDB_TYPE_SMALLINT:
+    return native_reader<int16_t>(column, extra_scale);
+  case DUCKDB_TYPE_INTEGER:
+    return native_reader<int32_t>(column, extra_scale);
+  case DUCKDB_TYPE_BIGINT:
+    return native_reader<int64_t>(column, extra_scale);
+  default:
+    return native_reader<duckdb_hugeint>(column, extra_scale);
+  }
+}
+
+void number_rows(uint64_t first, size_t count, duckdb_vector vector) {
+  auto* numbers = static_cast<int64_t*>(DUCKDB(vector_get_data)(vector));
+  std::iota(numbers, numbers + count, static_cast<int64_t>(first) + 1);
+}
+
+// To count rows, DuckDB asks for a table's first column and does not look at it.
+void leave_null(uint64_t, size_t count, duckdb_vector vector) {
+  DUCKDB(vector_ensure_validity_writable)(vector);
+  std::fill_n(DUCKDB(vector_get_validity)(vector), (count + 63) / 64, 0);
+}
+
+} // namespace
+
+ColumnReader reader_of(const ScopeColumn& column) {
+  if (column.data == nullptr) {
+    return column.has_alias(unloaded_alias) ? leave_null : number_rows;
+  }
+  const Column& data = *column.data;
+  switch (column.type.id) {
+  case DUCKDB_TYPE_VARCHAR:
+  case DUCKDB_TYPE_BLOB:
+    return reader_by_value<duckdb_string_t>(
+        data, [](const Value& value, duckdb_string_t& item) { return convert_text(value, item); });
+  case DUCKDB_TYPE_DOUBLE:
+    return reader_by_value<double>(data, [](const Value& value, double& item) {
+      item = value.number();
+      return value.is_number();
+    });
+  case DUCKDB_TYPE_DECIMAL:
+    return decimal_reader(data, column.type);
+  case DUCKDB_TYPE_BOOLEAN:
+    return native_reader<uint8_t>(data);
+  case DUCKDB_TYPE_INTEGER:
+  case DUCKDB_TYPE_DATE:
+    return native_reader<int32_t>(data);
+  case DUCKDB_TYPE_INTERVAL:
+    return native_reader<duckdb_interval>(data);
+  default:
+    return native_reader<int64_t>(data);
+  }
+}
+
+} // namespace assay::sql::duckdb
