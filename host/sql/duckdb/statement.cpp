@@ -20,6 +20,7 @@ struct Detour {
 };
 constexpr std::array detours{
     Detour{"sum(INTERVAL)", "to_microseconds(CAST(", "epoch_us(", ")", " AS BIGINT))"},
+    Detour{"sum(TIME)", "to_microseconds(CAST(", "epoch_us(", ")", " AS BIGINT))"},
     Detour{"avg(BOOLEAN)", "", "CAST(", " AS INTEGER)", ""},
     Detour{"mean(BOOLEAN)", "", "CAST(", " AS INTEGER)", ""}};
 
@@ -32,6 +33,16 @@ size_t size_without_semicolons(const SqlText& text) {
 }
 
 size_t closing(const SqlText& text, size_t open) { return text.items_in(open).back().last; }
+
+// The first of these keywords or symbols from `at` on that is in no further parenthesis, or the
+// end.
+size_t find_outer(const SqlText& text, size_t at, std::initializer_list<std::string_view> words) {
+  while (at < text.size() &&
+         std::ranges::none_of(words, [&](auto word) { return text[at].is(word); })) {
+    at = text[at].is("(") ? closing(text, at) : at + 1;
+  }
+  return std::min(at, text.size());
+}
 
 // A write to a view fails to bind, with a message about views that would only mislead.
 bool is_select(const Connection& connection, const std::string& sql) {
@@ -58,7 +69,7 @@ Prepared prepare_query(const Connection& connection, const SqlText& text) {
     if (DUCKDB(prepare_extracted_statement)(connection.handle(), parts.get(), index,
                                             part.address()) != DuckDBSuccess) {
       const DuckDbError error(DUCKDB(prepare_error)(part.get()));
-      if (count == 1 && error.category() != "Parser" && !text.is_pragma() &&
+      if (count == 1 && contains({"Binder", "Catalog"}, error.category()) && !text.is_pragma() &&
           !is_select(connection, text.text())) {
         refuse_statement(only_reading);
       }
@@ -138,14 +149,15 @@ std::optional<std::string> with_missing_aggregate(const SqlText& text, const Duc
 }
 
 void name_as_written(std::vector<std::string>& names, const SqlText& text) {
-  size_t first = text.find_outer(0, {"select"}) + 1;
+  size_t first = find_outer(text, 0, {"select"}) + 1;
   first += text[first].is("distinct") || text[first].is("all") ? 1 : 0;
-  const size_t end = text.find_outer(
-      first, {"from", "where", "group", "order", "limit", "union", "except", "intersect", ";"});
+  const size_t end =
+      find_outer(text, first,
+                 {"from", "where", "group", "order", "limit", "union", "except", "intersect", ";"});
   std::vector<std::string> written = names;
   size_t index = 0;
   for (; first < end && index < names.size(); ++index) {
-    const size_t next = std::min(text.find_outer(first, {","}), end);
+    const size_t next = std::min(find_outer(text, first, {","}), end);
     const Token& last = text[next - 1];
     if (last.is("*") || text[first].is("*") || text[first].is("on")) {
       return;
