@@ -212,9 +212,6 @@ Exit query(Invocation& invocation) {
   for (const std::string& line : tables::warning_lines(sql::reading_json(answer))) {
     terminal.complain("warning: " + line);
   }
-  if (const Json facts = sql::answer_json(invocation.host, answer); facts.has("token_note")) {
-    terminal.complain("warning: " + facts["token_note"].text());
-  }
   if (answer.truncated) {
     terminal.complain("there are more rows than --max-rows allows");
   }

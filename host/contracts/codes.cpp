@@ -30,7 +30,7 @@ bool may_be_unlisted(const std::string& family, bool is_listed_family, const Cat
 
 const std::vector<std::string>& host_codes() {
   static const std::vector<std::string> codes = split(
-      "contract.mixed-comparison contract.not-a-date "
+      "contract.doubtful-sql contract.mixed-comparison contract.not-a-date "
       "contract.no-rows "
       "contract.not-applied contract.sql contract.text-as-number format.mismatch text.encoding "
       "schema.further-faults schema.no-effect schema.not-applied "

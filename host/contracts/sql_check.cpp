@@ -10,6 +10,8 @@
 #include "workers/host.hpp"
 
 #include <algorithm>
+#include <map>
+#include <tuple>
 
 namespace assay::contracts {
 namespace {
@@ -125,9 +127,7 @@ bool spoils(const sql::SqlText& text, const Json& warning) {
   // Text is greater than any number in SQL, so a comparison says nothing of an odd cell.
   const bool is_odd = code == "table.odd-cell" || code == "table.error-cell";
   return (is_odd ? !text.mentions("typeof")
-                 : contains({"table.doubtful-decimal-mark", "table.doubtful-time-zone",
-                             "table.time-form"},
-                            code)) &&
+                 : contains({"table.doubtful-decimal-mark", "table.doubtful-time-zone"}, code)) &&
          text.mentions(warning["column"].text());
 }
 
@@ -139,11 +139,30 @@ Finding finding_with_column(const Json& warning) {
   return finding;
 }
 
+// A rule that took a value for one of another type has not tested it. The other misreads leave the
+// verdict as SQL has it, and are shown.
+void weigh_misread(Finding& finding) {
+  static const std::map<std::string, std::pair<const char*, Severity>> codes{
+      {"sql.blank-text", {"contract.doubtful-sql", Severity::warning}},
+      {"sql.float-comparison", {"contract.doubtful-sql", Severity::warning}},
+      {"sql.integer-division", {"contract.doubtful-sql", Severity::warning}},
+      {"sql.month-overflow", {"contract.doubtful-sql", Severity::warning}},
+      {"sql.date-arithmetic", {"contract.text-as-number", Severity::unchecked}},
+      {"sql.text-as-number", {"contract.text-as-number", Severity::unchecked}},
+      {"sql.mixed-comparison", {"contract.mixed-comparison", Severity::unchecked}},
+      {"sql.not-a-date", {"contract.not-a-date", Severity::unchecked}},
+      {"table.time-form", {"table.time-form", Severity::unchecked}}};
+  if (const auto found = codes.find(finding.code); found != codes.end()) {
+    std::tie(finding.code, finding.severity) = found->second;
+  }
+}
+
 void add_reading_warnings(const sql::SqlText& text, const sql::Answer& answer, Json& findings) {
   const Json reading = sql::reading_json(answer);
   for (const Json& receipt : reading.items()) {
     for (const Json& warning : receipt["warnings"].items()) {
       Finding finding = finding_with_column(warning);
+      weigh_misread(finding);
       if (spoils(text, warning)) {
         finding.severity = Severity::unchecked;
       }

@@ -127,7 +127,6 @@ private:
     answer_.masked_columns = heading.masked_columns;
     answer_.token_columns =
         answer_.dialect == Dialect::sqlite ? heading.masked_columns : heading.token_columns;
-    answer_.computed_on_tokens = heading.computed_on_tokens;
     answer_.reading = receipts_of(heading.tables);
     row_.resize(heading.columns.size());
     if (!std::exchange(has_compiled_, true) && query_.time_limit_ms > 0 &&
@@ -234,12 +233,6 @@ Json answer_json(const Host& host, const Answer& answer) {
                               {"reading", reading_json(answer)}});
   if (host.mask().makes_tokens()) {
     result.set("token_columns", answer.token_columns);
-  }
-  if (!answer.computed_on_tokens.empty()) {
-    result.set("token_note",
-               fmt::format("`{}` holds tokens: joins, groups and distinct counts on it are right, "
-                           "but order, patterns and comparisons with other text mean nothing",
-                           answer.computed_on_tokens));
   }
   return result;
 }

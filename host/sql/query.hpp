@@ -28,7 +28,6 @@ struct Answer {
   std::vector<ResultType> types{};           // one for each column
   std::vector<std::string> masked_columns{}; // that hold placeholders or tokens
   std::vector<std::string> token_columns{};
-  std::string computed_on_tokens{}; // the name of some such field
   // The receipt. Warnings about the statement itself are added to it after the last row.
   std::vector<tables::Receipt> reading{};
   uint64_t row_count = 0;

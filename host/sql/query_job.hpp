@@ -57,7 +57,6 @@ struct ResultType {
 struct Heading {
   std::vector<std::string> columns;
   std::vector<std::string> masked_columns{};
-  std::string computed_on_tokens{};
   std::vector<TableRead> tables{};
   std::vector<ResultType> types{};
   std::vector<std::string> token_columns{};

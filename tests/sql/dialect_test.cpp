@@ -9,6 +9,7 @@ BOOST_AUTO_TEST_CASE(other_dialects_get_their_answer_or_an_error) {
   make_database(folder.path("d.db"), "CREATE TABLE u(a); CREATE INDEX i ON u(lower(a));"
                                      "INSERT INTO u VALUES('ÉVRY')");
   Analyst analyst(folder);
+  analyst.dialect = "sqlite";
   BOOST_TEST(analyst.rows("SELECT upper(city), lower(city), city LIKE 'é_r%', upper(NULL), "
                           "'É%' LIKE 'é!%' ESCAPE '!' FROM t",
                           "t") == R"([["ZÜRICH","zürich",0,null,1],["ÉVRY","évry",1,null,1]])");
@@ -35,6 +36,7 @@ BOOST_AUTO_TEST_CASE(a_date_is_not_mistaken_for_a_number_or_other_text) {
                "d,at,zip\n25/03/2026,2026-03-01 00:00,00420\n26/03/2026,2026-03-31 10:00,7\n");
   folder.write("u.csv", "zip,d,at\n7,100001,2026-03-30T00:30+02:00\n");
   Analyst analyst(folder);
+  analyst.dialect = "sqlite";
   const auto rows = [&](const char* terms) {
     return analyst.rows(fmt::format("SELECT {} FROM t", terms), "t");
   };
@@ -79,5 +81,6 @@ BOOST_AUTO_TEST_CASE(local_time_is_that_of_the_named_zone) {
   const Folder folder;
   folder.write("t.csv", "at\n2026-07-01 12:00:00\n");
   Analyst analyst(folder, {}, {"TZ=Europe/Rome"});
+  analyst.dialect = "sqlite";
   BOOST_TEST(analyst.rows("SELECT time(at, 'localtime') FROM t") == R"([["14:00:00"]])");
 }

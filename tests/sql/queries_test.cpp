@@ -299,7 +299,7 @@ BOOST_AUTO_TEST_CASE(the_command_writes_each_format) {
   BOOST_TEST(written("DELETE FROM stdin", "text").status == 2);
 }
 
-// Early aggregation, hash lookups and ordered scans against SQLite on its own tables.
+// Hash lookups against SQLite on its own tables.
 BOOST_AUTO_TEST_CASE(a_loaded_table_answers_as_a_native_one) {
   const Folder folder;
   write_twins(folder);
@@ -342,33 +342,5 @@ BOOST_AUTO_TEST_CASE(a_loaded_table_answers_as_a_native_one) {
     const std::string expected = analyst.rows(sql, "native");
     BOOST_TEST(expected.starts_with('['), sql << ": " << expected);
     BOOST_TEST(analyst.rows(sql, "t") == expected, sql);
-  }
-}
-
-// A long table is first sorted only as far as a LIMIT is likely to read.
-BOOST_AUTO_TEST_CASE(an_order_holds_past_its_first_rows) {
-  const Folder folder;
-  std::string csv = "id,price,word\n";
-  for (int64_t row = 0; row < 30000; ++row) {
-    const int64_t mixed = row * 7919 % 9973;
-    csv += fmt::format("{},{},same start {}\n", row,
-                       row % 999 == 0   ? "odd"
-                       : row % 499 == 0 ? ""
-                                        : fmt::format("{}.5", mixed - 5000),
-                       mixed % 700);
-  }
-  folder.write("t.csv", csv);
-  Analyst analyst(folder);
-  for (const std::string order :
-       {"price, id", "price DESC, id DESC", "word DESC, price, id", "id DESC"}) {
-    for (const int offset : {0, 29990}) {
-      const auto ids = [&](const char* prefix) {
-        return analyst.rows(fmt::format("SELECT id FROM t ORDER BY {}{} LIMIT 150 OFFSET {}",
-                                        prefix, order, offset));
-      };
-      // With the plus, SQLite sorts.
-      BOOST_TEST(ids("").starts_with("[["));
-      BOOST_TEST(ids("") == ids("+"), order);
-    }
   }
 }

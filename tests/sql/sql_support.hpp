@@ -44,6 +44,9 @@ public:
   // `sources` is a comma list.
   Json ask(const std::string& sql, const std::string& sources = "") {
     Json arguments = Json::object({{"sql", sql}});
+    if (!dialect.empty()) {
+      arguments.set("dialect", dialect);
+    }
     for (size_t at = 0; at < sources.size();) {
       const size_t end = std::min(sources.find(',', at), sources.size());
       arguments.slot("sources").push(sources.substr(at, end - at));
@@ -56,6 +59,8 @@ public:
     const Json result = ask(sql, sources);
     return result.has("rows") ? result["rows"].dump() : result["text"].text();
   }
+
+  std::string dialect; // of what it asks, if not the default
 
 private:
   static Arguments with_root(const Folder& folder, Arguments flags) {

@@ -1,8 +1,10 @@
 #include "sql/sqlite/checked_statement.hpp"
 
 #include "base/text.hpp"
+#include "sql/sqlite/strict_functions.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace assay::sql {
 namespace {
@@ -10,12 +12,36 @@ namespace {
 // The place of `dflt_value` in the rows of PRAGMA table_info, after `name` in place 1.
 constexpr size_t default_column = 4;
 
+// To SQLite a type that it lacks means "a number", which makes 0 of 'true'. Only the text has the
+// type's name.
+void check_cast(const SqlText& text, size_t cast) {
+  size_t first = text.items_in(cast + 1).back().last;
+  std::string type;
+  while (first > cast && !text[--first].is("as")) {
+    type.insert(0, text[first].key);
+  }
+  const auto has = [&](const char* part) { return type.find(part) != std::string::npos; };
+  if (first > cast && type != "numeric" &&
+      (has("interval") ||
+       std::ranges::none_of(
+           std::array{"int", "char", "clob", "text", "blob", "real", "floa", "doub"}, has))) {
+    fail("SQLite has no type {}, so this CAST would quietly give something else; write {}",
+         text[first + 1].value,
+         has("date") || has("time") ? "date(x), datetime(x) or time(x)"
+         : has("dec") || has("num") ? "CAST(x AS REAL), or round(x, 2)"
+                                    : "CAST(x AS TEXT), CAST(x AS INTEGER) or CAST(x AS REAL)");
+  }
+}
+
 void check_text(const SqlText& text) {
   if (text.text().find('\0') != std::string::npos) {
     fail("the statement holds a NUL character; write char(0) for one");
   }
-  for (const Token& token : text.tokens()) {
-    if (token.key.starts_with(own_prefix)) {
+  for (size_t at = 0; at < text.size(); ++at) {
+    if (text[at].is("cast") && text[at + 1].is("(")) {
+      check_cast(text, at);
+    }
+    if (text[at].key.starts_with(own_prefix)) {
       refuse_statement(fmt::format("names that start with {} are Assay's own", own_prefix));
     }
   }
@@ -48,7 +74,7 @@ bool asks_for(const SqlText& text, std::string_view column) {
 
 CheckedStatement::CheckedStatement(const JobContext& context, const QueryRequest& request,
                                    Masking masking)
-    : mask_(context.mask()), masking_(masking) {
+    : mask_(context.mask()), masking_(masking), misreads_(request.is_policy_rule, mask_.empty()) {
   const SqlText text(request.sql);
   check_text(text);
   for (const GivenSource& given : request.sources) {
@@ -58,6 +84,8 @@ CheckedStatement::CheckedStatement(const JobContext& context, const QueryRequest
   }
   explaining([&] {
     scope_.emplace(context, request, databases_, text, masking);
+    define_strict_sums(scope_->connection(), misreads_);
+    define_strict_dates(scope_->connection(), misreads_);
     try {
       statement_ = prepare_one();
     } catch (const SqliteError&) {
@@ -69,9 +97,9 @@ CheckedStatement::CheckedStatement(const JobContext& context, const QueryRequest
     for (int index = 0; index < statement_->width(); ++index) {
       columns_.emplace_back(sqlite3_column_name(statement_->handle(), index));
     }
-    if (!text.is_pragma() && !scope_->origins().empty()) {
+    if (!text.is_pragma()) {
       statement_.reset();
-      enforce_mask(settled_program());
+      check_program();
       statement_ = prepare_one();
     }
     flow_.results.resize(sqlite3_stmt_isexplain(statement_->handle()) != 0 ? 0 : columns_.size());
@@ -124,23 +152,40 @@ Program CheckedStatement::settled_program() {
   return program;
 }
 
-void CheckedStatement::enforce_mask(const Program& program) {
-  flow_ = trace_flow(program, scope_->origins());
-  if (mask_.makes_tokens() || masking_ == Masking::for_tracing) {
-    return;
+void CheckedStatement::check_program() {
+  Program program = settled_program();
+  scope_->connection().trusting([&] {
+    const Trace trace = scope_->trace(std::move(program));
+    flow_ = flow_of(trace, scope_->origins());
+    if (masking_ != Masking::for_tracing) {
+      enforce_mask(trace);
+      find_misreads(trace, scope_->columns(), scope_->order_clauses() > 0, misreads_);
+    }
+  });
+}
+
+void CheckedStatement::enforce_mask(const Trace& trace) {
+  if (scope_->order_clauses() > trace.count_sorts()) {
+    flow_.computed_on = std::max(flow_.computed_on, flow_.grouped_by);
   }
   if (const Mark& mark = flow_.computed_on; mark.extent == Mark::Extent::keys) {
     refuse_statement(fmt::format("`{0}` holds JSON with keys that are masked as personal data, so "
                                  "it can only be shown; pick other keys with {0} ->> '$.key'",
                                  mark.field));
-  } else if (mark) {
+  } else if (mark.extent == Mark::Extent::token) {
+    refuse_statement(fmt::format(
+        "{}. Its tokens can be shown, counted, grouped and joined with other tokens, but order, "
+        "functions and comparisons with other values would give a wrong answer. If the statement "
+        "needs none of those, use dialect = \"duckdb\"",
+        mask_.explain(mark.field)));
+  } else if (mark.is_whole()) {
     refuse_statement(fmt::format("{}. The statement computes on it, if only through * or a "
                                  "position; name the other columns instead",
                                  mask_.explain(mark.field)));
   }
   const SqlText& text = scope_->statement();
   for (const Mark& mark : flow_.results) {
-    if (mark.extent == Mark::Extent::whole && asks_for(text, mark.field)) {
+    if (mark.extent == Mark::Extent::placeholder && asks_for(text, mark.field)) {
       refuse_statement(mask_.explain(mark.field));
     }
   }

@@ -1,6 +1,7 @@
 // A caller's statement once every rule has passed it. All SQL in Assay runs through this.
 #pragma once
 
+#include "sql/sqlite/misreads.hpp"
 #include "sql/sqlite/scope.hpp"
 
 namespace assay::sql {
@@ -13,6 +14,8 @@ public:
   const std::vector<std::string>& columns() const { return columns_; }
   const Flow& flow() const { return flow_; }
   std::vector<TableRead> tables_read();
+  // Some come only as it runs.
+  const std::vector<tables::Warning>& warnings() const { return misreads_.warnings(); }
   // Yields rows until there are no more or `on_row` returns false.
   void run(const std::function<bool(std::span<Value>)>& on_row);
 
@@ -20,11 +23,13 @@ private:
   void explaining(const std::function<void()>& body);
   Statement prepare_one();
   Program settled_program();
-  void enforce_mask(const Program& program);
+  void check_program();
+  void enforce_mask(const Trace& trace);
 
   const Mask& mask_;
   std::vector<Source> databases_;
   Masking masking_;
+  Misreads misreads_;
   std::optional<Scope> scope_;
   std::vector<std::string> columns_;
   Flow flow_;

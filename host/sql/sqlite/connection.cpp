@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "sql/sqlite/spills.hpp"
 
+#include <array>
 #include <utility>
 
 namespace assay::sql {
@@ -90,7 +91,12 @@ Connection::Connection(const std::string& uri, std::string name) : name_(std::mo
   sqlite3_db_config(opened, SQLITE_DBCONFIG_DEFENSIVE, 1, nullptr);
   sqlite3_db_config(opened, SQLITE_DBCONFIG_ENABLE_FTS3_TOKENIZER, 0, nullptr);
   sqlite3_db_config(opened, SQLITE_DBCONFIG_DQS_DML, 1, nullptr);
-  sqlite3_create_module(opened, "sqlite_stmt", nullptr, nullptr);
+  // Others, such as sqlite_dbpage, read past the masks or outside the database.
+  std::array<const char*, 15> modules{"dbstat",    "fts3",      "fts3tokenize", "fts4",
+                                      "fts4aux",   "fts5",      "fts5vocab",    "geopoly",
+                                      "json_each", "json_tree", "jsonb_each",   "jsonb_tree",
+                                      "rtree",     "rtree_i32", nullptr};
+  require(sqlite3_drop_modules(opened, modules.data()));
   sqlite3_set_authorizer(
       opened,
       [](void* self, int action, const char* first, const char* second, const char* schema,
@@ -134,6 +140,10 @@ Statement Connection::prepare(std::string_view sql, std::string_view* rest) {
 void Connection::run(std::string_view sql) {
   for (Statement statement = prepare(sql); statement.step();) {
   }
+}
+
+void Connection::drop_module(const char* name) {
+  require(sqlite3_create_module(handle(), name, nullptr, nullptr));
 }
 
 void Connection::lock(std::function<void(const Read&)> check_read) {
@@ -181,6 +191,9 @@ void Connection::authorize(int action, const char* first, const char* second, co
     if (!is_introspection(ascii_lower(view_of(first)), second != nullptr)) {
       refuse_statement("only a PRAGMA that describes the database is allowed, such as table_info");
     }
+    if (check_read_) {
+      check_read_({view_of(schema), "pragma_" + ascii_lower(view_of(first)), "", false});
+    }
     return;
   default:
     refuse_statement(only_reading);
@@ -191,11 +204,9 @@ void Connection::define(const std::string& name, int arguments, int flags, Funct
   definitions_.push_back(std::make_unique<Definition>(Definition{this, std::move(function)}));
   const auto call = [](sqlite3_context* context, int count, sqlite3_value** values) {
     const auto& defined = *static_cast<Definition*>(sqlite3_user_data(context));
-    if (defined.connection->shield([&] {
-          defined.function(context, {values, static_cast<size_t>(count)});
-        }) != SQLITE_OK) {
-      sqlite3_result_error_code(context, SQLITE_ERROR);
-    }
+    defined.connection->shield(context, [&] {
+      defined.function(context, {values, static_cast<size_t>(count)});
+    });
   };
   require(sqlite3_create_function(handle(), name.c_str(), arguments, SQLITE_UTF8 | flags,
                                   definitions_.back().get(), call, nullptr, nullptr));

@@ -14,6 +14,7 @@
 namespace assay::sql {
 
 using tables::Value;
+using Arguments = std::span<sqlite3_value*>;
 
 // The value lasts as long as SQLite keeps `value`.
 Value value_of(sqlite3_value* value);
@@ -62,9 +63,10 @@ private:
 
 class Connection {
 public:
-  using Function = std::function<void(sqlite3_context*, std::span<sqlite3_value*>)>;
+  using Function = std::function<void(sqlite3_context*, Arguments)>;
 
-  // A column that a statement reads. `column` is empty if it only counts rows.
+  // A column that a statement reads. `column` is empty if it only counts rows. A pragma counts as
+  // a read of its table function, such as pragma_table_info, with no column.
   struct Read {
     std::string_view schema;
     std::string_view table;
@@ -72,7 +74,8 @@ public:
     bool is_in_view;
   };
 
-  // `uri` is opened read-only as the schema `name`, which "main" also means.
+  // `uri` is opened read-only as the schema `name`, which "main" also means. Of the modules for
+  // virtual tables that this SQLite has, only known ones stay.
   explicit Connection(const std::string& uri = ":memory:", std::string name = "main");
   Connection(const Connection&) = delete;
   Connection& operator=(const Connection&) = delete;
@@ -83,6 +86,7 @@ public:
   Statement prepare(std::string_view sql, std::string_view* rest = nullptr);
   void run(std::string_view sql);
 
+  void drop_module(const char* name);
   // From here on: query_only, no further files, and an authorizer that allows only reading.
   // `check_read` may throw to forbid a read.
   void lock(std::function<void(const Read&)> check_read = {});
@@ -105,6 +109,12 @@ public:
     } catch (...) {
       thrown_ = thrown_ ? thrown_ : std::current_exception();
       return SQLITE_ERROR;
+    }
+  }
+  // The same inside a function.
+  template <typename Body> void shield(sqlite3_context* context, Body&& body) noexcept {
+    if (shield(body) != SQLITE_OK) {
+      sqlite3_result_error_code(context, SQLITE_ERROR);
     }
   }
   void require(int status);

@@ -96,6 +96,14 @@ const StoredColumn* Relation::column(std::string_view column_name) const {
   return found != columns.end() ? &*found : nullptr;
 }
 
+bool Relation::has_rowid() const {
+  const auto& tokens = definition.tokens();
+  return kind != Kind::view &&
+         std::ranges::adjacent_find(tokens, [](const Token& first, const Token& second) {
+           return first.is("without") && second.is("rowid");
+         }) == tokens.end();
+}
+
 Database::Database(const Mask& mask, const DatabaseFile& file, Connection& connection,
                    std::string name)
     : mask_(mask), file_(file), connection_(connection), name_(std::move(name)) {
@@ -114,6 +122,8 @@ Database::Database(const Mask& mask, const DatabaseFile& file, Connection& conne
                                                      : Kind::table,
                           row.text(3), root_page});
   }
+  // The first read has begun the transaction.
+  version_ = file.version();
   for (Relation& owner : relations_) {
     const std::string prefix = ascii_lower(owner.name) + '_';
     for (auto at = places_.lower_bound(prefix);
@@ -140,6 +150,44 @@ int64_t Database::count_rows(const Relation& table) const {
   Statement count = connection_.prepare("SELECT count(*) FROM " + qualified(table));
   count.step();
   return count.integer(0);
+}
+
+Statement Database::sample(const Relation& table, const std::string& terms, size_t rows) const {
+  const std::string select = fmt::format("SELECT {} FROM {} NOT INDEXED", terms, qualified(table));
+  if (table.kind != Kind::table || !table.has_rowid()) {
+    return connection_.prepare(fmt::format("{} LIMIT {}", select, rows));
+  }
+  return connection_.prepare(fmt::format(
+      "SELECT * FROM ({0} LIMIT {1}) UNION ALL SELECT * FROM ({0} WHERE _rowid_ > (SELECT _rowid_ "
+      "FROM {2} NOT INDEXED LIMIT 1 OFFSET {1} - 1) ORDER BY _rowid_ DESC LIMIT {1})",
+      select, rows / 2, qualified(table)));
+}
+
+const Database::Tree& Database::tree_at(int root_page) {
+  const auto [entry, is_new] = trees_.try_emplace(root_page);
+  Tree& tree = entry->second;
+  if (!is_new) {
+    return tree;
+  }
+  Statement row = connection_.prepare(
+      fmt::format("SELECT name, tbl_name FROM {}.sqlite_master WHERE rootpage = {}",
+                  quote_name(name_), root_page));
+  const auto place = row.step() ? places_.find(ascii_lower(row.text(1))) : places_.end();
+  if (place == places_.end()) {
+    return tree;
+  }
+  tree.table = &describe(relations_[place->second]);
+  std::vector<StoredColumn>& columns = tree.table->columns;
+  // A table WITHOUT ROWID answers as an index.
+  for (Statement part = pragma("index_xinfo", row.text(0)); part.step();) {
+    tree.columns.push_back(part.integer(1) >= 0 ? &columns.at(part.integer(1)) : nullptr);
+  }
+  for (const bool is_index = !tree.columns.empty(); StoredColumn & column : columns) {
+    if (!is_index && column.is_stored) {
+      tree.columns.push_back(&column);
+    }
+  }
+  return tree;
 }
 
 Statement Database::pragma(std::string_view pragma_name, std::string_view argument) const {
@@ -179,7 +227,8 @@ void Database::read_columns(Relation& relation) const {
          .key_position = static_cast<int>(row.integer(5)),
          .is_hidden = is_hidden,
          .is_generated = row.integer(6) > 1,
-         .masked = !is_hidden && mask_.hides(row.text(1)) ? Extent::whole : Extent::none});
+         .is_stored = row.integer(6) != 2,
+         .masked = !is_hidden && mask_.hides(row.text(1)) ? Extent::placeholder : Extent::none});
   }
 }
 
@@ -195,7 +244,7 @@ void Database::mask_foreign_keys(Relation& table) const {
     }
     for (StoredColumn& column : table.columns) {
       if (column.name == key.text(3) && mask_.hides(target)) {
-        column.masked = Extent::whole;
+        column.masked = Extent::placeholder;
       }
     }
   }
@@ -212,9 +261,9 @@ void Database::mask_generated(Relation& table) const {
       StoredColumn& column = table.columns[index];
       const bool is_found = index < parts.size() && text[parts[index].first].value == column.name;
       const TokenRange part = is_found ? parts[index] : TokenRange{0, text.size()};
-      if (column.is_generated && column.masked != Extent::whole &&
+      if (column.is_generated && column.masked != Extent::placeholder &&
           !masked_name(mask_, text, part, table).empty()) {
-        column.masked = Extent::whole;
+        column.masked = Extent::placeholder;
         grew = true;
       }
     }
@@ -224,7 +273,7 @@ void Database::mask_generated(Relation& table) const {
 void Database::mask_by_rows(Relation& relation) const {
   // It takes a pass over the table, so a worker keeps the answer while the file stays the same.
   static std::map<std::pair<std::string, std::string>, MaskedByRows> remembered;
-  const std::pair key{file_.version(), relation.name};
+  const std::pair key{version_, relation.name};
   const auto known = remembered.find(key);
   const MaskedByRows found =
       known != remembered.end()
@@ -263,7 +312,7 @@ void Database::find_revealing_order(Relation& table) const {
   }
   // A key with an index of its own leaves the rows in the order in which they came.
   for (Statement index = pragma("index_list", table.name); index.step();) {
-    if (index.text(3) == "pk" && table.definition.count("without") == 0) {
+    if (index.text(3) == "pk" && table.has_rowid()) {
       table.is_stored_in_masked_order = false;
     }
   }
@@ -335,7 +384,7 @@ std::string
 Database::masked_column(const std::function<bool(const Relation&, const StoredColumn&)>& test) {
   for (Relation& relation : relations_) {
     for (const StoredColumn& column : describe(relation).columns) {
-      if (column.masked == Extent::whole && test(relation, column)) {
+      if (column.masked == Extent::placeholder && test(relation, column)) {
         return column.name;
       }
     }

@@ -15,6 +15,7 @@ struct StoredColumn {
   int key_position = 0; // in the primary key, from 1
   bool is_hidden = false;
   bool is_generated = false;
+  bool is_stored = true;
   Mark::Extent masked = Mark::Extent::none;
 };
 
@@ -39,6 +40,7 @@ struct Relation {
   std::vector<int> revealing_indexes{}; // root pages of those that a masked value orders or picks
   bool is_stored_in_masked_order = false;
 
+  bool has_rowid() const;
   bool is_guarded() const { return !masked_field.empty(); }
   bool is_the_users() const { return kind != Kind::shadow && kind != Kind::internal; }
   const StoredColumn* column(std::string_view column_name) const;
@@ -47,6 +49,12 @@ struct Relation {
 // Its statements are Assay's own, so the connection must still trust them.
 class Database {
 public:
+  // A table or one of its indexes, with the columns in the order in which it stores them.
+  struct Tree {
+    Relation* table = nullptr;
+    std::vector<StoredColumn*> columns{}; // null for a rowid or an expression
+  };
+
   // The file must be open as the schema `name`.
   Database(const Mask& mask, const DatabaseFile& file, Connection& connection, std::string name);
 
@@ -58,6 +66,9 @@ public:
   std::string qualified(const Relation& relation) const;
 
   int64_t count_rows(const Relation& table) const;
+  // These terms of at most `rows` rows, from both ends of a table.
+  Statement sample(const Relation& table, const std::string& terms, size_t rows) const;
+  const Tree& tree_at(int root_page);
   Statement pragma(std::string_view pragma_name, std::string_view argument) const;
 
   // Finds its columns, and those that the schema shows to be masked.
@@ -80,7 +91,9 @@ private:
   const DatabaseFile& file_;
   Connection& connection_;
   std::string name_;
+  std::string version_; // of what the transaction reads
   std::vector<Relation> relations_;
+  std::map<int, Tree> trees_;
   std::map<std::string, size_t> places_; // by name in lower case
 };
 

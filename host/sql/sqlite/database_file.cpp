@@ -2,16 +2,13 @@
 
 #include "base/paths.hpp"
 #include "loader/library.hpp"
-#include "os/system.hpp"
+#include "os/file_version.hpp"
 
 #include <assay/plugin.hpp>
 #include <assay/source.h>
 
 namespace assay::sql {
 namespace {
-
-// Longer than the coarsest clock of a file system.
-constexpr int64_t settling_ns = 2'500'000'000;
 
 const Offering& database_format(const Catalog& catalog, const std::string& name) {
   for (const Offering& format : catalog.formats()) {
@@ -50,14 +47,14 @@ DatabaseFile::DatabaseFile(const JobContext& context, const std::string& path,
   }
 }
 
-std::string DatabaseFile::version() const {
+std::string DatabaseFile::current_version() const {
   std::string version = input_.status().identity();
   for (const char* suffix : {"", "-wal"}) {
-    const os::FileStatus status = os::status_of(input_.name() + suffix).value_or(os::FileStatus{});
-    if (os::now_ns() - status.changed_ns < settling_ns) {
+    const os::FileVersion part = os::current_version(input_.name() + suffix);
+    if (!part.is_settled) {
       return {};
     }
-    version += status.identity();
+    version += part.identity;
   }
   return version;
 }

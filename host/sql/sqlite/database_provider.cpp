@@ -51,7 +51,7 @@ TableOutline outline_of(const Mask& mask, const Database& database, const Relati
   }
   bool has_masked = false;
   for (const StoredColumn& column : relation.columns) {
-    const bool masked = column.masked == Mark::Extent::whole;
+    const bool masked = column.masked == Mark::Extent::placeholder;
     has_masked = has_masked || masked;
     tables::Declaration declared{.type = column.type,
                                  .not_null = column.not_null,
@@ -107,7 +107,7 @@ public:
     require_width(table, all.columns().size());
     std::vector<ColumnName> columns = outlines_.at(table).columns;
     for (size_t index = 0; index < columns.size(); ++index) {
-      columns[index].masked = all.flow().results[index].extent == Mark::Extent::whole;
+      columns[index].masked = all.flow().results[index].is_whole();
     }
     return columns;
   }

@@ -16,11 +16,9 @@ std::vector<bool> columns_to_hide(const JobContext& context, const QueryRequest&
 }
 
 Heading heading_of(CheckedStatement& statement, const std::vector<bool>& hidden) {
-  Heading heading{.columns = statement.columns(),
-                  .computed_on_tokens = std::string(statement.flow().computed_on.field),
-                  .tables = statement.tables_read()};
+  Heading heading{.columns = statement.columns(), .tables = statement.tables_read()};
   for (size_t index = 0; index < hidden.size(); ++index) {
-    if (hidden[index] || statement.flow().results[index].extent == Mark::Extent::whole) {
+    if (hidden[index] || statement.flow().results[index].is_whole()) {
       heading.masked_columns.push_back(statement.columns()[index]);
     }
   }
@@ -54,7 +52,9 @@ QueryReply answer(JobContext& context, const QueryRequest& request) {
     fail("the query failed on a row, and SQLite's reason may quote a masked value; run assay check "
          "with --no-mask to see it");
   }
-  return sender.finish();
+  QueryReply reply = sender.finish();
+  reply.warnings = statement.warnings();
+  return reply;
 }
 
 } // namespace

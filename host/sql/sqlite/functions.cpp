@@ -1,5 +1,7 @@
 #include "sql/sqlite/functions.hpp"
 
+#include "base/text.hpp"
+
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
@@ -9,8 +11,6 @@
 
 namespace assay::sql {
 namespace {
-
-using Arguments = std::span<sqlite3_value*>;
 
 // Counting text as 0, as sum() does, would give a wrong figure without a word.
 std::optional<double> number_of(sqlite3_value* value) {
@@ -78,26 +78,36 @@ private:
   double squares_ = 0;
 };
 
-// One of the above, as SQLite calls it.
-template <typename Figure> struct RowByRow {
-  void add(Arguments arguments) {
-    if constexpr (requires { figure.aim_at(0); }) {
-      if (arguments.size() > 1) {
-        figure.aim_at(number_of(arguments[1]).value_or(-1));
+// Defines one of the above as an aggregate. Of no rows it is NULL.
+template <typename Figure> void define_figure(Connection& connection, const char* name, int count) {
+  const auto step = [](sqlite3_context* context, int given, sqlite3_value** arguments) {
+    auto** figure = static_cast<Figure**>(sqlite3_aggregate_context(context, sizeof(Figure*)));
+    if (figure == nullptr) {
+      return sqlite3_result_error_nomem(context);
+    }
+    static_cast<Connection*>(sqlite3_user_data(context))->shield(context, [&] {
+      *figure = *figure != nullptr ? *figure : new Figure;
+      if constexpr (requires(Figure & some) { some.aim_at(0); }) {
+        if (given > 1) {
+          (*figure)->aim_at(number_of(arguments[1]).value_or(-1));
+        }
       }
-    }
-    if (const auto number = number_of(arguments[0])) {
-      figure.add(*number);
-    }
-  }
-  void finish(sqlite3_context* context) {
-    if (const auto result = figure.result()) {
+      if (const auto number = number_of(arguments[0])) {
+        (*figure)->add(*number);
+      }
+    });
+  };
+  const auto finish = [](sqlite3_context* context) {
+    auto** stored = static_cast<Figure**>(sqlite3_aggregate_context(context, 0));
+    const std::unique_ptr<Figure> figure(stored != nullptr ? *stored : nullptr);
+    if (const auto result = figure ? figure->result() : std::nullopt) {
       sqlite3_result_double(context, *result);
     }
-  }
-
-  Figure figure;
-};
+  };
+  connection.require(sqlite3_create_function(connection.handle(), name, count,
+                                             SQLITE_UTF8 | SQLITE_DETERMINISTIC, &connection,
+                                             nullptr, step, finish));
+}
 
 struct NamedFigure {
   const char* name;
@@ -106,7 +116,7 @@ struct NamedFigure {
 };
 
 template <typename Figure> constexpr NamedFigure named(const char* name, int arguments = 1) {
-  return {name, arguments, define_aggregate<RowByRow<Figure>>};
+  return {name, arguments, define_figure<Figure>};
 }
 
 constexpr std::array figures{named<Percentile<1, true>>("median"),
@@ -189,6 +199,27 @@ std::optional<std::string_view> text_of(sqlite3_value* value) {
     return std::nullopt;
   }
   return std::string_view(text, static_cast<size_t>(sqlite3_value_bytes(value)));
+}
+
+sqlite3_value* Builtins::call(std::string_view name, Arguments arguments) {
+  auto known = statements_.find({name, arguments.size()});
+  if (known == statements_.end()) {
+    const std::string select =
+        name.starts_with('-')
+            ? fmt::format("SELECT ? {} ?", name)
+            : fmt::format("SELECT {}({})", name,
+                          join(std::vector<std::string>(arguments.size(), "?"), ","));
+    Connection& connection = connection_ ? *connection_ : connection_.emplace();
+    known =
+        statements_.emplace(std::pair(name, arguments.size()), connection.prepare(select)).first;
+  }
+  Statement& statement = known->second;
+  sqlite3_reset(statement.handle());
+  for (int place = 0; sqlite3_value * argument : arguments) {
+    sqlite3_bind_value(statement.handle(), ++place, argument);
+  }
+  statement.step();
+  return sqlite3_column_value(statement.handle(), 0);
 }
 
 void define_analyst_functions(Connection& connection) {

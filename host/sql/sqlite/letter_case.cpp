@@ -11,8 +11,6 @@
 namespace assay::sql {
 namespace {
 
-using Arguments = std::span<sqlite3_value*>;
-
 // One character for each, so that `_` in a pattern still stands for one.
 template <utf8proc_int32_t (*Convert)(utf8proc_int32_t)> std::string cased(std::string_view text) {
   if (is_ascii(text) || !is_utf8(text)) {

@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "masks/embedded_json.hpp"
 #include "masks/table_shape.hpp"
+#include "sql/sqlite/jsonb.hpp"
 
 #include <algorithm>
 
@@ -71,10 +72,13 @@ private:
         return true;
       }
       for (size_t place = 0; place < columns.size(); ++place) {
+        const Value cell = row[static_cast<int>(place)];
         if (is_found[place] != 0) {
           continue;
         }
-        if (const std::string_view text = row[static_cast<int>(place)].text;
+        if (const std::string text =
+                (cell.kind == Value::Kind::blob ? jsonb_as_text(cell.text) : std::nullopt)
+                    .value_or(std::string(cell.text));
             starts_as_json(text) && json.masked_field(text) != nullptr) {
           is_found[place] = 1;
           --left;
@@ -96,7 +100,7 @@ private:
     }
     std::vector<std::string_view> cells(pairs.columns().size());
     const std::function hide = [&](uint32_t column, std::string_view) {
-      found_[column] = Extent::whole;
+      found_[column] = Extent::placeholder;
     };
     std::vector<std::string> list;
     for (const uint32_t index : pairs.columns()) {

@@ -2,6 +2,8 @@
 
 #include "base/digest.hpp"
 #include "base/text.hpp"
+#include "sql/sqlite/functions.hpp"
+#include "sql/sqlite/jsonb.hpp"
 
 #include <algorithm>
 
@@ -27,34 +29,22 @@ bool is_token(const Value& value) {
          value.text.find_first_not_of("0123456789abcdef", start.size()) == std::string_view::npos;
 }
 
-// A function that takes the place of one of SQLite's cannot call it, so another connection does.
 class JsonPicker {
 public:
-  void pick(const std::string& function, sqlite3_context* context,
-            std::span<sqlite3_value*> arguments, const Mask& mask, std::string_view field) {
-    const std::string call =
-        function.starts_with('-')
-            ? fmt::format("SELECT ? {} ?", function)
-            : fmt::format("SELECT {}({})", function,
-                          join(std::vector<std::string>(arguments.size(), "?"), ","));
-    auto known = statements_.find(call);
-    if (known == statements_.end()) {
-      known = statements_.emplace(call, connection_.prepare(call)).first;
+  void pick(std::string_view function, sqlite3_context* context, Arguments arguments,
+            const Mask& mask, std::string_view field) {
+    for (size_t place = 1; place < arguments.size(); ++place) {
+      refuse_masked_path(value_of(arguments[place]).text, mask);
     }
-    Statement& statement = known->second;
-    sqlite3_reset(statement.handle());
-    for (int place = 0; sqlite3_value * argument : arguments) {
-      sqlite3_bind_value(statement.handle(), ++place, argument);
-      refuse_masked_path(place > 1 ? value_of(argument).text : "", mask);
-    }
-    statement.step();
-    if (const std::string_view part = statement[0].text;
+    sqlite3_value* result = builtins_.call(function, arguments);
+    if (const std::string_view part = value_of(result).text;
+        is_token(Value::of(part)) || part.find("\"tok_") != std::string_view::npos ||
         part == Mask::placeholder || part.find("\"***") != std::string_view::npos) {
       refuse_statement(fmt::format("that part of `{}` holds a key that is masked as personal data; "
                                    "pick the other keys one by one",
                                    field));
     }
-    sqlite3_result_value(context, sqlite3_column_value(statement.handle(), 0));
+    sqlite3_result_value(context, result);
   }
 
 private:
@@ -71,8 +61,7 @@ private:
     open_paths_.emplace(path);
   }
 
-  Connection connection_;
-  std::map<std::string, Statement> statements_;
+  Builtins builtins_;
   std::set<std::string, std::less<>> open_paths_;
 };
 
@@ -85,9 +74,10 @@ MaskedViews::MaskedViews(const JobContext& context, Masking masking, Connection&
 
 void MaskedViews::hide(sqlite3_context* context, const Value& value, Extent extent) {
   if (extent == Extent::keys) {
-    const bool has_key = masker_.has_masked_key(value.text);
-    const std::string text = has_key ? masker_.hide_keys(value.text) : "";
-    set_result(context, has_key ? Value{.kind = value.kind, .text = text} : value);
+    const auto json = value.kind == Value::Kind::blob ? jsonb_as_text(value.text) : std::nullopt;
+    std::string text;
+    const bool has_key = masker_.hide_keys(json ? *json : value.text, text);
+    set_result(context, has_key ? Value::of(text) : value);
   } else if (value.is_null() || (mask_.makes_tokens() && is_token(value))) {
     // A view's masked column may come from a table's.
     set_result(context, value);
@@ -103,9 +93,12 @@ void MaskedViews::hide(sqlite3_context* context, const Value& value, Extent exte
 std::string MaskedViews::stand_in(const StoredColumn& column, bool is_traced) {
   const std::string function = fmt::format("{}masked_{}", own_prefix, ++functions_);
   if (is_traced) {
-    origins_.functions[function] = {column.masked, column.name};
+    origins_.functions[function] = {column.masked == Extent::placeholder && mask_.makes_tokens()
+                                        ? Extent::token
+                                        : column.masked,
+                                    column.name};
   }
-  if (column.masked == Extent::whole && !mask_.makes_tokens() &&
+  if (column.masked == Extent::placeholder && !mask_.makes_tokens() &&
       masking_ != Masking::for_counting) {
     connection_.define(function, 0, SQLITE_DIRECTONLY, [](sqlite3_context* context, auto) {
       set_result(context, Value::of(Mask::placeholder), true);
@@ -135,7 +128,7 @@ void MaskedViews::add_table(const Database& database, int schema_number, const R
   if (table.is_stored_in_masked_order) {
     std::vector<std::string> order{"NULL"};
     for (const StoredColumn& column : table.columns) {
-      if (column.masked != Extent::whole || mask_.makes_tokens()) {
+      if (column.masked != Extent::placeholder || mask_.makes_tokens()) {
         order.push_back(fmt::format("{0} COLLATE BINARY, typeof({0})",
                                     column.masked == Extent::none ? quote_name(column.name)
                                                                   : stand_in(column, false)));
@@ -186,14 +179,14 @@ void MaskedViews::guard_json() {
   for (const auto& [name, marks] : origins_.tables) {
     std::ranges::for_each(marks, note);
   }
-  if (!found || mask_.makes_tokens() || masking_ == Masking::for_tracing) {
+  if (!found || masking_ == Masking::for_tracing) {
     return;
   }
   origins_.json_is_guarded = true;
   const auto picker = std::make_shared<JsonPicker>();
-  for (const std::string function : {"json_extract", "->", "->>"}) {
-    connection_.define(function, function.starts_with('-') ? 2 : -1, SQLITE_DETERMINISTIC,
-                       [=, this](sqlite3_context* context, auto arguments) {
+  for (const std::string_view function : {"json_extract", "->", "->>"}) {
+    connection_.define(std::string(function), function.starts_with('-') ? 2 : -1,
+                       SQLITE_DETERMINISTIC, [=, this](sqlite3_context* context, auto arguments) {
                          picker->pick(function, context, arguments, mask_, found.field);
                        });
   }

@@ -14,6 +14,10 @@ public:
 
   Connection& connection() { return *connection_; }
   std::deque<Database>& all() { return databases_; }
+  // The one with this number in a program, or null for the temporary schema.
+  Database* numbered(int schema) {
+    return schema == 1 || databases_.empty() ? nullptr : &databases_.at(std::max(schema - 1, 0));
+  }
   // Throws Error if what has been read may not be one state of each file.
   void require_consistent() const;
 

@@ -2,47 +2,49 @@
 
 #include "base/text.hpp"
 
+#include <algorithm>
 #include <map>
 
 namespace assay::sql {
 namespace {
 
 struct Shape {
-  const char* reads; // the operands, by number, that name a register
+  const char* reads; // the operands, by number, that name a register to compute on
   char writes;
   bool may_jump; // to P2
-  bool is_plain = true;
 };
 
-const std::map<std::string, Shape>& shapes() {
-  static const std::map<std::string, Shape> table = [] {
+// Every instruction that a reading statement may have, from SQLite 3.40 to 3.53.
+const Shape& shape_of(const Instruction& step) {
+  static const std::map<std::string, Shape> shapes = [] {
     const std::vector<std::pair<Shape, const char*>> groups{
         {{"", 0, false},
          "Noop Explain Transaction TableLock OpenRead ReopenIdx OpenEphemeral OpenAutoindex "
          "SorterOpen OpenPseudo OpenDup Close ColumnsUsed NullRow Delete ResetSorter DeferredSeek "
-         "FinishSeek SeekHit SeekEnd Affinity RealAffinity ClrSubtype Permutation VOpen Trace "
-         "CursorHint ReleaseReg Abortable Expire CollSeq AggFinal Halt Goto Init Jump Gosub Return "
-         "InitCoroutine Yield EndCoroutine"},
+         "FinishSeek SeekHit SeekEnd Affinity RealAffinity TypeCheck ClrSubtype SetSubtype "
+         "Permutation VOpen Trace CursorHint ReleaseReg Abortable Expire CollSeq AggFinal Halt "
+         "Goto Init Jump Gosub Return InitCoroutine Yield EndCoroutine Insert IdxInsert "
+         "SorterInsert IdxDelete ResultRow FilterAdd Compare"},
         {{"", 0, true},
-         "Once Rewind Last Sort SorterSort Next Prev SorterNext VNext IfSmaller IfNotOpen "
-         "SequenceTest ElseEq SeekScan IfNullRow"},
+         "Once Rewind Last Sort SorterSort Next Prev SorterNext VNext IfSmaller IfSizeBetween "
+         "IfEmpty IfNotOpen SequenceTest ElseEq SeekScan IfNullRow Eq Ne Lt Le Gt Ge IsNull "
+         "NotNull IsType Filter VFilter SeekLT SeekLE SeekGE SeekGT IdxLT IdxLE IdxGE IdxGT Found "
+         "NotFound NoConflict IfNoHope"},
         {{"", '1', false}, "SoftNull"},
         {{"", '2', false},
-         "Integer Int64 Real String String8 Blob Variable Rowid IdxRowid Sequence NewRowid Count "
-         "BeginSubrtn VInitIn"},
+         "Null Integer Int64 Real String String8 Blob Variable Rowid IdxRowid Sequence NewRowid "
+         "Count BeginSubrtn VInitIn Copy SCopy Move SorterData RowData GetSubtype ZeroOrNull"},
+        {{"", '3', false},
+         "Column VColumn MakeRecord Function PureFunc AggStep AggInverse AggValue"},
         {{"", '3', true}, "RowSetRead"},
         {{"12", '3', false},
          "Add Subtract Multiply Divide Remainder Concat BitAnd BitOr ShiftLeft ShiftRight And Or"},
         {{"1", '2', false}, "Not BitNot IsTrue IntCopy"},
-        {{"13", '2', false}, "ZeroOrNull OffsetLimit"},
+        {{"13", '2', false}, "OffsetLimit"},
         {{"1", '1', false}, "Cast AddImm"},
         {{"2", 0, false}, "RowSetAdd"},
-        {{"13", 0, true}, "Eq Ne Lt Le Gt Ge"},
         {{"1", 0, true}, "If IfNot IfPos IfNotZero DecrJumpZero MustBeInt"},
-        {{"3", 0, true}, "SeekRowid NotExists RowSetTest"},
-        {{"", 0, true, false},
-         "IsNull NotNull IsType Filter VFilter SeekLT SeekLE SeekGE SeekGT IdxLT IdxLE IdxGE IdxGT "
-         "Found NotFound NoConflict IfNoHope"}};
+        {{"3", 0, true}, "SeekRowid NotExists RowSetTest"}};
     std::map<std::string, Shape> all;
     for (const auto& [shape, names] : groups) {
       for (const std::string& name : split(names, ' ')) {
@@ -51,7 +53,17 @@ const std::map<std::string, Shape>& shapes() {
     }
     return all;
   }();
-  return table;
+  const auto found = shapes.find(step.opcode);
+  if (found == shapes.end()) {
+    refuse_statement(fmt::format("SQLite {} compiles this to the instruction {}, which Assay "
+                                 "cannot check; use dialect = \"duckdb\"",
+                                 sqlite3_libversion(), step.opcode));
+  }
+  return found->second;
+}
+
+int operand_of(const Instruction& step, char number) {
+  return number == '1' ? step.p1 : number == '2' ? step.p2 : step.p3;
 }
 
 // Where control may go when it comes back through each register.
@@ -65,17 +77,18 @@ struct Returns {
         // Window functions store a return address by hand.
         from_subroutine.emplace(step.p2, std::min(step.p1, INT32_MAX - 1) + 1);
       } else if (step.opcode == "InitCoroutine") {
-        from_yield.emplace(step.p1, step.p3);
+        into_coroutine.emplace(step.p1, step.p3);
+      } else if (step.leaves_coroutine()) {
+        into_coroutine.emplace(step.p1, address);
       } else if (step.opcode == "Yield") {
         from_yield.emplace(step.p1, address);
-        from_end.emplace(step.p1, step.p2);
       }
     }
   }
 
   std::multimap<int, int> from_subroutine;
+  std::multimap<int, int> into_coroutine;
   std::multimap<int, int> from_yield;
-  std::multimap<int, int> from_end;
 };
 
 std::vector<int> targets_of(const Instruction& step, int next, const Returns& returns) {
@@ -87,7 +100,8 @@ std::vector<int> targets_of(const Instruction& step, int next, const Returns& re
     return targets;
   };
   const std::string& opcode = step.opcode;
-  if (opcode == "Halt") {
+  // A coroutine that ends hands over no row, and its caller goes on from the Yield.
+  if (opcode == "Halt" || opcode == "EndCoroutine") {
     return {};
   }
   if (opcode == "Goto" || opcode == "Gosub" || opcode == "Init" || opcode == "InitCoroutine") {
@@ -99,14 +113,27 @@ std::vector<int> targets_of(const Instruction& step, int next, const Returns& re
   if (opcode == "Return") {
     return through(returns.from_subroutine, step.p3 != 0 ? next : 0);
   }
-  if (opcode == "Yield" || opcode == "EndCoroutine") {
-    return through(opcode == "Yield" ? returns.from_yield : returns.from_end, 0);
+  // What the other side leaves alone is the same when control comes back.
+  if (opcode == "Yield") {
+    std::vector<int> targets =
+        through(step.leaves_coroutine() ? returns.from_yield : returns.into_coroutine, next);
+    targets.push_back(step.p2);
+    return targets;
   }
-  const auto shape = shapes().find(opcode);
-  return {next, shape != shapes().end() && shape->second.may_jump ? step.p2 : 0};
+  return {next, shape_of(step).may_jump ? step.p2 : 0};
 }
 
 } // namespace
+
+bool Instruction::is_any(std::initializer_list<std::string_view> opcodes) const {
+  return std::ranges::find(opcodes, opcode) != opcodes.end();
+}
+
+std::string Instruction::function() const {
+  return is_any({"Function", "PureFunc", "AggStep", "AggInverse"})
+             ? ascii_lower(p4.substr(0, p4.rfind('(')))
+             : "";
+}
 
 Program program_of(Connection& connection, std::string_view statement) {
   Program program;
@@ -119,35 +146,40 @@ Program program_of(Connection& connection, std::string_view statement) {
   return program;
 }
 
-std::vector<std::vector<size_t>> successors_in(const Program& program) {
+std::vector<std::vector<int>> predecessors_in(const Program& program) {
   const Returns returns(program);
-  std::vector<std::vector<size_t>> all(program.size());
-  for (size_t address = 0; address < program.size(); ++address) {
-    for (const int target : targets_of(program[address], static_cast<int>(address) + 1, returns)) {
-      if (target > 0 && static_cast<size_t>(target) < program.size()) {
-        all[address].push_back(static_cast<size_t>(target));
+  std::vector<std::vector<int>> all(program.size());
+  for (int address = 0; address < std::ssize(program); ++address) {
+    for (const int target : targets_of(program[address], address + 1, returns)) {
+      if (target > 0 && target < std::ssize(program)) {
+        all[target].push_back(address);
       }
     }
   }
   return all;
 }
 
-std::optional<Operands> plain_operands(const Instruction& instruction) {
-  const auto found = shapes().find(instruction.opcode);
-  if (found == shapes().end() || !found->second.is_plain) {
-    return std::nullopt;
+bool is_scanned(const Program& program, const Instruction& opening) {
+  return std::ranges::any_of(program, [&](const Instruction& step) {
+    return step.p1 == opening.p1 && step.is_any({"Rewind", "Last"});
+  });
+}
+
+Registers written_by(const Instruction& step) {
+  const char writes = shape_of(step).writes;
+  const int count = step.opcode == "Move"   ? step.p3
+                    : step.opcode == "Copy" ? step.p3 + 1
+                    : step.opcode == "Null" ? std::max(step.p3 - step.p2, 0) + 1
+                                            : 1;
+  return {operand_of(step, writes), writes != 0 ? count : 0};
+}
+
+std::vector<int> computed_on_by(const Instruction& step) {
+  std::vector<int> registers;
+  for (const char number : std::string_view(shape_of(step).reads)) {
+    registers.push_back(operand_of(step, number));
   }
-  const auto operand = [&](char number) {
-    return number == '1' ? instruction.p1 : number == '2' ? instruction.p2 : instruction.p3;
-  };
-  Operands operands;
-  for (const char number : std::string_view(found->second.reads)) {
-    operands.read.push_back(operand(number));
-  }
-  if (found->second.writes != 0) {
-    operands.written = operand(found->second.writes);
-  }
-  return operands;
+  return registers;
 }
 
 } // namespace assay::sql

@@ -27,7 +27,8 @@ void wake_table_functions(Connection& connection, const SqlText& text) {
     connection.run("PRAGMA table_list");
   }
   for (const std::string& name : text.names()) {
-    if (name.starts_with("pragma_") || contains({"json_each", "json_tree", "dbstat"}, name)) {
+    if (name.starts_with("pragma_") ||
+        contains({"json_each", "json_tree", "jsonb_each", "jsonb_tree", "dbstat"}, name)) {
       try {
         connection.prepare("SELECT * FROM " + quote_name(name));
       } catch (const SqliteError&) {
@@ -52,7 +53,9 @@ std::vector<std::string> Scope::Entry::column_names() const {
 Scope::Scope(const JobContext& context, const QueryRequest& request,
              const std::vector<Source>& databases, const SqlText& statement, Masking masking)
     : mask_(masking == Masking::none ? unmasked_ : context.mask()), masking_(masking),
-      databases_(context, mask_, databases), views_(context, masking, connection(), origins_) {
+      databases_(context, mask_, databases), views_(context, masking, connection(), origins_),
+      columns_(databases_, loaded_, request.is_policy_rule),
+      order_clauses_(statement.count("order")) {
   define_analyst_functions(connection());
   extend_letter_case(databases_, statement);
   // Old views have strings in double quotes. In a statement, a misspelt "column" must not be one.
@@ -75,7 +78,7 @@ Scope::Scope(const JobContext& context, const QueryRequest& request,
   bar_ambiguous_names();
   views_.guard_json();
   wake_table_functions(connection(), statement);
-  statement.count_arguments(origins_.argument_counts);
+  statement.count_arguments(argument_counts_);
   statement_ = SqlText(redirected(statement));
   connection().lock([this](const Connection::Read& read) { check_read(read); });
 }
@@ -132,6 +135,7 @@ void Scope::add_loaded(Entry& entry, const SqlText& statement) {
   for (size_t index = 0; Mark & mark : table.marks()) {
     const tables::Column* column = table.column(index);
     mark = mask_.empty() ? Mark{} : mark;
+    mark.extent = mark && mask_.makes_tokens() ? Mark::Extent::token : mark.extent;
     const bool may_hold_json =
         !mask_.empty() && column != nullptr && column->holds(Value::Kind::text);
     for (uint32_t code = 1; may_hold_json && !mark && code < column->entry_count(); ++code) {
@@ -149,7 +153,8 @@ void Scope::add_loaded(Entry& entry, const SqlText& statement) {
 void Scope::add_stored(const Entry& entry) {
   const Relation& relation = *entry.relation;
   const SqlText& definition = relation.definition;
-  definition.count_arguments(origins_.argument_counts);
+  definition.count_arguments(argument_counts_);
+  order_clauses_ += definition.count("order");
   wake_table_functions(connection(), definition);
   if (!relation.is_guarded() || relation.kind == Kind::internal) {
     return;
@@ -207,7 +212,8 @@ bool Scope::reaches(const SqlText& statement, std::string_view name) const {
          });
 }
 
-// SQLite's own tables and checks read past any view.
+// SQLite's own tables and checks read past any view. None can be used without its name, so only
+// those that are named need looking into.
 void Scope::withhold_internals(const SqlText& statement) {
   using Test = std::function<bool(const Relation&, const StoredColumn&)>;
   const Test any = [](const auto&, const auto&) { return true; };
@@ -217,7 +223,7 @@ void Scope::withhold_internals(const SqlText& statement) {
   const Test is_counter = [](const Relation& table, const StoredColumn& column) {
     return column.key_position > 0 && table.definition.count("autoincrement") > 0;
   };
-  const std::vector<std::pair<const char*, const Test*>> internals{
+  const std::vector<std::pair<std::string, const Test*>> internals{
       {"dbstat", &any},
       {"sqlite_stat3", &any},
       {"sqlite_stat4", &any},
@@ -225,21 +231,29 @@ void Scope::withhold_internals(const SqlText& statement) {
       {"pragma_table_info", &has_default},
       {"pragma_table_xinfo", &has_default},
       {"pragma_integrity_check", &any},
-      {"pragma_foreign_key_check", &any},
-      {"integrity_check", &any},
-      {"foreign_key_check", &any}};
+      {"pragma_foreign_key_check", &any}};
   for (const auto& [name, test] : internals) {
-    const bool is_pragma = std::string_view(name).ends_with("_check") && name[0] != 'p';
-    if (mask_.empty() || !reaches(statement, name) || is_pragma != statement.is_pragma()) {
-      continue;
-    }
+    // As a statement, PRAGMA table_info has its defaults hidden.
+    const bool is_named = statement.is_pragma()
+                              ? test == &any && statement.mentions(name.substr(name.find('_') + 1))
+                              : reaches(statement, name);
     for (Database& database : databases_.all()) {
-      if (const std::string field = database.masked_column(*test); !field.empty()) {
-        refuse_statement(fmt::format("{} could reveal a field{}: {}", name,
-                                     test == &has_default ? ", as PRAGMA table_info cannot" : "",
-                                     mask_.explain(field)));
+      if (const std::string field = is_named && !mask_.empty() ? database.masked_column(*test) : "";
+          !field.empty()) {
+        withheld_[name] = fmt::format("{} could reveal a field{}: {}", name,
+                                      test == &has_default ? ", as PRAGMA table_info cannot" : "",
+                                      mask_.explain(field));
       }
     }
+  }
+  if (withheld_.contains("dbstat")) {
+    connection().drop_module("dbstat");
+  }
+}
+
+void Scope::require_not_withheld(const std::string& table) const {
+  if (const auto found = withheld_.find(ascii_lower(table)); found != withheld_.end()) {
+    refuse_statement(found->second);
   }
 }
 
@@ -299,9 +313,6 @@ std::string Scope::redirected(const SqlText& text, size_t first, const std::stri
     const bool is_qualified = text[at].may_be_name() && text[at + 1].is(".");
     const std::string& qualifier = text[at].key;
     if (has_schema_copy_ && names_the_schema(text[at])) {
-      if (!text[at].is_identifier() && hides_definitions_) {
-        refuse_statement("write sqlite_master without single quotes");
-      }
       if (!text[at].is_identifier()) {
         continue;
       }
@@ -321,13 +332,27 @@ std::string Scope::redirected(const SqlText& text, size_t first, const std::stri
   return text.replaced(replacements);
 }
 
+// The authorizer is not told of a table that only USING reads, and the program is.
+Trace Scope::trace(Program program) {
+  constexpr int schema_page = 1;
+  for (const Instruction& step : program) {
+    if (step.opens_stored_rows() && step.p2 == schema_page &&
+        (databases_.numbered(step.p3) != nullptr ? hides_definitions_ : has_views_)) {
+      refuse_statement("the definitions may quote masked fields; write FROM sqlite_master");
+    }
+    if (const Relation* table = columns_.stored(step).table) {
+      require_not_withheld(table->name);
+      std::ranges::find(entries_, table, &Entry::relation)->is_read = true;
+    }
+  }
+  return trace_program(std::move(program), argument_counts_);
+}
+
 // The views are what hides the values. This is a second line, should a name get past them.
 void Scope::check_read(const Connection::Read& read) {
   const std::string table = ascii_lower(read.table);
-  if (table == "sqlite_master" && read.column == "sql" && hides_definitions_) {
-    refuse_statement("the definitions may quote masked fields; write FROM sqlite_master");
-  }
-  if (has_views_ && (table == "sqlite_temp_master" || table.starts_with("pragma_"))) {
+  require_not_withheld(table);
+  if (has_views_ && table.starts_with("pragma_") && !read.column.empty()) {
     refuse_statement("ask for the schema and for rows with masked columns in separate statements");
   }
   for (auto [found, end] = by_name_.equal_range(table); found != end; ++found) {

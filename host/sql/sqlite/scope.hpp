@@ -2,8 +2,7 @@
 #pragma once
 
 #include "sql/sqlite/masked_views.hpp"
-#include "sql/sqlite/open_databases.hpp"
-#include "sql/sqlite/virtual_table.hpp"
+#include "sql/sqlite/table_columns.hpp"
 
 namespace assay::sql {
 
@@ -20,6 +19,12 @@ public:
   // The statement, with names that lead past the views or to no real schema redirected.
   const SqlText& statement() const { return statement_; }
 
+  TableColumns& columns() { return columns_; }
+  // Of the statement and of the views that it may read.
+  size_t order_clauses() const { return order_clauses_; }
+
+  // Refuses a program that opens what it may not.
+  Trace trace(Program program);
   std::vector<TableRead> tables_read();
   // `error` with the nearest real names, or with why a table may not be used.
   [[noreturn]] void explain(const SqliteError& error);
@@ -52,6 +57,7 @@ private:
   std::string redirected(const SqlText& text, size_t first = 0, const std::string& home = {}) const;
   std::optional<Replacement> redirected_table(const SqlText& text, size_t at,
                                               const std::string& home) const;
+  void require_not_withheld(const std::string& table) const;
   void check_read(const Connection::Read& read);
 
   const Mask unmasked_;
@@ -61,9 +67,13 @@ private:
   Origins origins_;
   MaskedViews views_;
   std::deque<VirtualTable> loaded_;
+  TableColumns columns_;
   std::vector<Entry> entries_;
   std::multimap<std::string, size_t> by_name_; // in lower case
   std::vector<Error> bars_;
+  std::map<std::string, std::string> withheld_; // with the reason
+  std::map<std::string, int> argument_counts_;
+  size_t order_clauses_ = 0;
   bool has_schema_copy_ = false;
   bool hides_definitions_ = false;
   bool has_views_ = false;

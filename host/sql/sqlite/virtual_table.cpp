@@ -5,9 +5,7 @@
 #include "sql/sql_text.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
-#include <numeric>
 
 namespace assay::sql {
 
@@ -22,7 +20,6 @@ struct VirtualTable::Module {
     const uint32_t* rows; // null for the file's order
     size_t at;
     size_t end;
-    size_t plan;
 
     size_t row() const { return rows != nullptr ? rows[at] : at; }
   };
@@ -41,11 +38,10 @@ struct VirtualTable::Module {
       }
       table.connection_->require(sqlite3_declare_vtab(handle, table.declaration().c_str()));
       *made = new Instance{{}, &table};
-      if (std::ranges::any_of(table.marks_, &Mark::operator bool)) {
-        const std::unique_ptr<char, void (*)(void*)> label(sqlite3_mprintf("vtab:%p", *made),
-                                                           sqlite3_free);
-        table.origins_->tables[label.get()] = table.marks_;
-      }
+      const std::unique_ptr<char, void (*)(void*)> label(sqlite3_mprintf("vtab:%p", *made),
+                                                         sqlite3_free);
+      table.labels_.insert(label.get());
+      table.origins_->tables[label.get()] = table.marks_;
     });
   }
 
@@ -54,55 +50,12 @@ struct VirtualTable::Module {
     return SQLITE_OK;
   }
 
-  // Each cell of a large table is a few waits for memory, which the next rows had better share.
-  static void fetch_ahead(const VirtualTable& table, const Cursor& cursor) {
-    constexpr size_t stride = 16;
-    constexpr size_t rows_in_cache = 20000;
-    if (cursor.at % stride != 0 || cursor.at + 1 >= cursor.end ||
-        table.row_count() < rows_in_cache) {
-      return;
-    }
-    std::array<uint32_t, stride> room{};
-    const std::span rows(room.data(), std::min(stride, cursor.end - cursor.at));
-    for (size_t at = cursor.at; uint32_t & row : rows) {
-      row = cursor.rows != nullptr ? cursor.rows[at] : at;
-      ++at;
-    }
-    using enum tables::Column::Depth;
-    for (const auto depth : {code, entry, text}) {
-      for (const tables::Column* column : table.plans_[cursor.plan].read_columns) {
-        if (depth == code ? cursor.rows != nullptr : column->entry_count() > rows_in_cache / 8) {
-          column->fetch_ahead(rows, depth);
-        }
-      }
-    }
-  }
-
-  static int next(sqlite3_vtab_cursor* base) {
-    VirtualTable& table = table_of(base->pVtab);
-    Cursor& cursor = cursor_of(base);
-    if (++cursor.at < cursor.end) {
-      fetch_ahead(table, cursor);
-      return SQLITE_OK;
-    }
-    Plan& plan = table.plans_[cursor.plan];
-    if (cursor.rows == nullptr || cursor.rows != plan.first_ordered_rows.data()) {
-      return SQLITE_OK;
-    }
-    return table.connection_->shield([&] {
-      const Rows& all = table.all_ordered_rows(plan);
-      cursor.rows = all.data();
-      cursor.end = all.size();
-    });
-  }
-
   static int filter(sqlite3_vtab_cursor* base, int plan, const char* /*text*/, int count,
                     sqlite3_value** key) {
     VirtualTable& table = table_of(base->pVtab);
     Cursor& cursor = cursor_of(base);
     cursor.rows = nullptr;
     cursor.at = 0;
-    cursor.plan = plan;
     cursor.end = table.row_count();
     if (table.plans_[plan].by_rowid) {
       const double rowid = sqlite3_value_double(key[0]);
@@ -115,7 +68,6 @@ struct VirtualTable::Module {
       if (const auto rows = table.find_rows(plan, {key, static_cast<size_t>(count)})) {
         cursor.rows = rows->data();
         cursor.end = rows->size();
-        fetch_ahead(table, cursor);
       }
     });
   }
@@ -153,7 +105,10 @@ struct VirtualTable::Module {
       return SQLITE_OK;
     };
     module.xFilter = filter;
-    module.xNext = next;
+    module.xNext = [](sqlite3_vtab_cursor* base) {
+      ++cursor_of(base).at;
+      return SQLITE_OK;
+    };
     module.xEof = [](sqlite3_vtab_cursor* base) {
       return cursor_of(base).at >= cursor_of(base).end ? 1 : 0;
     };
@@ -171,7 +126,7 @@ VirtualTable::VirtualTable(const GivenTable& given) : table_(*given.data) {
   for (const tables::ColumnName& column : given.columns) {
     columns_.push_back(table_.column(static_cast<uint32_t>(names_.size())));
     names_.push_back(column.name);
-    marks_.push_back(column.masked ? Mark{Mark::Extent::whole, names_.back()} : Mark{});
+    marks_.push_back(column.masked ? Mark{Mark::Extent::placeholder, names_.back()} : Mark{});
   }
 }
 
@@ -210,44 +165,27 @@ bool VirtualTable::may_look_up(sqlite3_index_info& request, int place) const {
                                        !row_tested_.contains(ascii_lower(names_[index])));
 }
 
-// SQLite checks every condition again, so the program still shows each column that it compares. It
-// would not show an order that is taken here, so none by a masked column is.
+// SQLite checks every condition again, so the program still shows each column that it compares.
 void VirtualTable::plan(sqlite3_index_info& request) {
   is_used_ = true;
-  const auto is_open = [&](int index) {
-    return index >= 0 && columns_[index] != nullptr && !marks_[index];
-  };
   Plan plan;
   double rows = std::max(static_cast<double>(row_count()), 1.0);
   for (int place = 0; place < request.nConstraint && !plan.by_rowid; ++place) {
     const auto& [index, operation, usable, ignored] = request.aConstraint[place];
-    const bool is_equality =
-        usable != 0 &&
-        (operation == SQLITE_INDEX_CONSTRAINT_EQ || operation == SQLITE_INDEX_CONSTRAINT_IS) &&
-        sqlite3_stricmp(sqlite3_vtab_collation(&request, place), "BINARY") == 0;
-    if (is_equality && index < 0 && plan.equal_columns.empty()) {
+    if (usable == 0 ||
+        (operation != SQLITE_INDEX_CONSTRAINT_EQ && operation != SQLITE_INDEX_CONSTRAINT_IS)) {
+      continue;
+    }
+    if (index < 0 && plan.keys.empty()) {
       plan.by_rowid = true;
       request.aConstraintUsage[place].argvIndex = 1;
       rows = 1;
-    } else if (is_equality && index >= 0 && columns_[index] != nullptr &&
-               may_look_up(request, place)) {
-      plan.equal_columns.push_back(index);
-      request.aConstraintUsage[place].argvIndex = static_cast<int>(plan.equal_columns.size());
+    } else if (index >= 0 && columns_[index] != nullptr && may_look_up(request, place)) {
+      plan.keys.push_back({static_cast<size_t>(index),
+                           sqlite3_stricmp(sqlite3_vtab_collation(&request, place), "BINARY") == 0,
+                           operation == SQLITE_INDEX_CONSTRAINT_IS});
+      request.aConstraintUsage[place].argvIndex = static_cast<int>(plan.keys.size());
       rows = std::max(rows / columns_[index]->entry_count(), 1.0);
-    }
-  }
-  const std::span order(request.aOrderBy, static_cast<size_t>(request.nOrderBy));
-  if (plan.equal_columns.empty() && !plan.by_rowid && !order.empty() &&
-      std::ranges::all_of(order, [&](const auto& term) { return is_open(term.iColumn); })) {
-    for (const auto& term : order) {
-      plan.order.push_back({columns_[term.iColumn], term.desc != 0});
-    }
-    request.orderByConsumed = 1;
-  }
-  for (size_t index = 0; index < columns_.size(); ++index) {
-    // The last bit stands for all further columns.
-    if (columns_[index] != nullptr && index < 63 && (request.colUsed >> index & 1U) != 0) {
-      plan.read_columns.push_back(columns_[index]);
     }
   }
   request.estimatedRows = std::llround(rows);
@@ -256,40 +194,26 @@ void VirtualTable::plan(sqlite3_index_info& request) {
   plans_.push_back(std::move(plan));
 }
 
-Rows VirtualTable::all_rows() const {
-  Rows rows(row_count());
-  std::iota(rows.begin(), rows.end(), 0);
-  return rows;
-}
-
-const Rows& VirtualTable::all_ordered_rows(Plan& plan) const {
-  if (!plan.ordered_rows) {
-    plan.ordered_rows = sorted_rows(all_rows(), plan.order);
-  }
-  return *plan.ordered_rows;
-}
-
-std::optional<std::span<const uint32_t>> VirtualTable::find_rows(size_t number,
-                                                                 std::span<sqlite3_value*> key) {
-  Plan& plan = plans_[number];
-  if (!plan.order.empty()) {
-    if (!plan.ordered_rows && plan.first_ordered_rows.empty()) {
-      plan.first_ordered_rows = first_sorted_rows(all_rows(), plan.order);
-    }
-    return plan.first_ordered_rows.empty() ? all_ordered_rows(plan) : plan.first_ordered_rows;
-  }
+std::optional<std::span<const uint32_t>> VirtualTable::find_rows(size_t number, Arguments key) {
+  // Long identifiers would share a hash as doubles.
+  constexpr size_t longest_number = 18;
   // A join comes here for every row, so these two keep their memory.
   std::vector<RowIndex::Part>& parts = sought_parts_;
   std::vector<Value>& values = sought_values_;
   parts.clear();
   values.clear();
   for (size_t place = 0; place < key.size(); ++place) {
+    const Key& part = plans_[number].keys[place];
     const Value value = value_of(key[place]);
-    const bool is_text = has_text_affinity(plan.equal_columns[place]);
+    if (value.is_null() && !part.matches_null) {
+      return std::span<const uint32_t>();
+    }
+    const bool is_text = has_text_affinity(part.column);
     // Against text a real may count as its first 15 digits, which no hash of it can foresee.
     if (!is_text || value.kind != Value::Kind::real ||
         (tables::is_whole(value.real) && std::abs(value.real) < 1e15)) {
-      parts.push_back({columns_[plan.equal_columns[place]], is_text && !value.is_number()});
+      parts.push_back(
+          {columns_[part.column], part.is_binary, is_text && value.text.size() > longest_number});
       values.push_back(value);
     }
   }

@@ -3,7 +3,7 @@
 
 #include "sql/query_job.hpp"
 #include "sql/sqlite/flow.hpp"
-#include "sql/sqlite/row_orders.hpp"
+#include "sql/sqlite/row_index.hpp"
 
 #include <set>
 
@@ -26,6 +26,9 @@ public:
   // Whether a statement has been prepared that reads it.
   bool is_used() const { return is_used_; }
 
+  // Whether a program names it so.
+  bool is_labelled(const std::string& label) const { return labels_.contains(label); }
+
   // See SqlText::names_in_row_tests.
   void expect_row_tests(std::set<std::string> names) { row_tested_ = std::move(names); }
 
@@ -37,19 +40,17 @@ private:
   bool may_look_up(sqlite3_index_info& request, int place) const;
   void plan(sqlite3_index_info& request);
   // Nothing for all rows in the file's order.
-  std::optional<std::span<const uint32_t>> find_rows(size_t number, std::span<sqlite3_value*> key);
+  std::optional<std::span<const uint32_t>> find_rows(size_t number, Arguments key);
 
-  struct Plan {
-    std::vector<size_t> equal_columns{};
-    std::vector<SortKey> order{};
-    bool by_rowid = false;
-    std::vector<const tables::Column*> read_columns{};
-    Rows first_ordered_rows{};
-    std::optional<Rows> ordered_rows{};
+  struct Key {
+    size_t column;
+    bool is_binary;
+    bool matches_null; // IS, not =
   };
-
-  Rows all_rows() const;
-  const Rows& all_ordered_rows(Plan& plan) const;
+  struct Plan {
+    std::vector<Key> keys{};
+    bool by_rowid = false;
+  };
 
   tables::Table table_;
   std::vector<std::string> names_;
@@ -58,6 +59,7 @@ private:
   Connection* connection_ = nullptr;
   Origins* origins_ = nullptr;
   bool is_used_ = false;
+  std::set<std::string> labels_;
   std::set<std::string> row_tested_;
   std::vector<Plan> plans_;
   std::vector<RowIndex::Part> sought_parts_;
