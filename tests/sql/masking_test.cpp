@@ -50,9 +50,9 @@ const std::string everything = "d,c,n,l";
 
 struct People {
   explicit People(unsigned seed = 1) {
-write_people(folder, seed);
-analyst.dialect = "sqlite";
-}
+    write_people(folder, seed);
+    analyst.dialect = "sqlite";
+  }
 
   Json call(const std::string& tool, const Json& arguments) {
     Json result = analyst.call(tool, arguments);
@@ -249,13 +249,14 @@ BOOST_AUTO_TEST_CASE(inputs_that_differ_in_masked_values_give_equal_output) {
         "SELECT * FROM {table} a {join} {table} b USING ({column})",
         "SELECT a.id, b.id FROM {table} a NATURAL {join} {table} b",
         "WITH t(a, b, c) AS (SELECT * FROM {table}) SELECT b, c, a FROM t",
-        "SELECT id, lag({value}) OVER (PARTITION BY city) FROM {table}",
+        "SELECT id, lag({value}) OVER (PARTITION BY city ORDER BY id) FROM {table} ORDER BY 1, 2",
         "SELECT (SELECT id FROM {table} WHERE city = x.city) FROM plain x"}},
   });
   const Json sources = Json::array({"d", "c", "n", "l"});
   const auto ask = [&](const std::string& sql) {
     compare("run_query", Json::object({{"sql", sql}, {"sources", sources}, {"dialect", "duckdb"}}));
-    return compare("run_query", Json::object({{"sql", sql}, {"sources", sources}, {"dialect", "sqlite"}}));
+    return compare("run_query",
+                   Json::object({{"sql", sql}, {"sources", sources}, {"dialect", "sqlite"}}));
   };
   int answered = 0;
   for (int round = 0; round < 400; ++round) {

@@ -67,7 +67,8 @@ void Scope::explain(const SqliteError& error) {
     }
     // Later versions add a hint of their own after a name in double quotes.
     const bool has_hint = column->starts_with('"');
-    fail_as_no_column(has_hint ? column->substr(1, column->rfind('"') - 1) : *column, names, statement_);
+    fail_as_no_column(has_hint ? column->substr(1, column->rfind('"') - 1) : *column, names,
+                      statement_);
   }
   if (const auto function = after(message, "no such function: ")) {
     for (Statement row = connection().prepare("PRAGMA function_list"); row.step();) {
