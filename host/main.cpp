@@ -6,6 +6,7 @@
 int main(int count, char** words) {
   assay::os::reserve_standard_streams();
   assay::os::ignore_broken_pipes();
+  assay::os::allow_many_open_files();
   const std::vector<std::string> arguments(words + 1, words + count);
   if (arguments.size() == 1 && arguments.front() == assay::worker_argument) {
     assay::os::exit_now(assay::run_worker());

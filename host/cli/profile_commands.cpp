@@ -113,6 +113,7 @@ Exit profile(Invocation& invocation) {
     terminal.line("{}: no tables", printable(source.name));
   }
   Exit exit = Exit::clean;
+  Json reading = Json::array();
   for (const Json& profile : profiles) {
     if (profile.has("error")) {
       terminal.complain(profile["error"].text());
@@ -121,9 +122,12 @@ Exit profile(Invocation& invocation) {
       terminal.write(&profile == profiles.data() ? "" : "\n");
       write_profile(terminal, profile);
     }
-    for (const std::string& line : tables::warning_lines(profile["reading"])) {
-      terminal.complain("warning: " + line);
+    for (const Json& receipt : profile["reading"].items()) {
+      reading.push(receipt);
     }
+  }
+  for (const std::string& line : tables::warning_lines(std::move(reading))) {
+    terminal.complain("warning: " + line);
   }
   return exit;
 }

@@ -10,9 +10,12 @@
 #include <cerrno>
 #include <chrono>
 #include <cstring>
+#include <span>
 
 namespace assay::os {
 namespace {
+
+constexpr size_t files_in_a_lot = 250;
 
 struct Packet {
   Packet(char* data, size_t size) : part{data, size} {
@@ -22,7 +25,7 @@ struct Packet {
 
   iovec part;
   msghdr header{};
-  alignas(cmsghdr) std::array<char, CMSG_SPACE(Channel::max_files * sizeof(int))> control{};
+  alignas(cmsghdr) std::array<char, CMSG_SPACE(files_in_a_lot * sizeof(int))> control{};
 };
 
 } // namespace
@@ -36,25 +39,27 @@ std::pair<Channel, Channel> Channel::make_pair() {
 }
 
 bool Channel::send(std::string_view bytes, const std::vector<Descriptor>& files) const {
-  if (files.size() > max_files) {
-    fail("one message to or from a worker can carry at most {} files", max_files);
+  if (files.size() > bytes.size() * files_in_a_lot) {
+    fail("one message to or from a worker cannot carry {} files", files.size());
   }
-  for (bool attach = !files.empty(); !bytes.empty();) {
-    Packet packet(const_cast<char*>(bytes.data()), bytes.size());
-    if (attach) {
+  for (std::span<const Descriptor> rest = files; !bytes.empty();) {
+    // The system takes only so many files at once, and each lot needs a byte to travel with.
+    const std::span lot = rest.first(std::min(rest.size(), files_in_a_lot));
+    Packet packet(const_cast<char*>(bytes.data()), lot.size() < rest.size() ? 1 : bytes.size());
+    if (!lot.empty()) {
       packet.header.msg_control = packet.control.data();
-      packet.header.msg_controllen = CMSG_SPACE(files.size() * sizeof(int));
+      packet.header.msg_controllen = CMSG_SPACE(lot.size() * sizeof(int));
       cmsghdr* rights = CMSG_FIRSTHDR(&packet.header);
-      *rights = {CMSG_LEN(files.size() * sizeof(int)), SOL_SOCKET, SCM_RIGHTS};
-      for (size_t index = 0; index < files.size(); ++index) {
-        const int number = files[index].number();
+      *rights = {CMSG_LEN(lot.size() * sizeof(int)), SOL_SOCKET, SCM_RIGHTS};
+      for (size_t index = 0; index < lot.size(); ++index) {
+        const int number = lot[index].number();
         std::memcpy(CMSG_DATA(rights) + index * sizeof number, &number, sizeof number);
       }
     }
     const ssize_t sent = sendmsg(socket_.number(), &packet.header, MSG_NOSIGNAL);
     if (sent >= 0) {
       bytes.remove_prefix(sent);
-      attach = false;
+      rest = rest.subspan(lot.size());
     } else if (errno != EINTR) {
       return false;
     }

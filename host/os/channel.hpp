@@ -7,8 +7,6 @@ namespace assay::os {
 // One end of a two-way stream between processes that can also carry open files.
 class Channel {
 public:
-  static constexpr size_t max_files = 250;
-
   static std::pair<Channel, Channel> make_pair();
   explicit Channel(Descriptor socket) : socket_(std::move(socket)) {}
 

@@ -6,6 +6,7 @@
 
 #include <pwd.h>
 #include <sched.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <array>
@@ -84,6 +85,14 @@ std::string utc_time(int64_t time_ns, bool with_milliseconds) {
 }
 
 bool is_terminal(int descriptor) { return isatty(descriptor) == 1; }
+void allow_many_open_files() {
+  constexpr rlim_t enough = 65536;
+  if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0 && files.rlim_cur < enough) {
+    files.rlim_cur = std::min(files.rlim_max, enough);
+    setrlimit(RLIMIT_NOFILE, &files);
+  }
+}
+
 void ignore_broken_pipes() {
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);

@@ -30,6 +30,8 @@ std::string utc_time(int64_t time_ns, bool with_milliseconds = false);
 bool is_terminal(int descriptor);
 // A closed pipe, or a limit on file size, then fails a write instead of ending the process.
 void ignore_broken_pipes();
+// Each loaded table is an open file, and the usual soft limit is 1,024.
+void allow_many_open_files();
 // Ends the process at once, without destructors.
 [[noreturn]] void exit_now(int status);
 

@@ -31,10 +31,11 @@ std::vector<ColumnPlan> plans_for(const std::vector<ColumnName>& names,
 }
 
 // The encoder leaves a place wherever a line belongs.
-void locate_warnings(const Provider& provider, std::vector<ColumnInfo>& columns) {
+void locate_warnings(Provider& provider, std::vector<ColumnInfo>& columns) {
   std::multimap<uint64_t, uint64_t*> lines;
   for (ColumnInfo& column : columns) {
     for (Warning& warning : column.warnings) {
+      warning.member = provider.member_at(warning.line);
       lines.emplace(warning.line, &warning.line);
     }
     if (column.odd_count > 0) {
@@ -51,7 +52,7 @@ void locate_warnings(const Provider& provider, std::vector<ColumnInfo>& columns)
   }
 }
 
-uint64_t write_places(const Provider& provider, Workspace& workspace, const Gatherer& gathered,
+uint64_t write_places(Provider& provider, Workspace& workspace, const Gatherer& gathered,
                       BlockWriter& block) {
   Buffer<uint64_t> places(workspace);
   places.reserve(gathered.rows());

@@ -221,7 +221,7 @@ Receipt OpenFile::take_receipt(uint32_t table) {
   return receipt;
 }
 
-void OpenFile::locate(std::span<uint64_t> places) const {
+void OpenFile::locate(std::span<uint64_t> places) {
   if (!has_offsets_) {
     return;
   }

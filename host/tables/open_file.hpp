@@ -26,7 +26,7 @@ public:
   Traits traits() const override;
   ReadingOptions reading() const override { return reading_; }
   const Input* text() const override { return &source_.call().input(); }
-  void locate(std::span<uint64_t> places) const override;
+  void locate(std::span<uint64_t> places) override;
 
   // The masked key of a document below which the table lies, or empty. Its name stops at that key.
   const std::string& masked_key(uint32_t table) const { return origins_.at(table).masked_key; }

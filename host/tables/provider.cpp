@@ -1,6 +1,7 @@
 #include "tables/provider.hpp"
 
 #include "tables/open_file.hpp"
+#include "tables/stack.hpp"
 #include "workers/documents.hpp"
 
 namespace assay::tables {
@@ -10,6 +11,9 @@ bool holds_tables(const Offering& format) {
 }
 
 std::unique_ptr<Provider> open_provider(const JobContext& context, const TableFile& file) {
+  if (!file.members.empty() || file.all_tables) {
+    return open_stack(context, file);
+  }
   Input input = context.open(file.path);
   if (const Offering* format = identify(context.catalog(), input).format;
       format != nullptr && format->offers("database")) {

@@ -73,7 +73,9 @@ public:
   // In UTF-8: what offsets refer to. Null if there are none.
   virtual const Input* text() const { return nullptr; }
   // Turns rising places of the last scan into lines of a text, or rows of anything else.
-  virtual void locate(std::span<uint64_t>) const {}
+  virtual void locate(std::span<uint64_t>) {}
+  // The file or sheet of a place, if the table is made of several.
+  virtual std::string member_at(uint64_t) const { return {}; }
 };
 
 bool holds_tables(const Offering& format);

@@ -13,7 +13,8 @@ struct Warning {
   std::string help;
   uint64_t count = 1;
   std::string column{};
-  uint64_t line = 0; // of the first case, from 1
+  uint64_t line = 0;    // of the first case, from 1
+  std::string member{}; // its file or sheet, if the table is made of several
 
   Json to_json() const;
   bool operator==(const Warning&) const = default;
@@ -36,12 +37,15 @@ struct Receipt {
   Json to_json() const;
 };
 
+// Both give a warning that three or more tables have once, in the first of them, with `tables`.
+
 // One line for each warning of a `reading` list, such as
 // "orders, column `price`, line 7: ... (3 times); set ...".
-std::vector<std::string> warning_lines(const Json& reading);
+std::vector<std::string> warning_lines(Json reading);
 
-// Drops the last warnings, and counts them in `warnings_left_out`, until the list takes at most
-// `bytes` or only one warning of each code is left.
+// Until the list takes at most `bytes`, drops the last receipts that have no warning, and the last
+// warnings but one of each code. The first receipt counts them: `tables_left_out`,
+// `warnings_left_out`.
 void fit_receipts(Json& reading, size_t bytes);
 
 } // namespace assay::tables

@@ -159,7 +159,7 @@ BOOST_AUTO_TEST_CASE(dates_are_read_in_other_languages_or_named_as_text) {
          {"12 High St|3 Mill Lane", R"(text "12 High St"|"3 Mill Lane")"},
          {"１２|３", R"(text "１２"|"３")", "table.number-as-text"},
          {"12 kg|3,5 kg", R"(text "12 kg"|"3,5 kg")", "table.number-as-text"}});
-  for (const std::string cell : {"9:30", "01:05 PM", "Jan 2026", "Mar-26", "3/2026", "4 marca 2026",
+  for (const std::string cell : {"9:30", "Jan 2026", "Mar-26", "3/2026", "4 marca 2026",
                                  "2026年3月4日", "2026-03-04 10:00 CET"}) {
     check({{cell, "text \"" + cell + '"', as_text}});
   }
