@@ -14,6 +14,7 @@ function(assay_sdk_library name)
 endfunction()
 
 assay_sdk_library(values assay_sdk)
+assay_sdk_library(grid assay_values)
 
 include(AssayPlugin.cmake)
 

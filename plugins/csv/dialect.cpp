@@ -50,7 +50,7 @@ size_t unsplit_cells(const Sample& sample) {
 
 class Detector {
 public:
-  Detector(std::string_view bytes, size_t begin, const Options& options)
+  Detector(std::string_view bytes, Line begin, const Options& options)
       : bytes_(bytes), begin_(begin), options_(options) {}
 
   Detection detect() const {
@@ -85,10 +85,13 @@ public:
   }
 
 private:
-  Sample read(Dialect dialect) const { return {bytes_, begin_, dialect, options_}; }
+  Sample read(Dialect dialect) const {
+    dialect.comment = options_.comment.value_or("");
+    return {bytes_, begin_, dialect, options_};
+  }
 
   std::string_view sampled(const Sample& sample) const {
-    return bytes_.substr(0, std::max(sample.end(), begin_)).substr(begin_);
+    return bytes_.substr(0, std::max(sample.end(), begin_.offset)).substr(begin_.offset);
   }
 
   Sample with_best_escapes(char delimiter, char quote) const {
@@ -123,7 +126,7 @@ private:
           std::count_if(single.places.begin(), single.places.end(), has_quoted_cell));
       const bool throughout = quoted == single.rows.size() && quoted == usual.rows.size();
       if (errors(single) == 0 && single.stray_quotes == 0 && quoted > 0 &&
-          (errors(usual) > 0 || single.has_escapes || (throughout && quoted > 1))) {
+          (errors(usual) > 0 || single.maker.has_met_escapes || (throughout && quoted > 1))) {
         return single;
       }
     }
@@ -179,13 +182,13 @@ private:
   }
 
   std::string_view bytes_;
-  size_t begin_;
+  Line begin_;
   const Options& options_;
 };
 
 } // namespace
 
-Detection detect_dialect(std::string_view bytes, size_t begin, const Options& options) {
+Detection detect_dialect(std::string_view bytes, Line begin, const Options& options) {
   return Detector(bytes, begin, options).detect();
 }
 

@@ -11,6 +11,6 @@ struct Detection {
   std::optional<char> rival_delimiter{};
 };
 
-Detection detect_dialect(std::string_view bytes, size_t begin, const Options& options);
+Detection detect_dialect(std::string_view bytes, Line begin, const Options& options);
 
 } // namespace assay::csv

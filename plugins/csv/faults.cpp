@@ -20,7 +20,7 @@ std::string_view ragged_help(const Layout& layout, const Fault& fault) {
   if (fault.kind == Fault::Kind::short_row) {
     return "add the missing fields; if a value holds a line break, put it in quotes";
   }
-  if (layout.width() == 1) {
+  if (layout.fields == 1) {
     return "if the file has one column, quote this value or set the delimiter option to none; if "
            "the first row is a title, name the header's line with the header_row option";
   }
@@ -32,7 +32,7 @@ std::string ragged_message(const Layout& layout, const Fault& fault) {
   const std::string_view name = delimiter_name(layout.dialect.delimiter);
   return fmt::format("{} has {}, expected {}{}",
                      fault.kind == Fault::Kind::cut_row ? "the unfinished last row" : "row",
-                     counted(fault.fields, "field"), layout.width(),
+                     counted(fault.fields, "field"), layout.fields,
                      name.empty() ? "" : fmt::format(" ({}-separated)", name));
 }
 
@@ -47,7 +47,7 @@ void report_delimiter_doubt(const sdk::Call& call, const Layout& layout) {
   std::string message;
   if (layout.dialect.delimiter == no_delimiter) {
     message = "the header has one field, so the commas below it were read as parts of numbers";
-  } else if (layout.width() == 1) {
+  } else if (layout.fields == 1) {
     message = fmt::format("read as one column, although every row but the header has a {}", rival);
   } else {
     message = fmt::format("read as {}-separated, although {}-separated fits the first rows too",
@@ -145,7 +145,7 @@ void report_bad_byte(const sdk::Call& call, size_t offset) {
 
 bool has_sound_head(std::string_view bytes, const Layout& layout) {
   return find_bad_byte(bytes.substr(0, layout.data_begin)) == npos &&
-         layout.width() <= max_columns && !layout.header_has_fault;
+         layout.fields <= max_columns && !layout.header_has_fault;
 }
 
 bool check_head(const sdk::Call& call, const Layout& layout) {
@@ -154,7 +154,7 @@ bool check_head(const sdk::Call& call, const Layout& layout) {
   }
   if (const size_t bad = find_bad_byte(call.bytes().substr(0, layout.data_begin)); bad != npos) {
     report_bad_byte(call, bad);
-  } else if (layout.width() > max_columns) {
+  } else if (layout.fields > max_columns) {
     call.unchecked({.code = "csv.too-wide",
                     .message = fmt::format("the header has more than {} fields", max_columns),
                     .help = "check that the file has line ends, or split its columns over files",
@@ -167,53 +167,35 @@ bool check_head(const sdk::Call& call, const Layout& layout) {
   return false;
 }
 
-bool check_header_is_certain(const sdk::Call& call, const Layout& layout, uint32_t severity) {
-  if (layout.rival_header_line == 0) {
-    return true;
+bool check_table(const sdk::Call& call, const Layout& layout, grid::Notes::Rigour rigour) {
+  const uint32_t severity =
+      rigour == grid::Notes::Rigour::strict ? ASSAY_SEVERITY_ERROR : ASSAY_SEVERITY_UNCHECKED;
+  if (!check_head(call, layout) || !layout.table.check_header(site_of(call), severity)) {
+    return false;
   }
-  call.report(
-      severity,
-      {.code = "csv.header-doubt",
-       .message = fmt::format("line {} may be a title above a header on line {}, or the header {}",
-                              layout.rival_header_line, layout.header_line,
-                              layout.rival_header_fits ? "itself" : "of rows with too many fields"),
-       .help = fmt::format("set the header_row option to {} or {}; if the file has one column, "
-                           "set the delimiter option to none",
-                           layout.header_line, layout.rival_header_line),
-       .offset = layout.titles.offset});
-  return false;
+  if (layout.table.notes.refuse()) {
+    layout.table.notes.report(site_of(call), rigour);
+  }
+  return !layout.table.notes.refuse();
 }
 
 void report_reading(const sdk::Call& call, const Layout& layout) {
-  call.fact("header_row", layout.header_line);
+  call.fact("header_row", layout.table.header_row);
   if (layout.dialect.delimiter != no_delimiter) {
     call.fact("delimiter", std::string_view(&layout.dialect.delimiter, 1));
   }
-  if (layout.width() == 0) {
+  if (layout.fields == 0) {
     call.warning({.code = "csv.empty",
                   .message = "the file has no header and no rows",
                   .help = "if it should hold data, export it again"});
   }
-  if (layout.titles.rows > 0 && layout.rival_header_line == 0) {
-    call.warning({.code = "csv.title",
-                  .message = "a title or comment above the table was left out",
-                  .help = "if the header is on another line, name it with the header_row option",
-                  .offset = layout.titles.offset,
-                  .count = layout.titles.rows});
-  }
-  if (layout.groups_row) {
-    call.warning({.code = "csv.merged-header",
-                  .message = "the header has two rows, so each name joins its levels",
-                  .help = "to take the names from one row, name it with the header_row option",
-                  .offset = *layout.groups_row});
-  }
-  if (layout.notes.rows > 0) {
-    call.warning({.code = "csv.footer",
-                  .message = "a note below the table was left out",
-                  .help = "if it is data, give it all of the table's fields, with no blank row "
-                          "above it",
-                  .offset = layout.notes.offset,
-                  .count = layout.notes.rows});
+  if (layout.has_row_names) {
+    call.warning({.code = "csv.row-names",
+                  .message =
+                      "the header is one name short, so the first column was read as the rows' "
+                      "own names, as R writes them",
+                  .help = "if another column lacks its name, add that to the header",
+                  .offset = layout.header_begin});
   }
   if (layout.uneven_last_separator) {
     call.warning({.code = "csv.trailing-separator",

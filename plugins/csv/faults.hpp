@@ -42,10 +42,10 @@ bool has_sound_head(std::string_view bytes, const Layout& layout);
 // The same, and reports why.
 bool check_head(const sdk::Call& call, const Layout& layout);
 
-// Reports a doubt about which row is the header. True if there is none.
-bool check_header_is_certain(const sdk::Call& call, const Layout& layout, uint32_t severity);
+// Also reports a doubt about the header, or a table beside this one.
+bool check_table(const sdk::Call& call, const Layout& layout, grid::Notes::Rigour rigour);
 
-// The facts and warnings that say how the file was read.
+// The facts, and the warnings about the dialect.
 void report_reading(const sdk::Call& call, const Layout& layout);
 
 } // namespace assay::csv

@@ -59,7 +59,7 @@ private:
 
   void edit_record(size_t offset) {
     tokenizer_.read(offset, record_);
-    if (quoting_ == Quoting::untouched) {
+    if (quoting_ == Quoting::untouched || layout_.is_comment(bytes_, record_)) {
       return;
     }
     for (const Cell& cell : record_.cells) {
@@ -76,6 +76,10 @@ private:
   bool needs_quotes(std::string_view text) const {
     if (text.empty()) {
       return record_.width == 1;
+    }
+    if (const std::string_view mark = layout_.dialect.comment;
+        !mark.empty() && text.starts_with(mark)) {
+      return true;
     }
     const std::array marks{layout_.dialect.delimiter, '"', '\r', '\n'};
     return text.find_first_of({marks.data(), marks.size()}) != npos || trimmed(text) != text ||
@@ -114,10 +118,10 @@ bool is_detected_alike(const sdk::Call& call, const Layout& layout, const Option
   const size_t end =
       Normalizer(call, layout, quoting, apply).edit(std::min(bytes.size(), layout.sample_end * 2));
   head.append(bytes.substr(copied, end - copied));
-  const Layout after(head, options);
-  return after.dialect == layout.dialect && after.names == layout.names &&
-         after.header_line == layout.header_line &&
-         after.rival_header_line == layout.rival_header_line &&
+  const Layout after(head, options, Layout::Use::check);
+  return after.dialect == layout.dialect && after.table.names == layout.table.names &&
+         after.table.header_row == layout.table.header_row &&
+         after.table.has_doubtful_header() == layout.table.has_doubtful_header() &&
          after.rival_delimiter == layout.rival_delimiter;
 }
 
@@ -136,7 +140,7 @@ Quoting safe_quoting(const sdk::Call& call, const Layout& layout, const Options&
 
 void normalize(const sdk::Call& call, sdk::EditWriter& edits) {
   const Options options(call);
-  Layout layout(call.bytes(), options);
+  Layout layout(call.bytes(), options, Layout::Use::check);
   if (!validate_table(call, layout)) {
     return;
   }

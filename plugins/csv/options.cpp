@@ -1,7 +1,10 @@
 #include "csv/options.hpp"
 
-#include "common/header_row.hpp"
 #include "csv/tokenizer.hpp"
+
+#include <assay/values/ascii.hpp>
+
+#include <array>
 
 namespace assay::csv {
 namespace {
@@ -38,34 +41,20 @@ char parse_quote(std::string_view value) {
   return value[0];
 }
 
-Totals parse_totals(std::string_view value) {
-  if (value != "keep" && value != "skip") {
-    throw std::invalid_argument("the totals option must be keep or skip");
-  }
-  return value == "keep" ? Totals::keep : Totals::skip;
-}
-
 bool has_extension(std::string_view path, std::string_view extension) {
   return path.size() >= extension.size() &&
-         common::equal_ignoring_case(path.substr(path.size() - extension.size()), extension);
+         values::equal_ignoring_case(path.substr(path.size() - extension.size()), extension);
 }
 
 } // namespace
 
 Options::Options(const sdk::Call& call)
-    : whole_rows(call.flag_setting("read.whole_rows")),
-      as_written(call.flag_setting("read.as_written")) {
+    : grid::Options(grid::Options::of(call)), whole_rows(call.flag_setting("read.whole_rows")) {
   if (const auto value = call.setting("read.delimiter")) {
     delimiter = parse_delimiter(*value);
   }
   if (const auto value = call.setting("read.quote")) {
     quote = parse_quote(*value);
-  }
-  if (call.setting("read.header_row")) {
-    header_line = call.count_setting("read.header_row");
-  }
-  if (const auto value = call.setting("read.totals")) {
-    totals = parse_totals(*value);
   }
   if (delimiter == quote.value_or('"')) {
     throw std::invalid_argument("the delimiter and the quote must differ");

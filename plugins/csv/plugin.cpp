@@ -3,17 +3,16 @@
 #include "csv/source.hpp"
 #include "csv/validator.hpp"
 
+#include <assay/grid/manifest.h>
 #include <assay/validator.hpp>
 
 ASSAY_MANIFEST(R"(
 name = "csv"
 description = "Comma-, semicolon-, tab- and pipe-separated tables, each in its own dialect"
-codes = ["csv.blank-row", "csv.delimiter-doubt", "csv.empty", "csv.field-count", "csv.footer",
-         "csv.header-doubt", "csv.header-is-data", "csv.merged-header", "csv.nul-byte",
-         "csv.quoting", "csv.repeated-header", "csv.rows-in-cell", "csv.second-table",
-         "csv.side-by-side", "csv.stray-quote", "csv.text-after-quote", "csv.title",
-         "csv.too-wide", "csv.totals-row", "csv.trailing-separator", "csv.unclosed-quote",
-         "csv.units-row"]
+codes = [)" ASSAY_GRID_CODES("csv") R"(
+         "csv.blank-row", "csv.delimiter-doubt", "csv.field-count", "csv.nul-byte", "csv.quoting",
+         "csv.row-names", "csv.rows-in-cell", "csv.stray-quote", "csv.text-after-quote",
+         "csv.too-wide", "csv.trailing-separator", "csv.unclosed-quote"]
 
 [formats.csv]
 extensions = [".csv", ".tsv", ".psv"]
@@ -21,12 +20,10 @@ text = true
 records = true
 untyped = true
 repeats_keys = true
-options = ["delimiter", "quote", "header_row", "totals"]
+options = [)" ASSAY_GRID_OPTIONS R"("delimiter", "quote"]
 reads_past = ["csv.field-count"]
-leaves_out = ["csv.blank-row", "csv.footer", "csv.repeated-header", "csv.rows-in-cell", "csv.title",
-              "csv.units-row"]
-source_codes = ["csv.blank-row", "csv.header-is-data", "csv.repeated-header", "csv.second-table",
-                "csv.side-by-side", "csv.totals-row", "csv.units-row"]
+leaves_out = [)" ASSAY_GRID_LEAVES_OUT("csv") R"("csv.blank-row", "csv.rows-in-cell"]
+source_codes = [)" ASSAY_GRID_SOURCE_CODES("csv") R"("csv.blank-row"]
 offers = ["validator", "reader", "source"]
 proves = "The text is UTF-8, every quoted cell is closed, and every row has as many fields as the header."
 advice = "Mend the rows named, or export the file again; if it was misread, name its delimiter, quote or header_row."

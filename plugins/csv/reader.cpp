@@ -1,9 +1,6 @@
 #include "csv/reader.hpp"
 
 #include "csv/row_sorter.hpp"
-#include "csv/second_table.hpp"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 
@@ -15,7 +12,7 @@ constexpr size_t stretch_size = size_t{1} << 20U;
 
 // Masking needs every row; a filter or a contract wants the rows that a query would see.
 bool wants_data_only(const sdk::Call& call) {
-  return call.flag_setting("read.data_only") || Options(call).as_written;
+  return call.flag_setting("read.data_only") || call.flag_setting("read.as_written");
 }
 
 // Delivers the rows of the range that end before `damage`. False after reporting an error.
@@ -23,71 +20,48 @@ bool write_rows(const sdk::Call& call, const Layout& layout, assay_range range, 
                 sdk::EventWriter& events) {
   RowWalker walker(call, layout);
   const bool data_only = wants_data_only(call);
-  RowSorter sorter(call, layout, walker);
-  SecondTableWatch watch(call.bytes(), layout, range.begin);
+  RowSorter sorter(call, layout, range.begin);
   const auto keep = [&](std::string_view text) { return sdk::view(events.keep(text)); };
   const auto write_row = [&](const auto& row) {
     const bool blank = is_blank(row);
-    if (row.end >= damage || watch.has_met_one(row, blank) || row.width != layout.width()) {
+    if (row.end >= damage || sorter.has_met_another_table(row, blank)) {
       return;
     }
-    if (blank ? !data_only || !sorter.is_blank_data(row) : data_only && !sorter.is_data(row)) {
+    const bool is_wanted = !data_only ? !blank
+                           : blank    ? sorter.is_blank_data(row)
+                                      : sorter.is_data(row);
+    if (!is_wanted || row.width != layout.width()) {
       return;
     }
     events.add({ASSAY_EVENT_OBJECT_BEGIN, 0, {}, {}, row.begin, row.begin, row.begin});
     size_t width = row.width;
     // Separators at the end of every row make no keys.
-    while (data_only && width > 1 && layout.names[width - 1].empty() &&
+    while (data_only && width > 1 && layout.table.names[width - 1].empty() &&
            row.cell(width - 1).is_empty_in_row_of(row.width)) {
       --width;
     }
     for (size_t column = 0; column < width; ++column) {
       const Cell cell = row.cell(column);
-      events.add({ASSAY_EVENT_STRING, 0, sdk::text(layout.names[column]),
+      events.add({ASSAY_EVENT_STRING, 0, sdk::text(layout.table.names[column]),
                   sdk::text(walker.text(row, cell, keep)), cell.begin, cell.end, cell.begin});
     }
     events.add({ASSAY_EVENT_OBJECT_END, 0, {}, {}, row.end, row.end, row.end});
   };
   const size_t limit = std::min({range.end, layout.data_end, damage});
-  for (size_t begin = range.begin; begin < limit;) {
+  for (size_t begin = range.begin; begin < limit && !sorter.notes().refuse();) {
     const size_t end = walker.walk({begin, std::min(limit, begin + stretch_size)}, write_row);
     // The events' keys live only as long as the layout.
     events.flush();
     call.progress(begin, end);
-    if (const auto offset = watch.found()) {
-      report_second_table(call, *offset, ASSAY_SEVERITY_ERROR);
-      return false;
-    }
     begin = end;
   }
-  if (data_only) {
-    report_table_doubts(call, layout, watch.doubted().value_or(SIZE_MAX));
+  if (data_only && range.begin == layout.data_begin) {
+    sorter.notes().add(layout.table.notes);
   }
-  report_odd_rows(call, sorter.odd(), Options(call).totals);
-  return true;
-}
-
-// A title or note with several cells may be a row in disguise, so the host hides it when it masks.
-void report_unkeyed(const sdk::Call& call, const Layout& layout) {
-  const std::string_view bytes = call.bytes();
-  const std::string fillers{layout.dialect.delimiter, layout.dialect.quote, ' ', '\t'};
-  std::string ranges;
-  for (const assay_range margin :
-       {assay_range{0, layout.header_begin}, assay_range{layout.data_end, bytes.size()}}) {
-    assay_range hidden{npos, 0};
-    for (size_t begin = margin.begin; begin < margin.end; begin = next_line(bytes, begin)) {
-      const std::string_view line = bytes.substr(begin, bytes.find_first_of("\r\n", begin) - begin);
-      if (line.find_first_not_of(fillers, line.find(layout.dialect.delimiter)) != npos) {
-        hidden = {std::min(hidden.begin, begin), begin + line.size()};
-      }
-    }
-    if (hidden.end > 0) {
-      ranges += fmt::format(R"(,{{"begin":{},"end":{}}})", hidden.begin, hidden.end);
-    }
+  if (data_only || sorter.notes().refuse()) {
+    sorter.notes().report(site_of(call), grid::Notes::Rigour::strict);
   }
-  if (!ranges.empty()) {
-    call.json_fact("unkeyed", "[" + ranges.substr(1) + "]");
-  }
+  return !sorter.notes().refuse();
 }
 
 } // namespace
@@ -95,12 +69,10 @@ void report_unkeyed(const sdk::Call& call, const Layout& layout) {
 void read(const sdk::Call& call, sdk::EventWriter& events) {
   Layout layout(call.bytes(), Options(call));
   // Cells under a wrong key would escape masking, so a doubt about the header is an error here.
-  if (!check_head(call, layout) || !check_header_is_certain(call, layout, ASSAY_SEVERITY_ERROR) ||
-      !check_stands_alone(call, layout, ASSAY_SEVERITY_ERROR)) {
+  if (!check_table(call, layout, grid::Notes::Rigour::strict)) {
     return;
   }
   const Survey found = survey(call, layout, piece_bytes(call));
-  report_unkeyed(call, layout);
   if (wants_data_only(call)) {
     report_reading(call, layout);
     report_rows_in_cells(call, layout, found.faults);
@@ -121,8 +93,8 @@ void read(const sdk::Call& call, sdk::EventWriter& events) {
 // A range is read with what the first rows tell, and unchecked. Any other file is left to `read`.
 std::vector<assay_range> split(const sdk::Call& call, uint64_t target_bytes) {
   Layout layout(call.bytes(), Options(call));
-  if (!has_sound_head(call.bytes(), layout) || layout.rival_header_line != 0 ||
-      layout.beside.verdict == common::OtherTable::plain) {
+  if (!has_sound_head(call.bytes(), layout) || layout.table.has_doubtful_header() ||
+      layout.table.notes.refuse()) {
     return {};
   }
   const Dialect detected = layout.dialect;

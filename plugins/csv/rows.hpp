@@ -1,6 +1,7 @@
 // Walks the records of a surveyed table, with the vector scan wherever it accepts them.
 #pragma once
 
+#include "csv/row_maker.hpp"
 #include "csv/survey.hpp"
 
 #include <memory>
@@ -61,8 +62,10 @@ class RowWalker {
 public:
   RowWalker(const sdk::Call& call, const Layout& layout)
       : bytes_(call.bytes().substr(0, layout.data_end)), layout_(layout),
-        tokenizer_(bytes_, layout.dialect), scan_plain_(plain_scanner(call)),
-        keeps_padding_(Options(call).as_written) {}
+        tokenizer_(bytes_, layout.dialect),
+        scan_plain_(layout.options.has_all_columns() ? plain_scanner(call, layout)
+                                                     : choose_plain_scanner(0)),
+        keeps_padding_(layout.options.as_written) {}
 
   // Calls `visit` with each record that starts in the range, and returns where the next one starts.
   template <typename Visit> size_t walk(assay_range range, Visit visit) {
@@ -83,7 +86,9 @@ public:
       offset = run.next;
       if (run.rows == 0) {
         tokenizer_.read(offset, record_);
-        visit(TokenizedRow{record_.cells.data(), record_.width, record_.begin, record_.end});
+        if (!record_.is_comment) {
+          visit(in_range(record_));
+        }
         offset = record_.next;
       }
     }
@@ -93,9 +98,11 @@ public:
   // What a cell says. Text that had escapes is passed through `keep`, which must copy it.
   template <typename Row, typename Keep>
   std::string_view text(const Row& row, const Cell& cell, Keep keep) {
-    if (row.may_have_escapes && cell.quoted) {
-      const std::string_view text = tokenizer_.text(cell, scratch_);
-      return text.data() == scratch_.data() ? keep(text) : text;
+    if (row.may_have_escapes &&
+        (cell.quoted || (bytes_.data()[cell.begin] == '=' && !keeps_padding_))) {
+      std::string_view text = tokenizer_.text(cell, scratch_);
+      text = text.data() == scratch_.data() ? keep(text) : text;
+      return keeps_padding_ ? text : without_formula(text);
     }
     if (keeps_padding_ && row.may_be_padded && !cell.quoted && cell.begin < cell.end) {
       return with_padding(cell, row.begin, row.end);
@@ -104,6 +111,17 @@ public:
   }
 
 private:
+  // A record with too many fields stays too long.
+  TokenizedRow in_range(const Record& record) const {
+    if (layout_.options.has_all_columns()) {
+      return {record.cells.data(), record.width, record.begin, record.end};
+    }
+    const size_t first = std::min<size_t>(layout_.options.first_column - 1, record.width);
+    const size_t most = layout_.width() + (record.width > layout_.fields ? 1 : 0);
+    return {record.cells.data() + first, std::min(record.width - first, most), record.begin,
+            record.end};
+  }
+
   std::string_view with_padding(Cell cell, size_t row_begin, size_t row_end) const {
     while (!layout_.has_spaced_separators && cell.begin > row_begin &&
            layout_.dialect.is_padding(bytes_[cell.begin - 1])) {

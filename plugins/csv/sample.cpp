@@ -1,6 +1,9 @@
 #include "csv/sample.hpp"
 
+#include <assay/values/numbers.hpp>
+
 #include <algorithm>
+#include <set>
 #include <utility>
 
 namespace assay::csv {
@@ -12,71 +15,76 @@ constexpr size_t enough_long_rows = 4;
 
 } // namespace
 
-Sample::Sample(std::string_view bytes, size_t begin, Dialect tried, const Options& options)
-    : dialect(tried) {
-  read_rows(bytes, begin);
+Sample::Sample(std::string_view bytes, Line begin, Dialect tried, const Options& options)
+    : dialect(tried), maker(bytes, tried) {
+  read_rows(bytes, begin, options);
   if (!rows.empty()) {
     find_header(options);
-    measure();
+    measure(!options.is_headless());
   }
 }
 
-void Sample::read_rows(std::string_view bytes, size_t begin) {
-  rows.reserve(common::header_sample_rows);
-  places.reserve(common::header_sample_rows);
-  const Tokenizer tokenizer(bytes, dialect);
+void Sample::read_rows(std::string_view bytes, Line begin, const Options& options) {
+  rows.reserve(grid::head_rows);
+  places.reserve(grid::head_rows);
   Record record;
-  std::string scratch;
   bool follows_blank = false;
-  for (size_t offset = begin; offset < bytes.size() && rows.size() < common::header_sample_rows &&
-                              (offset - begin < enough_bytes || rows.size() < enough_long_rows);
-       offset = record.next) {
-    tokenizer.read(offset, record);
-    if (record.is_blank()) {
-      follows_blank = true;
+  for (Line line = begin;
+       line.offset < bytes.size() && rows.size() < grid::head_rows &&
+       (line.offset - begin.offset < enough_bytes || rows.size() < enough_long_rows);
+       line.offset = record.next, ++line.number) {
+    maker.tokenizer.read(line.offset, record);
+    const bool is_skipped = options.header_row && !rows.empty() && line.number < options.data_row;
+    if (record.is_blank() || is_skipped) {
+      follows_blank = follows_blank || (!record.is_comment && !is_skipped);
       continue;
     }
-    common::LeadingRow& row = rows.emplace_back();
+    grid::Row& row = rows.emplace_back(maker.row_of(record));
+    row.number = line.number;
     row.follows_blank = std::exchange(follows_blank, false);
-    row.cells.reserve(record.cells.size());
-    bool has_quoted_cell = false;
-    for (const Cell& cell : record.cells) {
-      std::string_view text(bytes.data() + cell.begin, cell.end - cell.begin);
-      if (cell.quoted) {
-        has_quoted_cell = true;
-        text = tokenizer.text(cell, scratch);
-        has_escapes = has_escapes || text.data() == scratch.data();
-        text = trimmed(text.data() == scratch.data() ? unescaped.keep(text) : text);
-      }
-      row.cells.push_back(text);
-    }
-    places.push_back({record.begin, record.next, record.fault, record.stray_quote.has_value(),
-                      has_quoted_cell, bytes.substr(record.begin, record.end - record.begin)});
+    const bool has_quoted_cell = std::ranges::any_of(record.cells, &Cell::quoted);
+    const std::string_view text = bytes.substr(record.begin, record.end - record.begin);
+    places.push_back(
+        {record.next, record.fault, record.stray_quote.has_value(), has_quoted_cell, text});
+    line.number += has_quoted_cell ? count_lines(text) - 1 : 0;
   }
 }
 
 void Sample::find_header(const Options& options) {
-  if (options.header_line == 0) {
-    while (header + 1 < rows.size() && rows[header].cells[0].starts_with("# ")) {
-      ++header;
-    }
-  } else if (!options.header_line) {
-    const common::HeaderChoice choice = common::choose_header(rows, common::RowEnds::written);
-    header = choice.rival.value_or(choice.row);
-    doubted_title = choice.rival ? std::optional(choice.row) : std::nullopt;
-  }
+  choice = grid::choose_header(rows, grid::RowEnds::written, options);
   // A title whose quote is not closed may have swallowed the header and data.
-  for (size_t index = 0; index < header; ++index) {
+  for (size_t index = 0; index < choice.rival.value_or(choice.row); ++index) {
     if (places[index].fault == QuoteFault::unclosed) {
-      header = index;
-      doubted_title.reset();
+      choice = {index};
     }
   }
+  header = choice.rival.value_or(choice.row);
 }
 
-void Sample::measure() {
+// R writes a name before each row, and none above them. It quotes those names and the header, or
+// else they stand before figures between tabs, which cannot be a value split by mistake.
+bool Sample::lacks_name_over_row_names() const {
+  const auto is_figure = [](std::string_view cell) {
+    return cell == "NA" || values::read_numeral(cell, '.');
+  };
+  const bool is_quoted = places[header].text.starts_with('"');
+  std::set<std::string_view> seen;
+  for (size_t index = header + 1; index < rows.size(); ++index) {
+    const auto& cells = rows[index].cells;
+    const bool is_named = is_quoted ? places[index].text.starts_with('"')
+                                    : dialect.delimiter == '\t' && !is_figure(cells[0]) &&
+                                          std::all_of(cells.begin() + 1, cells.end(), is_figure);
+    if (cells.size() != rows[header].cells.size() + 1 || cells.back().empty() || !is_named ||
+        !seen.insert(cells[0]).second) {
+      return false;
+    }
+  }
+  return !seen.empty();
+}
+
+void Sample::measure(bool may_name_rows) {
   const auto data = std::span(rows).subspan(header + 1);
-  const auto& names = rows[header].cells;
+  auto& names = rows[header].cells;
   width = names.size();
   const auto all_have = [&](size_t cells, bool last_is_empty) {
     return data.size() > 1 && std::all_of(data.begin(), data.end(), [&](const auto& row) {
@@ -88,6 +96,13 @@ void Sample::measure() {
     ++width;
   } else if (width > 2 && names.back().empty() && all_have(width - 1, false)) {
     --width;
+  }
+  uneven_last_separator = width != names.size();
+  names.resize(width);
+  has_row_names = may_name_rows && width > 1 && lacks_name_over_row_names();
+  if (has_row_names) {
+    names.insert(names.begin(), "");
+    ++width;
   }
   for (size_t index = header; index < rows.size(); ++index) {
     ragged += index > header && rows[index].cells.size() != width ? 1 : 0;

@@ -1,8 +1,6 @@
 #include "csv/source.hpp"
 
-#include "common/labels.hpp"
 #include "csv/cells.hpp"
-#include "csv/second_table.hpp"
 
 #include <algorithm>
 #include <atomic>
@@ -14,9 +12,7 @@ Source::Source(const sdk::Call& call) : call_(call), layout_(call.bytes(), Optio
 
 bool Source::has_sound_header() {
   if (!sound_header_) {
-    sound_header_ = check_head(call_, layout_) &&
-                    check_header_is_certain(call_, layout_, ASSAY_SEVERITY_UNCHECKED) &&
-                    check_stands_alone(call_, layout_, ASSAY_SEVERITY_UNCHECKED);
+    sound_header_ = check_table(call_, layout_, grid::Notes::Rigour::lenient);
   }
   return *sound_header_;
 }
@@ -31,7 +27,8 @@ const Survey& Source::surveyed() {
 // Separators at the end of every row make no columns, unless some row has a value there.
 size_t Source::used_width() {
   std::vector<uint32_t> unnamed;
-  for (size_t column = layout_.width(); column > 1 && layout_.names[column - 1].empty(); --column) {
+  for (size_t column = layout_.width(); column > 1 && layout_.table.names[column - 1].empty();
+       --column) {
     unnamed.push_back(column - 1);
   }
   if (unnamed.empty()) {
@@ -59,10 +56,10 @@ std::vector<std::string> Source::columns(uint32_t /*table*/) {
     return {};
   }
   if (!used_width_) {
-    common::report_labels(call_, 0, layout_.labels(call_));
     used_width_ = used_width();
   }
-  return {layout_.names.begin(), layout_.names.begin() + static_cast<ptrdiff_t>(*used_width_)};
+  return {layout_.table.names.begin(),
+          layout_.table.names.begin() + static_cast<ptrdiff_t>(*used_width_)};
 }
 
 // Ragged rows are warnings, unless leaving them out would leave less than half of the table.
@@ -79,7 +76,7 @@ bool Source::report_damage() {
       continue;
     }
     const uint64_t count = found.faults.total(fault.kind);
-    const bool left_out = fault.kind == Fault::Kind::long_row || Options(call_).whole_rows;
+    const bool left_out = fault.kind == Fault::Kind::long_row || layout_.options.whole_rows;
     if (!fault.is_ragged() || (left_out && count * 2 > found.records)) {
       report_fault(call_, layout_, fault, ASSAY_SEVERITY_ERROR, count);
       damaged = true;
@@ -98,11 +95,12 @@ void Source::scan(uint32_t /*table*/, std::span<const uint32_t> columns,
   }
   report_reading(call_, layout_);
   report_rows_in_cells(call_, layout_, surveyed().faults);
-  const OddRows odd = scan_cells(call_, layout_, surveyed(), columns, sink);
-  if (odd.second_tables.count == 0) {
-    report_table_doubts(call_, layout_, odd.doubted_tables.first);
+  OddRows odd = scan_cells(call_, layout_, surveyed(), columns, sink);
+  odd.notes.add(layout_.table.notes);
+  odd.notes.report(site_of(call_), grid::Notes::Rigour::lenient);
+  if (odd.blank > 0) {
+    call_.fact("empty_rows", odd.blank);
   }
-  report_odd_rows(call_, odd, Options(call_).totals);
 }
 
 } // namespace assay::csv

@@ -15,6 +15,8 @@ struct Piece {
   size_t end = 0;
   uint64_t records = 0;
   FaultList faults{};
+  uint64_t comments = 0;
+  size_t first_comment = npos;
   size_t bad_byte = npos;
 };
 
@@ -22,7 +24,7 @@ class Surveyor {
 public:
   Surveyor(const sdk::Call& call, const Layout& layout)
       : bytes_(call.bytes().substr(0, layout.data_end)), layout_(layout),
-        tokenizer_(bytes_, layout.dialect), scan_plain_(plain_scanner(call)) {}
+        tokenizer_(bytes_, layout.dialect), scan_plain_(plain_scanner(call, layout)) {}
 
   // A line end may lie inside quotes, so this is only a guess: the first line in [from, to) at
   // which sound rows start.
@@ -38,7 +40,7 @@ public:
       size_t fitting = 0;
       for (record.next = start; fitting < rows_to_fit && record.next < window.size(); ++fitting) {
         tokenizer.read(record.next, record);
-        if (fault_in(record, layout_.width(), layout_.dialect)) {
+        if (fault_in(record, layout_.fields, layout_.dialect)) {
           break;
         }
       }
@@ -56,7 +58,7 @@ public:
     Record record;
     size_t checked = begin;
     while (piece.end < limit && piece.bad_byte == npos) {
-      const PlainRun run = scan_plain_({bytes_, layout_.dialect, layout_.width(), piece.end,
+      const PlainRun run = scan_plain_({bytes_, layout_.dialect, layout_.fields, piece.end,
                                         std::min(limit, piece.end + plain_stretch_size), nullptr,
                                         layout_.quotes_may_hold_rows});
       piece.records += run.rows;
@@ -78,13 +80,16 @@ private:
     tokenizer_.read(piece.end, record);
     piece.end = record.next;
     ++piece.records;
-    auto fault = fault_in(record, layout_.width(), layout_.dialect);
+    auto fault = fault_in(record, layout_.fields, layout_.dialect);
     if (layout_.quotes_may_hold_rows && !(fault && fault->is_error()) &&
-        holds_rows(bytes_.substr(record.begin, record.end - record.begin), layout_.width(),
+        holds_rows(bytes_.substr(record.begin, record.end - record.begin), layout_.fields,
                    layout_.dialect.delimiter)) {
       fault = {Fault::Kind::rows_in_cell, record.begin, record.width};
     }
-    if (fault) {
+    if (fault && layout_.is_comment(bytes_, record)) {
+      ++piece.comments;
+      piece.first_comment = std::min(piece.first_comment, record.begin);
+    } else if (fault) {
       fault->record = piece.records;
       piece.faults.add(*fault);
     }
@@ -125,6 +130,7 @@ Survey survey_as_it_is(const sdk::Call& call, const Layout& layout, size_t piece
         call.progress(piece.begin, piece.end);
       }
       found.faults.append(piece.faults, found.records);
+      found.comments.add(grid::Note::comment, {piece.first_comment}, piece.comments);
       if (piece.bad_byte != npos) {
         found.bad_byte = piece.bad_byte;
         return found;
@@ -153,13 +159,14 @@ std::vector<Dialect> other_quotings(std::string_view bytes, const Layout& layout
   }
   std::vector<Dialect> others;
   if ((has_text_after || has_unclosed) && bytes.substr(0, layout.data_begin).find('\\') == npos) {
-    others.push_back({layout.dialect.delimiter, layout.dialect.quote, true});
+    others.push_back(
+        {layout.dialect.delimiter, layout.dialect.quote, true, layout.dialect.comment});
   }
   // A file that is cut off inside a quoted cell must not pass as one with no quoting.
   if (layout.quotes_may_be_text &&
       (has_text_after ||
        (has_unclosed ? is_line_end(bytes.back()) : faults.total(Fault::Kind::rows_in_cell) > 0))) {
-    others.push_back({layout.dialect.delimiter, no_quote});
+    others.push_back({layout.dialect.delimiter, no_quote, false, layout.dialect.comment});
   }
   return others;
 }
@@ -195,8 +202,10 @@ void report_rows_in_cells(const sdk::Call& call, const Layout& layout, const Fau
   }
 }
 
-PlainScanner plain_scanner(const sdk::Call& call) {
-  return choose_plain_scanner(call.count_setting("max_vector_bits"));
+// The vector scan would take a comment's quotes and separators for a row's.
+PlainScanner plain_scanner(const sdk::Call& call, const Layout& layout) {
+  return choose_plain_scanner(layout.dialect.comment.empty() ? call.count_setting("max_vector_bits")
+                                                             : 0);
 }
 
 size_t piece_bytes(const sdk::Call& call) {

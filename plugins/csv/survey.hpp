@@ -30,6 +30,7 @@ struct Survey {
   std::vector<assay_range> pieces; // whole records, in order, covering the data rows
   uint64_t records = 0;
   FaultList faults;
+  grid::Notes comments; // those that would be ragged rows
   // The first byte from the data on that is not text. If set, the rest of the survey is partial.
   std::optional<size_t> bad_byte;
 
@@ -38,7 +39,7 @@ struct Survey {
 
 void report_rows_in_cells(const sdk::Call& call, const Layout& layout, const FaultList& faults);
 
-PlainScanner plain_scanner(const sdk::Call& call);
+PlainScanner plain_scanner(const sdk::Call& call, const Layout& layout);
 size_t piece_bytes(const sdk::Call& call);
 
 // Changes the layout's quoting if the detected one fails further down and another fits every row.

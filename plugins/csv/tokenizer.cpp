@@ -19,6 +19,14 @@ size_t next_line(std::string_view bytes, size_t offset) {
   return offset + (bytes.substr(offset, 2) == "\r\n" ? 2 : 1);
 }
 
+uint64_t count_lines(std::string_view text) {
+  uint64_t lines = 0;
+  for (size_t offset = 0; offset < text.size(); offset = next_line(text, offset)) {
+    ++lines;
+  }
+  return lines;
+}
+
 std::optional<size_t> previous_line(std::string_view bytes, size_t floor, size_t end) {
   constexpr size_t longest_line = size_t{1} << 17U;
   if (end <= floor) {
@@ -131,6 +139,15 @@ void Tokenizer::read(size_t offset, Record& record) const {
   record.cells.clear();
   record.fault.reset();
   record.stray_quote.reset();
+  record.is_comment =
+      !dialect_.comment.empty() && bytes_.substr(offset).starts_with(dialect_.comment);
+  if (record.is_comment) {
+    record.width = 1;
+    record.cells.push_back({offset, offset, false});
+    record.end = std::min(bytes_.find_first_of("\r\n", offset), bytes_.size());
+    record.next = next_line(bytes_, record.end);
+    return;
+  }
   for (;; ++offset) {
     offset = skip_padding(offset);
     Cell cell{offset, offset, false};

@@ -20,6 +20,7 @@ struct Dialect {
   char delimiter = ',';
   char quote = '"';
   bool backslash_escapes = false; // else a quote inside quotes is doubled
+  std::string_view comment{};     // a line that starts with it is no row
 
   bool operator==(const Dialect&) const = default;
   bool is_padding(char byte) const { return (byte == ' ' || byte == '\t') && byte != delimiter; }
@@ -29,6 +30,9 @@ inline bool is_line_end(char byte) { return byte == '\n' || byte == '\r'; }
 
 // The start of the line after the one that `offset` is in.
 size_t next_line(std::string_view bytes, size_t offset);
+
+// The last may lack its line end.
+uint64_t count_lines(std::string_view text);
 
 // The start of the line that ends at `end`, unless that is before `floor` or very far back.
 std::optional<size_t> previous_line(std::string_view bytes, size_t floor, size_t end);
@@ -62,6 +66,7 @@ struct Record {
   std::optional<QuoteFault> fault;
   size_t fault_offset = 0;
   std::optional<size_t> stray_quote; // one inside an unquoted cell, where it is plain text
+  bool is_comment = false;           // by the dialect's mark; it has one empty cell
 
   bool has_line_end() const { return next > end; }
   // Nothing but separators and padding.

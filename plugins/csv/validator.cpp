@@ -51,9 +51,12 @@ bool validate_table(const sdk::Call& call, Layout& layout) {
   call.fact("columns", layout.width());
   call.json_fact("inconsistent_row_numbers", ragged_row_numbers(layout, found.faults));
   report_reading(call, layout);
+  grid::Notes notes = layout.table.notes;
+  notes.add(found.comments);
+  notes.report(site_of(call), grid::Notes::Rigour::strict);
   // If both rows fit the data, the file is well formed whichever is the header.
-  const bool certain = check_header_is_certain(
-      call, layout, layout.rival_header_fits ? ASSAY_SEVERITY_WARNING : ASSAY_SEVERITY_UNCHECKED);
+  const bool certain = layout.table.check_header(
+      site_of(call), layout.rival_header_fits ? ASSAY_SEVERITY_WARNING : ASSAY_SEVERITY_UNCHECKED);
   return report_faults(call, layout, found.faults) && (certain || layout.rival_header_fits);
 }
 

@@ -1,1 +1,1 @@
-assay_bundled_plugin(plugin_archive xml_core)
+assay_bundled_plugin(Assay::grid plugin_package)

@@ -1,17 +1,19 @@
 #include "xlsx/sheet.hpp"
 
 #include "xlsx/plain_cell.hpp"
+#include "xlsx/strings.hpp"
+
+#include <assay/values/ascii.hpp>
 
 #include <algorithm>
-#include <cmath>
-#include <utility>
 
 namespace assay::xlsx {
 namespace {
 
-constexpr size_t cells_in_block = 16384;
-constexpr size_t text_in_block = size_t{1} << 20U;
-constexpr size_t most_merges = size_t{1} << 20U;
+using grid::Kind;
+using grid::Note;
+using grid::parse_address;
+using grid::parse_area;
 
 // The depths of <sheetData>, <row>, <c> and <v>.
 enum Depth : size_t { list_depth = 2, row_depth, cell_depth, value_depth };
@@ -46,27 +48,10 @@ char letter_of(const xml::Name& name) {
   return name.end == name.local_begin + 1 ? *name.local_begin : '\0';
 }
 
-// Whether a formula such as SUM(B2:B9) adds up cells over its own.
-bool sums_above(std::string_view formula, Address cell) {
-  const bool is_subtotal = formula.starts_with("SUBTOTAL(");
-  if (!(is_subtotal || formula.starts_with("SUM(")) || !formula.ends_with(')')) {
-    return false;
-  }
-  formula.remove_suffix(1);
-  std::string range(formula.substr(formula.find(is_subtotal ? ',' : '(') + 1));
-  // The totals row of an Excel table names its column, as in SUBTOTAL(109,Sales[Amount]).
-  if (is_subtotal && range.ends_with(']')) {
-    return range.find_first_of("#@:") == std::string::npos;
-  }
-  std::erase(range, '$');
-  const auto area = parse_area(range);
-  return area && area->last.row < cell.row && area->holds({area->last.row, cell.column});
-}
-
 class Events : public xml::Handler {
 public:
-  Events(const Workbook& workbook, const std::function<void(Block&&)>& take)
-      : workbook_(workbook), take_(take) {}
+  Events(const Workbook& workbook, const grid::TakeBlock& take)
+      : workbook_(workbook), writer_(take) {}
 
   [[gnu::always_inline]] void start(const xml::Tag& tag) {
     const char letter = letter_of(tag.name);
@@ -82,9 +67,9 @@ public:
 
   [[gnu::always_inline]] void text(std::string_view raw, xml::Written written) {
     if (gathering_ == Gathering::value) {
-      append_text(block_.texts, raw, written);
+      package::append_text(writer_.buffer(), raw, written);
     } else if (gathering_ == Gathering::formula) {
-      row_.sums_above |= sums_above(raw, at_);
+      sums_above_ |= grid::sums_above(raw, at_);
     }
   }
 
@@ -104,7 +89,7 @@ public:
       type_ = type_of(cell.type);
       style_ = parse_index(cell.style, 0);
       has_value_ = cell.has_value;
-      block_.texts += cell.value;
+      writer_.buffer() += cell.value;
       end_cell();
     }
     return after;
@@ -112,11 +97,7 @@ public:
 
   bool is_worksheet() const { return is_worksheet_; }
 
-  SheetFacts finish() {
-    take_(std::move(block_));
-    facts_.zeros_are_placeholders = !has_calculated_;
-    return std::move(facts_);
-  }
+  grid::SheetFacts finish() { return writer_.finish(); }
 
 private:
   enum class Gathering : uint8_t { nothing, value, formula };
@@ -127,38 +108,33 @@ private:
   void start_cell(const xml::Tag& tag);
   void end_cell();
   Kind settle_value(uint32_t& shared_index);
-  Kind settle_number(std::string_view number);
-  void begin_row();
+  Kind settle_number();
+  bool is_placeholder();
 
-  std::string_view value() const { return std::string_view(block_.texts).substr(text_begin_); }
-  void replace_value(std::string_view other) {
-    block_.texts.replace(text_begin_, std::string::npos, other);
-  }
+  std::string_view value() const { return writer_.value(); }
   Kind malformed() {
-    facts_.notes.add(Note::bad_value, at_);
+    writer_.note(Note::bad_value, at_);
     return Kind::text;
   }
 
   const Workbook& workbook_;
-  const std::function<void(Block&&)>& take_;
-  SheetFacts facts_;
-  Block block_;
+  grid::SheetWriter writer_;
   bool is_worksheet_ = false;
-  bool has_calculated_ = false;
+  // By column, the last row that an array formula fills.
+  std::vector<uint32_t> array_ends_;
 
   bool in_data_ = false;
   bool in_row_ = false;
   bool in_cell_ = false;
   Gathering gathering_ = Gathering::nothing;
   TextRuns runs_;
-  Row row_;
-  Address last_filled_;
+  bool is_hidden_ = false;
+  bool sums_above_ = false;
 
-  // The cell being read. Its value gathers at the end of the block's texts.
-  Address at_;
+  // The cell being read.
+  grid::Address at_;
   Type type_ = Type::number;
   uint32_t style_ = 0;
-  size_t text_begin_ = 0;
   bool has_value_ = false;
   bool has_inline_ = false;
   bool has_formula_ = false;
@@ -175,11 +151,9 @@ void Events::start_other(const xml::Tag& tag) {
     in_row_ = in_data_ && name == "row";
     if (in_row_) {
       start_row(tag);
-    } else if (name == "mergeCell" && facts_.merges.size() < most_merges) {
-      const auto area = parse_area(tag.value("ref"));
-      if (area && area->first != area->last) {
-        facts_.merges.push_back(*area);
-      }
+    } else if (const auto area =
+                   name == "mergeCell" ? parse_area(tag.value("ref")) : std::nullopt) {
+      writer_.merge(*area);
     }
   } else if (!in_cell_) {
     return;
@@ -190,30 +164,36 @@ void Events::start_other(const xml::Tag& tag) {
   } else if (name == "f") {
     has_formula_ = true;
     gathering_ = Gathering::formula;
+    if (const auto area = workbook_.awaits_calculation && tag.value("t") == "array"
+                              ? parse_area(tag.value("ref"))
+                              : std::nullopt) {
+      array_ends_.resize(std::max<size_t>(array_ends_.size(), area->last.column + 1));
+      std::fill(&array_ends_[area->first.column], &array_ends_[area->last.column] + 1,
+                area->last.row);
+    }
   } else if (name == "is") {
     has_value_ = has_inline_ = true;
     type_ = Type::text;
-    replace_value({});
+    writer_.set_value({});
   }
 }
 
 void Events::start_row(const xml::Tag& tag) {
-  row_ = {.number = at_.row + 1};
+  at_ = {at_.row + 1, 0};
+  is_hidden_ = sums_above_ = false;
   for (const auto& [name, raw] : tag.attributes) {
     if (name.whole() == "r") {
-      row_.number = parse_index(raw, 0);
+      at_.row = parse_index(raw, 0);
     } else if (name.whole() == "hidden") {
-      row_.hidden = is_true(raw);
+      is_hidden_ = is_true(raw);
     }
   }
-  at_ = {row_.number, 0};
 }
 
 inline void Events::begin_cell() {
   ++at_.column;
   type_ = Type::number;
   style_ = 0;
-  text_begin_ = block_.texts.size();
   in_cell_ = true;
   has_value_ = has_inline_ = has_formula_ = false;
 }
@@ -232,63 +212,58 @@ inline void Events::start_cell(const xml::Tag& tag) {
   }
 }
 
-Kind Events::settle_number(std::string_view number) {
-  constexpr Kind kinds[] = {Kind::number, Kind::date, Kind::time, Kind::date_and_time,
-                            Kind::duration};
-  const std::vector<Shown>& styles = workbook_.styles();
-  if (style_ >= styles.size() && style_ > 0) {
-    facts_.notes.add(Note::bad_style, at_);
+// Libraries that cannot calculate store 0 for a formula, and for the other cells of an array's.
+inline bool Events::is_placeholder() {
+  return workbook_.awaits_calculation && value() == "0" &&
+         (has_formula_ || (at_.column < array_ends_.size() && at_.row <= array_ends_[at_.column]));
+}
+
+inline Kind Events::settle_number() {
+  static const grid::NumberFormat general;
+  if (is_placeholder()) {
+    return Kind::unstored;
   }
-  const Kind kind = style_ < styles.size() ? kinds[static_cast<size_t>(styles[style_])] : kinds[0];
-  if (is_plain_number(number)) {
-    return kind;
+  const bool has_style = style_ < workbook_.styles.size();
+  if (!has_style && style_ > 0) {
+    writer_.note(Note::bad_style, at_);
   }
-  number = trimmed(number);
-  number.remove_prefix(number.starts_with('+') ? 1 : 0);
-  const auto real = parse<double>(number);
-  if (!real) {
-    return malformed();
-  }
-  if (!std::isfinite(*real)) {
-    replace_value("#NUM!");
-    return Kind::error;
-  }
-  block_.texts.resize(number.end() - block_.texts.data());
-  block_.texts.erase(text_begin_, value().size() - number.size());
-  return kind == Kind::number ? Kind::long_number : kind;
+  const auto kind = (has_style ? workbook_.styles[style_] : general).settle(writer_);
+  return kind ? *kind : malformed();
 }
 
 // The value is not empty. It is left empty if the cell turns out to be.
 inline Kind Events::settle_value(uint32_t& shared_index) {
   switch (type_) {
   case Type::number:
-    return settle_number(value());
+    return settle_number();
   case Type::shared:
-    shared_index = parse_index(trimmed(value()), UINT32_MAX);
-    block_.texts.resize(text_begin_);
-    if (shared_index >= workbook_.strings().count()) {
-      facts_.notes.add(Note::bad_string_index, at_);
+    shared_index = parse_index(values::trim(value()), UINT32_MAX);
+    writer_.set_value({});
+    if (shared_index >= workbook_.string_count) {
+      writer_.note(Note::bad_string_index, at_);
       return Kind::text;
     }
-    return workbook_.strings().is_known_empty(shared_index) ? Kind::text : Kind::shared;
+    return shared_index < workbook_.strings.size() && workbook_.strings.is_empty(shared_index)
+               ? Kind::text
+               : Kind::shared;
   case Type::text:
-    unescape(block_.texts, text_begin_);
+    unescape(writer_.buffer(), writer_.value_begin());
     return Kind::text;
   case Type::boolean: {
-    const std::string_view flag = trimmed(value());
+    const std::string_view flag = values::trim(value());
     const bool truth = is_true(flag) || flag == "TRUE" || flag == "True";
     if (!truth && flag != "0" && flag != "false" && flag != "FALSE" && flag != "False") {
       return malformed();
     }
-    replace_value(truth ? "true" : "false");
+    writer_.set_value(truth ? "true" : "false");
     return Kind::boolean;
   }
   case Type::error:
     return Kind::error;
   case Type::iso_moment:
-    // A duration, such as PT2H, stays text.
-    return value().find_first_not_of("0123456789-:.+TZ") == std::string::npos ? Kind::iso_moment
-                                                                              : Kind::text;
+    return value().find_first_not_of("0123456789-:.+TZPDHMS") == std::string::npos
+               ? Kind::iso_moment
+               : Kind::text;
   case Type::unknown:
     break;
   }
@@ -300,13 +275,9 @@ inline void Events::end_cell() {
   if (!has_value_ && !has_formula_) {
     return;
   }
-  if (at_.row - 1 >= max_rows || at_.column > max_columns) [[unlikely]] {
-    facts_.notes.add(Note::bad_address, std::max(last_filled_, Address{1, 1}));
-    return replace_value({});
-  }
   if (type_ != Type::text && !value().empty() && xml::is_space(value().front()) &&
       xml::is_blank(value())) [[unlikely]] {
-    replace_value({});
+    writer_.set_value({});
   }
   uint32_t shared_index = 0;
   Kind kind = Kind::text;
@@ -314,50 +285,16 @@ inline void Events::end_cell() {
     kind = settle_value(shared_index);
   } else if (has_formula_ && !(has_value_ && type_ == Type::text)) {
     kind = Kind::unstored;
-    facts_.notes.add(Note::unstored_formula, at_);
   }
-  if (has_formula_ && kind != Kind::unstored) {
-    // Libraries that cannot calculate store 0 for every formula.
-    const bool is_zero = workbook_.awaits_calculation() && type_ == Type::number && value() == "0";
-    kind = is_zero ? Kind::formula_zero : kind;
-    has_calculated_ |= !is_zero;
-  }
-  const auto size = static_cast<uint32_t>(value().size());
-  if (kind == Kind::text && size == 0) {
-    return;
-  }
-  if (at_ <= last_filled_) [[unlikely]] {
-    facts_.notes.add(Note::out_of_order, at_);
-    return replace_value({});
-  }
-  if (at_.row != last_filled_.row) {
-    begin_row();
-  }
-  last_filled_ = at_;
-  block_.rows.back().row.sums_above |= row_.sums_above;
-  ++block_.rows.back().cell_count;
-  block_.cells.push_back(
-      {kind == Kind::shared ? shared_index : size, static_cast<uint16_t>(at_.column), kind});
-}
-
-void Events::begin_row() {
-  if (block_.cells.size() >= cells_in_block || text_begin_ >= text_in_block) {
-    Block next;
-    next.cells.reserve(block_.cells.size() + block_.rows.back().cell_count * size_t{2});
-    next.texts.reserve(text_begin_ + text_begin_ / 8);
-    next.texts = value();
-    replace_value({});
-    take_(std::exchange(block_, std::move(next)));
-  }
-  block_.rows.push_back({{at_.row, row_.hidden, false}, 0});
+  writer_.end_cell(at_, kind, shared_index);
+  writer_.mark_row(at_.row, is_hidden_, sums_above_);
 }
 
 } // namespace
 
-std::optional<SheetFacts> read_sheet(const Workbook& workbook, const Sheet& sheet,
-                                     const std::function<void(Block&&)>& take) {
-  const Package& package = workbook.package();
-  const Part* part = sheet.part_name.empty() ? nullptr : package.find(sheet.part_name);
+std::optional<grid::SheetFacts> read_cells(const Workbook& workbook, const Package& package,
+                                           const Part* part, std::string_view name,
+                                           const grid::TakeBlock& take) {
   Events events(workbook, take);
   if (part != nullptr && !package.read(*part, events)) {
     return std::nullopt;
@@ -365,8 +302,8 @@ std::optional<SheetFacts> read_sheet(const Workbook& workbook, const Sheet& shee
   if (!events.is_worksheet()) {
     package.call().error({.code = "xlsx.missing-sheet",
                           .message = "the workbook lists this sheet, but does not hold it",
-                          .help = repair_help,
-                          .member = sheet.name});
+                          .help = package::repair_help,
+                          .member = name});
     return std::nullopt;
   }
   return events.finish();

@@ -14,15 +14,42 @@ std::optional<char32_t> escaped_unit(std::string_view text) {
   return is_escape ? std::optional<char32_t>(unit) : std::nullopt;
 }
 
-} // namespace
+struct Events : xml::Handler {
+  static constexpr size_t item_depth = 2;
 
-void append_text(std::string& out, std::string_view raw, xml::Written written) {
-  if (xml::needs_decoding(raw, written)) {
-    xml::append_decoded(out, raw, written);
-  } else {
-    out += raw;
+  void start(const xml::Tag& tag) {
+    if (tag.depth == item_depth) {
+      in_item = tag.name.local() == "si";
+    }
+    in_text = table != nullptr && in_item && tag.depth > item_depth &&
+              runs.starts_text(tag.name.local(), tag.depth - item_depth);
   }
-}
+
+  void text(std::string_view raw, xml::Written written) {
+    if (in_text) {
+      package::append_text(table->buffer(), raw, written);
+    }
+  }
+
+  void end(size_t depth, const char* /*at*/) {
+    in_text = false;
+    if (depth == item_depth && in_item) {
+      ++count;
+      if (table != nullptr) {
+        unescape(table->buffer(), table->text_begin());
+        table->end_text();
+      }
+    }
+  }
+
+  grid::SharedStrings* table;
+  size_t count = 0;
+  TextRuns runs{};
+  bool in_item = false;
+  bool in_text = false;
+};
+
+} // namespace
 
 void unescape(std::string& text, size_t begin) {
   begin = text.find("_x", begin);
@@ -50,45 +77,10 @@ void unescape(std::string& text, size_t begin) {
   }
 }
 
-struct SharedStrings::Events : xml::Handler {
-  static constexpr size_t item_depth = 2;
-
-  void start(const xml::Tag& tag) {
-    if (tag.depth == item_depth) {
-      in_item = tag.name.local() == "si";
-    }
-    in_text = keeps && in_item && tag.depth > item_depth &&
-              runs.starts_text(tag.name.local(), tag.depth - item_depth);
-  }
-
-  void text(std::string_view raw, xml::Written written) {
-    if (in_text) {
-      append_text(table.texts_, raw, written);
-    }
-  }
-
-  void end(size_t depth, const char* /*at*/) {
-    in_text = false;
-    if (depth == item_depth && in_item) {
-      ++table.count_;
-      if (keeps) {
-        unescape(table.texts_, table.bounds_.back());
-        table.has_empty_ |= table.texts_.size() == table.bounds_.back();
-        table.bounds_.push_back(table.texts_.size());
-      }
-    }
-  }
-
-  SharedStrings& table;
-  bool keeps;
-  TextRuns runs{};
-  bool in_item = false;
-  bool in_text = false;
-};
-
-bool SharedStrings::read(const Package& package, const Part& part, Keep keep) {
-  Events events{{}, *this, keep == Keep::texts};
-  return package.read(part, events);
+std::optional<size_t> read_shared_strings(const Package& package, const Part& part,
+                                          grid::SharedStrings* table) {
+  Events events{{}, table};
+  return package.read(part, events) ? std::optional(events.count) : std::nullopt;
 }
 
 } // namespace assay::xlsx

@@ -1,11 +1,11 @@
 // A workbook's texts: those in its shared table and those written in their cells.
 #pragma once
 
-#include "xlsx/package.hpp"
+#include "xlsx/relationships.hpp"
+
+#include <assay/grid/cells.hpp>
 
 namespace assay::xlsx {
-
-void append_text(std::string& out, std::string_view raw, xml::Written written);
 
 // Replaces Excel's escapes, such as _x000D_, in `text` from `begin` on.
 void unescape(std::string& text, size_t begin);
@@ -25,26 +25,8 @@ private:
   bool in_run_ = false;
 };
 
-class SharedStrings {
-public:
-  enum class Keep : uint8_t { texts, count_only };
-
-  // False after a finding.
-  bool read(const Package& package, const Part& part, Keep keep);
-
-  size_t count() const { return count_; }
-  bool is_known_empty(size_t index) const { return has_empty_ && (*this)[index].empty(); }
-  std::string_view operator[](size_t index) const {
-    return {texts_.data() + bounds_[index], texts_.data() + bounds_[index + 1]};
-  }
-
-private:
-  struct Events;
-
-  std::string texts_;
-  std::vector<size_t> bounds_{0};
-  size_t count_ = 0;
-  bool has_empty_ = false;
-};
+// Returns how many there are, or nothing after a finding. With no `table` they are only counted.
+std::optional<size_t> read_shared_strings(const Package& package, const Part& part,
+                                          grid::SharedStrings* table);
 
 } // namespace assay::xlsx

@@ -58,7 +58,7 @@ codes = ["zip.crc", "zip.data", "zip.directory", "zip.duplicate-name", "zip.empt
          "zip.size", "zip.split", "zip.trailing-bytes", "zip.truncated", "zip.unsupported-method"]
 
 [formats.zip]
-extensions = [".zip", ".jar", ".war", ".whl", ".docx", ".docm", ".pptx", ".pptm", ".odt", ".ods",
+extensions = [".zip", ".jar", ".war", ".whl", ".docx", ".docm", ".pptx", ".pptm", ".odt",
               ".odp", ".epub", ".nupkg", ".vsix", ".xpi", ".kmz", ".npz"]
 signatures = ["504b0304", "504b0506"]
 accepts = ["ole"]

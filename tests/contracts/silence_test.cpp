@@ -93,8 +93,15 @@ BOOST_AUTO_TEST_CASE(the_listed_codes_are_those_in_the_sources) {
   for (const std::string& code : of_plugins) {
     BOOST_TEST(contains(declared, code), "add " << code << " to `codes` in its plugin's manifest");
   }
+  std::string grid_sources;
+  for (const std::string& name : list_files("sdk/src/grid")) {
+    grid_sources += read_file("sdk/src/grid/" + name);
+  }
   for (const std::string& code : declared) {
-    BOOST_TEST(of_plugins.contains(code), code << " is in a manifest, and no plugin reports it");
+    // The grid library puts the format's name before its codes.
+    const bool is_of_grid = mentions(grid_sources, '"' + code.substr(code.find('.') + 1) + '"');
+    BOOST_TEST((of_plugins.contains(code) || is_of_grid),
+               code << " is in a manifest, and no plugin reports it");
   }
 
   std::set<std::string> of_host =

@@ -177,7 +177,8 @@ BOOST_AUTO_TEST_CASE(each_doubt_is_named_and_an_option_settles_it) {
   BOOST_TEST(summary(probe_bytes("source", "t.csv", two, {"piece_bytes=1"})) ==
              "unchecked csv.second-table");
   for (const std::string option :
-       {"read.delimiter=;;", "read.quote=ab", "read.header_row=9", "read.totals=maybe"}) {
+       {"read.delimiter=;;", "read.quote=ab", "read.header_row=9", "read.range=5A",
+        "read.range=C:D", "read.data_row=1", "read.totals=maybe"}) {
     BOOST_TEST(probe_bytes("source", "t.csv", "a,b\n1,2\n", {option}).has("failure"), option);
   }
 }

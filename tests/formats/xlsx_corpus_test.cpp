@@ -1,5 +1,8 @@
 #include "formats/probed.hpp"
 
+#include <assay/values/times.hpp>
+
+#include <cmath>
 #include <map>
 
 using namespace assay;
@@ -14,9 +17,13 @@ bool agrees(const std::string& cell, const Json& truth) {
     const std::string& moment = truth["datetime"].text();
     return cell.starts_with("datetime:") && (text == moment || text + "T00:00:00" == moment);
   }
-  const Json& number = truth.is_object() ? truth["duration_seconds"] : truth;
-  if (number.is_number()) {
-    return cell.starts_with("number:") && Json::number(text).real() == number.real();
+  if (truth.is_object()) {
+    const auto duration = values::read_duration(text);
+    return duration &&
+           duration->microseconds == std::llround(truth["duration_seconds"].real() * 1e6);
+  }
+  if (truth.is_number()) {
+    return cell.starts_with("number:") && Json::number(text).real() == truth.real();
   }
   return cell == (truth.is_bool() ? "boolean:" + truth.dump() : "text:" + truth.text());
 }

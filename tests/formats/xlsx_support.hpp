@@ -40,7 +40,8 @@ inline std::string merges(std::initializer_list<std::string_view> areas) {
   return xml + "</mergeCells>";
 }
 
-// One sheet, Data. Styles 1 to 5 are a date, a time, both, a duration and a number with a unit.
+// One sheet, Data. Styles 1 to 8 are a date, a time, both, a duration, a number with a unit, a
+// postal code, an amount and a code with dashes.
 struct Book {
   static constexpr const char* sheet_part = "xl/sheets/one.xml";
 
@@ -71,10 +72,13 @@ struct Book {
     parts["xl/styles.xml"] =
         root("styleSheet", R"(<numFmts><numFmt numFmtId='164' formatCode='[$-407]dd\.mm\.yy hh:mm'/>
           <numFmt numFmtId='165' formatCode='[h]:mm'/>
-          <numFmt numFmtId='166' formatCode='[Red]0.0 "days"'/></numFmts>
+          <numFmt numFmtId='166' formatCode='[Red]0.0 "days"'/>
+          <numFmt numFmtId='167' formatCode='00000'/><numFmt numFmtId='168' formatCode='CHF #,##0.00'/>
+          <numFmt numFmtId='169' formatCode='000\-00\-0000'/></numFmts>
           <cellStyleXfs><xf numFmtId='14'/></cellStyleXfs>
           <cellXfs><xf numFmtId='0'/><xf numFmtId='14'/><xf numFmtId='21'/><xf numFmtId='164'/>
-          <xf numFmtId='165'/><xf numFmtId='166'/></cellXfs>)");
+          <xf numFmtId='165'/><xf numFmtId='166'/><xf numFmtId='167'/><xf numFmtId='168'/>
+          <xf numFmtId='169'/></cellXfs>)");
     parts[sheet_part] = root("worksheet", sheet);
   }
 

@@ -78,7 +78,13 @@ BOOST_AUTO_TEST_CASE(each_kind_of_cell_gives_its_value) {
       {styled(2, "0.33333333333333331"), "datetime:08:00:00"},
       {styled(2, "0.5000028935185"), "datetime:12:00:00.250"},
       {styled(3, "46085.99999999999"), "datetime:2026-03-05T00:00:00"},
-      {styled(4, "1.5"), "number:129600, warning xlsx.duration"},
+      {styled(4, "1.5"), "datetime:PT36H00M00S"},
+      {styled(4, "-0.03125"), "datetime:-PT0H45M00S"},
+      {styled(6, "420"), "text:00420"},
+      {styled(6, "7.3301E4"), "text:73301"},
+      {styled(6, "4.5"), "number:4.5"},
+      {styled(7, "1250.5"), "number:1250.5"},
+      {styled(8, "1234567"), "text:001-23-4567"},
       {styled(5, "3"), "number:3"},
       {styled(9, "3"), "number:3, warning xlsx.style"},
   };
@@ -105,9 +111,12 @@ BOOST_AUTO_TEST_CASE(a_formula_with_no_stored_value_is_null_and_named) {
   BOOST_TEST(cell("<c><f>A2</f><v/></c>") == "null, warning xlsx.formula-without-value");
   BOOST_TEST(cell(zero) == "number:0");
   BOOST_TEST(cell(zero, uncalculated) == "null, warning xlsx.formula-without-value");
-  BOOST_TEST(
-      shown(Book(sheet_data("v\n" + zero + "\n<c><f>1</f><v>1</v></c>"), uncalculated).read()) ==
-      "v\n0\n1");
+  const auto below_v = [&](const std::string& cells) {
+    return shown(Book(sheet_data("v\n" + cells), uncalculated).read());
+  };
+  BOOST_TEST(below_v(zero + "\n<c><f>1</f><v>1</v></c>") == "v\n\n1 [formula-without-value@2]");
+  BOOST_TEST(below_v("<c><f t='array' ref='A2:A3'>B2:B3</f><v>7</v></c>\n0\n0") ==
+             "v\n7\n\n0 [formula-without-value@3]");
 }
 
 BOOST_AUTO_TEST_CASE(merged_headers_join_their_levels) {
@@ -151,12 +160,18 @@ BOOST_AUTO_TEST_CASE(a_missing_header_and_other_tables_are_named) {
   BOOST_TEST(read_grid("k|n\na|1\nj|price\nb|2") == "k|n\na|1\nj|price\nb|2 [second-table@3]");
 }
 
-BOOST_AUTO_TEST_CASE(labels_above_the_header_are_told_to_the_host) {
-  const Json result =
-      Book(sheet_data("Email||Sales\nhome|work|plan|real\nx|y|1|2\nu|v|3|4")).read({});
-  const Json& label = result["facts"]["labels.0"].items().at(0);
-  BOOST_TEST(label["label"].text() == "Email");
-  BOOST_TEST(label["over"] == Json::array({"home", "work"}));
+BOOST_AUTO_TEST_CASE(named_tables_follow_the_sheets) {
+  const auto link = [](const char* id) {
+    return fmt::format("<Relationship Id='{0}' Type='a/table' Target='../{0}.xml'/>", id);
+  };
+  Book book(sheet_data("Two lists\nk|n||who|pay\na|1||Ann|5\nb|2||Total|5\nc|3"));
+  book.with("xl/sheets/_rels/one.xml.rels",
+            "<Relationships>" + link("a") + link("b") + "</Relationships>")
+      .with("xl/a.xml", "<table displayName='Stock' ref='A2:B5'/>")
+      .with("xl/b.xml", "<table displayName='Pay' ref='D2:E4' totalsRowCount='1'/>");
+  const Json tables = book.read({"read.with_views=true"})["tables"];
+  BOOST_TEST(tables.items().at(1)["rows"].items().size() == 3U);
+  BOOST_TEST(tables.items().at(2)["rows"].dump() == R"([["text:Ann","number:5"]])");
 }
 
 BOOST_AUTO_TEST_CASE(titles_blanks_and_notes_give_the_clean_table) {

@@ -1,0 +1,1 @@
+assay_bundled_plugin(Assay::grid)
