@@ -29,10 +29,10 @@ bool is_card_at(const Scan& scan, size_t first, size_t last) {
 } // namespace
 
 void find_cards(Scan& scan) {
-  for (size_t first = 0; first < scan.size(); ++first) {
+  for (const size_t first : scan.long_numbers()) {
     size_t digits = scan[first].size();
     if ((digits != 4 && digits < shortest_card) || !scan[first].is(shape::number) ||
-        !can_start_number(scan, first)) {
+        scan[first].is_taken) {
       continue;
     }
     for (size_t last = first; digits <= longest_card; digits += scan[++last].size()) {

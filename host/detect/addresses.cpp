@@ -8,7 +8,7 @@ namespace assay::detect {
 namespace {
 
 constexpr size_t most_name_words = 5;
-constexpr Shapes with_capital = shape::capitalised | shape::upper | shape::camel;
+using shape::with_capital;
 
 struct Range {
   size_t first;
@@ -57,7 +57,11 @@ std::optional<size_t> number_after(const Words& words, size_t index) {
   const size_t number = index + (has_label ? 2 : 1);
   const bool is_near = has_label ? words.gap(number).size() <= 4
                                  : has_gap(words, number, {", ", ". ", ".", ",", " #"});
-  return is_near && is_house_number(words, number) ? std::optional(number) : std::nullopt;
+  const bool is_year = words[number].size() == 4 &&
+                       is_one_of(words.byte(words[number].begin), "12") &&
+                       is_one_of(words.byte(words[number].begin + 1), "09");
+  return is_near && !is_year && is_house_number(words, number) ? std::optional(number)
+                                                               : std::nullopt;
 }
 
 // "221B Baker Street"
@@ -89,7 +93,20 @@ Found number_then_street(const Words& words, size_t number) {
 // "12 rue de la Paix", "Calle Mayor, 5", "ul. Długa 7"
 Found street_word_then_name(const Words& words, size_t first, size_t street) {
   const bool has_number = is_house_number(words, first - 1) && has_gap(words, first, {", "});
-  const bool is_sure = !words[street].on(list::ordinary | list::stop) && words[street].size() > 2;
+  const Word& kind = words[street];
+  const bool is_sure =
+      kind.on(list::street_before) && !kind.on(list::ordinary | list::stop) && kind.size() > 2;
+  const bool is_abbreviated = is_one_of(words.byte(kind.end), "./");
+  if (!is_abbreviated && kind.size() <= 3 && first == street &&
+      (kind.size() == 1 ||
+       (kind.is(shape::upper) && words.has_shape(shape::capitalised) && !has_number) ||
+       (kind.on(list::stop) && !kind.is(shape::capitalised)))) {
+    return std::nullopt;
+  }
+  // "Via Roma" is a street, and "via Email", "Am Montag" and "Station Twelve" are not.
+  const bool may_be_ordinary = is_sure || has_number ||
+                               (kind.is(with_capital) && kind.on(list::street_before) &&
+                                !kind.on(list::stop) && kind.size() > 1);
   Found found;
   bool has_name = false;
   for (size_t index = street + 1; index <= street + most_name_words + 1; ++index) {
@@ -101,14 +118,16 @@ Found street_word_then_name(const Words& words, size_t first, size_t street) {
     const bool is_plain = word.is(shape::lower) && !word.on(list::stop | list::particle);
     if (is_name_word(words, index) || (is_plain && is_sure && !has_name)) {
       has_name = true;
-      // "via Email 3 times"
-      if (!is_sure && !words[street].is(with_capital) && !has_number && word.on(list::ordinary)) {
+      if (!may_be_ordinary && !word.on(list::any_name) &&
+          word.on(list::ordinary | list::stop | list::month | list::header_words)) {
         break;
       }
       if (const auto number = number_after(words, index); number && !has_number) {
         return Range{first, *number};
       }
-      found = has_number ? Found({first - 1, index}) : found;
+      found = has_number && kind.on(list::street_before) && !kind.on(list::stop)
+                  ? Found({first - 1, index})
+                  : found;
     } else if (!word.on(list::particle) &&
                !(word.is(shape::number) && !has_name && words[index + 1].is(shape::letters))) {
       break;
@@ -195,8 +214,8 @@ std::optional<size_t> end_of_postcode(const Words& words, size_t first) {
 bool is_near(const Words& words, size_t index) {
   const std::string_view gap = words.gap(index);
   return !gap.empty() && gap.size() <= 4 &&
-         gap.find_first_not_of(" ,-#\r\n") ==
-             (gap[0] == '.' && words[index - 1].size() <= 4 ? 0 : gap.npos);
+         gap.find_first_not_of(" ,-#\r\n", gap[0] == '.' && words[index - 1].size() <= 2 ? 1 : 0) ==
+             std::string_view::npos;
 }
 
 // Takes in the flat, and the town if a postcode stands with it.
@@ -207,7 +226,7 @@ size_t end_of_address(const Words& words, size_t last) {
       words[last].is(shape::with_digits)) {
     ++last;
   }
-  for (size_t count = 0; count < 2 && is_near(words, last + 1); ++count) {
+  for (size_t count = 0; count < 3 && is_near(words, last + 1); ++count) {
     if (words[last + 1].on(list::dwelling) && words.gap(last + 2).size() <= 3 &&
         (words[last + 2].is(shape::with_digits) || words[last + 2].size() == 1)) {
       last += 2;
@@ -233,7 +252,7 @@ Found address_at(const Words& words, size_t index) {
     if (!is_house_number(words, index)) {
       return std::nullopt;
     }
-    if (words[index - 1].is(shape::letters) && words.gap(index).size() <= 2) {
+    if (words[index - 1].on(list::post_box | list::phrase_end) && words.gap(index).size() <= 2) {
       for (size_t first = index - 1; first + 3 >= index && words[first].shape != 0; --first) {
         if ((words.phrase(first, index - 1) & list::post_box) != 0) {
           return Range{first, index};
@@ -243,12 +262,13 @@ Found address_at(const Words& words, size_t index) {
     if (const Found found = number_then_street(words, index)) {
       return found;
     }
-  } else if (word.on(list::street_before)) {
+  } else if (word.on(list::street_before | list::landscape)) {
     if (const Found found = street_word_then_name(words, index, index)) {
       return found;
     }
-  } else if (word.on(list::stop) && word.is(shape::capitalised) &&
-             (words.phrase(index, index + 1) & list::street_before) != 0) {
+  }
+  if (word.on(list::stop) && word.is(shape::capitalised) &&
+      (words.phrase(index, index + 1) & list::street_before) != 0) {
     return street_word_then_name(words, index, index + 1);
   }
   if (const Found found = street_then_number(words, index)) {
@@ -266,10 +286,31 @@ Found address_at(const Words& words, size_t index) {
                         words[*postcode + 1].is(shape::capitalised) &&
                         !words[*postcode + 1].on(list::ordinary);
   const size_t cue = index - (words[index - 1].on(list::link) ? 2 : 1);
-  return has_town || words.phrase_ending_at(index - 1, list::address_cue) != 0 ||
+  const bool has_flat =
+      words[found->last + 1].on(list::dwelling) && words[found->last + 2].is(shape::number) &&
+      words[found->last + 1].is(with_capital) && is_near(words, found->last + 1) &&
+      !words[found->last - (word.is(shape::with_digits) ? 0 : 1)].on(list::ordinary);
+  return has_town || has_flat ||
+                 (words[index - 1].is(shape::lower) &&
+                  words.phrase_ending_at(index - 1, list::address_cue) != 0) ||
                  (words[cue].on(list::address) && !words[cue].on(list::street_after))
              ? found
              : std::nullopt;
+}
+
+// Spares most numbers the search: those among ordinary words in lower case, and those in a code.
+bool may_be_in_address(const Words& words, size_t number) {
+  constexpr Lists street_words =
+      list::street_before | list::street_after | list::landscape | list::post_box | list::dwelling;
+  const auto is_telling = [&](size_t index) {
+    const Word& word = words[index];
+    return word.is(shape::letters) && (word.is(with_capital) || word.on(street_words) ||
+                                       word.size() == 1 || !word.on(list::ordinary));
+  };
+  return (is_one_of(words.byte(words[number].begin - 1), " ,.#\xA0") && is_telling(number - 1)) ||
+         (is_one_of(words.byte(words[number].end), " ,\xC2") &&
+          (is_telling(number + 1) || words[number + 2].on(street_words) ||
+           words[number + 3].on(street_words)));
 }
 
 } // namespace
@@ -286,7 +327,8 @@ void find_addresses(Scan& scan) {
   // Every address has a number, so only the words just before one are tried.
   size_t next = 0;
   for (size_t number = 0; number < scan.size(); ++number) {
-    if (!is_house_number(scan, number)) {
+    if (!scan[number].is(shape::with_digits) || !may_be_in_address(scan, number) ||
+        !is_house_number(scan, number)) {
       continue;
     }
     next = std::max(next, number - std::min(number, most_name_words + 2));

@@ -6,6 +6,9 @@ namespace assay::detect {
 // Only the words before a date tell that it is a birth date.
 void find_birth_dates(Scan& scan) {
   constexpr size_t reach = 4;
+  if (!scan.has_word_on(list::birth_date | list::phrase_end)) {
+    return;
+  }
   for (size_t index = 1; index < scan.size(); ++index) {
     const Word& word = scan[index];
     if (word.is_taken || !scan[index - 1].is(shape::letters) ||

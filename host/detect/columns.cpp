@@ -33,6 +33,12 @@ struct Table {
   std::unordered_set<uint64_t> mailbox_words;
 };
 
+// Of amounts written as `612 345 678`, some start as phone numbers do.
+bool has_amounts(const Evidence& column) {
+  return column.thousands >= 0.9 && column.found_as(Kind::phone) < 0.7 &&
+         column.values >= enough_values;
+}
+
 // Shapes that little else has need no header, and overrule one.
 Verdict by_shape(const Evidence& column) {
   const Header& header = column.header;
@@ -52,8 +58,12 @@ Verdict by_shape(const Evidence& column) {
   } else if (lookalikes.has(kind) && !(kind == Kind::phone && column.with_plus > 0.5)) {
     return std::nullopt;
   }
-  if (kind == Kind::ip && *most < 0.7 * column.dotted_quads) {
+  if ((kind == Kind::ip && *most < 0.7 * column.dotted_quads) ||
+      (kind == Kind::phone && has_amounts(column))) {
     return std::nullopt;
+  }
+  if (kind == Kind::phone && *most >= 0.2 && *most < 0.5 && column.phone_shapes >= 0.9) {
+    return judged(kind, *most, "the values look like {}");
   }
   if (kind == Kind::address && *most >= 0.2 && *most + column.address_shapes >= 0.9 &&
       !header.is_for_things()) {
@@ -71,7 +81,8 @@ Verdict by_header(const Evidence& column) {
   const auto* most = std::ranges::max_element(column.fitting);
   const auto kind = static_cast<Kind>(most - column.fitting.begin());
   if (*most < (header.is_plain ? 0.3 : 0.6) ||
-      (kind == Kind::person_name && column.organisations > 0.8)) {
+      (kind == Kind::person_name && column.organisations > 0.8) ||
+      (kind != Kind::person_name && kind != Kind::secret && column.is_categorical)) {
     return std::nullopt;
   }
   return judged(kind, *most, "the name says {}, and the values fit");
@@ -135,7 +146,11 @@ Verdict as_names(const Evidence& column, const Table& table) {
                               (column.labels >= 0.8 || is_named) && column.places < 0.2 &&
                               (header.is_opaque || is_named || table.has_people ||
                                header.has(list::person) || known >= 0.8);
-  if (has_full_names || has_name_words) {
+  // The lists know fewer surnames than first names.
+  const bool has_surnames = table.has_people && header.is_unknown && known >= 0.2 &&
+                            possible >= 0.8 && column.labels >= 0.8 && column.places < 0.1 &&
+                            column.values >= 2 * enough_values;
+  if (has_full_names || has_name_words || has_surnames) {
     return judged(Kind::person_name, known, "the values look like {}");
   }
   return std::nullopt;
@@ -153,7 +168,8 @@ Verdict by_neighbours(const Evidence& column, const Table& table) {
   if (!table.has_people) {
     return std::nullopt;
   }
-  if (header.is_opaque && column.dates >= 0.9 && spreads_like_births(column.years)) {
+  if (column.dates >= 0.9 && spreads_like_births(column.years) &&
+      (header.is_opaque || (header.is_unknown && column.years.back() <= 2012))) {
     return judged(Kind::birth_date, column.dates,
                   "the table is about people, and the dates spread as {} do");
   }
@@ -175,16 +191,13 @@ Verdict by_neighbours(const Evidence& column, const Table& table) {
 Judgement left_open(const Evidence& column, const Table& table) {
   const Header& header = column.header;
   Judgement open;
-  Kinds by_name = header.lookalikes();
-  // A note stays a note, whatever it is called.
-  const bool is_prose =
-      column.labels < 0.5 && column.several_words > 0.5 && !header.has(list::name);
-  if (!is_prose || header.has(list::version)) {
-    open.lookalikes = by_name;
-  }
+  open.lookalikes = header.lookalikes();
   if (column.long_numbers >= 0.8 && column.values >= enough_values && column.checked_cards < 0.4) {
     open.lookalikes.add(Kind::card);
     open.lookalikes.add(Kind::national_id);
+  }
+  if (has_amounts(column)) {
+    open.lookalikes.add(Kind::phone);
   }
   if (column.dotted_quads >= 0.8 && column.values >= enough_values) {
     open.lookalikes.add(Kind::ip);

@@ -4,6 +4,7 @@ usage: compile_words.py OUTPUT FAKER_JSON DICTIONARY WORDS_TOML...
 """
 import collections
 import json
+import re
 import sys
 import tomllib
 import unicodedata
@@ -66,6 +67,8 @@ def read_lists(faker: str, dictionary: str, word_files: list[str]) -> dict[str, 
     for path in word_files:
         for name, text in tomllib.loads(Path(path).read_text("utf-8")).items():
             add(name, text.split(","))
+            phrases = [re.findall(r"\w+", term) for term in text.split(",")]
+            add("phrase_end", [phrase[-1] for phrase in phrases if len(phrase) > 1])
     lists["ordinary"] -= lists.pop("rarely_ordinary")
     return lists
 
@@ -84,18 +87,20 @@ def source_of(lists: dict[str, set[str]]) -> str:
     sets: dict[str, int] = {}
     for word, names in names_of.items():
         value = hash_of(word)
-        at = (value >> 24) % len(slots)
+        at = (value * 0x9E3779B97F4A7C15 >> 40) % len(slots)
         while slots[at]:
             at = (at + 1) % len(slots)
         slots[at] = value & ~0xFFFF | sets.setdefault("|".join(names), len(sets))
     rows = ",\n".join
+    letters = rows(map(letter_row, range(LETTER_COUNT)))
+    named = rows(f'{{"{name}", list::{name}}}' for name in sorted(lists.keys() - {"phrase_end"}))
     return f"""#include "detect/lexicon.hpp"
 namespace assay::detect::compiled {{
 using Case = Letter::Case;
-const std::array<Letter, {LETTER_COUNT}> letters{{{{{rows(map(letter_row, range(LETTER_COUNT)))}}}}};
+const std::array<Letter, {LETTER_COUNT}> letters{{{{{letters}}}}};
 const uint64_t slot_data[]{{{rows(map(hex, slots))}}};
 const Lists set_data[]{{{rows(sets)}}};
-constexpr NamedList name_data[]{{{rows(f'{{"{name}", list::{name}}}' for name in sorted(lists))}}};
+constexpr NamedList name_data[]{{{named}}};
 constinit const std::span<const uint64_t> slots{{slot_data}};
 constinit const std::span<const Lists> list_sets{{set_data}};
 constinit const std::span<const NamedList> named_lists{{name_data}};

@@ -24,7 +24,7 @@ std::vector<Judgement> Detector::judge(std::span<const ColumnSample> columns,
 
 std::optional<Kind> Detector::judge_value(std::string_view key, std::string_view value) const {
   const Header header = read_header(rules_->lexicon, key);
-  if (header.kinds.bits == 0 && !header.has(list::person | list::name | list::name_part)) {
+  if (!header.may_be_personal()) {
     return std::nullopt;
   }
   const auto kind = kind_under(header, Words(rules_->lexicon, values::trim(value)));
@@ -34,7 +34,8 @@ std::optional<Kind> Detector::judge_value(std::string_view key, std::string_view
 std::optional<Kind> Detector::suggested_by(std::string_view name) const {
   const Header header = read_header(rules_->lexicon, name);
   const unsigned kinds = header.kinds.bits & rules_->kinds.bits;
-  if (kinds == 0 || header.has(list::about | list::place_field)) {
+  if (kinds == 0 || header.has(list::about | list::place_field) ||
+      (!header.is_plain && header.has(list::any_kind))) {
     return std::nullopt;
   }
   return static_cast<Kind>(std::countr_zero(kinds));

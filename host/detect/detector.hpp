@@ -38,7 +38,7 @@ struct Judgement {
   // In plain words, and never with a value. Also given where values overruled a name.
   std::string reason;
   // What an open column's values only look like, as SKUs may look like phone numbers. Pass it to
-  // `find_spans` with each of its cells.
+  // `find_spans` with each of its cells; it does not apply to one that holds a sentence.
   Kinds lookalikes;
 };
 

@@ -13,6 +13,7 @@ namespace {
 
 // No value of a kind is longer but a secret, and spans find that.
 constexpr size_t longest_value = 512;
+constexpr size_t most_categories = 8;
 
 std::vector<std::string_view> different_values(const ColumnSample& column) {
   std::vector<std::string_view> different;
@@ -100,6 +101,13 @@ void add_as_number(Evidence& evidence, const Words& value, double share) {
   evidence.long_numbers += is_long ? share : 0;
   evidence.checked_cards += is_long && is_card(compact) ? share : 0;
   evidence.bare_phones += is_all_digits(text) && is_bare_phone(text) ? share : 0;
+  const bool is_figure = !value.has_shape(shape::letters);
+  evidence.phone_shapes += is_figure && could_be_phone(text) && !end_of_date(value, 0) ? share : 0;
+  const auto has_three = [](const Word& word) { return word.size() == 3; };
+  evidence.thousands +=
+      is_figure && value.size() > 1 && std::all_of(value.begin() + 1, value.end(), has_three)
+          ? share
+          : 0;
   evidence.with_plus += text.starts_with('+') ? share : 0;
   evidence.dotted_quads += value.size() == 4 && std::ranges::count(text, '.') == 3 ? share : 0;
   evidence.address_shapes += is_shaped_like_address(value) ? share : 0;
@@ -133,6 +141,12 @@ Evidence gather_evidence(const Rules& rules, const ColumnSample& column, std::st
   const Header& header = evidence.header;
   const std::vector<std::string_view> different = different_values(column);
   evidence.values = different.size();
+  evidence.is_categorical =
+      different.size() <= most_categories &&
+      column.values.size() >= 4 * std::max<size_t>(different.size(), 2) &&
+      std::ranges::all_of(different, [](std::string_view text) {
+        return text.size() <= 24 && text.find_first_of("@0123456789") == std::string_view::npos;
+      });
   const double share = 1.0 / static_cast<double>(std::max<size_t>(different.size(), 1));
   std::array<double, 32> schemes{};
   for (const std::string_view text : different) {

@@ -13,7 +13,8 @@ struct Evidence {
   using ByKind = std::array<double, kind_names.size()>;
 
   Header header;
-  size_t values = 0; // different ones
+  size_t values = 0;           // different ones
+  bool is_categorical = false; // a few words, each of them often
 
   ByKind found{};   // is all, or nearly all, a span of the kind
   ByKind fitting{}; // could be of a kind that the header names
@@ -31,6 +32,8 @@ struct Evidence {
   double checked_cards = 0; // however they are written
   double long_numbers = 0;  // of a card's length
   double bare_phones = 0;   // digits alone, which start as phone numbers do
+  double phone_shapes = 0;  // have only the digits and marks that a phone number has
+  double thousands = 0;     // have their digits in threes
   double with_plus = 0;
   double dotted_quads = 0;
   double dates = 0;

@@ -27,7 +27,7 @@ std::string with_words_apart(std::string_view name) {
 }
 
 Lists header_lists_of(const Lexicon& lexicon, std::string_view term) {
-  return lexicon.lists_of(hash_of(term)) & list::header_words;
+  return lexicon.lists_of(hash_of(term)) & (list::header_words | list::doubtful);
 }
 
 // As it is, or without the ending of a plural or of the first part of a German compound.
@@ -53,7 +53,7 @@ Lists lists_of_compound(const Lexicon& lexicon, std::string_view word) {
     }
     const Lists head = cut < 3 ? 0 : lists_of_term(lexicon, word.substr(0, cut));
     const Lists tail = lists_of_term(lexicon, word.substr(cut));
-    if (head != 0 && tail != 0) {
+    if (head != 0 && tail != 0 && (cut > 3 || (head & (list::any_kind | list::person)) != 0)) {
       return head | tail;
     }
     if (best == 0 && tail != 0 && word.size() - cut >= (tail == list::name ? 4 : telling)) {
@@ -67,8 +67,11 @@ Lists lists_of_compound(const Lexicon& lexicon, std::string_view word) {
 
 struct Reading {
   Lists lists = 0;
-  bool has_meaning = false;
+  bool is_sure = false; // of a kind
   bool is_plural = false;
+  bool has_other_word = false;
+  bool has_long_word = false;
+  bool has_ordinary_word = false;
   size_t words = 0;
 };
 
@@ -87,13 +90,17 @@ Reading read_key(const Lexicon& lexicon, std::string_view key) {
     if (lists == 0 && word.is(shape::letters) && !word.on(list::ordinary | list::proper)) {
       lists = lists_of_compound(lexicon, words.spelling(first));
     } else if (lists != 0) {
-      reading.is_plural = reading.is_plural || ((lists & list::any_kind) != 0 &&
-                                                (words.phrase(first, last) & list::any_kind) == 0);
+      reading.is_plural |= (lists & ~words.phrase(first, last) & list::any_kind) != 0;
       first = last;
     }
+    constexpr Lists harmless = list::any_kind | list::person | list::identifier;
     reading.lists |= lists;
+    reading.is_sure |= (lists & list::any_kind) != 0 && (lists & list::doubtful) == 0;
+    reading.has_other_word |=
+        (lists & harmless) == 0 && !word.is(shape::number) && !word.on(list::qualifier);
+    reading.has_long_word |= word.size() > 3;
+    reading.has_ordinary_word |= word.size() > 3 && word.on(list::ordinary);
     reading.words += word.is(shape::letters) ? 1 : 0;
-    reading.has_meaning = reading.has_meaning || lists != 0 || word.size() > 3;
   }
   // "column_3", "Field 12", "attr7"
   if (reading.words == 1 && words.size() == 2 && words[1].is(shape::number) &&
@@ -101,6 +108,35 @@ Reading read_key(const Lexicon& lexicon, std::string_view key) {
     return {};
   }
   return reading;
+}
+
+Header read_afresh(const Lexicon& lexicon, std::string_view name, std::string_view table) {
+  // A dot with a space beside it ends an abbreviation or a sentence, not a key.
+  const size_t dot = name.rfind('.');
+  const bool is_path = dot != std::string_view::npos && dot >= 2 && dot + 1 < name.size() &&
+                       name[dot + 1] != ' ' && !name.ends_with('.');
+  const std::string_view path = is_path ? name.substr(0, dot) : "";
+  const Reading own = read_key(lexicon, is_path ? name.substr(dot + 1) : name);
+  const Reading outer = read_key(lexicon, is_path ? path.substr(path.rfind('.') + 1) : table);
+
+  Header header;
+  header.own = own.lists;
+  header.outer = outer.lists;
+  header.is_plain = own.is_sure && !header.has(list::about | list::place_field);
+  header.is_exact = header.is_plain && !own.has_other_word;
+  header.is_plural = own.is_plural;
+  header.is_opaque = own.lists == 0 && !own.has_long_word;
+  header.is_unknown = own.lists == 0 && !own.has_ordinary_word;
+  Lists kinds = header.own & list::any_kind;
+  if (kinds == 0 && is_path &&
+      !header.has(list::about | list::place_field | list::thing | list::code | list::name)) {
+    kinds = header.outer & list::any_kind;
+  }
+  if (header.has(list::name) && header.has(list::person) && header.is_for_people()) {
+    kinds |= list::person_name;
+  }
+  header.kinds = {static_cast<uint16_t>(kinds)};
+  return header;
 }
 
 } // namespace
@@ -140,28 +176,21 @@ Kinds Header::lookalikes() const {
 }
 
 Header read_header(const Lexicon& lexicon, std::string_view name, std::string_view table) {
-  // A dot with a space beside it ends an abbreviation or a sentence, not a key.
-  const size_t dot = name.find(' ') == std::string_view::npos && !name.ends_with('.')
-                         ? name.rfind('.')
-                         : std::string_view::npos;
-  const bool is_path = dot != std::string_view::npos;
-  const std::string_view outer = is_path ? name.substr(0, dot) : table;
-  const Reading own = read_key(lexicon, is_path ? name.substr(dot + 1) : name);
-
-  Header header{
-      .own = own.lists, .kinds = {}, .is_plural = own.is_plural, .is_opaque = !own.has_meaning};
-  header.outer = read_key(lexicon, outer.substr(is_path ? outer.rfind('.') + 1 : 0)).lists;
-  Lists kinds = header.own & list::any_kind;
-  header.is_plain = kinds != 0 && !header.has(list::about | list::place_field);
-  if (kinds == 0 && is_path &&
-      !header.has(list::about | list::place_field | list::thing | list::code | list::name)) {
-    kinds = header.outer & list::any_kind;
+  if (!table.empty() || name.size() > longest_name) {
+    return read_afresh(lexicon, name, table);
   }
-  if (header.has(list::name) && header.has(list::person) && header.is_for_people()) {
-    kinds |= list::person_name;
+  // A document's keys and a log's labels come again and again.
+  struct Known {
+    std::string name;
+    uint64_t lexicon = 0;
+    Header header;
+  };
+  thread_local std::vector<Known> recent(1024);
+  Known& known = recent[std::hash<std::string_view>()(name) % recent.size()];
+  if (known.name != name || known.lexicon != lexicon.fingerprint()) {
+    known = {std::string(name), lexicon.fingerprint(), read_afresh(lexicon, name, {})};
   }
-  header.kinds = {static_cast<uint16_t>(kinds)};
-  return header;
+  return known.header;
 }
 
 } // namespace assay::detect

@@ -6,12 +6,11 @@
 namespace assay::detect {
 namespace {
 
-bool is_hex(char byte) { return is_digit(byte) || is_one_of(values::to_lower(byte), "abcdef"); }
-
 // As it is written, in an address on the web, or to fool a robot.
 bool is_at_sign(const Scan& scan, size_t index) {
   const std::string_view gap = scan.gap(index);
-  return gap.ends_with('@') || gap == "%40" ||
+  return gap == "@" || gap == "%40" ||
+         (gap.size() == 2 && gap[1] == '@' && is_one_of(gap[0], "_-.+\\")) ||
          (values::equal_ignoring_case(scan.spelling(index - 1), "at") && !gap.empty() &&
           is_one_of(gap[0], "])"));
 }
@@ -60,7 +59,7 @@ bool is_ipv6(std::string_view text) {
     const std::string_view group = rest.substr(0, rest.find(':'));
     if (group.size() == rest.size() && read_ipv4(group)) {
       groups += 2;
-    } else if (group.size() > 4 || !std::ranges::all_of(group, is_hex)) {
+    } else if (group.size() > 4 || !std::ranges::all_of(group, is_hex_digit)) {
       return false;
     } else {
       groups += group.empty() ? 0 : 1;
@@ -84,7 +83,8 @@ bool is_someones_ipv4(const Scan& scan, size_t first) {
   }
   const auto [a, b, c, d] = *parts;
   // This machine, a netmask or a whole network.
-  if (a == 0 || a == 127 || a == 255 || (c == 0 && d == 0)) {
+  if (a == 0 || a == 127 || a == 255 || (c == 0 && d == 0) ||
+      (a > 10 && a < 30 && b == 0 && c == 0)) {
     return false;
   }
   const Lists cue = scan.cue_before(first, list::ip | list::version, 3);
@@ -102,7 +102,7 @@ void find_ipv6_at(Scan& scan, size_t first) {
   const size_t begin = scan[first].begin;
   std::string_view address = scan.text().substr(begin, longest + 1);
   const auto* end = std::ranges::find_if(
-      address, [](char byte) { return !is_hex(byte) && !is_one_of(byte, ":."); });
+      address, [](char byte) { return !is_hex_digit(byte) && !is_one_of(byte, ":."); });
   address = address.substr(0, static_cast<size_t>(end - address.begin()));
   if (is_alphanumeric(scan.byte(begin + address.size()))) {
     return;
@@ -119,14 +119,17 @@ void find_ipv6_at(Scan& scan, size_t first) {
 
 void find_emails(Scan& scan) {
   constexpr size_t most_words = 16;
+  if (!scan.may_have_mark("@%])")) {
+    return;
+  }
   for (size_t domain = 1; domain < scan.size(); ++domain) {
-    if (scan.byte(scan[domain - 1].end) == ' ' || !is_at_sign(scan, domain)) {
+    if (!is_one_of(scan.byte(scan[domain - 1].end), "@%])_-.+\\") || !is_at_sign(scan, domain)) {
       continue;
     }
     const std::string_view sign = scan.gap(domain);
     size_t first = domain - (is_one_of(sign[0], "])") ? 2 : 1);
     const auto last = end_of_domain(scan, domain);
-    if (!last || scan[first].shape == 0 || scan[first].is_taken || sign.size() > 3) {
+    if (!last || scan[first].shape == 0 || scan[first].is_taken || scan.spelling(first) == "git") {
       continue;
     }
     while (first > 0 && domain - first < most_words && joins_local_part(scan.gap(first))) {
@@ -139,15 +142,19 @@ void find_emails(Scan& scan) {
 bool is_ip_address(std::string_view value) { return read_ipv4(value) || is_ipv6(value); }
 
 void find_ips(Scan& scan) {
+  if (!scan.may_have_mark(".:")) {
+    return;
+  }
   for (size_t first = 0; first + 1 < scan.size(); ++first) {
     const Word& word = scan[first];
     if (word.is_taken || word.size() > 4) {
       continue;
     }
     const char next = scan.byte(word.end);
-    if (next == '.' && word.is(shape::number) && is_someones_ipv4(scan, first)) {
+    if (next == '.' && word.is(shape::number) && scan[first + 3].is(shape::number) &&
+        is_someones_ipv4(scan, first)) {
       scan.add_words(Kind::ip, first, first + 3);
-    } else if (next == ':' && word.size() >= 3 &&
+    } else if (next == ':' && word.size() >= 3 && scan[first + 1].size() <= 4 &&
                (scan.gap(first) != ":" || scan[first - 1].is(shape::letters))) {
       find_ipv6_at(scan, first);
     }

@@ -5,7 +5,7 @@
 namespace assay::detect {
 namespace {
 
-constexpr size_t longest_value = 4096;
+constexpr size_t longest_value = 16384;
 constexpr size_t longest_bare_value = 256;
 constexpr size_t most_key_words = 5;
 
@@ -40,17 +40,24 @@ std::optional<Labelled> quoted_at(const Scan& scan, size_t at) {
   return Labelled{begin, begin + std::min(end, rest.size()), true};
 }
 
-std::optional<Labelled> value_after(const Scan& scan, size_t key) {
+// Where the `:`, `=` or `>` stands that makes this word the end of a key.
+std::optional<size_t> sign_after(const Scan& scan, size_t key) {
   size_t at = scan[key].end;
   if (scan.byte(at) == '>' && !scan.gap(key).ends_with('/')) {
-    return up_to(scan, scan.skip(at + 1, is_blank), "<\n", longest_bare_value);
+    return at;
   }
   at += scan.byte(at) == '\\' ? 1 : 0;
   at += is_one_of(scan.byte(at), "\"'") ? 1 : 0;
   at = scan.skip(at, is_blank);
+  const bool is_sign = is_one_of(scan.byte(at), ":=") && !is_one_of(scan.byte(at + 1), ":=") &&
+                       !scan.text().substr(at).starts_with("://");
+  return is_sign ? std::optional(at) : std::nullopt;
+}
+
+std::optional<Labelled> value_after(const Scan& scan, size_t at) {
   const char sign = scan.byte(at);
-  if ((sign != ':' && sign != '=') || is_one_of(scan.byte(at + 1), ":=/")) {
-    return std::nullopt;
+  if (sign == '>') {
+    return up_to(scan, scan.skip(at + 1, is_blank), "<\n", longest_bare_value);
   }
   const size_t begin = scan.skip(at + (scan.byte(at + 1) == '>' ? 2 : 1), is_blank);
   if (is_one_of(scan.byte(begin), "{[")) {
@@ -75,7 +82,8 @@ size_t start_of_key(const Scan& scan, size_t last) {
     --first;
   }
   // "Date of birth", "Product name"
-  for (size_t start = last - std::min(last, most_key_words - 1); start < first; ++start) {
+  for (size_t start = last - std::min(last, most_key_words - 1);
+       start < first && scan[last].on(list::phrase_end); ++start) {
     if ((scan.phrase(start, last) & list::header_words) != 0) {
       return start;
     }
@@ -110,12 +118,19 @@ void add_secret(Scan& scan, const Header& header, const Labelled& whole) {
   const bool is_sentence =
       value.end + 1 < whole.end && !looks_like_password(words) && words[0].on(list::ordinary);
   if (!is_sentence && kind_under(header, words) == Kind::secret) {
-    scan.add(Kind::secret, value.begin, value.end);
+    const bool was_cut = value.end - value.begin == longest_bare_value;
+    scan.add(Kind::secret, value.begin,
+             was_cut ? up_to(scan, value.end, " \t\r\n&;\"'<", longest_value).end : value.end);
   }
 }
 
-void add_labelled(Scan& scan, size_t key, Labelled value) {
+void find_value_of_key(Scan& scan, size_t key, size_t sign) {
   const Header header = read_header(scan.lexicon(), scan.spelling(start_of_key(scan, key), key));
+  const auto found = header.may_be_personal() ? value_after(scan, sign) : std::nullopt;
+  if (!found || found->begin >= found->end) {
+    return;
+  }
+  Labelled value = *found;
   if (header.kinds.has(Kind::secret)) {
     add_secret(scan, header, value);
     return;
@@ -141,6 +156,9 @@ void add_labelled(Scan& scan, size_t key, Labelled value) {
 
 // "my password is hunter2", "--token abc123"
 void find_secret_in_sentence(Scan& scan, size_t key) {
+  if (scan.phrase_ending_at(key, list::secret) == 0) {
+    return;
+  }
   const size_t first = key + (scan[key + 1].on(list::link) ? 2 : 1);
   const size_t after = scan[first - 1].end + (scan.byte(scan[first - 1].end) == ':' ? 1 : 0);
   if (scan[first].shape == 0 || scan[first].is_taken || scan.byte(after) != ' ' ||
@@ -150,12 +168,11 @@ void find_secret_in_sentence(Scan& scan, size_t key) {
   const auto quoted = quoted_at(scan, after + 1);
   const Labelled value = quoted.value_or(first_run(scan, after + 1));
   const Words words(scan.lexicon(), scan.slice(value.begin, value.end));
-  if (!looks_like_password(words) &&
-      !(first > key + 1 && (quoted || words[0].is(shape::number)) && words[0].size() >= 4) &&
-      !scan.gap(key).ends_with("--")) {
-    return;
-  }
-  if (scan.phrase_ending_at(key, list::secret) != 0 && words.size() > 0) {
+  const bool is_announced =
+      first > key + 1 && words[0].size() >= 4 && (quoted || words[0].is(shape::number));
+  const bool is_option =
+      scan.gap(start_of_key(scan, key)).ends_with("--") && scan.gap(first) == " ";
+  if (looks_like_password(words) || is_announced || is_option) {
     scan.add(Kind::secret, value.begin, value.end);
   }
 }
@@ -163,21 +180,18 @@ void find_secret_in_sentence(Scan& scan, size_t key) {
 } // namespace
 
 void find_labelled_values(Scan& scan) {
-  if (!scan.has_word_on(list::header_words) &&
-      !scan.has_shape(shape::camel | shape::upper | shape::mixed)) {
+  const bool has_signs = scan.may_have_mark(":=>");
+  if (!has_signs && !scan.has_word_on(list::secret | list::phrase_end)) {
     return;
   }
   for (size_t key = 0; key + 1 < scan.size(); ++key) {
     const Word& word = scan[key];
-    if (word.is(shape::number) || word.is_taken || scan[key + 1].is_taken) {
+    if (word.is_taken || scan[key + 1].is_taken || is_digit(scan.byte(word.begin))) {
       continue;
     }
-    if (scan.gap(key + 1) != " ") {
-      if (const auto value = value_after(scan, key); value && value->begin < value->end) {
-        add_labelled(scan, key, *value);
-      }
-    }
-    if (word.on(list::secret | list::identifier) || scan[key - 1].on(list::particle)) {
+    if (const auto sign = has_signs ? sign_after(scan, key) : std::nullopt) {
+      find_value_of_key(scan, key, *sign);
+    } else if (word.on(list::secret) || (word.on(list::phrase_end) && !word.on(list::stop))) {
       find_secret_in_sentence(scan, key);
     }
   }

@@ -34,17 +34,24 @@ struct WordHash {
   uint64_t value = 0xCBF29CE484222325;
 
   void add(char byte) { value = (value ^ static_cast<uint8_t>(byte)) * 0x100000001B3; }
+  // Short words differ in few of FNV's bits, so they are spread once more.
+  size_t slot() const { return value * 0x9E3779B97F4A7C15 >> 40; }
 };
 
 // Tells which lists a word is on.
 class Lexicon {
 public:
-  void add(WordHash word, Lists lists) { added_[word.value] |= lists; }
+  void add(WordHash word, Lists lists) {
+    added_[word.value] |= lists;
+    fingerprint_ = (fingerprint_ ^ word.value) * 31 + lists;
+  }
+  // Differs between lexicons that differ.
+  uint64_t fingerprint() const { return fingerprint_; }
 
   Lists lists_of(WordHash word) const {
     Lists lists = 0;
     const size_t last = compiled::slots.size() - 1;
-    for (size_t at = word.value >> 24 & last; compiled::slots[at] != 0; at = (at + 1) & last) {
+    for (size_t at = word.slot() & last; compiled::slots[at] != 0; at = (at + 1) & last) {
       if ((compiled::slots[at] ^ word.value) >> 16 == 0) {
         lists = compiled::list_sets[compiled::slots[at] & 0xFFFF];
         break;
@@ -59,6 +66,7 @@ public:
 
 private:
   std::unordered_map<uint64_t, Lists> added_;
+  uint64_t fingerprint_ = 0;
 };
 
 } // namespace assay::detect

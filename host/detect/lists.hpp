@@ -48,7 +48,7 @@ enum : Lists {
   street_before = 1ULL << 30,
   street_after = 1ULL << 31,
   street_ending = 1ULL << 32,
-  landscape = 1ULL << 33, // ends the names of streets and of much else: "Ridge"
+  landscape = 1ULL << 33, // is in the names of streets and of much else: "Ridge"
   post_box = 1ULL << 34,
   dwelling = 1ULL << 35, // "Apt"
   address_cue = 1ULL << 36,
@@ -59,6 +59,10 @@ enum : Lists {
   ordinary = 1ULL << 41, // in the dictionary in lower case
   proper = 1ULL << 42,   // in the dictionary with a capital
   file_ending = 1ULL << 43,
+
+  doubtful = 1ULL << 44,   // names a kind only if the values agree: "cell"
+  qualifier = 1ULL << 45,  // leaves a header's meaning as it is: "work"
+  phrase_end = 1ULL << 46, // the last word of some phrase; not for policies to add to
 };
 
 constexpr Lists any_kind = (1ULL << kind_names.size()) - 1;

@@ -9,7 +9,7 @@ namespace assay::detect {
 namespace {
 
 constexpr size_t most_words = 7;
-constexpr Shapes with_capital = shape::capitalised | shape::upper | shape::camel;
+using shape::with_capital;
 // Words of any language that have some other use.
 constexpr Lists common = list::ordinary | list::stop | list::month | list::header_words |
                          list::title | list::company | list::introduction | list::name_cue |
@@ -69,7 +69,9 @@ size_t end_of_name(const Words& words, size_t first) {
     const bool is_in_same_case = word.is(shape::upper) == words[first].is(shape::upper) ||
                                  word.size() > 3 || is_initial(words, first);
     if (word.is(with_capital) && !is_initial(words, index) && is_in_same_case &&
-        could_be_in_name(word) && !(word.on(list::month) && last > first)) {
+        (could_be_in_name(word) || (word.on(list::any_name) && !word.on(list::stop | list::month) &&
+                                    is_only(words[first], list::first_name))) &&
+        !(word.on(list::month) && last > first)) {
       last = index;
     } else if (!word.on(list::particle) && !is_initial(words, index)) {
       break;
@@ -81,7 +83,8 @@ size_t end_of_name(const Words& words, size_t first) {
 // "San Diego", "Morgan Stanley Ltd", "Victoria Station"
 bool names_something_else(const Words& words, size_t first, size_t last) {
   const Word& before = words[first - 1];
-  if ((before.on(list::place_prefix | list::street_before) && before.is(with_capital) &&
+  if ((before.on(list::place_prefix | list::street_before | list::company) &&
+       !before.on(list::stop) && before.size() > 1 && before.is(with_capital) &&
        words.gap(first).size() <= 2) ||
       (last > first &&
        (words[first].on(list::place_prefix) || (words.phrase(first, last) & list::place) != 0))) {
@@ -124,12 +127,24 @@ bool is_full_name(const Words& words, size_t first, size_t last) {
     return has_surname || (is_prose && !given.on(list::month) &&
                            (has_rare_word || could_be(words[last], list::last_name)));
   }
+  if (given.on(list::first_name) && given.is(shape::capitalised) && is_surname(words, last)) {
+    return true;
+  }
   if (!is_rare(given) || given.on(list::place) ||
       given.is(shape::upper) != words[last].is(shape::upper)) {
     return is_surname(words, first) && has_given_name; // "DUPONT Marie"
   }
   const bool has_initial = is_initial(words, first + 1) && words.byte(words[first + 1].end) == '.';
-  return has_surname || (has_given_name && (is_prose || is_surname(words, first))) ||
+  if (is_prose && starts_sentence(words, first) && !given.on(list::any_name | list::proper) &&
+      last > first + 1 && is_only(words[first + 1], list::first_name)) {
+    return false; // a word of another language, before the name
+  }
+  // Two words that no dictionary has, with capitals in the middle of a sentence.
+  const bool stands_out = words[first - 1].is(shape::lower) && words.follows_space(first) &&
+                          words[first - 1].on(list::ordinary) && given.is(shape::capitalised) &&
+                          words[last].is(shape::capitalised) && is_rare(words[last]) &&
+                          !given.on(list::proper) && !words[last].on(list::place);
+  return stands_out || has_surname || (has_given_name && (is_prose || is_surname(words, first))) ||
          (has_rare_word && (has_initial || (is_prose && is_surname(words, first))));
 }
 
@@ -143,7 +158,10 @@ Cue cue_for_name(const Words& words, size_t index) {
   const Word& before = words[index - 1];
   if (before.on(list::title) && (gap == " " || gap == "." || gap == ". ") &&
       (!before.is(shape::upper) || words[index].is(shape::upper))) {
-    return before.is(with_capital) || !before.on(list::ordinary) ? Cue::strong : Cue::weak;
+    return before.is(with_capital) || !before.on(list::ordinary) ||
+                   !words[index - 2].is(shape::number)
+               ? Cue::strong
+               : Cue::weak;
   }
   const Lists cue =
       gap.find_first_not_of(" ,:\r\n") != std::string_view::npos
@@ -172,7 +190,8 @@ bool is_lone_name(const Words& words, size_t index, Cue cue) {
 // The last word of the name that starts at this capitalised word.
 std::optional<size_t> name_at(const Words& words, size_t first) {
   const Word& word = words[first];
-  if (!could_be_in_name(word) && !is_initial(words, first)) {
+  if (!could_be_in_name(word) && !is_initial(words, first) &&
+      (!word.on(list::first_name) || word.on(list::ordinary | list::month) || word.size() < 3)) {
     return std::nullopt;
   }
   const size_t last = end_of_name(words, first);
@@ -183,6 +202,14 @@ std::optional<size_t> name_at(const Words& words, size_t first) {
   }
   if (names_something_else(words, first, last)) {
     return std::nullopt;
+  }
+  // "spoke to Maria Pages": in a sentence, the capital alone marks the surname.
+  if (const Word& next = words[first + 1];
+      last == first && is_only(word, list::first_name) && !word.on(list::place) &&
+      cue == Cue::weak && words[first - 1].is(shape::lower) && words.follows_space(first + 1) &&
+      next.is(shape::capitalised) && !next.is_taken && !next.on(list::month | list::header_words) &&
+      (!next.on(list::stop) || next.on(list::last_name))) {
+    return first + 1;
   }
   if (last > first) {
     // "customer Oluwaseun Adeyemi"
@@ -207,11 +234,18 @@ std::optional<size_t> lower_case_name_at(const Words& words, size_t first) {
   const std::string_view gap = words.gap(first + 1);
   const bool has_next = words[first + 1].is(shape::lower) && !words[first + 1].is_taken &&
                         gap.size() == 1 && is_one_of(gap[0], " ._");
-  if (has_next && word.on(list::proper) && word.size() > 2 && words[first + 1].size() > 2 &&
-      is_surname(words, first + 1) && (words.phrase(first, first + 1) & list::place) == 0) {
+  const Word& next = words[first + 1];
+  const bool is_well_known = word.on(list::proper) && !word.on(list::place);
+  if (has_next && word.size() > 2 && next.size() > 2 &&
+      (is_surname(words, first + 1)
+           ? is_well_known || word.size() + next.size() > 9
+           : is_well_known && is_rare(next) && word.size() > 3 && next.size() > 4) &&
+      (words.phrase(first, first + 1) & list::place) == 0) {
     return first + 1;
   }
-  if (cue_for_name(words, first) != Cue::strong) {
+  const Cue cue = cue_for_name(words, first);
+  if (cue == Cue::none || (cue == Cue::weak && (!is_well_known || word.size() < 4 ||
+                                                words[first - 1].on(list::stop)))) {
     return std::nullopt;
   }
   return has_next && is_rare(words[first + 1]) ? first + 1 : first;
@@ -265,12 +299,16 @@ NameLikeness likeness_to_name(const Words& words) {
   }
   const size_t last = words.size() - 1;
   for (size_t index = 0; index <= last; ++index) {
-    if (last > 0 && ((words[index].on(list::company) && !is_only(words[index], list::any_name)) ||
+    // "Åsa" and "Sá" are no "ASA" and "SA".
+    const bool is_accented_name = words[index].size() <= 4 && !is_ascii(words.spelling(index));
+    if (last > 0 && ((words[index].on(list::company) && !could_be(words[index], list::any_name) &&
+                      !is_accented_name) ||
                      words.gap(index) == " & ")) {
       return NameLikeness::organisation;
     }
     if (!words[index].is(shape::letters) ||
-        words.gap(index).find_first_of("/:@=#{<|") != std::string_view::npos) {
+        words.gap(index).find_first_of(words[index].is(shape::upper) ? ":@=#{<|" : "/:@=#{<|") !=
+            std::string_view::npos) {
       return NameLikeness::none;
     }
   }
@@ -296,19 +334,31 @@ void find_names(Scan& scan) {
   if (scan.size() < 2 || (!scan.has_shape(with_capital) && !scan.has_word_on(list::first_name))) {
     return;
   }
+  std::vector<std::string_view> parts;
   for (size_t first = 0; first < scan.size(); ++first) {
     const Word& word = scan[first];
     std::optional<size_t> last;
-    if (word.is_taken) {
-      continue;
-    }
-    if (word.is(with_capital)) {
+    if (word.is(with_capital) && !word.is_taken) {
       last = name_at(scan, first);
-    } else if (word.is(shape::lower) && is_only(word, list::first_name)) {
+    } else if (word.on(list::first_name) && word.is(shape::lower) && !word.is_taken &&
+               is_only(word, list::first_name)) {
       last = lower_case_name_at(scan, first);
     }
-    if (last) {
-      scan.add_words(Kind::person_name, first, *last);
+    if (!last) {
+      continue;
+    }
+    scan.add_words(Kind::person_name, first, *last);
+    for (const size_t index : {first, *last}) {
+      if (is_rare(scan[index]) && scan[index].size() > 2) {
+        parts.push_back(scan.spelling(index));
+      }
+    }
+  }
+  // Someone who is named in full is named again by one part.
+  std::ranges::sort(parts);
+  for (size_t index = 0; !parts.empty() && index < scan.size(); ++index) {
+    if (!scan[index].is_taken && std::ranges::binary_search(parts, scan.spelling(index))) {
+      scan.add_words(Kind::person_name, index, index);
     }
   }
 }

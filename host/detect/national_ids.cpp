@@ -156,7 +156,7 @@ constexpr std::array<Scheme, 23> schemes{{
     {"AA999999A", is_uk_nino, {"AA999999A", "AA 99 99 99 A", "AA 999999 A"}},
     {"9999999999", is_uk_nhs},
     {"*9999999A", is_spanish_dni, {"*9999999A", "*9999999-A", "99.999.999-A"}},
-    {"AAAAAA99A99A999A", is_italian_fiscal_code, {"AAAAAA99A99A999A", "AAA AAA 99A99 A999A"}},
+    {"AAAAAA99A99A999A", is_italian_fiscal_code, {"AAAAAA99A99A999A"}},
     {"999999999999999", is_french_nir, {"9 99 99 99 999 999 99", "9999999999999 99"}},
     {"99999999999", is_german_tax_id, {"99 999 999 999"}},
     {"99999999A999", is_german_pension_number, {"99999999A999", "99 999999 A 999"}},
@@ -229,6 +229,25 @@ size_t end_of_groups(const Scan& scan, size_t first) {
   return last;
 }
 
+// The letters before an id's digits.
+bool is_prefix(const Scan& scan, size_t index) {
+  const Word& word = scan[index];
+  return word.is(shape::upper) && word.size() <= 3 && !word.on(list::any_kind) && !word.is_taken;
+}
+
+void find_id_at(Scan& scan, size_t first) {
+  constexpr size_t cue_reach = 4;
+  const Lists cue = scan.cue_before(first, list::any_kind | list::code, cue_reach);
+  if (const size_t end = cue == list::code ? 0 : end_of_telling_id(scan, first); end != 0) {
+    scan.add(Kind::national_id, scan[first].begin, end);
+  } else if ((cue & list::national_id) != 0) {
+    if (const size_t last = end_of_groups(scan, first);
+        could_be_national_id(scan.spelling(first, last))) {
+      scan.add_words(Kind::national_id, first, last);
+    }
+  }
+}
+
 } // namespace
 
 uint32_t national_id_schemes(std::string_view value) {
@@ -252,29 +271,15 @@ bool could_be_national_id(std::string_view value) {
 }
 
 void find_national_ids(Scan& scan) {
-  constexpr size_t cue_reach = 4;
-  constexpr size_t shortest = 6;
-  for (size_t first = 0; first < scan.size(); ++first) {
-    const Word& word = scan[first];
-    const bool is_prefix = word.is(shape::upper) && word.size() <= 3 && !word.on(list::any_kind) &&
-                           scan.gap(first + 1).size() == 1 && !word.is_taken;
-    if ((!is_prefix && !can_start_number(scan, first)) ||
-        (scan.follows_space(first) && scan[first - 1].is(shape::number) &&
-         scan.follows_space(first + 1) && scan[first + 1].is(shape::number))) {
-      continue;
+  for (const size_t first : scan.long_numbers()) {
+    const bool is_within_number = scan.follows_space(first) && scan[first - 1].is(shape::number) &&
+                                  scan.follows_space(first + 1) &&
+                                  scan[first + 1].is(shape::number);
+    if (is_prefix(scan, first - 1) && scan.gap(first).size() == 1) {
+      find_id_at(scan, first - 1);
     }
-    const size_t last = end_of_groups(scan, first);
-    const std::string_view written = scan.spelling(first, last);
-    if (written.size() < shortest || end_of_date(scan, first) == last) {
-      continue;
-    }
-    const Lists cue = scan.cue_before(first, list::any_kind | list::code, cue_reach);
-    if (const size_t end = cue == list::code ? 0 : end_of_telling_id(scan, first); end != 0) {
-      scan.add(Kind::national_id, word.begin, end);
-    } else if ((cue & list::national_id) != 0 && could_be_national_id(written) &&
-               (!scan[first - 1].on(list::stop) || scan[first - 1].on(list::link) || is_prefix ||
-                written.size() > shortest + 2)) {
-      scan.add_words(Kind::national_id, first, last);
+    if (!scan[first].is_taken && !is_within_number) {
+      find_id_at(scan, first);
     }
   }
 }

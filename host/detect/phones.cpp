@@ -13,22 +13,23 @@ constexpr size_t most_groups = 8;
 struct Layout {
   std::string_view groups; // the size of each
   std::string_view first_digits;
-  std::string_view marks;
+  std::string_view marks; // before the last group
 };
 
-constexpr std::array<Layout, 11> layouts{{
+constexpr auto layouts = std::to_array<Layout>({
     {"334", "23456789", " -./"}, // North America
-    {"1334", "1", " -.("},
+    {"1334", "1", " -."},
     {"333", "56789", " -"}, // Spain, Portugal, Poland
     {"3222", "6789", " "},  // Spain
     {"2322", "89", " "},
-    {"37", "3", " -/"},        // Italy
-    {"55", "6789", " "},       // India
-    {"254", "123456789", " "}, // Brazil
-    {"344", "1", " -"},        // China
-    {"244", "358", " "},       // Mexico
-    {"13322", "78", " ("},     // Russia
-}};
+    {"37", "3", " -/"},         // Italy
+    {"55", "6789", " "},        // India
+    {"254", "123456789", " -"}, // Brazil
+    {"244", "123456789", "-"},
+    {"244", "358", " "},   // Mexico
+    {"344", "1", " -"},    // China
+    {"13322", "78", " -"}, // Russia
+});
 
 // Digits in groups, as they are written.
 struct Number {
@@ -113,11 +114,11 @@ bool is_telling(const Scan& scan, const Number& number) {
       (number.groups[0] == '2' || number.groups[0] == '3' || first_digit == '0')) {
     return true;
   }
-  const std::string_view mark = scan.gap(number.first + 1);
+  const char mark = scan.follows_space(number.last) ? ' ' : scan.byte(scan[number.last].begin - 1);
   return is_dialled_with_zero(scan, number) ||
          std::ranges::any_of(layouts, [&](const Layout& layout) {
            return number.groups == layout.groups && is_one_of(first_digit, layout.first_digits) &&
-                  is_one_of(scan.follows_space(number.first + 1) ? ' ' : mark[0], layout.marks);
+                  is_one_of(mark, layout.marks);
          });
 }
 
@@ -163,13 +164,9 @@ bool could_be_phone(std::string_view value) {
 }
 
 void find_phones(Scan& scan) {
-  for (size_t first = 0; first < scan.size(); ++first) {
-    if (!can_start_number(scan, first) || digits_of_group(scan, first) == 0 ||
+  for (const size_t first : scan.long_numbers()) {
+    if (scan[first].is_taken || digits_of_group(scan, first) == 0 ||
         is_within_spaced_number(scan, first)) {
-      continue;
-    }
-    if (const auto date = end_of_date(scan, first); date && !is_continued(scan, *date)) {
-      first = *date;
       continue;
     }
     Number number = start_number(scan, first);

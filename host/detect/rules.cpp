@@ -94,8 +94,7 @@ std::vector<Span> cut_at_lines(const std::vector<Span>& spans, std::string_view 
 } // namespace
 
 std::vector<Span> Rules::find_spans(std::string_view text, Kinds lookalikes) const {
-  std::vector<Span> spans =
-      scan_text(lexicon, text, {static_cast<uint16_t>(kinds.bits & ~lookalikes.bits)});
+  std::vector<Span> spans = scan_text(lexicon, text, kinds, lookalikes);
   for (const Pattern& pattern : patterns) {
     add_matches(pattern, text, spans);
   }
@@ -115,6 +114,9 @@ Rules read_rules(const Policy& policy) {
     const Lists list = checked_list(entry["list"].text(), entry["origin"].text());
     for (const std::string& word : entry["add"].strings()) {
       rules.lexicon.add(hash_of(word), list);
+      if (const Words phrase(rules.lexicon, word); phrase.size() > 1) {
+        rules.lexicon.add(hash_of(phrase.spelling(phrase.size() - 1)), list::phrase_end);
+      }
     }
   }
   for (const Json& entry : policy["mask.patterns"].items()) {

@@ -96,19 +96,20 @@ template <typename Test> std::string_view run_at(const Scan& scan, size_t begin,
 }
 
 void find_token_at(Scan& scan, size_t first) {
+  constexpr size_t reach = 8;
+  size_t random = first;
+  while (!is_random(scan[random]) && random < first + reach &&
+         is_one_of(scan.byte(scan[random].end), "_-./")) {
+    ++random;
+  }
+  if (!is_random(scan[random])) {
+    return;
+  }
   const size_t begin = scan[first].begin;
   const auto* format = std::ranges::find_if(token_formats, [&](const TokenFormat& each) {
     return each.prefix[0] == scan.byte(begin) && scan.text().substr(begin).starts_with(each.prefix);
   });
   if (format == token_formats.end()) {
-    return;
-  }
-  constexpr size_t reach = 8;
-  size_t random = first;
-  while (!is_random(scan[random]) && random < first + reach && scan.gap(random + 1).size() <= 2) {
-    ++random;
-  }
-  if (!is_random(scan[random])) {
     return;
   }
   const bool is_path = format->prefix.ends_with('/');
@@ -187,10 +188,13 @@ void find_credentials_after(Scan& scan, size_t index) {
 } // namespace
 
 void find_secrets(Scan& scan) {
-  if (is_line_of_key(values::trim(scan.text()))) {
+  if (scan.has_shape(shape::mixed) && is_line_of_key(values::trim(scan.text()))) {
     scan.add(Kind::secret, 0, scan.text().size());
   }
   const bool has_random_word = scan.has_shape(shape::mixed | shape::camel | shape::upper);
+  if (!has_random_word && !scan.may_have_mark("@")) {
+    return;
+  }
   for (size_t index = 0; index < scan.size(); ++index) {
     const Word& word = scan[index];
     if (word.is_taken) {
@@ -207,8 +211,7 @@ void find_secrets(Scan& scan) {
       find_private_key_at(scan, index);
     } else if (spelling == "Bearer" || (spelling == "Basic" && scan[index - 1].on(list::secret))) {
       find_credentials_after(scan, index);
-    } else if (starts_token[static_cast<uint8_t>(spelling[0])] &&
-               (scan.byte(word.end) != ' ' || is_random(word))) {
+    } else if (starts_token[static_cast<uint8_t>(spelling[0])]) {
       find_token_at(scan, index);
     }
   }

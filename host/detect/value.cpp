@@ -36,30 +36,45 @@ bool is_placeholder(std::string_view text) {
          text.find_first_not_of("*xX.") == std::string_view::npos;
 }
 
+bool is_ordinary(const Words& value) {
+  return std::ranges::all_of(value, [](const Word& word) { return word.on(list::ordinary); });
+}
+
 bool fits_secret(const Header& header, const Words& value) {
   const std::string_view text = value.text();
-  if (!header.is_plain) {
-    return value.has_shape(shape::mixed) && text.size() >= 16 && !is_date(value) &&
-           text.find_first_of(" /:") == std::string_view::npos && !header.has(list::about);
+  if (!value.has_shape(shape::letters | shape::mixed)) {
+    // A PIN or a card's code, but no count of tokens.
+    return header.is_plain && !header.is_plural && is_all_digits(text) &&
+           text.size() >= (header.kinds.has(Kind::card) ? 3 : 4);
   }
-  if (value.has_shape(shape::letters | shape::mixed)) {
-    return is_text(value) && !is_placeholder(text);
+  if (!is_text(value) || is_placeholder(text) || header.has(list::about)) {
+    return false;
   }
-  // A PIN, but no count of tokens.
-  return is_all_digits(text) && text.size() >= 3 && !header.is_plural;
+  if (header.is_plain) {
+    return true;
+  }
+  // `token` and `credentials.id` may hold anything.
+  return text.size() >= (header.has(list::secret) ? 6 : 16) &&
+         text.find(' ') == std::string_view::npos && text.find("://") == std::string_view::npos &&
+         (value.has_shape(shape::with_digits | shape::camel) ||
+          (text.size() >= 12 && !is_ordinary(value)));
 }
 
 bool fits_birth_date(const Header& header, const Words& value) {
   const std::string_view text = value.text();
-  if (!header.is_plain && header.has(list::place_field)) {
-    return is_date(value);
+  if (header.has(list::about)) {
+    return false;
   }
-  // With no year, or as a count of days or seconds.
+  if (is_date(value)) {
+    return true;
+  }
+  if (header.is_plural || header.has(list::place_field)) {
+    return false;
+  }
+  // With no year, with no marks, or as a count of days or seconds.
   const bool is_short = value.size() == 2 && digits_in(text) <= 4 && digits_in(text) > 0 &&
                         value.gap(1) != "." && value.gap(1) != ",";
-  return header.has(list::about)
-             ? false
-             : is_date(value) || is_short || (digits_in(text) >= 5 && value.size() <= 8);
+  return is_short || (digits_in(text) >= 5 && value.size() <= 8);
 }
 
 bool fits_name(const Header& header, const Words& value) {
@@ -71,13 +86,23 @@ bool fits_name(const Header& header, const Words& value) {
 }
 
 bool fits_address(const Header& header, const Words& value) {
-  if (header.is_plain) {
-    // Not the address of a page, a device or a place in memory.
-    return is_text(value) && value.text().find("://") == std::string_view::npos &&
-           (value.text().find(' ') != std::string_view::npos ||
-            !value.has_shape(shape::with_digits | shape::lower));
+  // Not the address of a page, a device or a place in memory.
+  const bool is_for_post = is_text(value) && value.text().find("://") == std::string_view::npos &&
+                           (value.text().find(' ') != std::string_view::npos ||
+                            !value.has_shape(shape::with_digits | shape::lower));
+  return (header.is_plain && is_for_post) || is_shaped_like_address(value);
+}
+
+bool fits_phone(const Header& header, const Words& value) {
+  const std::string_view text = value.text();
+  if (header.is_exact && is_text(value)) {
+    return true;
   }
-  return is_shaped_like_address(value);
+  // A short plain number under `Mobile` is a count.
+  const bool is_count = !header.is_plain && is_all_digits(text) && text.size() < 8;
+  return !is_date(value) && could_be_phone(text) && !is_count && value.size() <= 16 &&
+         !header.has(list::about | list::code) &&
+         std::ranges::count_if(text, is_letter) <= (header.is_plain ? 24 : 4);
 }
 
 } // namespace
@@ -87,15 +112,10 @@ bool fits(Kind kind, const Header& header, const Words& value) {
   const bool is_number = !is_date(value) && could_be_phone(text);
   switch (kind) {
   case Kind::email:
-    return text.find('@') != std::string_view::npos
-               ? header.is_plain || !text.starts_with('@')
-               : header.is_plain && is_text(value) &&
-                     !(value.size() <= 2 && std::ranges::all_of(value, [](const Word& word) {
-                         return word.on(list::ordinary);
-                       }));
+    return (header.is_exact && is_text(value)) ||
+           (text.find('@', 1) != std::string_view::npos && value.size() <= 16);
   case Kind::phone:
-    return is_number && !header.has(list::about | list::code) && value.size() <= 16 &&
-           std::ranges::count_if(text, is_letter) <= (header.is_plain ? 24 : 4);
+    return fits_phone(header, value);
   case Kind::card:
     return is_number && !header.has(list::about | list::code) && digits_in(text) >= 12 &&
            digits_in(text) <= 19 && !value.has_shape(shape::mixed);

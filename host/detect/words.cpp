@@ -51,8 +51,11 @@ Character wide_character_at(std::string_view text, size_t at) {
           folded.substr(0, folded.find('\0'))};
 }
 
-Shapes shape_of(uint8_t first, uint8_t rest) {
+constexpr Shapes shape_of(unsigned first, unsigned rest) {
   const unsigned all = first | rest;
+  if (all == mark) {
+    return 0;
+  }
   if ((all & digit) != 0) {
     return all == digit ? shape::number : shape::mixed;
   }
@@ -65,56 +68,77 @@ Shapes shape_of(uint8_t first, uint8_t rest) {
   return rest == small ? shape::capitalised : shape::camel;
 }
 
+// By the trait of a word's first character, times 16, and the traits of the rest.
+constexpr std::array<Shapes, 256> shapes = [] {
+  std::array<Shapes, 256> all{};
+  for (unsigned index = 0; index < all.size(); ++index) {
+    all[index] = shape_of(index / 16, index % 16);
+  }
+  return all;
+}();
+
 // The `\n` of a quoted string and the `%20` of an address part words, as what they stand for does.
 size_t size_of_mark(std::string_view text, size_t at) {
   if (text[at] == '\\' && at + 1 < text.size() && is_one_of(text[at + 1], "nrt")) {
     return 2;
   }
   if (text[at] == '%' && at + 2 < text.size() && is_one_of(text[at + 1], "02345") &&
-      is_one_of(text[at + 2], "0123456789ABCDEFabcdef")) {
+      is_hex_digit(text[at + 2])) {
     return 3;
   }
   return 1;
 }
 
-// Reads the word at or after `at` into `hash`. It has no shape if there is none.
-inline Word read_word(std::string_view text, size_t at, WordHash& hash) {
+// A word as far as it is read. With no `first`, it is a mark between words.
+struct Reading {
+  size_t end;
+  WordHash hash;
   uint8_t first = mark;
-  while (at < text.size()) {
-    const auto byte = static_cast<uint8_t>(text[at]);
-    const Character next =
-        byte < 0x80 ? Character{ascii_traits[byte], 0, {}} : wide_character_at(text, at);
-    first = next.trait;
-    if (first != mark) {
-      break;
-    }
-    at += byte < 0x80 ? size_of_mark(text, at) : next.size;
-  }
-  if (first == mark) {
-    return {at, at};
-  }
-  const size_t begin = at;
   uint8_t rest = 0;
-  while (at < text.size()) {
-    const auto byte = static_cast<uint8_t>(text[at]);
-    if (const uint8_t trait = ascii_traits[byte]; trait != mark && first != uncased) {
-      rest |= at == begin ? 0 : trait;
-      hash.add(static_cast<char>(byte | 0x20U));
-      ++at;
-      continue;
-    }
-    const Character next = byte < 0x80 ? Character{mark, 1, {}} : wide_character_at(text, at);
+};
+
+// Reads on from a character beyond ASCII.
+Reading read_wide(std::string_view text, Reading word) {
+  while (word.end < text.size()) {
+    const auto byte = static_cast<uint8_t>(text[word.end]);
+    const char folded_byte = static_cast<char>(byte | 0x20U);
+    const Character next = byte < 0x80 ? Character{ascii_traits[byte], 1, {&folded_byte, 1}}
+                                       : wide_character_at(text, word.end);
     // Scripts without capitals may have no spaces either, around a number or an address.
-    if (next.trait == mark || (next.trait == uncased && first != uncased)) {
+    const bool changes_script = word.first != mark && !next.folded.empty() &&
+                                (next.trait == uncased) != (word.first == uncased);
+    if (next.trait == mark || changes_script) {
+      word.end += word.first == mark ? next.size : 0;
       break;
     }
-    rest |= at == begin || next.folded.empty() ? 0 : next.trait;
+    word.rest |= word.first == mark || next.folded.empty() ? 0 : next.trait;
+    word.first = word.first == mark ? next.trait : word.first;
     for (const char folded : next.folded) {
-      hash.add(folded);
+      word.hash.add(folded);
     }
-    at += next.size;
+    word.end += next.size;
   }
-  return {begin, at, 0, shape_of(first, rest)};
+  return word;
+}
+
+[[gnu::always_inline]] inline Reading read_word(std::string_view text, size_t at, WordHash hash) {
+  const auto* bytes = reinterpret_cast<const uint8_t*>(text.data());
+  const uint8_t first = ascii_traits[bytes[at]];
+  if (first == mark && bytes[at] < 0x80) {
+    return {at + size_of_mark(text, at), hash};
+  }
+  uint8_t rest = 0;
+  if (first != mark) {
+    hash.add(static_cast<char>(bytes[at++] | 0x20U));
+    for (; at < text.size() && ascii_traits[bytes[at]] != mark; ++at) {
+      rest |= ascii_traits[bytes[at]];
+      hash.add(static_cast<char>(bytes[at] | 0x20U));
+    }
+  }
+  if (at < text.size() && bytes[at] >= 0x80) {
+    return read_wide(text, {at, hash, first, rest});
+  }
+  return {at, hash, first, rest};
 }
 
 } // namespace
@@ -124,25 +148,40 @@ const Word Words::no_word;
 WordHash hash_of(std::string_view phrase) {
   WordHash hash;
   for (size_t at = 0; at < phrase.size();) {
-    at = read_word(phrase, at, hash).end;
+    const Reading word = read_word(phrase, at, hash);
+    at = word.end;
+    hash = word.hash;
   }
   return hash;
 }
 
 Words::Words(const Lexicon& lexicon, std::string_view text, size_t from)
     : lexicon_(lexicon), text_(text), from_(from) {
+  Shapes all_shapes = 0;
+  Lists all_lists = 0;
+  uint64_t marks = 0;
   for (size_t at = from; at < text.size() && words_.size() < window;) {
-    WordHash hash;
-    Word word = read_word(text, at, hash);
-    if (word.shape == 0) {
-      break;
+    const Reading read = read_word(text, at, {});
+    if (read.first == mark) {
+      marks |= bit_of_mark(text[at]);
+      at = read.end;
+      continue;
     }
-    word.lists = word.is(shape::number) ? 0 : lexicon.lists_of(hash);
-    shapes_ |= word.shape;
-    lists_ |= word.lists;
-    words_.push_back(word);
-    at = word.end;
+    const Shapes shape = shapes[read.first * 16U + read.rest];
+    const Lists lists = shape == shape::number ? 0 : lexicon.lists_of(read.hash);
+    all_shapes |= shape;
+    all_lists |= lists;
+    // Field by field, as copying a word that was only just written stalls the processor.
+    Word& word = words_.emplace_back();
+    word.begin = at;
+    word.end = read.end;
+    word.lists = lists;
+    word.shape = shape;
+    at = read.end + (read.end < text.size() && text[read.end] == ' ' ? 1 : 0);
   }
+  shapes_ = all_shapes;
+  lists_ = all_lists;
+  marks_ = marks;
 }
 
 Lists Words::phrase(size_t first, size_t last) const {
@@ -155,8 +194,11 @@ Lists Words::phrase(size_t first, size_t last) const {
 }
 
 Lists Words::phrase_ending_at(size_t last, Lists wanted) const {
-  Lists found = 0;
-  for (size_t count = 0; count < longest_phrase && (*this)[last - count].is(shape::letters);
+  Lists found = (*this)[last].lists & wanted;
+  if (!(*this)[last].on(list::phrase_end)) {
+    return found;
+  }
+  for (size_t count = 1; count < longest_phrase && (*this)[last - count].is(shape::letters);
        ++count) {
     const Lists lists = phrase(last - count, last) & wanted;
     found = lists != 0 ? lists : found;

@@ -13,8 +13,15 @@ constexpr bool is_lower(char byte) { return byte >= 'a' && byte <= 'z'; }
 constexpr bool is_upper(char byte) { return byte >= 'A' && byte <= 'Z'; }
 constexpr bool is_letter(char byte) { return is_lower(byte) || is_upper(byte); }
 constexpr bool is_alphanumeric(char byte) { return is_letter(byte) || is_digit(byte); }
+constexpr bool is_hex_digit(char byte) {
+  return is_digit(byte) || (values::to_lower(byte) >= 'a' && values::to_lower(byte) <= 'f');
+}
 constexpr bool is_one_of(char byte, std::string_view bytes) {
-  return std::ranges::find(bytes, byte) != bytes.end();
+  bool is_found = false;
+  for (const char each : bytes) {
+    is_found |= each == byte;
+  }
+  return is_found;
 }
 
 // A set of the shapes below.
@@ -31,6 +38,7 @@ enum : Shapes {
   mixed = 64, // letters and digits
 };
 constexpr Shapes letters = lower | capitalised | upper | camel | caseless;
+constexpr Shapes with_capital = capitalised | upper | camel;
 constexpr Shapes with_digits = number | mixed;
 } // namespace shape
 
@@ -65,6 +73,15 @@ public:
   // Whether any word has one of these shapes, or is on one of these lists.
   bool has_shape(Shapes shapes) const { return (shapes_ & shapes) != 0; }
   bool has_word_on(Lists lists) const { return (lists_ & lists) != 0; }
+
+  // False only if none of these ASCII marks stands between the words.
+  bool may_have_mark(std::string_view marks) const {
+    uint64_t wanted = 0;
+    for (const char mark : marks) {
+      wanted |= bit_of_mark(mark);
+    }
+    return (marks_ & wanted) != 0;
+  }
 
   // An index past either end, as `0 - 1` is, gives a word with no shape, a zero byte, or no text.
   const Word& operator[](size_t index) const { return index < size() ? words_[index] : no_word; }
@@ -109,12 +126,16 @@ protected:
 
 private:
   static const Word no_word;
+  static constexpr uint64_t bit_of_mark(char mark) {
+    return 1ULL << (static_cast<uint8_t>(mark) % 64U);
+  }
 
   const Lexicon& lexicon_;
   std::string_view text_;
   size_t from_;
   Shapes shapes_ = 0;
   Lists lists_ = 0;
+  uint64_t marks_ = 0;
 };
 
 } // namespace assay::detect
