@@ -7,7 +7,7 @@
 namespace assay::detect {
 namespace {
 
-constexpr size_t most_name_words = 5;
+constexpr size_t most_street_words = 5;
 using shape::with_capital;
 
 struct Range {
@@ -68,7 +68,7 @@ std::optional<size_t> number_after(const Words& words, size_t index) {
 Found number_then_street(const Words& words, size_t number) {
   Found found;
   const bool is_all_lower = !words.has_shape(with_capital);
-  for (size_t index = number + 1; index <= number + most_name_words; ++index) {
+  for (size_t index = number + 1; index <= number + most_street_words; ++index) {
     const Word& word = words[index];
     if (!(index == number + 1 ? has_gap(words, index, {", "}) : follows_in_name(words, index))) {
       break;
@@ -77,8 +77,9 @@ Found number_then_street(const Words& words, size_t number) {
         ((word.on(list::street_after) && word.size() > 1 &&
           (word.is(with_capital) || !word.on(list::ordinary) || word.on(list::address) ||
            word.on(list::landscape))) ||
-         (word.on(list::landscape) && word.is(shape::capitalised) && words[number].size() >= 2 &&
-          (words[index - 1].on(list::any_name) || !words[index - 1].on(list::ordinary))))) {
+         (word.on(list::landscape) && word.is(shape::capitalised) &&
+          (words[index - 1].on(list::any_name) ||
+           (words[number].size() >= 2 && !words[index - 1].on(list::ordinary)))))) {
       found = {number, index};
     } else if (!is_name_word(words, index) &&
                !(word.is(shape::lower) && !word.on(list::stop) && index <= number + 2 &&
@@ -109,7 +110,7 @@ Found street_word_then_name(const Words& words, size_t first, size_t street) {
                                 !kind.on(list::stop) && kind.size() > 1);
   Found found;
   bool has_name = false;
-  for (size_t index = street + 1; index <= street + most_name_words + 1; ++index) {
+  for (size_t index = street + 1; index <= street + most_street_words + 1; ++index) {
     const Word& word = words[index];
     if (!follows_in_name(words, index) &&
         !(index == street + 1 && has_gap(words, index, {". ", "/ ", "/", "."}))) {
@@ -150,12 +151,12 @@ Found street_then_number(const Words& words, size_t street) {
       return std::nullopt;
     }
     --first;
-  } else if (word.on(list::ordinary | list::first_name) ||
+  } else if (word.on(list::ordinary | list::first_name) || word.is(shape::camel) ||
              !words.has_ending(street, list::street_ending) ||
              (word.is(shape::lower) && word.size() < 8)) {
     return std::nullopt;
   }
-  while (street - first < most_name_words && is_name_word(words, first - 1) &&
+  while (street - first < most_street_words && is_name_word(words, first - 1) &&
          (words.gap(first) == "-" ||
           (words.follows_space(first) && words[first - 1].on(list::first_name | list::particle) &&
            !words[first - 1].on(list::stop)))) {
@@ -167,7 +168,7 @@ Found street_then_number(const Words& words, size_t street) {
 // The last of the capitalised words that start here, with the particles between them.
 std::optional<size_t> end_of_name(const Words& words, size_t first) {
   std::optional<size_t> last;
-  for (size_t index = first; index < first + most_name_words; ++index) {
+  for (size_t index = first; index < first + most_street_words; ++index) {
     if ((index > first && !follows_in_name(words, index)) ||
         (!is_name_word(words, index) && !words[index].on(list::particle))) {
       break;
@@ -331,7 +332,7 @@ void find_addresses(Scan& scan) {
         !is_house_number(scan, number)) {
       continue;
     }
-    next = std::max(next, number - std::min(number, most_name_words + 2));
+    next = std::max(next, number - std::min(number, most_street_words + 2));
     for (; next <= number + 1 && next < scan.size(); ++next) {
       if (const Found found = scan[next].is_taken ? std::nullopt : address_at(scan, next)) {
         next = end_of_address(scan, found->last);

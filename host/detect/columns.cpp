@@ -116,10 +116,37 @@ double share_in_mailboxes(const Evidence& column, const Table& table) {
          static_cast<double>(std::max<size_t>(column.values, 1));
 }
 
+// With no help from the header but that it does not speak against it.
+bool looks_like_names(const Evidence& column, const Table& table) {
+  const Header& header = column.header;
+  const double known = column.known_names();
+  const double possible = column.possible_names();
+  const bool is_likely =
+      table.has_people || header.has(list::name | list::name_part | list::person);
+  const double needed = is_likely ? 0.4 : 0.55;
+  if (column.organisations >= 0.25) {
+    return false;
+  }
+  if (column.full_names >= needed && possible >= 0.7) {
+    return column.values > 1 || header.has(list::name);
+  }
+  if (column.values < enough_values || (column.labels < 0.8 && !header.has(list::name))) {
+    return false;
+  }
+  if (known >= needed && possible >= 0.75 && column.places < 0.25) {
+    return is_likely || header.is_unknown || known >= 0.8;
+  }
+  // The lists know only some names of each country, and fewer surnames than first names.
+  const bool are_full = column.several_words >= 0.9 && possible >= 0.85;
+  const bool are_surnames = table.has_people && header.is_unknown && column.places < 0.35 &&
+                            possible + column.named_places >= 0.7;
+  return known >= 0.15 && column.values >= 2 * enough_values && (are_full || are_surnames);
+}
+
 Verdict as_names(const Evidence& column, const Table& table) {
   const Header& header = column.header;
-  const double known = column.full_names + column.name_words;
-  const double possible = known + column.unknown_words;
+  const double known = column.known_names();
+  const double possible = column.possible_names();
   if (header.has(list::place_field) || column.values == 0) {
     return std::nullopt;
   }
@@ -128,32 +155,19 @@ Verdict as_names(const Evidence& column, const Table& table) {
     return judged(Kind::person_name, std::max(share, known),
                   "the values are {} that the table's email addresses hold too");
   }
-  if (header.is_for_things() || column.places > known) {
+  if (header.is_for_things() || column.places - column.named_places > known) {
     return std::nullopt;
   }
   const bool is_named = header.has(list::name | list::name_part) && !header.has(list::thing);
   if (header.is_for_people() || (is_named && table.has_people)) {
-    if (known >= 0.25 || (possible >= 0.7 && (column.several_words >= 0.7 || is_named))) {
-      return judged(Kind::person_name, possible, "the name and the values both suggest {}");
-    }
-    return std::nullopt;
+    const bool fits = known >= 0.25 || (possible + column.named_places >= 0.7 &&
+                                        (column.several_words >= 0.7 || is_named));
+    return fits ? judged(Kind::person_name, possible, "the name and the values both suggest {}")
+                : Verdict();
   }
-  const double needed = is_named || table.has_people || header.has(list::person) ? 0.4 : 0.55;
-  const bool has_full_names =
-      column.full_names >= needed && possible >= 0.7 && (column.values > 1 || is_named);
-  const bool has_name_words = known >= needed && possible >= 0.75 &&
-                              column.values >= enough_values &&
-                              (column.labels >= 0.8 || is_named) && column.places < 0.2 &&
-                              (header.is_opaque || is_named || table.has_people ||
-                               header.has(list::person) || known >= 0.8);
-  // The lists know fewer surnames than first names.
-  const bool has_surnames = table.has_people && header.is_unknown && known >= 0.2 &&
-                            possible >= 0.8 && column.labels >= 0.8 && column.places < 0.1 &&
-                            column.values >= 2 * enough_values;
-  if (has_full_names || has_name_words || has_surnames) {
-    return judged(Kind::person_name, known, "the values look like {}");
-  }
-  return std::nullopt;
+  return looks_like_names(column, table)
+             ? judged(Kind::person_name, known, "the values look like {}")
+             : Verdict();
 }
 
 // Over a working life or more, and mostly long ago.
@@ -180,8 +194,8 @@ Verdict by_neighbours(const Evidence& column, const Table& table) {
   if (may_be_contact && phones >= 0.9 && column.values >= enough_values) {
     return judged(Kind::phone, phones, "the table is about people, and the values look like {}");
   }
-  if (header.is_opaque && column.address_shapes >= 0.8 && column.values >= enough_values &&
-      column.found_as(Kind::address) > 0) {
+  if (header.is_unknown && column.address_shapes >= 0.7 && column.values >= enough_values &&
+      (column.found_as(Kind::address) >= 0.1 || column.rare_streets >= 0.5)) {
     return judged(Kind::address, column.address_shapes,
                   "the table is about people, and the values look like {}");
   }
@@ -204,7 +218,8 @@ Judgement left_open(const Evidence& column, const Table& table) {
   }
   // Among many titles or places, a few are named after someone.
   if (column.labels >= 0.8 && column.values >= 5 * enough_values &&
-      column.full_names < (table.has_people ? 0.05 : 0.3) &&
+      column.full_names <
+          (table.has_people && column.organisations + column.places < 0.3 ? 0.05 : 0.25) &&
       !header.has(list::person | list::free_text)) {
     open.lookalikes.add(Kind::person_name);
   }

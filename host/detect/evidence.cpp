@@ -64,6 +64,10 @@ void add_as_name(Evidence& evidence, const Words& value, double share) {
   evidence.name_words += likeness == NameLikeness::word ? share : 0;
   evidence.unknown_words += likeness == NameLikeness::unknown ? share : 0;
   evidence.places += likeness == NameLikeness::place ? share : 0;
+  evidence.named_places +=
+      likeness == NameLikeness::place && value.size() == 1 && value.has_word_on(list::any_name)
+          ? share
+          : 0;
   evidence.organisations += likeness == NameLikeness::organisation ? share : 0;
   evidence.several_words += value.size() > 1 ? share : 0;
   if (likeness >= NameLikeness::place) {
@@ -93,7 +97,8 @@ bool is_bare_phone(std::string_view digits) {
          (digits.size() == 9 && is_one_of(digits[0], "67"));
 }
 
-void add_as_number(Evidence& evidence, const Words& value, double share) {
+void add_as_number(Evidence& evidence, const Words& value, double share,
+                   std::unordered_set<std::string_view>& seen) {
   const std::string_view text = value.text();
   const std::string compact = compacted(text);
   const bool is_long = is_all_digits(compact) && compact.size() >= 12 && compact.size() <= 19 &&
@@ -110,7 +115,14 @@ void add_as_number(Evidence& evidence, const Words& value, double share) {
           : 0;
   evidence.with_plus += text.starts_with('+') ? share : 0;
   evidence.dotted_quads += value.size() == 4 && std::ranges::count(text, '.') == 3 ? share : 0;
-  evidence.address_shapes += is_shaped_like_address(value) ? share : 0;
+  if (is_shaped_like_address(value)) {
+    evidence.address_shapes += share;
+    const auto is_new = [&](const Word& word) {
+      return word.is(shape::capitalised) && !word.on(list::ordinary) &&
+             seen.insert(value.slice(word.begin, word.end)).second;
+    };
+    evidence.rare_streets += std::ranges::any_of(value, is_new) ? share : 0;
+  }
   const auto last = end_of_date(value, 0);
   const size_t year = value[0].size() == 4 && value[0].is(shape::number) ? 0 : last.value_or(0);
   // A time of day other than midnight makes it an event.
@@ -149,6 +161,7 @@ Evidence gather_evidence(const Rules& rules, const ColumnSample& column, std::st
       });
   const double share = 1.0 / static_cast<double>(std::max<size_t>(different.size(), 1));
   std::array<double, 32> schemes{};
+  std::unordered_set<std::string_view> street_words;
   for (const std::string_view text : different) {
     const Words value(rules.lexicon, text);
     const auto found = kind_found(rules, value);
@@ -166,7 +179,7 @@ Evidence gather_evidence(const Rules& rules, const ColumnSample& column, std::st
       add_as_name(evidence, value, share);
     }
     if (value.has_shape(shape::with_digits)) {
-      add_as_number(evidence, value, share);
+      add_as_number(evidence, value, share, street_words);
     }
     const uint32_t valid =
         text.size() >= 9 && could_be_national_id(text) ? national_id_schemes(text) : 0;

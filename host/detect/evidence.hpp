@@ -23,12 +23,14 @@ struct Evidence {
   double name_words = 0;
   double unknown_words = 0;
   double places = 0;
+  double named_places = 0; // of those, the ones that are names too: Jackson, Florence
   double organisations = 0;
   double labels = 0; // a few words, all capitalised
   double several_words = 0;
 
   double address_shapes = 0;
-  double checked_ids = 0;   // pass the check of one country's ids
+  double rare_streets = 0; // have that shape, and a word that is not ordinary and that no other has
+  double checked_ids = 0;  // pass the check of one country's ids
   double checked_cards = 0; // however they are written
   double long_numbers = 0;  // of a card's length
   double bare_phones = 0;   // digits alone, which start as phone numbers do
@@ -43,6 +45,8 @@ struct Evidence {
   std::unordered_set<uint64_t> mailbox_words;
   std::vector<std::vector<uint64_t>> name_candidates;
 
+  double known_names() const { return full_names + name_words; }
+  double possible_names() const { return known_names() + unknown_words; }
   double found_as(Kind kind) const { return found.at(static_cast<size_t>(kind)); }
 };
 

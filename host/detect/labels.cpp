@@ -57,7 +57,11 @@ std::optional<size_t> sign_after(const Scan& scan, size_t key) {
 std::optional<Labelled> value_after(const Scan& scan, size_t at) {
   const char sign = scan.byte(at);
   if (sign == '>') {
-    return up_to(scan, scan.skip(at + 1, is_blank), "<\n", longest_bare_value);
+    const Labelled value = up_to(scan, scan.skip(at + 1, is_blank), "<\n", longest_bare_value);
+    const size_t end = scan.skip(value.end, is_blank);
+    const bool is_closed = scan.byte(end) == '<' && scan.byte(end + 1) == '/';
+    return is_closed || value.end - value.begin == longest_bare_value ? std::optional(value)
+                                                                      : std::nullopt;
   }
   const size_t begin = scan.skip(at + (scan.byte(at + 1) == '>' ? 2 : 1), is_blank);
   if (is_one_of(scan.byte(begin), "{[")) {
@@ -125,7 +129,13 @@ void add_secret(Scan& scan, const Header& header, const Labelled& whole) {
 }
 
 void find_value_of_key(Scan& scan, size_t key, size_t sign) {
-  const Header header = read_header(scan.lexicon(), scan.spelling(start_of_key(scan, key), key));
+  const size_t first = start_of_key(scan, key);
+  // In `"Phone:" and`, the quote after the sign closes the one before the key.
+  if (scan.gap(first).ends_with('"') && sign == scan[key].end &&
+      is_one_of(scan.byte(sign + 1), "\"\\")) {
+    return;
+  }
+  const Header header = read_header(scan.lexicon(), scan.spelling(first, key));
   const auto found = header.may_be_personal() ? value_after(scan, sign) : std::nullopt;
   if (!found || found->begin >= found->end) {
     return;

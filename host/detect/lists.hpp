@@ -60,9 +60,11 @@ enum : Lists {
   proper = 1ULL << 42,   // in the dictionary with a capital
   file_ending = 1ULL << 43,
 
-  doubtful = 1ULL << 44,   // names a kind only if the values agree: "cell"
-  qualifier = 1ULL << 45,  // leaves a header's meaning as it is: "work"
-  phrase_end = 1ULL << 46, // the last word of some phrase; not for policies to add to
+  doubtful = 1ULL << 44,      // names a kind only if the values agree: "cell"
+  qualifier = 1ULL << 45,     // leaves a header's meaning as it is: "work"
+  noun_capitals = 1ULL << 46, // tells that a text is in a language whose nouns all have capitals
+  phone_extension = 1ULL << 47,
+  phrase_end = 1ULL << 48, // the last word of some phrase; not for policies to add to
 };
 
 constexpr Lists any_kind = (1ULL << kind_names.size()) - 1;

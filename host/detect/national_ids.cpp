@@ -240,7 +240,9 @@ void find_id_at(Scan& scan, size_t first) {
   const Lists cue = scan.cue_before(first, list::any_kind | list::code, cue_reach);
   if (const size_t end = cue == list::code ? 0 : end_of_telling_id(scan, first); end != 0) {
     scan.add(Kind::national_id, scan[first].begin, end);
-  } else if ((cue & list::national_id) != 0) {
+  } else if ((cue & list::national_id) != 0 &&
+             (scan.cue_before(first, list::doubtful, cue_reach) == 0 ||
+              scan[first - 1].is(shape::upper) || scan[first - 2].is(shape::upper))) {
     if (const size_t last = end_of_groups(scan, first);
         could_be_national_id(scan.spelling(first, last))) {
       scan.add_words(Kind::national_id, first, last);

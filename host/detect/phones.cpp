@@ -21,7 +21,7 @@ constexpr auto layouts = std::to_array<Layout>({
     {"1334", "1", " -."},
     {"333", "56789", " -"}, // Spain, Portugal, Poland
     {"3222", "6789", " "},  // Spain
-    {"2322", "89", " "},
+    {"2322", "123456789", " -"},
     {"37", "3", " -/"},         // Italy
     {"55", "6789", " "},        // India
     {"254", "123456789", " -"}, // Brazil
@@ -101,8 +101,9 @@ bool is_dialled_with_zero(const Scan& scan, const Number& number) {
            scan.gap(number.first).find_first_of("/#=") == std::string_view::npos;
   }
   const bool is_zip_code = number.groups == "54" && scan.gap(number.last) == "-";
-  return number.digits >= 9 && number.digits <= 12 && start.size() <= 5 && !is_zip_code &&
-         number.groups.back() != '1' && number.groups != "324";
+  return number.digits >= 9 && number.digits <= 13 &&
+         start.size() <= (number.groups.size() == 2 && number.digits == 11 ? 7 : 5) &&
+         !is_zip_code && number.groups.back() != '1' && number.groups != "324";
 }
 
 bool is_telling(const Scan& scan, const Number& number) {
@@ -110,7 +111,7 @@ bool is_telling(const Scan& scan, const Number& number) {
   if (number.has_plus) {
     return number.digits >= (number.groups.size() == 1 ? 10 : 8) && first_digit != '0';
   }
-  if (number.has_brackets && number.digits >= 8 && number.digits <= 12 &&
+  if (number.has_brackets && number.digits >= 8 && number.digits <= 14 &&
       (number.groups[0] == '2' || number.groups[0] == '3' || first_digit == '0')) {
     return true;
   }
@@ -146,6 +147,21 @@ bool is_phone(const Scan& scan, const Number& number) {
                                       scan.cue_before(number.first, list::code, 2) == 0);
 }
 
+// `x12` or `ext. 12`
+size_t end_of_extension(const Scan& scan, size_t last) {
+  const std::string_view next = scan.spelling(last + 1);
+  if (!scan.follows_space(last + 1)) {
+    return last;
+  }
+  if (next.starts_with('x') && is_all_digits(next.substr(1))) {
+    return last + 1;
+  }
+  return scan[last + 1].on(list::phone_extension) && scan[last + 2].is(shape::number) &&
+                 scan.gap(last + 2).size() <= 2
+             ? last + 2
+             : last;
+}
+
 bool is_within_spaced_number(const Scan& scan, size_t index) {
   return scan.follows_space(index) && scan[index - 1].is(shape::number) &&
          !scan[index - 1].is_taken && !is_continuation_of_code(scan, index - 1) &&
@@ -170,7 +186,7 @@ void find_phones(Scan& scan) {
       continue;
     }
     Number number = start_number(scan, first);
-    std::optional<size_t> end;
+    std::optional<size_t> found;
     for (size_t last = first; last < first + most_groups; ++last) {
       const size_t digits = digits_of_group(scan, last);
       if (digits == 0 || scan[last].is_taken || number.digits + digits > most_digits ||
@@ -180,10 +196,10 @@ void find_phones(Scan& scan) {
       number.last = last;
       number.digits += digits;
       number.groups += static_cast<char>('0' + digits);
-      end = is_phone(scan, number) ? scan[last].end : end;
+      found = is_phone(scan, number) ? last : found;
     }
-    if (end) {
-      scan.add(Kind::phone, number.begin, *end);
+    if (found) {
+      scan.add(Kind::phone, number.begin, scan[end_of_extension(scan, *found)].end);
     }
   }
 }

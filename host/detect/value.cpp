@@ -31,7 +31,7 @@ bool is_text(const Words& value) {
 
 // What stands in for a secret: `${DB_PASSWORD}`, `<your key>`, `********`.
 bool is_placeholder(std::string_view text) {
-  return text.starts_with("${") || text.starts_with("{{") ||
+  return text.starts_with("${") || text.starts_with("{{") || text.starts_with("#{") ||
          (text.starts_with('<') && text.ends_with('>')) ||
          text.find_first_not_of("*xX.") == std::string_view::npos;
 }
@@ -82,7 +82,8 @@ bool fits_name(const Header& header, const Words& value) {
     return is_text(value);
   }
   const NameLikeness likeness = likeness_to_name(value);
-  return likeness >= NameLikeness::unknown;
+  return likeness > NameLikeness::unknown ||
+         (likeness == NameLikeness::unknown && !value[0].is(shape::lower));
 }
 
 bool fits_address(const Header& header, const Words& value) {
