@@ -2,6 +2,7 @@
 #include "audit/duplicates.hpp"
 #include "audit/line_diff.hpp"
 #include "base/text.hpp"
+#include "cli/key_diff_output.hpp"
 #include "cli/scan_output.hpp"
 #include "policy/reading.hpp"
 #include "tools/audit.hpp"
@@ -76,9 +77,16 @@ void write_diff(Terminal& terminal, std::string_view diff) {
 
 Exit diff(Invocation& invocation) {
   const std::string left = invocation.resolve(invocation["old"].text(), Access::files);
+  const std::string right = invocation.resolve(invocation["new"].text(), Access::files);
+  if (!invocation["key"].is_null()) {
+    return write_key_diff(invocation, left, right);
+  }
+  if (invocation.format == "csv" || !invocation["table"].is_null()) {
+    fail("--table and --format csv are for a diff of rows; name the columns that identify a row "
+         "with --key");
+  }
   const Json result =
-      compare_files(invocation.host, invocation.control, left,
-                    invocation.resolve(invocation["new"].text(), Access::files), invocation.values);
+      compare_files(invocation.host, invocation.control, left, right, invocation.values);
   Terminal& terminal = invocation.terminal;
   if (invocation.format != "json" && result.has("meaning")) {
     // Its first word keeps `patch` from taking a file's name for a command.
@@ -107,13 +115,20 @@ void add_compare_commands(std::vector<Command>& commands) {
                       .flags = with_flags({}, scan_limits()),
                       .run = dups,
                       .needs_worker = false});
-  commands.push_back({.name = "diff",
-                      .summary = "Show what changed between two versions of a file",
-                      .examples = "  assay diff last-week.csv this-week.csv",
-                      .operands = {{{.name = "old", .required = true}, {Access::files}},
-                                   {{.name = "new", .required = true}, {Access::files}}},
-                      .flags = with_flags({}, reading_options()),
-                      .run = diff});
+  commands.push_back(
+      {.name = "diff",
+       .summary = "Show what changed between two versions of a file",
+       .examples = "  assay diff last-week.csv this-week.csv\n"
+                   "  assay diff last-week.csv this-week.xlsx --key order_id",
+       .operands = {{{.name = "old", .required = true}, {Access::files}},
+                    {{.name = "new", .required = true}, {Access::files}}},
+       .flags = with_flags(
+           {{{.name = "key",
+              .description = "Show the rows that changed, paired by these columns: a,b"}},
+            {{.name = "table", .description = "With --key: the table or sheet"}}},
+           reading_options()),
+       .run = diff,
+       .formats = {"text", "json", "csv"}});
 }
 
 } // namespace assay

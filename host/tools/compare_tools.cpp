@@ -1,6 +1,10 @@
 #include "audit/compare.hpp"
+#include "audit/key_diff.hpp"
+#include "base/digest.hpp"
+#include "tables/receipt.hpp"
 #include "tools/audit.hpp"
 #include "tools/page.hpp"
+#include "workers/host.hpp"
 
 #include <utility>
 
@@ -21,7 +25,35 @@ void fit_meaning(const Host& host, Json& meaning) {
   meaning.set("summary", cut_to_json_size(meaning["summary"].text(), room));
 }
 
+Json compare_by_key(const Call& call) {
+  constexpr uint64_t most_changes = 10'000;
+  const KeyDiffRequest request{{call["left_path"].text()},
+                               {call["right_path"].text()},
+                               call["key"].text(),
+                               call["table"].text(),
+                               most_changes};
+  Json::Array changes;
+  const KeyDiff diff = diff_by_key(call.host, call.control, request,
+                                   [&](const KeyDiff& so_far, const RowChange& change) {
+                                     changes.push_back(so_far.to_json(change));
+                                   });
+  Json result = diff.to_json();
+  tables::fit_receipts(result.slot("reading"),
+                       call.host.policy()["limits.result_bytes"].count() / 4);
+  if (const uint64_t all = diff.added + diff.removed + diff.changed; all > changes.size()) {
+    result.set("changes_left_out", all - changes.size());
+  }
+  add_page(call,
+           {"changes", changes.size(), Digest().add(Json(changes).dump_bytes()).hex(),
+            [&](size_t index) { return changes[index]; }},
+           result);
+  return result;
+}
+
 Json compare_versions(const Call& call) {
+  if (!call["key"].is_null()) {
+    return compare_by_key(call);
+  }
   Json result = compare_files(call.host, call.control, call["left_path"].text(),
                               call["right_path"].text(), call.arguments);
   if (Json* meaning = result.find("meaning")) {
@@ -44,7 +76,10 @@ void add_compare_tools(std::vector<Tool>& tools) {
                    "Whether two files are identical and, if not, what changed: columns and rows of "
                    "tables, paths of documents, and a text diff.",
                    {path_argument("left_path", "The older file", Access::files),
-                    path_argument("right_path", "The newer file", Access::files)},
+                    path_argument("right_path", "The newer file", Access::files),
+                    {{.name = "key", .description = "Columns a,b: list changed rows instead"}},
+                    {{.name = "table", .description = "With key, if there are several"}},
+                    cursor_argument()},
                    compare_versions,
                    Access::files,
                    &audit_envelope});
