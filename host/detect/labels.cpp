@@ -54,7 +54,7 @@ std::optional<size_t> sign_after(const Scan& scan, size_t key) {
   return is_sign ? std::optional(at) : std::nullopt;
 }
 
-std::optional<Labelled> value_after(const Scan& scan, size_t at) {
+std::optional<Labelled> value_after(const Scan& scan, size_t first, size_t at) {
   const char sign = scan.byte(at);
   if (sign == '>') {
     const Labelled value = up_to(scan, scan.skip(at + 1, is_blank), "<\n", longest_bare_value);
@@ -71,7 +71,9 @@ std::optional<Labelled> value_after(const Scan& scan, size_t at) {
     return quoted;
   }
   if (sign == '=' && begin == at + 1) {
-    return up_to(scan, begin, " \t\r\n&;\"'", longest_bare_value);
+    const bool is_in_connection_string = scan.gap(first) == ";";
+    return up_to(scan, begin, is_in_connection_string ? "\r\n;\"" : " \t\r\n&;\"'",
+                 longest_bare_value);
   }
   Labelled value = up_to(scan, begin, "\r\n,;|}\"(", longest_bare_value);
   value.is_delimited = sign == '=';
@@ -136,7 +138,7 @@ void find_value_of_key(Scan& scan, size_t key, size_t sign) {
     return;
   }
   const Header header = read_header(scan.lexicon(), scan.spelling(first, key));
-  const auto found = header.may_be_personal() ? value_after(scan, sign) : std::nullopt;
+  const auto found = header.may_be_personal() ? value_after(scan, first, sign) : std::nullopt;
   if (!found || found->begin >= found->end) {
     return;
   }

@@ -100,7 +100,8 @@ bool fits_phone(const Header& header, const Words& value) {
     return true;
   }
   // A short plain number under `Mobile` is a count.
-  const bool is_count = !header.is_plain && is_all_digits(text) && text.size() < 8;
+  const bool is_count =
+      !header.is_plain && header.has(list::doubtful) && is_all_digits(text) && text.size() < 8;
   return !is_date(value) && could_be_phone(text) && !is_count && value.size() <= 16 &&
          !header.has(list::about | list::code) &&
          std::ranges::count_if(text, is_letter) <= (header.is_plain ? 24 : 4);
