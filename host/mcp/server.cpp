@@ -59,7 +59,7 @@ void Server::start(const std::string& client, Request request, const Send& notif
   }
   const auto call = running_.insert(running_.end(),
                                     std::make_shared<Running>(client, std::move(request), notify));
-  const bool posted = threads_.post([this, call, answer = std::move(answer)] {
+  auto task = [this, call, answer = std::move(answer)] {
     const std::shared_ptr<Running> running = *call;
     const Json response = response_to(running->request, running->control);
     if (running->is_wanted) {
@@ -67,8 +67,8 @@ void Server::start(const std::string& client, Request request, const Send& notif
     }
     const std::lock_guard ending(mutex_);
     running_.erase(call);
-  });
-  if (!posted) {
+  };
+  if (!threads_.post(std::move(task), (*call)->request.params["name"].text())) {
     running_.erase(call);
     lock.unlock();
     log_.write(Level::warn, "turned a call away: server.max_calls is reached");

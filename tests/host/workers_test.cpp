@@ -127,10 +127,13 @@ BOOST_FIXTURE_TEST_CASE(a_worker_keeps_its_roots_open, Faulty) {
 BOOST_FIXTURE_TEST_CASE(a_quick_call_does_not_wait_behind_slow_ones, Faulty) {
   Session session(flags());
   const uint32_t workers = 2 * core_count() + 2;
-  for (uint32_t index = 0; index < std::min(workers, 16U); ++index) {
+  // More than the server has threads.
+  for (uint32_t index = 0; index < 40; ++index) {
     const std::string path = folder.write(fmt::format("{}.fault", index), "dawdle");
     session.send_call("inspect_file", at(path));
-    worker_reading(path);
+    if (index < std::min(workers, 16U)) {
+      worker_reading(path);
+    }
   }
   const int64_t quick =
       session.send_call("validate_json", Json::object({{"schema", true}, {"instance", 1}}));
