@@ -253,6 +253,8 @@ private:
                      : counts["unchecked"].count() > 0 ? Contract::unchecked
                      : counts["warning"].count() > 0   ? Contract::warned
                                                        : Contract::kept;
+    contracts::move_raised_warnings(details_, contract_);
+    file_.has_findings = !details_["findings"].items().empty();
     Json& stored = details_.slot("contract");
     stored.set("valid", file_.contract == Contract::unchecked
                             ? Json()

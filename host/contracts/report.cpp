@@ -185,4 +185,27 @@ void fail_what_was_left_out(Json& report, const Offering& format,
   put_gravest_first(report.slot("findings"));
 }
 
+void move_raised_warnings(Json& validation, Json& contract) {
+  if (!validation.has("findings")) {
+    return;
+  }
+  Json::Array& raised = contract.slot("findings").items();
+  Json kept = Json::array();
+  for (Json warning : validation["findings"].items()) {
+    const auto error = std::ranges::find_if(raised, [&](const Json& finding) {
+      return finding["severity"] == "error" && finding["code"] == warning["code"] &&
+             finding["line"] == warning["line"];
+    });
+    if (warning["severity"] != "warning" || error == raised.end()) {
+      kept.push(std::move(warning));
+      continue;
+    }
+    Json& warnings = validation.slot("finding_counts").slot("warning");
+    warnings = warnings.count() - count_of(warning);
+    warning.update(*error);
+    *error = std::move(warning);
+  }
+  validation.set("findings", std::move(kept));
+}
+
 } // namespace assay::contracts

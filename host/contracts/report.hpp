@@ -35,4 +35,8 @@ void set_severities(Json& report, const std::vector<const Json*>& rules, const F
 void fail_what_was_left_out(Json& report, const Offering& format,
                             const std::vector<const Json*>& rules);
 
+// Takes from a validator's report each warning that the contract has as an error, which gains the
+// warning's column and excerpt.
+void move_raised_warnings(Json& validation, Json& contract);
+
 } // namespace assay::contracts

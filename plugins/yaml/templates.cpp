@@ -1,6 +1,7 @@
 #include "yaml/templates.hpp"
 
 #include "common/pasted_text.hpp"
+#include "common/utf8.hpp"
 
 #include <algorithm>
 #include <array>
@@ -16,7 +17,7 @@ std::string_view after_any(std::string_view text, std::string_view skipped) {
 
 // A bare `{{ name }}` does not count: Ansible reads its YAML first, and there that is a mistake.
 bool starts_with_tag(std::string_view text) {
-  constexpr std::array openers{"{{-", "{% ", "{%-", "{%+", "{# ", "{#-"};
+  constexpr std::array openers{"{{-", "{% ", "{%-", "{%+", "{# ", "{#-", "<% ", "<%=", "<%-"};
   constexpr std::array actions{".",         "$",         "/*",     "(",       "if ",     "else",
                                "end ",      "end}",      "range ", "with ",   "define ", "block ",
                                "include ",  "template ", "tpl ",   "toYaml ", "toJson ", "printf ",
@@ -30,7 +31,7 @@ bool starts_with_tag(std::string_view text) {
 
 // `${{ ... }}`, of GitHub Actions and Azure Pipelines, is plain text to YAML.
 bool holds_tag(std::string_view line) {
-  for (size_t at = line.find('{'); at != npos; at = line.find('{', at + 1)) {
+  for (size_t at = line.find_first_of("{<"); at != npos; at = line.find_first_of("{<", at + 1)) {
     if (starts_with_tag(line.substr(at)) && !line.substr(0, at).ends_with('$')) {
       return true;
     }
@@ -46,6 +47,7 @@ std::array<std::string_view, 2> nodes_of(std::string_view line) {
 }
 
 bool has_tag_as_node(std::string_view text) {
+  text.remove_prefix(common::bom_size(text));
   size_t block_indent = npos; // of the line that began the block scalar in hand
   while (!text.empty()) {
     const std::string_view line = text.substr(0, text.find('\n'));

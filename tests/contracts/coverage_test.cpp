@@ -98,7 +98,9 @@ BOOST_AUTO_TEST_CASE(a_line_that_was_left_out_breaks_every_kind_of_contract) {
     folder.write("a.csv", text);
     for (const char* check : {"schema = 'table.json'", "schema = 'keys.json'",
                               "sql = 'SELECT * FROM data WHERE id IS NULL'"}) {
-      expect(under(check, {"check", "a.csv"}), 1, fmt::format("error[{}]", code));
+      const Outcome broken = under(check, {"check", "a.csv"});
+      expect(broken, 1, fmt::format("error[{}]", code));
+      BOOST_TEST(!mentions(broken.out, fmt::format("warning[{}]", code)), broken.out);
       expect(under(fmt::format("{}\nseverity.'{}' = 'warning'", check, code), {"check", "a.csv"}),
              0, "keeps its contract");
     }

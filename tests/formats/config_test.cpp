@@ -65,6 +65,8 @@ BOOST_AUTO_TEST_CASE(yaml_verdicts) {
           {"Helm", "a: 1\n{{- if .Values.b }}\nb: 2\n{{- end }}\n", "unchecked yaml.template"},
           {"if first", "{{ if .Values.x }}\na: 1\n{{ end }}\n", "unchecked yaml.template"},
           {"range first", "{{ range .a }}\n\n# b\nb: 1\n{{ end }}\n", "unchecked yaml.template"},
+          {"after a BOM", "\xEF\xBB\xBF{{ if .a }}\r\na: 1\r\n", "unchecked yaml.template"},
+          {"ERB", "<% if a %>\nb: 1\n<% end %>\n", "unchecked yaml.template"},
           {"variable first", "{{ $x := 1 }}\na: 1\n", "unchecked yaml.template"},
           {"comment first", "{{/*\nwhat: this\nis\nfor\n*/}}\na: 1\n", "unchecked yaml.template"},
           {"with", "a:\n  {{ with .b }}\n  b: 1\n  {{ end }}\n", "unchecked yaml.template"},

@@ -246,6 +246,8 @@ BOOST_FIXTURE_TEST_CASE(numbers_dates_and_durations_keep_the_rules_of_their_type
       {"duration", "minExclusive value='PT0S'", {"PT0.001S"}, {"PT0S", "-PT0.1S"}},
       {"duration", "enumeration value='PT1M0.1S'", {"PT60.10S"}, {"PT1M"}},
       {"duration", "maxInclusive value='P1M'", {"P27D", "P1M"}, {"P30D", "P32D", "P400Y"}},
+      {"hexBinary", "enumeration value='0aFF'", {"0aFF", "0Aff"}, {"0bFF", "0a"}},
+      {"token", "enumeration value='ab'", {"ab"}, {"AB"}},
       {"time", "", {"24:00:00"}, {"23:59:60", "10:00:00.Z"}},
       {"gYear", "maxInclusive value='2020'", {"2019"}, {"4294969315"}},
       {"dateTime",

@@ -92,7 +92,10 @@ folder = "{}/remotes")",
 
 BOOST_AUTO_TEST_CASE(real_schemas) {
   const std::string folder = corpus("real-schemas");
-  Server server({"--root", folder, "--no-mask"});
+  // One file is named like the key of a service account.
+  const Folder settings;
+  Server server({"--root", folder, "--no-mask", "--policy",
+                 settings.write("policy.toml", "version = 1\nsecrets = []")});
   const Json expected = Json::parse(read_file(folder + "/expected.json"));
   BOOST_TEST(expected.members().size() == 122);
   for (const auto& [name, verdict] : expected.members()) {

@@ -1,6 +1,7 @@
-// Where Xerces-C departs from XML Schema's rules for numbers, dates and durations. These virtual
-// functions replace its own, as in lengths.hpp, and so hold in lists, unions and keys too.
+// Where Xerces-C departs from XML Schema's rules for numbers, dates, durations and hexBinary. These
+// virtual functions replace its own, as in lengths.hpp, and so hold in lists, unions and keys too.
 #include <fmt/core.h>
+#include <xercesc/validators/datatype/AbstractStringValidator.hpp>
 #include <xercesc/validators/datatype/DoubleDatatypeValidator.hpp>
 #include <xercesc/validators/datatype/DurationDatatypeValidator.hpp>
 #include <xercesc/validators/datatype/FloatDatatypeValidator.hpp>
@@ -216,4 +217,27 @@ xercesc::DurationDatatypeValidator::compareDates(const XMLDateTime* const left,
                              [&](auto start) { return order_from(start) == order; })
              ? order
              : XMLNumber::INDETERMINATE;
+}
+
+// The digits of hexBinary are the same in either letter case.
+[[gnu::visibility("default")]] int
+xercesc::AbstractStringValidator::compare(const XMLCh* const left, const XMLCh* const right,
+                                          MemoryManager* const /*manager*/) {
+  return getType() == DatatypeValidator::HexBinary ? XMLString::compareIStringASCII(left, right)
+                                                   : XMLString::compareString(left, right);
+}
+
+// Xerces-C looks for this copy of a value in the enumeration, letter for letter.
+[[gnu::visibility("default")]] void
+xercesc::AbstractStringValidator::normalizeContent(XMLCh* const content,
+                                                   MemoryManager* const /*manager*/) const {
+  const RefArrayVectorOf<XMLCh>* choices = getEnumeration();
+  if (getType() != DatatypeValidator::HexBinary || choices == nullptr) {
+    return;
+  }
+  for (XMLSize_t index = 0; index < choices->size(); ++index) {
+    if (XMLString::compareIStringASCII(content, choices->elementAt(index)) == 0) {
+      XMLString::copyString(content, choices->elementAt(index));
+    }
+  }
 }
