@@ -173,6 +173,12 @@ bool SqlText::calls_pragma() const {
       names_, [](const std::string& name) { return name.starts_with(pragma_prefix); });
 }
 
+bool SqlText::starts_as_a_write() const {
+  return contains({"insert", "replace", "update", "delete", "create", "drop", "alter", "vacuum",
+                   "reindex", "analyze", "attach", "detach"},
+                  (*this)[after_explain()].key);
+}
+
 size_t SqlText::after_explain() const {
   size_t first = 0;
   while ((*this)[first].is(";")) {

@@ -64,6 +64,8 @@ public:
   std::set<std::string> names_in_row_tests() const;
   bool is_pragma() const { return (*this)[after_explain()].is("pragma"); }
   bool calls_pragma() const;
+  // For a statement that does not compile: an engine's own error about a write would only mislead.
+  bool starts_as_a_write() const;
   // The first token of the statement that EXPLAIN describes, or 0.
   size_t after_explain() const;
 

@@ -71,6 +71,14 @@ std::string idiom_at(const SqlText& text, size_t at, const DuckDbError& error) {
   return idiom != idioms.end() && is_call && !is_aggregate ? std::string(idiom->instead) : "";
 }
 
+bool is_a_name(const Token& word, const Scope& scope) {
+  const auto is_named_so = [&](const auto& named) { return ascii_lower(named.name) == word.key; };
+  return word.kind == Token::Kind::word &&
+         std::ranges::any_of(scope.tables(), [&](const ScopeTable& table) {
+           return is_named_so(table.given) || std::ranges::any_of(table.given.columns, is_named_so);
+         });
+}
+
 // The column nearest to the error whose type the message mentions.
 const ScopeColumn* culprit(const DuckDbError& error, const Scope& scope, const SqlText& text) {
   const std::string message = first_line(error.what());
@@ -212,7 +220,13 @@ void explain(const DuckDbError& error, const Scope& scope, const SqlText& text) 
   if (!idiom.empty()) {
     fail("SQL error: {}; in DuckDB's dialect, write {}", reason, idiom);
   }
-  const ScopeColumn* column = error.category() == "Parser" ? nullptr : culprit(error, scope, text);
+  if (error.category() == "Parser") {
+    fail("SQL error: {}{}", reason,
+         is_a_name(text[place], scope) ? fmt::format("; as a name, write {} in double quotes",
+                                                     quote_identifier(text[place].value))
+                                       : "");
+  }
+  const ScopeColumn* column = culprit(error, scope, text);
   const std::string lesson = column == nullptr ? "" : lesson_about(*column, error);
   fail("SQL error: {}{}{}", reason, lesson.empty() ? "" : "; ", lesson);
 }

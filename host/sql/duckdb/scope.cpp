@@ -81,11 +81,12 @@ void Scope::create_views(const Connection& connection) {
     }
     const bool is_own = name == ascii_lower(table.given.name);
     const std::string view = quote_identifier(is_own ? table.given.name : name);
-    if (tables_named(name) == std::vector{&table} && (is_own || text_.mentions(name))) {
+    const bool is_unique = by_name_.count(name) == 1;
+    if (is_unique && (is_own || text_.mentions(name))) {
       sql += fmt::format("CREATE VIEW {} AS {};", view, definition(table, number));
     }
     if (const std::string source = ascii_lower(table.source.source.name);
-        source != "main" && qualified.contains(source + '.' + name)) {
+        source != "main" && ((is_own && !is_unique) || qualified.contains(source + '.' + name))) {
       sql += fmt::format("CREATE SCHEMA IF NOT EXISTS {0}; CREATE VIEW {0}.{1} AS {2};",
                          quote_identifier(source), view, definition(table, number));
     }
@@ -115,7 +116,8 @@ std::vector<const ScopeTable*> Scope::tables_named(std::string_view name) const 
   std::vector<const ScopeTable*> found;
   for (auto [entry, end] = by_name_.equal_range(bare); entry != end; ++entry) {
     const ScopeTable& table = tables_[entry->second];
-    if (dot == std::string::npos || key.substr(0, dot) == ascii_lower(table.source.source.name)) {
+    if (dot == std::string::npos || key.starts_with("main.") ||
+        key.substr(0, dot) == ascii_lower(table.source.source.name)) {
       found.push_back(&table);
     }
   }

@@ -55,6 +55,9 @@ Prepared prepare_query(const Connection& connection, const SqlText& text) {
   const idx_t count =
       DUCKDB(extract_statements)(connection.handle(), text.text().c_str(), parts.address());
   if (const char* problem = DUCKDB(extract_statements_error)(parts.get())) {
+    if (text.starts_as_a_write()) {
+      refuse_statement(only_reading);
+    }
     throw DuckDbError(problem);
   }
   if (count == 0) {

@@ -47,14 +47,6 @@ void check_text(const SqlText& text) {
   }
 }
 
-// What SQLite makes of a write is often an error about its table, which would only mislead.
-bool starts_as_a_read(const SqlText& text) {
-  const Token& first = text[text.after_explain()];
-  return !contains({"insert", "replace", "update", "delete", "create", "drop", "alter", "vacuum",
-                    "reindex", "analyze", "attach", "detach"},
-                   first.key);
-}
-
 // By its name, or by DISTINCT *, which leaves no trace in the program where a key makes it
 // needless.
 bool asks_for(const SqlText& text, std::string_view column) {
@@ -89,7 +81,7 @@ CheckedStatement::CheckedStatement(const JobContext& context, const QueryRequest
     try {
       statement_ = prepare_one();
     } catch (const SqliteError&) {
-      if (!starts_as_a_read(text)) {
+      if (text.starts_as_a_write()) {
         refuse_statement(only_reading);
       }
       throw;
