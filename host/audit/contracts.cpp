@@ -302,7 +302,7 @@ void require_usable_contracts(Host& host, Control& control, const Json& argument
         host.workers().run(usable_schema_job, schema_use(host, rule), control);
       }
       if (rule.has("sql")) {
-        contracts::require_usable_sql(host, control, rule["sql"].text());
+        contracts::require_usable_sql(host, control, rule);
       }
     } catch (const Error& error) {
       throw Error(error.kind(), fmt::format("{}: {}", rule["origin"].text(), error.what()));

@@ -34,6 +34,7 @@ void require_sense_of(const Json& rule, const Catalog& catalog) {
   for (const auto& [key, owner] : {std::pair{"table", "schema"},
                                    {"formats", "schema"},
                                    {"resources", "schema"},
+                                   {"dialect", "sql"},
                                    {"message", "sql"}}) {
     if (rule.has(key) && !rule.has(owner)) {
       fail("`{}` has no effect without `{}`", key, owner);

@@ -4,7 +4,6 @@
 #include "contracts/report.hpp"
 #include "sql/query.hpp"
 #include "sql/sql_text.hpp"
-#include "sql/sqlite/connection.hpp"
 #include "tables/cache.hpp"
 #include "tables/table.hpp"
 #include "workers/host.hpp"
@@ -18,24 +17,6 @@ namespace {
 
 constexpr std::string_view source_name = "data";
 constexpr std::string_view rowid_name = "rowid";
-
-Message parse_job(JobContext&, Message request) {
-  const sql::SqlText text(request.body.text());
-  std::string_view rest;
-  try {
-    sql::Connection().prepare(text.text(), &rest);
-  } catch (const sql::SqliteError& error) {
-    if (!std::string_view(error.what()).starts_with("no such ")) {
-      fail("`sql` does not parse: {}", error.what());
-    }
-  }
-  const auto end =
-      std::ranges::find_if(text.tokens(), [](const auto& token) { return token.is(";"); });
-  if (text.tokens().end() - end > 1 || !(text[0].is("select") || text[0].is("with"))) {
-    fail("`sql` must be one SELECT that returns the rows at fault");
-  }
-  return {};
-}
 
 struct LinesJob {
   tables::LoadedTable table;
@@ -75,7 +56,7 @@ std::string described(const sql::Answer& answer, sql::Row row, size_t left_out) 
   constexpr size_t longest_value = 60;
   std::vector<std::string> parts;
   for (size_t index = 0; index < row.size() && parts.size() < most_columns; ++index) {
-    if (index != left_out) {
+    if (left_out == row.size() || answer.columns[index] != answer.columns[left_out]) {
       parts.push_back(fmt::format(
           "{}={}", cut_to_bytes(answer.columns[index], longest_value),
           cut_to_bytes(sql::cell_json(row[index], answer.types[index]).dump(), longest_value)));
@@ -122,11 +103,11 @@ void place_rows(Host& host, Control& control, const sql::Query& query, const sql
 }
 
 // Whether this warning of the receipt leaves open what the query would have found.
-bool spoils(const sql::SqlText& text, const Json& warning) {
+bool spoils(const sql::SqlText& text, sql::Dialect dialect, const Json& warning) {
   const std::string& code = warning["code"].text();
-  // Text is greater than any number in SQL, so a comparison says nothing of an odd cell.
+  // An odd cell is NULL for DuckDB, and for SQLite greater than any number.
   const bool is_odd = code == "table.odd-cell" || code == "table.error-cell";
-  return (is_odd ? !text.mentions("typeof")
+  return (is_odd ? dialect == sql::Dialect::duckdb || !text.mentions("typeof")
                  : contains({"table.doubtful-decimal-mark", "table.doubtful-time-zone"}, code)) &&
          text.mentions(warning["column"].text());
 }
@@ -145,6 +126,7 @@ void weigh_misread(Finding& finding) {
   static const std::map<std::string, std::pair<const char*, Severity>> codes{
       {"sql.blank-text", {"contract.doubtful-sql", Severity::warning}},
       {"sql.float-comparison", {"contract.doubtful-sql", Severity::warning}},
+      {"sql.floating-point", {"contract.doubtful-sql", Severity::warning}},
       {"sql.integer-division", {"contract.doubtful-sql", Severity::warning}},
       {"sql.month-overflow", {"contract.doubtful-sql", Severity::warning}},
       {"sql.date-arithmetic", {"contract.text-as-number", Severity::unchecked}},
@@ -163,7 +145,7 @@ void add_reading_warnings(const sql::SqlText& text, const sql::Answer& answer, J
     for (const Json& warning : receipt["warnings"].items()) {
       Finding finding = finding_with_column(warning);
       weigh_misread(finding);
-      if (spoils(text, warning)) {
+      if (spoils(text, answer.dialect, warning)) {
         finding.severity = Severity::unchecked;
       }
       findings.push(finding.to_json());
@@ -173,8 +155,17 @@ void add_reading_warnings(const sql::SqlText& text, const sql::Answer& answer, J
 
 } // namespace
 
-void require_usable_sql(Host& host, Control& control, const std::string& sql) {
-  host.workers().run(parse_job, {sql}, control);
+void require_usable_sql(Host& host, Control& control, const Json& rule) {
+  const sql::SqlText text(rule["sql"].text());
+  const auto end =
+      std::ranges::find_if(text.tokens(), [](const auto& token) { return token.is(";"); });
+  if (text.tokens().end() - end > 1 ||
+      !(text[0].is("select") || text[0].is("with") || text[0].is("from"))) {
+    fail("`sql` must be one SELECT that returns the rows at fault");
+  }
+  if (const auto fault = sql::syntax_fault(host, control, text.text(), rule["dialect"].text())) {
+    fail("`sql` does not parse: {}", *fault);
+  }
 }
 
 Json check_typing(Host& host, Control& control, const std::vector<std::string>& codes,
@@ -203,7 +194,7 @@ Json check_sql(Host& host, Control& control, const Json& rule, const std::string
   sql::Query query{.sql = rule["sql"].text(),
                    .sources = sources_of_files(host, {path}),
                    .arguments = arguments,
-                   .dialect = "sqlite",
+                   .dialect = rule["dialect"].text(),
                    .is_policy_rule = true};
   Source& source = query.sources.front();
   source.name = source_name;

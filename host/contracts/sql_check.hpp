@@ -11,7 +11,7 @@ class Host;
 namespace assay::contracts {
 
 // Throws Error unless it is one query that parses. Its names can be judged only against a file.
-void require_usable_sql(Host& host, Control& control, const std::string& sql);
+void require_usable_sql(Host& host, Control& control, const Json& rule);
 
 // A report with a finding for each row, and `facts`: {kind failing_rows}. `arguments` may hold
 // reading options. Throws Error if the query cannot be run.

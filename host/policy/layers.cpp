@@ -14,7 +14,7 @@
 namespace assay {
 namespace {
 
-constexpr int64_t policy_version = 1;
+constexpr int64_t policy_version = 2;
 constexpr size_t max_policy_bytes = 4U << 20U;
 constexpr const char* machine_policy = "/etc/assay/policy.toml";
 
@@ -61,6 +61,18 @@ void find_schemas(Json& rules) {
       rule.set("pack", pack);
     }
   }
+}
+
+// There, a rule's statement is in SQLite's dialect.
+Json migrated_from_version_1(Json policy) {
+  if (Json* rules = policy.find("files"); rules != nullptr && !policy["sql"].has("dialect")) {
+    for (Json& rule : rules->items()) {
+      if (rule.has("sql") && !rule.has("dialect")) {
+        rule.set("dialect", "sqlite");
+      }
+    }
+  }
+  return policy;
 }
 
 } // namespace
@@ -119,14 +131,15 @@ void PolicyLayers::load(const std::string& name, const std::string& folder,
     return document.root.has(key) ? checked(source, key, key, document.root[key]) : Json();
   };
 
-  if (const Json version = directive("version"); !version.is_null() && version != policy_version) {
-    fail("{}: this policy has version {}, and this Assay reads version {}; upgrade Assay",
-         source.origin("version"), version.text(), policy_version);
+  const int64_t version = document.root.has("version") ? directive("version").integer() : 1;
+  if (version < 1 || version > policy_version) {
+    fail("{}: this policy has version {}, and this Assay reads versions 1 to {}; upgrade Assay",
+         source.origin("version"), version, policy_version);
   }
   for (const std::string& pack : directive("extends").strings()) {
     load(pack, source.folder, source.origin("extends"));
   }
-  apply_table(source, "", document.root);
+  apply_table(source, "", version == 1 ? migrated_from_version_1(document.root) : document.root);
   for (const std::string& key : directive("locked").strings()) {
     locks_.emplace_back(key, source.origin("locked"));
   }

@@ -65,14 +65,16 @@ public:
     return std::move(answer_);
   }
 
-  bool compiles() {
+  // Why the statement does not compile, or nothing.
+  std::optional<std::string> compile() {
     request_.only_compiles = true;
     try {
       ask({.dialect = answer_.dialect, .row_limit = rows_to_compile});
-    } catch (const Error&) {
+      return std::nullopt;
+    } catch (const Error& error) {
       control_.check();
+      return error.what();
     }
-    return has_compiled_;
   }
 
   bool has_reached_the_engine() const { return !request_.sources.empty(); }
@@ -180,7 +182,7 @@ Answer run_query(Host& host, Control& control, const Query& query, const RowList
     }
     const Dialect other = dialect == Dialect::duckdb ? Dialect::sqlite : Dialect::duckdb;
     if (error.kind() != Error::Kind::failed || !execution.has_reached_the_engine() ||
-        execution.has_compiled() || !Execution(host, control, query, other, on_row).compiles()) {
+        execution.has_compiled() || Execution(host, control, query, other, on_row).compile()) {
       throw;
     }
     fail("{}. The dialect here is {}; the statement would compile with {} {}", error.what(),
@@ -188,6 +190,22 @@ Answer run_query(Host& host, Control& control, const Query& query, const RowList
          host.serves_client() || query.is_policy_rule ? "`dialect` set to" : "--dialect",
          name_of(other));
   }
+}
+
+std::optional<std::string> syntax_fault(Host& host, Control& control, const std::string& sql,
+                                        const std::string& dialect) {
+  const Query query{.sql = sql, .sources = {}};
+  const std::string& named = dialect.empty() ? host.policy()["sql.dialect"].text() : dialect;
+  std::optional<std::string> fault;
+  for (const Dialect tried : {Dialect::sqlite, Dialect::duckdb}) {
+    if (named == name_of(tried) || named == "auto") {
+      fault = Execution(host, control, query, tried, {}).compile();
+      if (!fault || fault->starts_with("no such ")) {
+        return std::nullopt;
+      }
+    }
+  }
+  return fault;
 }
 
 Json cell_json(const Value& value, const ResultType& type) {

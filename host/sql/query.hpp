@@ -42,6 +42,11 @@ using RowListener = std::function<void(const Answer& answer, Row row)>;
 // starting "Refused:", for a write or a use of a masked field.
 Answer run_query(Host& host, Control& control, const Query& query, const RowListener& on_row);
 
+// Why the statement can compile on no tables at all, in the dialect named or in any that the policy
+// may choose; or nothing.
+std::optional<std::string> syntax_fault(Host& host, Control& control, const std::string& sql,
+                                        const std::string& dialect);
+
 // Never rounded or lost: an integer past 2^53 is a string, and infinities and BLOBs are tagged.
 Json cell_json(const tables::Value& value, const ResultType& type);
 Json reading_json(const Answer& answer);

@@ -169,7 +169,7 @@ BOOST_AUTO_TEST_CASE(a_mistake_is_reported_with_its_line_and_the_nearest_name) {
         {"[[roots]]\npath = 'absent'", "does not exist"},
         {"[plugins.json]\nmax_dept = 1", "did you mean `max_depth`"},
         {"[limits]\nmax_files = 'many'", "p.toml:2: `limits.max_files` must be a whole number"},
-        {"version = 2", "upgrade Assay"},
+        {"version = 3", "upgrade Assay"},
         {"extends = ['nothing']", "no policy pack"},
         {"a = ", "p.toml:1"}}) {
     const Outcome outcome = test::assay({"policy", "check", folder.write("p.toml", text)});

@@ -1,3 +1,4 @@
+target_include_directories(sql.duckdb SYSTEM PRIVATE ${ASSAY_DUCKDB_INCLUDE_DIR})
 target_link_libraries(sql.dialect PRIVATE SQLite::SQLite3)
 target_link_libraries(sql.queries PRIVATE SQLite::SQLite3)
 target_link_libraries(sql.masking PRIVATE SQLite::SQLite3)

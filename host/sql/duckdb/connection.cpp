@@ -1,11 +1,13 @@
 #include "sql/duckdb/connection.hpp"
 
 #include "os/parallel.hpp"
+#include "sql/duckdb/column_types.hpp"
 #include "sql/duckdb/scan.hpp"
 #include "sql/sql_text.hpp"
 #include "workers/job.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 
 namespace assay::sql::duckdb {
@@ -25,15 +27,20 @@ std::vector<std::pair<const char*, std::string>> settings(const JobContext& cont
   const uint64_t memory_mb = context.policy()["limits.worker_memory_mb"].count() / 2;
   constexpr uint64_t mb_for_a_thread = 128;
   const uint64_t threads = std::clamp<uint64_t>(memory_mb / mb_for_a_thread, 1, core_count());
-  return {{"threads", std::to_string(threads)},
-          {"memory_limit", fmt::format("{}MiB", memory_mb)},
-          {"temp_directory", spill_folder},
-          {"errors_as_json", "true"},
-          {"autoinstall_known_extensions", "false"},
-          {"autoload_known_extensions", "false"},
-          {"allow_community_extensions", "false"},
-          {"enable_external_access", "false"},
-          {"lock_configuration", "true"}};
+  return {
+      {"threads", std::to_string(threads)},      {"memory_limit", fmt::format("{}MiB", memory_mb)},
+      {"temp_directory", spill_folder},          {"errors_as_json", "true"},
+      {"autoinstall_known_extensions", "false"}, {"autoload_known_extensions", "false"},
+      {"allow_community_extensions", "false"}};
+}
+
+// The optimizer looks a type up by its name when it copies a part of a plan.
+bool register_own_types(duckdb_connection connection) {
+  return std::ranges::all_of(
+      std::array{token_alias, masked_alias, unloaded_alias}, [&](const char* alias) {
+        const LogicalType type = SqlType{.id = DUCKDB_TYPE_BLOB, .alias = alias}.make();
+        return DUCKDB(register_logical_type)(connection, type.get(), nullptr) == DuckDBSuccess;
+      });
 }
 
 Instance open_instance(const JobContext& context, const std::string& spill_folder) {
@@ -52,9 +59,13 @@ Instance open_instance(const JobContext& context, const std::string& spill_folde
     fail("DuckDB could not be started: {}", take_text(problem));
   }
   Owned<duckdb_connection> connection(DUCKDB(disconnect));
+  // Set after the start, this leaves the temporary folder open.
+  constexpr const char* lock_down =
+      "SET enable_external_access = false; SET lock_configuration = true";
   if (DUCKDB(connect)(instance.get(), connection.address()) != DuckDBSuccess ||
-      !register_scan(connection.get())) {
-    fail("DuckDB could not be started: it does not take Assay's table function");
+      !register_scan(connection.get()) || !register_own_types(connection.get()) ||
+      DUCKDB(query)(connection.get(), lock_down, nullptr) != DuckDBSuccess) {
+    fail("DuckDB could not be started: it does not take Assay's function, types or settings");
   }
   return instance;
 }
