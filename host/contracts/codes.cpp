@@ -15,7 +15,7 @@ constexpr std::string_view typing_codes =
     "table.doubtful-time-zone table.error-cell table.trailing-minus table.unknown-text-column "
     "table.many-odd-cells table.merged-numbers table.missing-marker "
     "table.number-as-text table.odd-cell table.repeated-name table.rounded table.serial-date "
-    "table.short-year table.time-zones table.unit";
+    "table.seconds table.short-year table.time-zones table.unit";
 
 std::string family_of(std::string_view code) { return std::string(code.substr(0, code.find('.'))); }
 

@@ -80,6 +80,9 @@ Warning explain(Remark remark, const Typing& typing) {
   case Remark::unit:
     return {"table.unit", fmt::format("a number was read without its {}", typing.unit),
             "its size is as written, with nothing scaled or converted"};
+  case Remark::seconds:
+    return {"table.seconds", "a duration was read as a number of seconds",
+            "divide by 3600.0 for hours"};
   case Remark::number_as_text:
     return {"table.number-as-text",
             "a number is in a column of text, so it sorts and compares as text",

@@ -34,6 +34,12 @@ bool is_most(uint64_t some, uint64_t all) { return some > 0 && some * 2 >= all; 
 } // namespace
 
 void ColumnSurvey::add(const assay_cell& cell, uint64_t count) {
+  if (options_.is_workbook && !options_.is_strict && is_elapsed_time(cell)) {
+    std::string spelling;
+    has_seconds_ = true;
+    add(in_seconds(cell, spelling), count);
+    return;
+  }
   cells_ += count;
   kinds_ |= 1U << cell.kind;
   documents_ += cell.kind == ASSAY_CELL_JSON && !options_.as_written ? count : 0;
@@ -340,7 +346,10 @@ Typing ColumnSurvey::conclude(std::string_view column_name) const {
     conclude_others(typing, column_name);
   }
   const bool has_errors = (kinds_ >> ASSAY_CELL_ERROR & 1U) != 0;
-  typing.depends_on_strictness = typing.depends_on_strictness || typing.may_have_odd || has_errors;
+  typing.depends_on_strictness = typing.depends_on_strictness || typing.may_have_odd ||
+                                 has_errors || has_seconds_ ||
+                                 (options_.is_workbook && clocks_.count() > 0);
+  typing.keeps_distinct = typing.keeps_distinct && !has_seconds_;
   typing.remarks_look_alikes = typing.type == ColumnType::text && is_most(look_alikes_, sampled_);
   return typing;
 }

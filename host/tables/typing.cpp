@@ -161,6 +161,15 @@ Remark remark_on_text(const Typing& typing, const assay_cell& cell) {
 
 } // namespace
 
+assay_cell in_seconds(const assay_cell& elapsed, std::string& spelling) {
+  const auto time = values::read_duration(text_of(elapsed));
+  if (!time) {
+    return {elapsed.data, elapsed.size, ASSAY_CELL_TEXT};
+  }
+  spelling = canonical_text(Value::of(static_cast<double>(time->microseconds) / 1e6));
+  return {spelling.data(), static_cast<uint32_t>(spelling.size()), ASSAY_CELL_NUMBER};
+}
+
 std::optional<bool> boolean_of(const assay_cell& cell) {
   return cell.kind == ASSAY_CELL_UNTYPED || cell.kind == ASSAY_CELL_BOOLEAN
              ? values::read_boolean(text_of(cell))
@@ -223,6 +232,9 @@ Result Typing::read_with_care(const assay_cell& cell, std::string& spelling) con
     const bool is_integer =
         !keeps_distinct && value.kind == Value::Kind::real && is_whole(value.real);
     return {is_integer ? Value::of(static_cast<int64_t>(value.real)) : value};
+  }
+  if (is_workbook && !is_strict && is_elapsed_time(cell)) {
+    return {read_with_care(in_seconds(cell, spelling), spelling).value, Remark::seconds};
   }
   const std::string_view text = text_of(cell);
   std::optional<Result> result;

@@ -65,6 +65,7 @@ enum class Remark : uint8_t {
   merged,
   trailing_minus,
   unit,
+  seconds,
   number_as_text,
 };
 constexpr size_t remark_count = static_cast<size_t>(Remark::number_as_text) + 1;
@@ -103,6 +104,11 @@ struct Typing {
     if (cell.kind == ASSAY_CELL_UNTYPED) {
       if (type == ColumnType::text && !doubts_order && !remarks_numbers && !remarks_look_alikes) {
         return {Value::of(text_of(cell))};
+      }
+      if (type == ColumnType::real && !doubts_mark) {
+        if (const auto plain = plain_number(text_of(cell), decimal_mark)) {
+          return {Value::of(plain->real())};
+        }
       }
       if (const auto plain =
               type == ColumnType::integer ? plain_number(text_of(cell)) : std::nullopt;
@@ -186,12 +192,19 @@ private:
   size_t most_decimals_ = 0;
   bool has_other_spelling_ = false; // a number that is not in the one plain form of its value
   uint64_t documents_ = 0;
+  bool has_seconds_ = false; // that stand for elapsed times
   ClockSurvey clocks_;
   Numbers with_point_;
   Numbers with_comma_;
   Dates dates_;
 };
 
+inline bool is_elapsed_time(const assay_cell& cell) {
+  return cell.kind == ASSAY_CELL_DATETIME &&
+         text_of(cell).substr(0, 2).find('P') != std::string_view::npos;
+}
+// A workbook's elapsed time as a load that is not strict has it. It points into `spelling`.
+assay_cell in_seconds(const assay_cell& elapsed, std::string& spelling);
 std::optional<bool> boolean_of(const assay_cell& cell);
 // As "12 kg", or digits of another script.
 bool is_unread_number(std::string_view text);

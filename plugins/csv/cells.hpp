@@ -11,10 +11,12 @@ namespace assay::csv {
 struct OddRows {
   grid::Notes notes;
   uint64_t blank = 0;
+  bool is_cut_short = false; // by the row limit
 };
 
-// No rows are delivered from a second table on, if they come in order.
+// If rows come in order, none are delivered from a second table on, and few after `row_limit`.
 OddRows scan_cells(const sdk::Call& call, const Layout& layout, const Survey& survey,
-                   std::span<const uint32_t> columns, const assay_batch_sink& sink);
+                   std::span<const uint32_t> columns, const assay_batch_sink& sink,
+                   uint64_t row_limit = UINT64_MAX);
 
 } // namespace assay::csv

@@ -62,6 +62,26 @@ std::vector<std::string> Source::columns(uint32_t /*table*/) {
           layout_.table.names.begin() + static_cast<ptrdiff_t>(*used_width_)};
 }
 
+// The start of a large file, if that has more rows than the limit and no fault.
+std::optional<Survey> Source::sound_head(uint64_t row_limit) const {
+  constexpr size_t smallest_head = size_t{64} << 10U;
+  constexpr size_t growth = 4;
+  const assay_batch_sink nowhere{sizeof nowhere, 1, nullptr,
+                                 [](void*, const assay_batch*) { return ASSAY_OK; }};
+  for (size_t size = smallest_head; size < (layout_.data_end - layout_.data_begin) / 2;
+       size *= growth) {
+    Survey head = survey_head(call_, layout_, size);
+    if (head.bad_byte || !head.faults.kept().empty()) {
+      break;
+    }
+    if (head.records > row_limit &&
+        scan_cells(call_, layout_, head, {}, nowhere, row_limit).is_cut_short) {
+      return head;
+    }
+  }
+  return std::nullopt;
+}
+
 // Ragged rows are warnings, unless leaving them out would leave less than half of the table.
 bool Source::report_damage() {
   const Survey& found = surveyed();
@@ -90,12 +110,22 @@ bool Source::report_damage() {
 
 void Source::scan(uint32_t /*table*/, std::span<const uint32_t> columns,
                   const assay_batch_sink& sink) {
-  if (!has_sound_header() || report_damage()) {
+  // These two may differ from scan to scan.
+  layout_.options.whole_rows = call_.flag_setting("read.whole_rows");
+  const uint64_t row_limit =
+      call_.setting("read.row_limit") ? call_.count_setting("read.row_limit") : UINT64_MAX;
+  if (!has_sound_header()) {
     return;
   }
+  const auto head = row_limit < UINT64_MAX && sink.in_order != 0 && !survey_ ? sound_head(row_limit)
+                                                                             : std::nullopt;
+  if (!head && report_damage()) {
+    return;
+  }
+  const Survey& found = head ? *head : surveyed();
   report_reading(call_, layout_);
-  report_rows_in_cells(call_, layout_, surveyed().faults);
-  OddRows odd = scan_cells(call_, layout_, surveyed(), columns, sink);
+  report_rows_in_cells(call_, layout_, found.faults);
+  OddRows odd = scan_cells(call_, layout_, found, columns, sink, row_limit);
   odd.notes.add(layout_.table.notes);
   odd.notes.report(site_of(call_), grid::Notes::Rigour::lenient);
   if (odd.blank > 0) {

@@ -18,6 +18,7 @@ public:
 private:
   bool has_sound_header();
   const Survey& surveyed();
+  std::optional<Survey> sound_head(uint64_t row_limit) const;
   bool report_damage();
   size_t used_width();
 

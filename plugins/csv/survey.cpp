@@ -101,15 +101,14 @@ private:
   PlainScanner scan_plain_;
 };
 
-Survey survey_as_it_is(const sdk::Call& call, const Layout& layout, size_t piece_size) {
+Survey survey_as_it_is(const sdk::Call& call, const Layout& layout, size_t piece_size, size_t end) {
   const Surveyor surveyor(call, layout);
   const size_t size = std::clamp<size_t>(piece_size, 1, call.bytes().size() + 1);
   Survey found;
-  for (size_t verified = layout.data_begin; verified < layout.data_end;) {
+  for (size_t verified = layout.data_begin; verified < end;) {
     const size_t base = verified;
-    const auto share = [&](size_t index) { return std::min(base + index * size, layout.data_end); };
-    std::vector<Piece> pieces(
-        std::min(pieces_per_round, (layout.data_end - base + size - 1) / size));
+    const auto share = [&](size_t index) { return std::min(base + index * size, end); };
+    std::vector<Piece> pieces(std::min(pieces_per_round, (end - base + size - 1) / size));
     const auto read_share = [&](size_t index, uint32_t /*lane*/) {
       const size_t limit = share(index + 1);
       pieces[index] = surveyor.read(
@@ -212,13 +211,17 @@ size_t piece_bytes(const sdk::Call& call) {
   return std::max<size_t>(call.count_setting("piece_bytes"), 1);
 }
 
+Survey survey_head(const sdk::Call& call, const Layout& layout, size_t size) {
+  return survey_as_it_is(call, layout, piece_bytes(call), layout.data_begin + size);
+}
+
 Survey survey(const sdk::Call& call, Layout& layout, size_t piece_size) {
-  Survey found = survey_as_it_is(call, layout, piece_size);
+  Survey found = survey_as_it_is(call, layout, piece_size, layout.data_end);
   for (const Dialect& dialect : other_quotings(call.bytes(), layout, found.faults)) {
     Layout other = layout;
     other.dialect = dialect;
     other.unusual_quoting = true;
-    Survey again = survey_as_it_is(call, other, piece_size);
+    Survey again = survey_as_it_is(call, other, piece_size, other.data_end);
     if (again.is_clean()) {
       layout = std::move(other);
       return again;

@@ -42,6 +42,9 @@ void report_rows_in_cells(const sdk::Call& call, const Layout& layout, const Fau
 PlainScanner plain_scanner(const sdk::Call& call, const Layout& layout);
 size_t piece_bytes(const sdk::Call& call);
 
+// Of the records that start in the first `size` bytes of the data, which must have more.
+Survey survey_head(const sdk::Call& call, const Layout& layout, size_t size);
+
 // Changes the layout's quoting if the detected one fails further down and another fits every row.
 Survey survey(const sdk::Call& call, Layout& layout, size_t piece_size);
 
