@@ -75,8 +75,8 @@ const Node* find_from(const Node& root, Nodes (*next)(const Node&),
 }
 
 // The containers that the root has keywords for, if these kinds escape them and no `type` offers
-// that choice.
-uint8_t missed_containers(const Node& root, uint8_t kinds) {
+// that choice. One record that escapes is enough, whereas YAML often has an empty document.
+uint8_t missed_containers(const Node& root, uint8_t kinds, bool are_records) {
   uint8_t tested = 0;
   uint8_t named = 0;
   find_from(
@@ -86,7 +86,8 @@ uint8_t missed_containers(const Node& root, uint8_t kinds) {
         named |= node.types == all_kinds ? 0 : node.types;
         return false;
       });
-  return kinds != 0 && (tested & (kinds | named)) == 0 ? tested & container_kinds : 0;
+  const bool escapes = are_records ? (kinds & ~tested) != 0 : (kinds & tested) == 0;
+  return escapes && (tested & named) == 0 ? tested & container_kinds : 0;
 }
 
 bool tests_text_as_number(const Node& node) {
@@ -175,18 +176,20 @@ void report_idle_schema(const Node& root, uint8_t kinds, const Json& details, Fi
                   .message = std::move(message),
                   .help = help});
   };
-  const uint8_t missed = missed_containers(root, kinds);
   const bool has_records = details["records"].is_true();
+  const uint8_t missed = missed_containers(root, kinds, has_records);
   if (missed == bit(Kind::array) && has_records) {
-    add("the schema's keywords are for an array, and no record is one",
+    add("the schema's keywords are for an array, and a record is none",
         "the schema applies to each record; move what `items` holds to the top");
   } else if (missed == bit(Kind::array)) {
     add("the schema's keywords are for an array, and the document is none",
         "put them under the `properties` that lead to the array");
   } else if (missed != 0) {
     add(fmt::format("the schema's keywords are for an object, and {}",
-                    has_records ? "no record is one" : "the document is none"),
-        "to test each item of an array, put them under `items`");
+                    has_records ? "a record is none" : "the document is none"),
+        (kinds & bit(Kind::array)) != 0
+            ? "to test each item of an array, put them under `items`"
+            : R"(add "type": "object" to the schema, to have such a value reported)");
   }
   if (const Node* node = details["untyped"].is_true()
                              ? find_from(root, applied_by, tests_text_as_number)

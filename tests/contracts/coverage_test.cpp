@@ -87,6 +87,16 @@ BOOST_AUTO_TEST_CASE(a_schema_that_tests_nothing_is_refused) {
   expect(checked("e.json", R"({"items": {"type": "object"}})"), 3, "schema.no-effect");
 }
 
+BOOST_AUTO_TEST_CASE(what_escapes_a_schema_for_objects_does_not_pass) {
+  const auto checked = [&](const char* name, const char* text) {
+    return run({"check", folder.write(name, text), "--schema",
+                folder.write("s.json", R"({"required": ["id"]})")});
+  };
+  expect(checked("a.jsonl", "{\"id\": 1}\n\"connection lost\"\n"), 3, "a record is none");
+  expect(checked("a.yaml", "# nothing\n"), 3, "the document is none");
+  expect(checked("b.yaml", "id: 1\n---\n"), 0);
+}
+
 BOOST_AUTO_TEST_CASE(a_line_that_was_left_out_breaks_every_kind_of_contract) {
   folder.write("pack/table.json", required_pair);
   folder.write("pack/keys.json", required_keys);
