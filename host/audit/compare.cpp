@@ -12,8 +12,8 @@
 #include "os/parallel.hpp"
 #include "policy/reading.hpp"
 #include "tables/provider.hpp"
-#include "workers/documents.hpp"
 #include "workers/host.hpp"
+#include "workers/masked_text.hpp"
 
 #include <array>
 

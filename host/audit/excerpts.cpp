@@ -1,7 +1,7 @@
 #include "audit/excerpts.hpp"
 
 #include "base/text.hpp"
-#include "workers/documents.hpp"
+#include "workers/masked_text.hpp"
 
 namespace assay {
 namespace {

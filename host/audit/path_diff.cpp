@@ -3,6 +3,7 @@
 #include "audit/matching.hpp"
 #include "audit/runner.hpp"
 #include "base/digest.hpp"
+#include "masks/stand_ins.hpp"
 #include "policy/reading.hpp"
 #include "schema/decimal.hpp"
 #include "schema/uri.hpp"
@@ -104,7 +105,7 @@ private:
 
   void add(const assay_event& event, const EventMark& mark) {
     const std::string_view key = event.key.data != nullptr ? sdk::view(event.key) : "";
-    if (mark.field != nullptr) {
+    if (mark.field != nullptr && (mark.is_whole() || mark.partial->has_masked_keys)) {
       if (mark.is_first) {
         open(masked_kind, key);
         close();
@@ -121,7 +122,10 @@ private:
           quick_hash(schema::Decimal(sdk::view(event.text)).canonical(), event.kind);
     } else if (event.kind == ASSAY_EVENT_STRING) {
       const bool is_time = (event.flags & ASSAY_EVENT_IS_DATETIME) != 0;
-      open_.back().hash = quick_hash(sdk::view(event.text), is_time ? 0 : event.kind);
+      has_masked_ = has_masked_ || mark.partial != nullptr;
+      open_.back().hash =
+          quick_hash(mark.partial != nullptr ? mark.partial->text : sdk::view(event.text),
+                     is_time ? 0 : event.kind);
     }
     if (!opens(event) && open_.size() > 1) {
       close();
@@ -234,7 +238,7 @@ private:
     }
     for (const auto& [key, nodes] : by_key) {
       const auto& [olds, news] = nodes;
-      const std::string below = path + schema::pointer_step(key);
+      const std::string below = path + schema::pointer_step(without_spans(context_.mask(), key));
       if (olds.empty() || news.empty()) {
         (olds.empty() ? added_ : removed_).add(below);
       } else if (olds.size() == 1 && news.size() == 1) {

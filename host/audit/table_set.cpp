@@ -4,7 +4,6 @@
 #include "audit/runner.hpp"
 #include "base/digest.hpp"
 #include "base/paths.hpp"
-#include "masks/embedded_json.hpp"
 #include "tables/cell.hpp"
 #include "tables/jobs.hpp"
 #include "tables/provider.hpp"
@@ -17,9 +16,7 @@ namespace {
 uint64_t spelling_of(const assay_cell& cell, uint64_t column_seed, const Mask& mask) {
   const std::string_view text = tables::text_of(cell);
   // It may hold JSON, with a masked value in it.
-  const bool may_be_masked =
-      !mask.empty() && (text.find('{') != std::string_view::npos ||
-                        (starts_as_json(text) && EmbeddedJson(mask).masked_field(text) != nullptr));
+  const bool may_be_masked = !mask.empty() && text.find('{') != std::string_view::npos;
   return cell.kind == ASSAY_CELL_NULL || may_be_masked ? 0
                                                        : quick_hash(text, column_seed + cell.kind);
 }
@@ -130,7 +127,7 @@ TableSet::Member TableSet::load(size_t index) const {
 std::string TableSet::spelling(const Member& member) const {
   SpellingJob job{file_, state_, version_, indexes_[member.index]};
   for (const tables::ColumnInfo& column : member.table.columns) {
-    if (!column.masked) {
+    if (!column.masked && column.span_count == 0) {
       job.columns.push_back(column.index);
       job.seeds.push_back(quick_hash(column.name));
     }

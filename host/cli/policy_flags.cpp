@@ -113,7 +113,7 @@ std::vector<std::string> pieces(const std::string& text, char separator) {
 }
 
 void apply(const PolicyFlag& flag, const std::vector<std::string>& texts, const std::string& origin,
-           Audience audience, PolicyLayers& layers) {
+           PolicyLayers& layers) {
   // An empty list of masks is more often an unset shell variable than a wish.
   if (texts.empty()) {
     fail("{} is empty; give it a value, or leave it out", origin);
@@ -121,9 +121,8 @@ void apply(const PolicyFlag& flag, const std::vector<std::string>& texts, const 
   for (const std::string& path : flag.grants.empty() ? std::vector<std::string>{} : texts) {
     layers.add_value("roots", Json::array({root_table(path, flag.grants)}), origin);
   }
-  // A list of masks takes the place of the default one. With --mask, that must not unmask a field.
-  if (flag.name == "mask" && audience != Audience::owner) {
-    layers.add_value(flag.key, layers.entry(flag.key).value, origin);
+  if (flag.variable == "DATABRIDGE_MASK") {
+    layers.replace_default_names(texts, origin);
   }
   if (!flag.key.empty()) {
     layers.add_value(flag.key, flag.separator != 0 ? Json(texts) : Json(texts.front()), origin);
@@ -185,20 +184,19 @@ Parameter as_parameter(const PolicyFlag& flag) {
           .letter = flag.letter};
 }
 
-void apply_policy_flags(const Command& command, const Json& values, Audience audience,
-                        PolicyLayers& layers) {
+void apply_policy_flags(const Command& command, const Json& values, PolicyLayers& layers) {
   const std::vector<PolicyFlag> flags = policy_flags(command);
   for (const PolicyFlag& flag : flags) {
     if (command.audience == Audience::client && heeds_variable(flag, values, layers)) {
-      apply(flag, variable_values(flag), flag.variable, audience, layers);
+      apply(flag, variable_values(flag), flag.variable, layers);
     }
   }
   if (values["no_mask"].is_true()) {
-    layers.add_value("mask.fields", Json::array(), "--no-mask");
+    layers.lift_masks("--no-mask");
   }
   for (const PolicyFlag& flag : flags) {
     if (values.has(flag.name)) {
-      apply(flag, flag_values(flag, values[flag.name]), flag_spelling(flag.name), audience, layers);
+      apply(flag, flag_values(flag, values[flag.name]), flag_spelling(flag.name), layers);
     }
   }
 }

@@ -35,8 +35,7 @@ std::vector<std::string> flag_values(const PolicyFlag& flag, const Json& given);
 std::vector<std::string> variable_values(const PolicyFlag& flag);
 
 // Adds the variables and then the flags among `values`. A flag stands in for its variable.
-void apply_policy_flags(const Command& command, const Json& values, Audience audience,
-                        PolicyLayers& layers);
+void apply_policy_flags(const Command& command, const Json& values, PolicyLayers& layers);
 
 // A table for the policy's list of roots.
 Json root_table(const std::string& path, const std::vector<Access>& grants);

@@ -132,7 +132,7 @@ std::unique_ptr<Host> start_host(const Command& command, Json& values) {
   if (const auto name = named.is_null() ? os::environment("ASSAY_POLICY") : named.text()) {
     layers.add_file(*name);
   }
-  apply_policy_flags(command, values, audience_of(command, values), layers);
+  apply_policy_flags(command, values, layers);
   const size_t dashes = grant_paths(command, values, layers);
   if (dashes > 1) {
     fail("only one input can be standard input (-) or a pipe; save the others to files");

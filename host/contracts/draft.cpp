@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "contracts/column_draft.hpp"
 #include "contracts/row_judge.hpp"
+#include "masks/cell_masker.hpp"
 #include "policy/reading.hpp"
 #include "workers/host.hpp"
 
@@ -92,6 +93,13 @@ Json draft(JobContext& context, const DraftJob& job) {
   }
   for (size_t column = 0; column < columns.size(); ++column) {
     Json& field = schema.slot("fields").push(drafts[column].field(columns[column].name, reading));
+    CellMasker masker(context.mask().without_tokens(), columns[column].mask);
+    std::string hidden;
+    if (const std::vector<std::string> choices = field["constraints"]["enum"].strings();
+        std::ranges::any_of(
+            choices, [&](const std::string& choice) { return masker.hide(choice, hidden); })) {
+      field.slot("constraints").erase("enum");
+    }
     if (columns[column].masked) {
       field.set("description", "Masked, so nothing was drawn from its values.");
     }

@@ -1,6 +1,7 @@
 #include "contracts/faults.hpp"
 
 #include "base/text.hpp"
+#include "masks/stand_ins.hpp"
 
 #include <algorithm>
 
@@ -51,7 +52,7 @@ void Faults::add(const Demand& demand, Fault fault, std::string_view value) {
     std::ranges::pop_heap(kept, {}, &Fault::place);
     kept.pop_back();
   }
-  fault.value = cut_to_bytes(value, longest_value);
+  fault.value = cut_to_bytes(without_spans(mask_, value), longest_value);
   kept.push_back(std::move(fault));
   std::ranges::push_heap(kept, {}, &Fault::place);
 }

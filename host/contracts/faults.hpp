@@ -3,6 +3,7 @@
 
 #include "contracts/table_file.hpp"
 #include "contracts/table_schema.hpp"
+#include "policy/mask.hpp"
 
 #include <map>
 #include <span>
@@ -25,7 +26,7 @@ struct Placed {
 // Any thread may add.
 class Faults {
 public:
-  explicit Faults(size_t limit) : limit_(limit) {}
+  Faults(size_t limit, Mask mask) : limit_(limit), mask_(std::move(mask)) {}
 
   void add(const Demand& demand, Fault fault, std::string_view value = {});
   void add_failing_rows(std::span<const uint64_t> places);
@@ -43,6 +44,7 @@ private:
   };
 
   size_t limit_;
+  Mask mask_;
   std::mutex mutex_; // guards what follows
   std::map<const Demand*, Tally> tallies_;
   std::vector<uint64_t> failing_rows_;

@@ -8,7 +8,7 @@
 #include "os/file_version.hpp"
 #include "schema/effect.hpp"
 #include "schema/file_check.hpp"
-#include "workers/documents.hpp"
+#include "workers/masked_text.hpp"
 
 #include <assay/validator.h>
 

@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "contracts/report.hpp"
+#include "masks/text_masker.hpp"
 #include "sql/query.hpp"
 #include "sql/sql_text.hpp"
 #include "tables/cache.hpp"
@@ -51,15 +52,19 @@ std::string with_rowid(const std::string& statement) {
   return text.replaced({{{1, 2}, fmt::format(" {}, * ", rowid_name)}});
 }
 
-std::string described(const sql::Answer& answer, sql::Row row, size_t left_out) {
+std::string described(const Mask& mask, const sql::Answer& answer, sql::Row row, size_t left_out) {
   constexpr size_t most_columns = 12;
   constexpr size_t longest_value = 60;
+  // The rule has computed on the real texts.
+  TextMasker masker(mask);
   std::vector<std::string> parts;
   for (size_t index = 0; index < row.size() && parts.size() < most_columns; ++index) {
     if (left_out == row.size() || answer.columns[index] != answer.columns[left_out]) {
-      parts.push_back(fmt::format(
-          "{}={}", cut_to_bytes(answer.columns[index], longest_value),
-          cut_to_bytes(sql::cell_json(row[index], answer.types[index]).dump(), longest_value)));
+      const MaskedString* hidden = masker.hide(row[index].text);
+      const Json value =
+          hidden != nullptr ? Json(hidden->text) : sql::cell_json(row[index], answer.types[index]);
+      parts.push_back(fmt::format("{}={}", cut_to_bytes(answer.columns[index], longest_value),
+                                  cut_to_bytes(value.dump(), longest_value)));
     }
   }
   return join(parts, ", ");
@@ -216,7 +221,7 @@ Json check_sql(Host& host, Control& control, const Json& rule, const std::string
     } else {
       finding.set("rowid", sql::cell_json(row[rowid], {}));
     }
-    if (const std::string values = described(so_far, row, rowid); !values.empty()) {
+    if (const std::string values = described(host.mask(), so_far, row, rowid); !values.empty()) {
       finding.set("value", values);
     }
   };

@@ -5,9 +5,9 @@
 #include "contracts/references.hpp"
 #include "contracts/report.hpp"
 #include "contracts/row_judge.hpp"
+#include "masks/cell_masker.hpp"
 #include "policy/reading.hpp"
 #include "tables/cell.hpp"
-#include "tables/tokens.hpp"
 #include "workers/documents.hpp"
 
 #include <algorithm>
@@ -48,7 +48,7 @@ public:
   TableCheck(const JobContext& context, const Binding& binding, const TableSchema& schema)
       : context_(context), binding_(binding), schema_(schema),
         file_(TableFile::open(context, binding.path, binding.reading)),
-        faults_(context.max_findings()),
+        faults_(context.max_findings(), context.mask()),
         guards_masks_(binding.schema.author == schema::Author::caller && !context.mask().empty()) {}
 
   const Input* input() const { return file_->input(); }
@@ -240,13 +240,13 @@ private:
     }
   }
 
-  void refuse_masked_keys(const assay_cell* cells, uint64_t rows, const SchemaField& field) const {
-    std::optional<tables::ValueMasker> masker;
+  void refuse_masked_keys(const assay_cell* cells, uint64_t rows, const SchemaField& field,
+                          const ColumnMask& column) const {
+    CellMasker masker(context_.mask().without_tokens(), column);
+    std::string hidden;
     for (uint64_t row = 0; row < rows; ++row) {
-      const std::string_view text = trim(tables::text_of(cells[row]));
-      if ((text.starts_with('{') || text.starts_with('[')) && text.find('"') != text.npos &&
-          (masker ? *masker : masker.emplace(context_)).hide_keys(text) != text) {
-        refuse("Refused: the schema tests `{}`, whose cells hold masked keys; give it the type "
+      if (masker.hide(tables::text_of(cells[row]), hidden)) {
+        refuse("Refused: the schema tests `{}`, whose cells hold masked values; give it the type "
                "`any`, or have the owner bind the schema in the policy",
                field.name);
       }
@@ -265,7 +265,8 @@ private:
     return table.file.scan(table.index, columns, [&](const assay_batch& batch) {
       for (const BoundField& bound : fields) {
         if (guards_masks_ && bound.field->tests_values()) {
-          refuse_masked_keys(judge.cells(batch, bound), batch.rows, *bound.field);
+          refuse_masked_keys(judge.cells(batch, bound), batch.rows, *bound.field,
+                             table.columns[bound.column].mask);
         }
       }
       accept(judge, batch);

@@ -73,7 +73,8 @@ RunOutcome await_outcome(const Policy& policy, const os::Channel& answer, const 
 Outcome judge(const Mask& mask, RunOutcome outcome) {
   const std::string place = outcome.line > 0 ? fmt::format(" at line {}", outcome.line) : "";
   if (outcome.kind == ASSAY_OUTCOME_MASKED) {
-    refuse("Refused: the filter computes on a masked value{}, and may only pass it along. {}",
+    refuse("Refused: the filter computes on a masked value{}, and may only pass it along; SQL can "
+           "count, group and join by tokens. {}",
            place, mask.explain(outcome.masked_field));
   }
   if (outcome.kind != ASSAY_OUTCOME_TEXT) {
@@ -124,6 +125,9 @@ Outcome Holders::run(const std::string& script, const Document& document, Contro
       {{"masked_fields", holder->facts.masked_fields}, {"warnings", holder->facts.warnings}});
   if (!holder->facts.masked_fields.empty()) {
     facts.set("mask_mode", host_.policy()["mask.mode"]);
+  }
+  if (holder->facts.masked_spans > 0) {
+    facts.set("masked_spans", holder->facts.masked_spans);
   }
   facts.set("cached", is_cached);
 

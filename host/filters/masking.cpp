@@ -13,32 +13,28 @@ bool is_copy(const assay_event& event) { return (event.flags & ASSAY_EVENT_IS_CO
 uint64_t place_of(uint64_t begin, uint32_t kind) { return begin << 4U | kind; }
 uint64_t place_of(const assay_event& event) { return place_of(event.begin, event.kind); }
 
-// A number has the token that it has in a table's column.
-tables::Value value_of(const assay_event& event) {
-  const std::string_view text = sdk::view(event.text);
-  if (event.kind == ASSAY_EVENT_TRUE || event.kind == ASSAY_EVENT_FALSE) {
-    return tables::Value::of(int64_t{event.kind == ASSAY_EVENT_TRUE});
-  }
-  const bool is_real =
-      event.kind == ASSAY_EVENT_NUMBER && text.find_first_of(".eE") != std::string_view::npos;
-  return is_real ? tables::Value::of(Json::number(std::string(text)).real())
-                 : tables::Value::of(text);
+std::string_view key_of(const assay_event& event, const EventMark& mark) {
+  return mark.key != nullptr ? *mark.key : sdk::view(event.key);
+}
+
+// The flags that a filter knows.
+uint32_t flags_of(const assay_event& event, const EventMark& mark) {
+  return (mark.key == nullptr ? event.flags & ASSAY_EVENT_KEY_IS_INTEGER : 0) |
+         (mark.field == nullptr ? event.flags & ASSAY_EVENT_IS_DATETIME : 0);
 }
 
 } // namespace
 
-EventMasker::EventMasker(const JobContext& context, TapeWriter* tape,
+EventMasker::EventMasker(const Mask& mask, TapeWriter* tape,
                          const std::vector<AliasedValue>& aliased)
-    : mask_(context.mask()), tape_(tape), masks_(!context.mask().empty()),
-      makes_tokens_(tape != nullptr && context.mask().makes_tokens()), tokens_(context),
-      has_aliased_(!aliased.empty()) {
+    : mask_(mask), tape_(tape), stand_ins_(mask), has_aliased_(!aliased.empty()) {
   for (const AliasedValue& value : aliased) {
     places_.emplace(value.place, note_field(value.field));
   }
 }
 
 void EventMasker::add(const assay_event& event, const EventMark& given) {
-  if (masks_ && field_ == nullptr) {
+  if (field_ == nullptr) {
     check_key(event);
   }
   const EventMark mark =
@@ -46,18 +42,30 @@ void EventMasker::add(const assay_event& event, const EventMark& given) {
   if (mark.is_first) {
     field_ = note_field(*mark.field);
   }
+  span_count_ += mark.key != nullptr ? 1 : 0;
   if (mark.field == nullptr || (mark.is_first && event.kind == ASSAY_EVENT_NULL)) {
-    pass(event.kind, event.flags, sdk::view(event.key), sdk::view(event.text));
+    pass(event.kind, flags_of(event, mark), key_of(event, mark), sdk::view(event.text));
+  } else if (mark.partial != nullptr) {
+    span_count_ += mark.partial->parts.size();
+    pass(event.kind, flags_of(event, mark), key_of(event, mark), mark.partial->text);
   } else {
     add_hidden(event, mark);
   }
   field_ = mark.is_last ? nullptr : field_;
 }
 
+void EventMasker::add_line(std::string_view line, const MaskedString* hidden) {
+  if (hidden != nullptr && span_count_ == 0) {
+    note_field("text");
+  }
+  span_count_ += hidden != nullptr ? hidden->parts.size() : 0;
+  pass(ASSAY_EVENT_STRING, 0, {}, hidden != nullptr ? hidden->text : line);
+}
+
 // A value is masked wherever it stands, if an alias puts it under a masked key.
 EventMark EventMasker::with_aliases(const assay_event& event, const EventMark& mark) {
   const bool is_first = alias_depth_ == 0;
-  if (is_first && (mark.field != nullptr || !masks_ || closes(event))) {
+  if (is_first && (mark.is_whole() || mask_.empty() || closes(event))) {
     return mark;
   }
   const std::string* field = is_first ? field_at(place_of(event)) : field_;
@@ -66,7 +74,8 @@ EventMark EventMasker::with_aliases(const assay_event& event, const EventMark& m
   }
   alias_depth_ += opens(event) ? 1 : 0;
   alias_depth_ -= closes(event) ? 1 : 0;
-  return {field, is_first, alias_depth_ == 0};
+  // Its kind is not known here, so it may be a secret.
+  return {field, is_first, alias_depth_ == 0, detect::Kind::secret, nullptr, mark.key};
 }
 
 // A key whose bytes come before the end of a masked value may be an alias of one.
@@ -82,6 +91,7 @@ void EventMasker::check_key(const assay_event& event) {
 }
 
 void EventMasker::add_hidden(const assay_event& event, const EventMark& mark) {
+  hides_values_ = true;
   if (!closes(event) && event.kind != ASSAY_EVENT_NULL) {
     if (is_copy(event) && field_at(place_of(event)) == nullptr) {
       missed_.push_back({place_of(event), *field_});
@@ -91,31 +101,40 @@ void EventMasker::add_hidden(const assay_event& event, const EventMark& mark) {
   }
   if (!mark.is_first || !mark.is_last) {
     gather(event, mark);
-  } else if (makes_tokens_) {
-    // JSON text gets the tokens that it has in a table's column.
-    pass(ASSAY_EVENT_STRING, event.flags, sdk::view(event.key),
-         mark.holds_json ? tokens_.hide_keys(sdk::view(event.text))
-                         : tokens_.hide(value_of(event)));
+  } else if (event.kind == ASSAY_EVENT_STRING && event.text.size == 0 && mask_.makes_tokens()) {
+    pass(event.kind, flags_of(event, mark), key_of(event, mark), "");
   } else {
-    pass(ASSAY_EVENT_MASKED_SCALAR, event.flags, sdk::view(event.key), *field_);
+    const bool is_string = event.kind == ASSAY_EVENT_STRING && has_tokens(mask_, mark.kind);
+    pass_masked(ASSAY_EVENT_MASKED_SCALAR,
+                flags_of(event, mark) | (is_string ? ASSAY_EVENT_HIDES_STRING : 0),
+                key_of(event, mark), mark.kind, token_text(event));
   }
 }
 
 // A masked container is one value, its keys included.
 void EventMasker::gather(const assay_event& event, const EventMark& mark) {
   if (mark.is_first) {
-    key_ = sdk::view(event.key);
-    key_flags_ = event.flags;
+    key_ = key_of(event, mark);
+    key_flags_ = flags_of(event, mark);
     contents_.clear();
-  } else if (makes_tokens_) {
+  } else if (mask_.makes_tokens()) {
     contents_ += fmt::format("{} {} {} {}{}", event.kind, event.key.size, event.text.size,
                              sdk::view(event.key), sdk::view(event.text));
   }
-  if (mark.is_last && makes_tokens_) {
-    pass(ASSAY_EVENT_STRING, key_flags_, key_, tokens_.hide(tables::Value::of(contents_)));
-  } else if (mark.is_last) {
-    pass(ASSAY_EVENT_MASKED_CONTAINER, key_flags_, key_, *field_);
+  if (mark.is_last) {
+    pass_masked(ASSAY_EVENT_MASKED_CONTAINER, key_flags_, key_,
+                mark.kind == detect::Kind::secret ? mark.kind : std::nullopt, contents_);
   }
+}
+
+void EventMasker::pass_masked(uint32_t kind, uint32_t flags, std::string_view key,
+                              std::optional<detect::Kind> value_kind, std::string_view value) {
+  stand_in_ = *field_;
+  if (has_tokens(mask_, value_kind)) {
+    flags |= ASSAY_EVENT_HAS_TOKEN;
+    stand_ins_.append(value_kind, value, stand_in_ += '\0');
+  }
+  pass(kind, flags, key, stand_in_);
 }
 
 const std::string* EventMasker::note_field(std::string_view key) {
@@ -135,7 +154,7 @@ const std::string* EventMasker::field_at(uint64_t place) {
 
 void EventMasker::pass(uint32_t kind, uint32_t flags, std::string_view key, std::string_view text) {
   if (tape_ != nullptr) {
-    tape_->add(kind, flags & (ASSAY_EVENT_KEY_IS_INTEGER | ASSAY_EVENT_IS_DATETIME), key, text);
+    tape_->add(kind, flags, key, text);
   }
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "filters/tape.hpp"
-#include "tables/tokens.hpp"
 #include "workers/documents.hpp"
 
 #include <set>
@@ -19,13 +18,17 @@ struct AliasedValue {
 class EventMasker {
 public:
   // With no `tape` it only finds the fields. `aliased` is the `missed()` of an earlier reading.
-  EventMasker(const JobContext& context, TapeWriter* tape,
-              const std::vector<AliasedValue>& aliased = {});
+  EventMasker(const Mask& mask, TapeWriter* tape, const std::vector<AliasedValue>& aliased = {});
 
   void add(const assay_event& event, const EventMark& given);
+  // `hidden` is null if the line has nothing to hide.
+  void add_line(std::string_view line, const MaskedString* hidden);
 
   // The masked keys that were seen; the first thousand, if there are more.
   std::vector<std::string> fields() const { return {fields_.begin(), fields_.end()}; }
+  // Whether some value was masked whole, and not only in part.
+  bool hides_values() const { return hides_values_; }
+  uint64_t span_count() const { return span_count_; }
   // Values that were passed on before a masked key turned out to be an alias of them.
   const std::vector<AliasedValue>& missed() const { return missed_; }
 
@@ -36,13 +39,16 @@ private:
   void gather(const assay_event& event, const EventMark& mark);
   const std::string* note_field(std::string_view key);
   const std::string* field_at(uint64_t place);
+  void pass_masked(uint32_t kind, uint32_t flags, std::string_view key,
+                   std::optional<detect::Kind> value_kind, std::string_view value);
   void pass(uint32_t kind, uint32_t flags, std::string_view key, std::string_view text);
 
-  const Mask& mask_;
+  Mask mask_;
   TapeWriter* tape_;
-  bool masks_;
-  bool makes_tokens_;
-  tables::ValueMasker tokens_;
+  StandIns stand_ins_;
+  bool hides_values_ = false;
+  uint64_t span_count_ = 0;
+  std::string stand_in_;
   std::set<std::string, std::less<>> fields_;
 
   // The masked value in hand.

@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "policy/reading.hpp"
 #include "report/report.hpp"
+#include "workers/reading_guard.hpp"
 
 #include <algorithm>
 
@@ -16,6 +17,7 @@ constexpr size_t stretch_size = size_t{1} << 20U;
 struct Reading {
   std::vector<std::string> masked_fields{};
   std::vector<Finding> findings{}; // gravest first
+  bool hides_values = false;
 
   bool is_whole() const { return findings.empty() || findings[0].severity == Severity::warning; }
 };
@@ -23,23 +25,26 @@ struct Reading {
 Reading read_as(const JobContext& context, const Offering& format, const Input& input,
                 const Json& options, EventMasker& masker) {
   PluginCall call(context, format, input, options);
-  DocumentMask(context, format, call.input(), options).read(call, [&](const MarkedEvents& marked) {
+  const DocumentMask mask(context, format, call.input(), options,
+                          DocumentMask::Tokens::as_policy_says);
+  mask.read(call, [&](const MarkedEvents& marked) {
     for (size_t index = 0; index < marked.events.size(); ++index) {
       masker.add(marked.events[index], marked.marks[index]);
     }
     context.progress();
   });
-  return {masker.fields(), call.findings().located(call.input())};
+  return {masker.fields(), call.findings().located(call.input()), masker.hides_values()};
 }
 
 Reading look_for_fields(const JobContext& context, const Offering& format, const Input& input) {
-  EventMasker masker(context, nullptr);
+  EventMasker masker(context.mask().for_file(input.name()).without_tokens(), nullptr);
   return read_as(context, format, input, ReadingRules(context.policy(), {}).for_file(input.name()),
                  masker);
 }
 
 void read_lines(const JobContext& context, const Input& original, const Json& options,
-                TapeWriter& tape) {
+                EventMasker& masker) {
+  require_encoding_holds(context, original.name(), options);
   bool is_whole = true;
   const std::string& encoding = options["encoding"].text();
   const auto decoded =
@@ -51,6 +56,8 @@ void read_lines(const JobContext& context, const Input& original, const Json& op
          "encoding argument or the policy)",
          input.name(), line, encoding.empty() ? "UTF-8" : encoding);
   };
+  const Mask mask = context.mask().for_file(original.name());
+  LineMasker lines(mask, bytes);
   uint64_t line = 0;
   size_t released = 0;
   size_t next_feed = bytes.find('\n');
@@ -59,10 +66,11 @@ void read_lines(const JobContext& context, const Input& original, const Json& op
     std::string_view text = bytes.substr(begin, next_feed - begin);
     text = text.substr(0, text.find('\r'));
     ++line;
-    if (!is_utf8(text)) {
+    // UTF-16 can pass for UTF-8, but its spans would not be found.
+    if (!is_utf8(text) || (!mask.empty() && text.find('\0') != std::string_view::npos)) {
       fail_in_line(line);
     }
-    tape.add(ASSAY_EVENT_STRING, 0, {}, text);
+    masker.add_line(text, lines.hide(text));
     begin += text.size();
     begin += bytes.substr(begin).starts_with("\r\n") ? 2 : 1;
     if (begin - released >= stretch_size) {
@@ -85,7 +93,7 @@ void read_lines(const JobContext& context, const Input& original, const Json& op
 void require_type_masks_alike(const JobContext& context, const Input& input, const Offering* asked,
                               const std::vector<std::string>& masked) {
   const Offering* own = identify(context.catalog(), input).format;
-  if (context.mask().empty() ||
+  if (context.mask().for_file(input.name()).empty() ||
       (own != nullptr && (own == asked || own->details["free_text"].is_true()))) {
     return;
   }
@@ -94,7 +102,7 @@ void require_type_masks_alike(const JobContext& context, const Input& input, con
     for (const Offering& format : context.catalog().formats()) {
       if (masked.empty() && &format != asked && format.offers("reader")) {
         const Reading other = look_for_fields(context, format, input);
-        if (!other.masked_fields.empty()) {
+        if (other.hides_values) {
           refuse_as_exposed(context, input, format, other.masked_fields.front());
         }
       }
@@ -125,10 +133,10 @@ DocumentFacts read_to_tape(const JobContext& context, const ReadRequest& request
       type == lines_type ? nullptr : find_named(context.catalog().formats(), type);
   Json options = ReadingRules(context.policy(), request.document.options).for_file(input.name());
   options.set("data_only", true);
-  EventMasker masker(context, &tape, request.aliased);
+  EventMasker masker(context.mask().for_file(input.name()), &tape, request.aliased);
   Reading found;
   if (format == nullptr) {
-    read_lines(context, input, options, tape);
+    read_lines(context, input, options, masker);
   } else {
     found = read_as(context, *format, input, options, masker);
   }
@@ -144,7 +152,7 @@ DocumentFacts read_to_tape(const JobContext& context, const ReadRequest& request
   require_type_masks_alike(context, input, format, found.masked_fields);
   tape.finish();
 
-  return {found.masked_fields, as_warnings(found.findings)};
+  return {masker.fields(), masker.span_count(), as_warnings(found.findings)};
 }
 
 DocumentFacts read_document(JobContext& context, const ReadRequest& request) {

@@ -26,6 +26,7 @@ struct ReadRequest {
 // Empty if the holder has gone.
 struct DocumentFacts {
   std::vector<std::string> masked_fields{};
+  uint64_t masked_spans = 0;
   std::vector<Json> warnings{};
   std::vector<AliasedValue> aliased{}; // if there are any, the file must be read again with them
 };

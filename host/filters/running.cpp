@@ -3,6 +3,7 @@
 #include "filters/holder_jobs.hpp"
 #include "filters/reading.hpp"
 #include "filters/registry.hpp"
+#include "masks/stand_ins.hpp"
 #include "os/writing.hpp"
 #include "policy/reading.hpp"
 
@@ -32,6 +33,29 @@ bool check_destination(const std::string& source, const std::string& destination
   return true;
 }
 
+// A file with tokens is only written where the owner has asked for tokens.
+void refuse_stand_ins(const Host& host, const Outcome& outcome) {
+  if (outcome.placeholder_field.empty() && !outcome.facts.has("masked_spans")) {
+    return;
+  }
+  const std::vector<std::string> fields = outcome.facts["masked_fields"].strings();
+  const std::string field = !outcome.placeholder_field.empty() ? outcome.placeholder_field
+                            : fields.empty()                   ? "a key"
+                                                               : fields.front();
+  if (outcome.text.find(Mask::placeholder) != std::string::npos ||
+      (!outcome.placeholder_field.empty() && !host.mask().makes_tokens())) {
+    refuse("Refused: the result has {} in place of a value, so nothing was written; leave that "
+           "field out. {}",
+           Mask::placeholder, host.mask().explain(field));
+  }
+  if (host.policy().is_default("mask.mode") &&
+      outcome.text.find(StandIns::token_prefix) != std::string::npos) {
+    refuse("Refused: the result has a token in place of a value, so nothing was written; leave "
+           "that field out, or have the owner set mask.mode = \"token\" to write tokens. {}",
+           host.mask().explain(field));
+  }
+}
+
 } // namespace
 
 Outcome run_script(Host& host, Control& control, const Request& request) {
@@ -49,11 +73,7 @@ Json convert(Host& host, Control& control, const Request& request, const std::st
              bool overwrite) {
   check_destination(request.path, destination, overwrite);
   Outcome outcome = run_script(host, control, request);
-  if (!outcome.placeholder_field.empty()) {
-    refuse("Refused: the result has {} in place of a value, so nothing was written; leave that "
-           "field out. {}",
-           Mask::placeholder, host.mask().explain(outcome.placeholder_field));
-  }
+  refuse_stand_ins(host, outcome);
   control.check();
   const bool existed = check_destination(request.path, destination, overwrite);
   if (!os::write_file(destination, outcome.text, overwrite)) {

@@ -7,6 +7,7 @@ namespace assay::filters {
 namespace {
 
 constexpr size_t batch_size = size_t{64} << 10U;
+// The lowest flag, which marks a copy, is not sent.
 constexpr unsigned kind_bits = 4;
 // A size that one byte cannot hold is this byte and eight more.
 constexpr uint8_t long_size = 255;
@@ -39,7 +40,7 @@ void TapeWriter::add(uint32_t kind, uint32_t flags, std::string_view key, std::s
     batch_.bytes.resize(std::max(batch_size, room));
   }
   char* out = batch_.bytes.data() + size_;
-  *out++ = static_cast<char>(kind | flags << kind_bits);
+  *out++ = static_cast<char>(kind | flags >> 1U << kind_bits);
   out = put_size(put_size(out, key.size()), text.size());
   out += key.copy(out, key.size());
   out += text.copy(out, text.size());
@@ -84,7 +85,7 @@ std::span<const assay_event> TapeReader::next() {
     assay_event& event = events_[count];
     const auto head = static_cast<uint8_t>(*in++);
     event.kind = head & ((1U << kind_bits) - 1);
-    event.flags = head >> kind_bits;
+    event.flags = head >> kind_bits << 1U;
     event.key.size = take_size(in);
     event.text.size = take_size(in);
     event.key.data = in;

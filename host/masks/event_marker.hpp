@@ -1,32 +1,25 @@
 // Which of a reader's events are masked. All that shows or tests a document goes by this.
 #pragma once
 
-#include "masks/looks.hpp"
-
-#include <assay/reader.h>
-
-#include <memory>
-#include <span>
+#include "masks/key_paths.hpp"
+#include "masks/text_masker.hpp"
 
 namespace assay {
 
-struct TableShape;
-
-inline bool opens(const assay_event& event) {
-  return event.kind == ASSAY_EVENT_ARRAY_BEGIN || event.kind == ASSAY_EVENT_OBJECT_BEGIN;
-}
-inline bool closes(const assay_event& event) {
-  return event.kind == ASSAY_EVENT_ARRAY_END || event.kind == ASSAY_EVENT_OBJECT_END;
-}
-
+// What it points to lasts as long as its event, and `field` as long as the marker.
 struct EventMark {
-  // The masked name that hides the event, or null. It lasts as long as the marker.
+  // The name under which the event is masked, in whole or in part; else null.
   const std::string* field = nullptr;
   // Of the events of one masked value.
   bool is_first = false;
   bool is_last = false;
-  // It is a string that is hidden only for the JSON that it holds.
-  bool holds_json = false;
+  std::optional<detect::Kind> kind{};
+  // For a string of which only parts are hidden.
+  const MaskedString* partial = nullptr;
+  // What to show for a key that is itself personal.
+  const std::string* key = nullptr;
+
+  bool is_whole() const { return field != nullptr && partial == nullptr; }
 };
 
 struct MarkedEvents {
@@ -34,12 +27,15 @@ struct MarkedEvents {
   const EventMark* marks; // one for each
 };
 
+// The mask plan must outlive the marker.
 struct DocumentSetting {
-  const TableShape* grid = nullptr; // if each document is a row of it; it must outlive the marker
-  const Json* facts = nullptr;      // else the reader's
-  std::string subject{};            // the file's name
-  unsigned nesting = 0;             // of JSON within strings
+  std::span<const KeyMask> keys{};
+  std::span<const ColumnMask> columns{}; // if each document is a row of a table
+  unsigned nesting = 0;                  // of JSON within strings
 };
+
+// What a scalar's token is made from: the same as for a cell with that value.
+std::string_view token_text(const assay_event& event);
 
 // For one thread, and one run of documents.
 class EventMarker {
@@ -48,13 +44,12 @@ public:
   ~EventMarker();
 
   // Takes the next events, and gives those that it can rule on, which last until the next call. A
-  // value waits for the rest of its object, where its name may come. Throws Error for a grid that
-  // cannot be masked.
+  // value waits for the rest of its object, where its label may come.
   MarkedEvents mark(std::span<const assay_event> events);
   // Whether one top-level value, as a header, has ruled on those after it.
   bool has_top_level_header() const;
-  // Starts on another run.
-  void restart();
+  // Starts on another run, of values that stand under this name.
+  void restart(std::string_view name = {});
 
 private:
   class State;

@@ -36,6 +36,8 @@ std::vector<PolicyKey> describe() {
       {{.name = "files[].formats", .type = Type::boolean}},
       {{.name = "files[].required", .type = Type::boolean}},
       {{.name = "files[].severity", .type = Type::object}},
+      {{.name = "files[].mask.hide", .type = Type::strings}},
+      {{.name = "files[].mask.show", .type = Type::strings}},
       {{.name = "schemas", .type = Type::array}},
       {{.name = "schemas[].prefix", .required = true}},
       path("schemas[].folder", Type::string, true),

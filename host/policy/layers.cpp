@@ -31,9 +31,9 @@ bool is_directive(std::string_view key) {
   return key == "version" || key == "extends" || key == "locked";
 }
 
-// Naming one more field must not lift a mask that another layer asked for. An empty list lifts all.
+// Naming one more field must not lift a mask that another layer asked for.
 Json with_earlier_masks(const Policy::Entry& earlier, const Json& names) {
-  if (earlier.origin == Policy::default_origin || names.items().empty()) {
+  if (names.items().empty()) {
     return names;
   }
   std::vector<std::string> all = earlier.value.strings();
@@ -43,6 +43,12 @@ Json with_earlier_masks(const Policy::Entry& earlier, const Json& names) {
     }
   }
   return all;
+}
+
+[[noreturn]] void refuse_as_locked(std::string_view key, const std::string& origin,
+                                   const std::string& locker) {
+  refuse("{}: `{}` is locked by {} and cannot be changed here; ask whoever keeps that policy",
+         origin, key, locker);
 }
 
 void find_schemas(Json& rules) {
@@ -139,6 +145,11 @@ void PolicyLayers::load(const std::string& name, const std::string& folder,
   for (const std::string& pack : directive("extends").strings()) {
     load(pack, source.folder, source.origin("extends"));
   }
+  if (const Json& mask = document.root["mask"];
+      version == 1 && mask.has("fields")) {
+    replace_default_names(checked(source, "mask.fields", "mask.fields", mask["fields"]).strings(),
+                          source.origin("mask.fields"));
+  }
   apply_table(source, "", version == 1 ? migrated_from_version_1(document.root) : document.root);
   for (const std::string& key : directive("locked").strings()) {
     locks_.emplace_back(key, source.origin("locked"));
@@ -164,6 +175,35 @@ void PolicyLayers::add_value(const std::string& key, const Json& value, const st
   const bool is_text = known != nullptr && value.is_string();
   store(key, checked(source, key, key, is_text ? known->field.from_text(value.text()) : value),
         origin);
+}
+
+void PolicyLayers::lift_masks(const std::string& origin) {
+  store("mask.fields", Json::array(), origin);
+  store("mask.detect", Json::array(), origin);
+  for (Json& rule : std::ranges::find(entries_, "files", &Policy::Entry::key)->value.items()) {
+    if (const std::string locker = locker_of("files");
+        !locker.empty() && !rule["mask"]["hide"].items().empty()) {
+      refuse_as_locked("files", origin, locker);
+    }
+    rule.erase("mask");
+  }
+}
+
+void PolicyLayers::replace_default_names(const std::vector<std::string>& names,
+                                         const std::string& origin) {
+  if (names.empty()) {
+    lift_masks(origin);
+  } else if (entry("mask.fields").origin == Policy::default_origin) {
+    std::vector<std::string> skipped = entry("mask.skip").value.strings();
+    for (const char* name : {"email", "phone", "customer_name"}) {
+      if (!contains(names, name) && !contains(skipped, name)) {
+        skipped.emplace_back(name);
+      }
+    }
+    if (skipped.size() > entry("mask.skip").value.items().size()) {
+      store("mask.skip", skipped, origin);
+    }
+  }
 }
 
 // `key` is as in `described_keys`; `place` has the indexes filled in.
@@ -228,14 +268,21 @@ void PolicyLayers::store(const std::string& key, Json value, const std::string& 
   if (known == entries_.end()) {
     known = entries_.insert(known, {key, {}, {}});
   }
+  const auto shows = [](const Json& rule) { return !rule["mask"]["show"].items().empty(); };
+  if (key == "files" && std::ranges::any_of(value.items(), shows)) {
+    for (const char* lifted : {"mask.detect", "mask.allow"}) {
+      if (const std::string locker = locker_of(lifted); !locker.empty()) {
+        refuse_as_locked("mask", origin, locker);
+      }
+    }
+  }
   if (const PolicyKey* described = find_key(key);
       described != nullptr && described->field.type == Field::Type::array) {
     Json::Array& items = value.items();
     items.insert(items.begin(), known->value.items().begin(), known->value.items().end());
   }
   if (const std::string locker = locker_of(key); !locker.empty() && value != known->value) {
-    refuse("{}: `{}` is locked by {} and cannot be changed here; ask whoever keeps that policy",
-           origin, key, locker);
+    refuse_as_locked(key, origin, locker);
   }
   known->value = key == "mask.fields" ? with_earlier_masks(*known, value) : std::move(value);
   known->origin = origin;
@@ -308,7 +355,9 @@ void PolicyLayers::fail_unknown(const std::string& key, const std::string& origi
 
 std::string PolicyLayers::locker_of(std::string_view key) const {
   for (const auto& [locked, origin] : locks_) {
-    if (is_within(key, locked)) {
+    // Whoever locks the masked names means to keep what is masked without them too.
+    if (is_within(key, locked) ||
+        (locked == "mask.fields" && (key == "mask.detect" || key == "mask.skip"))) {
       return origin;
     }
   }

@@ -1,14 +1,13 @@
 #include "policy/mask.hpp"
 
+#include "base/glob.hpp"
 #include "base/text.hpp"
+#include "policy/gate.hpp"
 
 #include <fmt/core.h>
 #include <utf8proc.h>
 
 #include <algorithm>
-#include <array>
-#include <bit>
-#include <cstring>
 
 namespace assay {
 namespace {
@@ -78,91 +77,6 @@ struct Words {
   std::vector<bool> breaks{true};
 };
 
-Shape ascii_shape(std::string_view text, size_t at) {
-  const char byte = at < text.size() ? text[at] : ' ';
-  return byte >= 'a' && byte <= 'z'   ? Shape::lower
-         : byte >= 'A' && byte <= 'Z' ? Shape::upper
-         : byte >= '0' && byte <= '9' ? Shape::digit
-                                      : Shape::separator;
-}
-
-// As `Words::breaks`, before the byte at this offset.
-bool is_break(std::string_view text, size_t at) {
-  const Shape before = ascii_shape(text, at - 1);
-  const Shape shape = ascii_shape(text, at);
-  return shape == Shape::upper
-             ? before != Shape::upper || ascii_shape(text, at + 1) == Shape::lower
-             : shape != before && (shape != Shape::lower || before != Shape::upper);
-}
-
-// As `Words::has`, for a field that starts at this offset. Bytes beyond ASCII count as separators.
-bool has_at(std::string_view text, size_t at, std::string_view field) {
-  const size_t begin = at;
-  const auto takes = [&](char letter) {
-    while (at < text.size() && ascii_shape(text, at) == Shape::separator) {
-      ++at;
-    }
-    return at < text.size() && (text[at++] | ' ') == letter;
-  };
-  return std::ranges::all_of(field, takes) && is_break(text, begin) &&
-         (is_break(text, at) || (takes('s') && is_break(text, at)));
-}
-
-// Whole cells and documents are searched, so only likely starts are tried: the field's first letter
-// before its second, or before what may be a separator.
-bool has_in_ascii(std::string_view text, std::string_view field) {
-  using Bytes = signed char __attribute__((vector_size(16)));
-  const auto lowered = [&](size_t at) {
-    Bytes bytes;
-    std::memcpy(&bytes, text.data() + at, sizeof bytes);
-    return bytes | ' ';
-  };
-  const auto is_at = [&](size_t at) {
-    return (text[at] | ' ') == field[0] && ascii_shape(text, at) != Shape::separator &&
-           has_at(text, at, field);
-  };
-  size_t at = 0;
-  for (; field.size() > 1 && at + sizeof(Bytes) < text.size(); at += sizeof(Bytes)) {
-    const Bytes next = lowered(at + 1);
-    const Bytes likely =
-        (lowered(at) == field[0]) & ((next == field[1]) | (next < 'a') | (next > 'z'));
-    const auto halves = std::bit_cast<std::array<uint64_t, 2>>(likely & 1);
-    for (size_t half = 0; half < 2; ++half) {
-      for (uint64_t bits = halves[half]; bits != 0; bits &= bits - 1) {
-        if (is_at(at + half * 8 + std::countr_zero(bits) / 8)) {
-          return true;
-        }
-      }
-    }
-  }
-  for (; at < text.size(); ++at) {
-    if (is_at(at)) {
-      return true;
-    }
-  }
-  return false;
-}
-
-// One for each letter, in either case. Other bytes share them.
-uint32_t bit_of(char byte) { return 1U << (static_cast<uint8_t>(byte) & 31U); }
-
-// Most short texts lack some letter of each field. A long one counts as having all.
-uint32_t letters_in(std::string_view text) {
-  constexpr size_t longest = 48;
-  uint32_t letters = text.size() > longest ? UINT32_MAX : 0;
-  for (const char byte : text.size() > longest ? "" : text) {
-    letters |= bit_of(byte);
-  }
-  return letters;
-}
-
-// Whether no character folds to ASCII, as ß does. It knows the commonest scripts, by first byte.
-bool folds_plainly(std::string_view text) {
-  return text.find("ß") == std::string_view::npos && std::ranges::all_of(text, [](uint8_t byte) {
-           return byte <= 0xC3 || (byte >= 0xCE && byte <= 0xE0) || (byte >= 0xE3 && byte <= 0xED);
-         });
-}
-
 std::vector<std::string> letters_of(const Json& names) {
   std::vector<std::string> all;
   for (const Json& name : names.items()) {
@@ -173,46 +87,135 @@ std::vector<std::string> letters_of(const Json& names) {
   return all;
 }
 
+constexpr std::string_view every_name = "*";
+
+// An entry of `hide` or `show` is a whole name, with or without what stands above it.
+bool is_listed(const std::vector<std::string>& entries, std::string_view name,
+               std::string_view parent) {
+  if (entries.empty()) {
+    return false;
+  }
+  const std::string path = folded(fmt::format(".{}.{}", parent, trim(name)));
+  return std::ranges::any_of(entries, [&](const std::string& entry) {
+    return entry == every_name || path.ends_with('.' + entry);
+  });
+}
+
 } // namespace
 
-Mask::Mask(const Policy& policy)
-    : allowed_(letters_of(policy["mask.allow"])),
-      makes_tokens_(policy["mask.mode"].text() == "token"),
-      locked_by_(policy.entry("mask.fields").locked_by) {
-  if (policy.audience() != Audience::owner || !policy.is_default("mask.fields")) {
-    fields_ = letters_of(policy["mask.fields"]);
+struct Mask::Settings {
+  struct FileRule {
+    Glob pattern;
+    std::vector<std::string> hide;
+    std::vector<std::string> show;
+  };
+
+  std::optional<detect::Detector> detector;
+  std::vector<std::string> fields;
+  std::vector<std::string> allowed;
+  std::vector<std::string> skipped;
+  std::vector<FileRule> rules;
+  std::string token_key;
+  std::string locked_by;
+};
+
+Mask::Mask(const Policy& policy, std::string token_key)
+    : makes_tokens_(policy["mask.mode"].text() == "token") {
+  auto settings = std::make_shared<Settings>();
+  // Made for every audience, so that a fault in its words or patterns is always told.
+  const detect::Detector detector(policy);
+  if (!policy["mask.detect"].items().empty() &&
+      (policy.audience() != Audience::owner || !policy.is_default("mask.detect"))) {
+    settings->detector = detector;
+  }
+  settings->fields = letters_of(policy["mask.fields"]);
+  settings->allowed = letters_of(policy["mask.allow"]);
+  settings->skipped = letters_of(policy["mask.skip"]);
+  bool rule_hides = false;
+  for (const Json& rule : policy["files"].items()) {
+    if (rule.has("mask")) {
+      settings->rules.push_back({Glob::anywhere(rule["match"].text()),
+                                 rule["mask"]["hide"].strings(), rule["mask"]["show"].strings()});
+      rule_hides = rule_hides || !settings->rules.back().hide.empty();
+    }
+  }
+  settings->token_key = std::move(token_key);
+  settings->locked_by = policy.entry("mask.fields").locked_by;
+  if (settings->detector || !settings->fields.empty() || rule_hides) {
+    settings_ = std::move(settings);
   }
 }
 
-bool Mask::hides(std::string_view name) const {
-  if (fields_.empty()) {
-    return false;
+Mask Mask::for_file(std::string_view path) const {
+  Mask mask = *this;
+  if (!settings_ || is_for_file_) {
+    return mask;
   }
-  const bool is_plain = is_ascii(name);
-  if (is_plain || (folds_plainly(name) && std::ranges::all_of(fields_, is_ascii))) {
-    const uint32_t letters = letters_in(name);
-    const bool is_found = std::ranges::any_of(fields_, [&](const std::string& field) {
-      return std::ranges::all_of(field, [&](char byte) { return (letters & bit_of(byte)) != 0; }) &&
-             has_in_ascii(name, field);
-    });
-    if (!is_found || (is_plain && allowed_.empty())) {
-      return is_found;
+  mask.is_for_file_ = true;
+  const auto fold = [](const std::string& name) { return folded(trim(name)); };
+  for (const Settings::FileRule& rule : settings_->rules) {
+    if (rule.pattern.matches(without_backup_suffix(path))) {
+      std::ranges::transform(rule.hide, std::back_inserter(mask.hidden_), fold);
+      std::ranges::transform(rule.show, std::back_inserter(mask.shown_), fold);
     }
+  }
+  const bool has_general_masks = settings_->detector || !settings_->fields.empty();
+  if (mask.hidden_.empty() && (!has_general_masks || contains(mask.shown_, every_name))) {
+    mask.settings_.reset();
+  }
+  return mask;
+}
+
+Mask Mask::without_tokens() const {
+  Mask mask = *this;
+  mask.makes_tokens_ = false;
+  return mask;
+}
+
+const std::string& Mask::token_key() const {
+  static const std::string none;
+  return settings_ ? settings_->token_key : none;
+}
+
+const detect::Detector* Mask::detector() const {
+  return settings_ && settings_->detector ? &*settings_->detector : nullptr;
+}
+
+Mask::Rule Mask::rule_for(std::string_view name, std::string_view parent) const {
+  if (!settings_) {
+    return Rule::show;
+  }
+  if (is_listed(hidden_, name, parent)) {
+    return Rule::hide;
+  }
+  if (is_listed(shown_, name, parent)) {
+    return Rule::show;
+  }
+  if (settings_->fields.empty() && settings_->allowed.empty() && settings_->skipped.empty()) {
+    return Rule::detect;
   }
   const Words words(name);
-  for (const std::string& field : fields_) {
-    if (words.has(field)) {
-      return !contains(allowed_, words.letters);
-    }
+  const auto is_in_name = [&](const std::string& field) { return words.has(field); };
+  if (contains(settings_->allowed, words.letters)) {
+    return Rule::show;
   }
-  return false;
+  if (std::ranges::any_of(settings_->fields, is_in_name)) {
+    return Rule::hide;
+  }
+  return std::ranges::any_of(settings_->skipped, is_in_name) ? Rule::show : Rule::detect;
+}
+
+bool Mask::hides(std::string_view name) const {
+  const Rule rule = rule_for(name);
+  return rule == Rule::hide ||
+         (rule == Rule::detect && detector() != nullptr && detector()->suggested_by(name));
 }
 
 std::string Mask::explain(std::string_view name) const {
   return fmt::format("`{}` is masked as personal data; {}", name,
-                     locked_by_.empty()
+                     !settings_ || settings_->locked_by.empty()
                          ? "the owner can lift the mask with mask.allow in the policy, or --no-mask"
-                         : "only a change to " + locked_by_ + " can lift the mask");
+                         : "only a change to " + settings_->locked_by + " can lift the mask");
 }
 
 } // namespace assay

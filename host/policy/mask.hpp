@@ -1,32 +1,49 @@
 #pragma once
 
+#include "detect/detector.hpp"
 #include "policy/policy.hpp"
 
 namespace assay {
 
-// Which field names hold personal data, for the policy's audience.
+// What the policy masks for its audience: the kinds to detect, and the names that the owner hides
+// or shows. Cheap to copy, and safe to share among threads.
 class Mask {
 public:
   static constexpr std::string_view placeholder = "***";
 
+  enum class Rule : uint8_t { detect, hide, show };
+
   Mask() = default;
-  explicit Mask(const Policy& policy);
+  explicit Mask(const Policy& policy, std::string token_key = {});
 
-  bool empty() const { return fields_.empty(); }
+  // With the `mask` of each [[files]] rule that matches. Whatever reads a file starts here.
+  Mask for_file(std::string_view path) const;
+  // For output that must not depend on the key, or that no one will count or join.
+  Mask without_tokens() const;
+
+  bool empty() const { return settings_ == nullptr; }
   bool makes_tokens() const { return makes_tokens_; }
+  // Only a worker has it.
+  const std::string& token_key() const;
+  // Null if no kind is in force.
+  const detect::Detector* detector() const;
 
-  // Whether a masked name stands in `name` as whole words, ignoring case and separators. It costs
-  // about a microsecond: remember the answer for names that repeat.
+  // What the owner says of a column or key. `parent` is its table, or the dotted keys above it.
+  Rule rule_for(std::string_view name, std::string_view parent = {}) const;
+  // Whether the name alone marks personal data, for where there are no values to judge by.
   bool hides(std::string_view name) const;
 
   // "`email` is masked as personal data; ...", with how the owner can lift the mask.
   std::string explain(std::string_view name) const;
 
 private:
-  std::vector<std::string> fields_;
-  std::vector<std::string> allowed_;
+  struct Settings;
+
+  std::shared_ptr<const Settings> settings_; // null if nothing is masked
   bool makes_tokens_ = false;
-  std::string locked_by_;
+  bool is_for_file_ = false;
+  std::vector<std::string> hidden_;
+  std::vector<std::string> shown_;
 };
 
 } // namespace assay

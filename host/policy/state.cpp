@@ -5,6 +5,9 @@
 #include "base/text.hpp"
 #include "os/system.hpp"
 #include "os/writing.hpp"
+#include "policy/mask.hpp"
+
+#include <atomic>
 
 namespace assay {
 namespace {
@@ -28,12 +31,23 @@ std::string token_key_path(const Policy& policy) {
 }
 
 std::string load_token_key(const Policy& policy) {
-  if (policy["mask.mode"].text() != "token") {
+  if (policy["mask.mode"].text() != "token" || Mask(policy).empty()) {
     return "";
   }
   const std::string path = token_key_path(policy);
   if (policy["mask.key_file"].text().empty() && !os::status_of(path)) {
-    os::write_file(path, to_hex(os::random_bytes(32)) + '\n', false, 0600);
+    static const std::string fresh = to_hex(os::random_bytes(32));
+    static std::atomic<bool> is_unwritable = false;
+    try {
+      if (!is_unwritable) {
+        os::write_file(path, fresh + '\n', false, 0600);
+      }
+    } catch (const Error&) {
+      is_unwritable = true;
+    }
+    if (is_unwritable) {
+      return fresh;
+    }
   }
   // A final newline, which editors add and drop, must not change every token.
   const std::string stored = os::read_small_file(path, longest_key);

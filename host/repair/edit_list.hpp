@@ -1,7 +1,7 @@
 #pragma once
 
 #include "repair/proposal.hpp"
-#include "workers/documents.hpp"
+#include "workers/masked_text.hpp"
 
 #include <assay/repair.h>
 

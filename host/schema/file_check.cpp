@@ -1,6 +1,7 @@
 #include "schema/file_check.hpp"
 
 #include "base/text.hpp"
+#include "masks/stand_ins.hpp"
 #include "schema/advice.hpp"
 #include "schema/effect.hpp"
 #include "schema/stream.hpp"
@@ -19,13 +20,15 @@ void make_fit_to_show(Violation& violation, const Mask& mask) {
 
   const std::vector<std::string> steps = split(violation.path, '/');
   for (size_t at = 1; at < steps.size(); ++at) {
-    path.append("/").append(inside ? Mask::placeholder : cut_to_bytes(steps[at], longest_name));
-    inside = inside || mask.hides(pointer_key(steps[at]));
+    path.append("/").append(inside ? Mask::placeholder
+                                   : cut_to_bytes(without_spans(mask, steps[at]), longest_name));
+    inside = inside || mask.rule_for(pointer_key(steps[at])) == Mask::Rule::hide;
   }
   violation.path = std::move(path);
   violation.name =
-      std::string(inside && violation.names_member() ? Mask::placeholder
-                                                     : cut_to_bytes(violation.name, longest_name));
+      std::string(inside && violation.names_member()
+                      ? Mask::placeholder
+                      : cut_to_bytes(without_spans(mask, violation.name), longest_name));
 }
 
 // "schema.min-length" for minLength.

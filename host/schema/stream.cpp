@@ -38,7 +38,7 @@ Fold fold_ranges(Reading& reading, const std::vector<assay_range>& ranges,
   const auto fold_range = [&](uint64_t index, uint32_t /*lane*/) {
     Collector collector(evaluator, plan, reading.call().input().bytes(), hidden.all);
     const std::unique_ptr<EventMarker> marker(
-        hidden.mask != nullptr ? new EventMarker(hidden.mask->marker(reading.call())) : nullptr);
+        hidden.mask != nullptr ? new EventMarker(hidden.mask->marker()) : nullptr);
     sdk::proceed_if_ok(reading.read(ranges.empty() ? nullptr : &ranges[index], [&](auto events) {
       collector.accept(marker ? marker->mark(events) : MarkedEvents{events, nullptr});
       if (marker && !ranges.empty() && marker->has_top_level_header()) {

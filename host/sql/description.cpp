@@ -30,14 +30,21 @@ std::vector<size_t> choose(std::vector<std::string> names, const Json& table) {
        names.empty() ? "none" : join(names, ", "), hint);
 }
 
-Json described(const std::string& name, std::string_view type, bool masked,
+Json described(const std::string& name, std::string_view type, bool masked, const ColumnMask& mask,
                const tables::Declaration& declared) {
-  return Json::object({{"name", name},
-                       {"type", type},
-                       {"masked", masked},
-                       {"not_null", declared.not_null},
-                       {"default", declared.fallback ? Json(*declared.fallback) : Json()},
-                       {"primary_key", declared.is_primary_key}});
+  Json column = Json::object({{"name", name},
+                              {"type", type},
+                              {"masked", masked},
+                              {"not_null", declared.not_null},
+                              {"default", declared.fallback ? Json(*declared.fallback) : Json()},
+                              {"primary_key", declared.is_primary_key}});
+  if (masked && mask.kind) {
+    column.set("kind", detect::name_of(*mask.kind));
+  }
+  if (masked && !mask.reason.empty()) {
+    column.set("reason", mask.reason);
+  }
+  return column;
 }
 
 Json described(const std::vector<tables::ForeignKey>& keys) {
@@ -64,7 +71,8 @@ Json describe_table(tables::TableCache& cache, Control& control, tables::TableRe
   }
   for (const tables::ColumnName& column : outline.columns) {
     if (const auto& declared = column.declared) {
-      table.slot("columns").push(described(column.name, declared->type, column.masked, *declared));
+      table.slot("columns").push(
+          described(column.name, declared->type, column.masked, column.mask, *declared));
     }
   }
   table.set("foreign_keys", described(outline.foreign_keys));
@@ -81,7 +89,8 @@ Json describe_table(tables::TableCache& cache, Control& control, tables::TableRe
     const tables::LoadedTable loaded = cache.load(request, control);
     table.set("row_count", loaded.rows);
     for (const tables::ColumnInfo& column : loaded.columns) {
-      table.slot("columns").push(described(column.name, type_name(column.type), column.masked, {}));
+      table.slot("columns").push(
+          described(column.name, type_name(column.type), column.masked, column.mask, {}));
     }
     if (!is_declared) {
       table.set("reading", loaded.receipt.to_json());

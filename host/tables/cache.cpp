@@ -95,6 +95,7 @@ LoadedTable assemble(const TableRequest& request, const Item& item) {
   }
   for (const ColumnInfo& column : table.columns) {
     warnings.insert(warnings.end(), column.warnings.begin(), column.warnings.end());
+    table.receipt.masked_spans += column.span_count;
     if (!column.read_as.empty()) {
       table.receipt.read_as.emplace_back(column.name, column.read_as);
     }

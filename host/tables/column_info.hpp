@@ -1,6 +1,7 @@
 // What a load has learnt of a column.
 #pragma once
 
+#include "masks/column_mask.hpp"
 #include "tables/receipt.hpp"
 #include "tables/value.hpp"
 
@@ -35,6 +36,9 @@ struct ColumnInfo {
   uint64_t first_odd_line = 0;
   ColumnType odd_among = ColumnType::text;
   bool has_masked_keys = false; // in JSON, whose values are hidden
+  std::vector<std::string> masked_keys{};
+  uint64_t span_count = 0; // how many parts of its texts are replaced
+  ColumnMask mask{};
 
   std::optional<std::string> declared_type{};
   std::string unit{};                       // that its numbers were written with

@@ -1,14 +1,13 @@
 #include "tables/encoder.hpp"
 
 #include "base/text.hpp"
-#include "masks/embedded_json.hpp"
 #include "os/pages.hpp"
+#include "tables/column_masker.hpp"
 #include "tables/entries.hpp"
 #include "tables/extent.hpp"
 #include "tables/remarks.hpp"
 #include "tables/serial_dates.hpp"
 #include "tables/table.hpp"
-#include "tables/tokens.hpp"
 #include "workers/job.hpp"
 
 #include <algorithm>
@@ -28,7 +27,7 @@ public:
                 GatheredColumn column, const ColumnPlan& plan)
       : context_(context), workspace_(workspace), table_(table), column_(std::move(column)),
         index_(plan.index), plan_(plan.column), counts_(workspace, column_.cells.size()),
-        firsts_(workspace), refuses_(plan_.masked && !context.mask().makes_tokens()) {}
+        firsts_(workspace), refuses_(plan_.masked && !plan_.mask.has_tokens) {}
 
   ColumnInfo encode(const EncodingOptions& options, BlockWriter& block) {
     count_rows();
@@ -37,20 +36,22 @@ public:
     // A token must not depend on who asks for it.
     typing.is_strict = typing.is_strict && !plan_.masked;
     respells_ = options.has_loose_types && typing.is_strict;
-    if (options.masks_keys && !plan_.masked) {
-      find_masked_keys();
-    }
+    ColumnMasker masker(options.mask, plan_.mask, options.is_hidden_already);
     if (!typing.null_values.empty() && !plan_.masked) {
-      drop_null_values(typing.null_values);
+      drop_null_values(typing.null_values, masker);
+    }
+    if (masker.scans()) {
+      for_each_cell([&](const assay_cell& cell, const First&) { masker.look_at(cell); });
     }
     choose_typing(std::move(typing));
     typing_.depends_on_strictness = typing_.depends_on_strictness || options.has_loose_types;
 
-    ColumnLayout layout = write_entries(refuses_ ? nullptr : &block, !options.is_hidden_already);
+    ColumnLayout layout = write_entries(refuses_ ? nullptr : &block, masker);
     if (typing_.type == ColumnType::real && layout.entry_count <= firsts_.size() && !plan_.masked) {
       note_merged_numbers(layout.entry_count);
     }
     ColumnInfo info = describe(layout.entry_count - 1);
+    masker.describe(info);
     if (refuses_) {
       EntryWriter entries(workspace_, &block, 2, false);
       entries.add(Value::of(Mask::placeholder), codes_[0]);
@@ -98,22 +99,13 @@ private:
     }
   }
 
-  void find_masked_keys() {
-    EmbeddedJson json(context_.mask());
-    for_each_cell([&](const assay_cell& cell, const First&) {
-      masks_keys_ = masks_keys_ ||
-                    (starts_as_json(text_of(cell)) && json.masked_field(text_of(cell)) != nullptr);
-    });
-  }
-
   // A cell of which a part is hidden stays, or the option could test guesses at that part.
-  void drop_null_values(const std::vector<std::string>& null_values) {
-    ValueMasker masker(context_);
+  void drop_null_values(const std::vector<std::string>& null_values, ColumnMasker& masker) {
     size_t kept = 0;
     for_each_cell([&](const assay_cell& cell, const First& first) {
       const std::string text = cell.kind < first_typed_kind ? std::string(trim(text_of(cell)))
                                                             : canonical_text(typed_value(cell));
-      if (contains(null_values, text) && !(masks_keys_ && masker.has_masked_key(text))) {
+      if (contains(null_values, text) && !masker.hides_part_of(text)) {
         null_count_ += std::exchange(counts_[first.code], 0);
       } else {
         firsts_[kept++] = first;
@@ -166,16 +158,10 @@ private:
     return odd;
   }
 
-  ColumnLayout write_entries(BlockWriter* block, bool hides) {
-    const bool makes_tokens = plan_.masked && !refuses_ && hides;
-    const bool hides_keys = masks_keys_ && hides;
-    std::optional<ValueMasker> masker;
-    if (makes_tokens || hides_keys) {
-      masker.emplace(context_);
-    }
-    EntryWriter entries(workspace_, block, counts_.size(), !typing_.keeps_distinct || hides_keys);
+  ColumnLayout write_entries(BlockWriter* block, ColumnMasker& masker) {
+    EntryWriter entries(workspace_, block, counts_.size(),
+                        !typing_.keeps_distinct || masker.may_merge());
     std::string spelling;
-    std::string hidden;
     for_each_cell([&](const assay_cell& cell, const First& first) {
       auto [value, remark] = typing_.read(cell, spelling);
       if (remark != Remark::none) {
@@ -192,11 +178,8 @@ private:
           (value.is_null() || (cell.kind < first_typed_kind && serials_.holds(value)));
       if (value.is_null()) {
         null_count_ += counts_[first.code];
-      } else if (makes_tokens) {
-        value = Value::of(spelling = masker->hide(value));
-      } else if (hides_keys && masker->hide_keys(value.text, hidden)) {
-        value = Value::of(hidden);
       }
+      masker.hide(cell, counts_[first.code], value);
       entries.add(value, codes_[first.code]);
     });
     return entries.finish();
@@ -238,7 +221,6 @@ private:
     if (info.type == ColumnType::integer || info.type == ColumnType::real) {
       extent_.describe(info);
     }
-    info.has_masked_keys = masks_keys_;
     info.read_as = typing_.description();
     info.unit = typing_.unit;
     if (typing_.time_form) {
@@ -293,7 +275,6 @@ private:
   Buffer<First> firsts_;
   Buffer<uint32_t>& codes_ = counts_; // each takes the place of a count that has been used
   bool refuses_;
-  bool masks_keys_ = false;
   bool respells_ = false; // typed cells, so that they are typed afresh
   SerialDates serials_ = SerialDates::likely_under(plan_.name);
   bool has_only_serials_ = serials_.last > 0;

@@ -1,6 +1,7 @@
 // The second half of a load: gathered cells are typed, masked and written as a Column.
 #pragma once
 
+#include "policy/mask.hpp"
 #include "tables/gatherer.hpp"
 #include "tables/outline.hpp"
 #include "tables/table.hpp"
@@ -39,7 +40,7 @@ struct ColumnPlan {
 
 struct EncodingOptions {
   TypingOptions typing{};
-  bool masks_keys = false;        // inside JSON cells
+  Mask mask{};
   bool is_hidden_already = false; // masked values are, as a database's
   bool has_loose_types = false;   // see Provider::Traits
 };

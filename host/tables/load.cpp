@@ -19,7 +19,10 @@ std::vector<ColumnPlan> plans_for(const std::vector<ColumnName>& names,
       fail_as_changed(wanted.file.path);
     }
     plans.push_back({index, names[index]});
-    plans.back().column.masked = names[index].masked && !wanted.unmasked;
+    if (wanted.unmasked) {
+      plans.back().column.masked = false;
+      plans.back().column.mask = {};
+    }
   };
   if (wanted.columns) {
     std::ranges::for_each(*wanted.columns, add);
@@ -126,7 +129,7 @@ LoadedTable load_table(const JobContext& context, Provider& provider, const Tabl
   table.receipt.rows = table.rows;
 
   EncodingOptions options{.typing = TypingOptions::from(provider.reading()),
-                          .masks_keys = !context.mask().empty() && !wanted.unmasked,
+                          .mask = context.mask().for_file(wanted.file.path),
                           .is_hidden_already = provider.traits().hides_values,
                           .has_loose_types = provider.traits().has_loose_types};
   options.typing.delimiter = table.receipt.delimiter.c_str()[0];

@@ -1,30 +1,24 @@
 #include "tables/names.hpp"
 
 #include "base/text.hpp"
-#include "masks/embedded_json.hpp"
-#include "masks/table_shape.hpp"
+
+#include <fmt/core.h>
 
 #include <unordered_map>
 #include <unordered_set>
 
 namespace assay::tables {
-namespace {
 
-using Names = std::vector<std::string>;
-
-std::vector<ColumnName> made_unique(const Names& written, const Mask& mask) {
+std::vector<ColumnName> name_columns(const std::vector<ColumnMask>& plan) {
   std::unordered_set<std::string> reserved;
-  for (const std::string& name : written) {
-    reserved.insert(ascii_lower(trim(name)));
+  for (const ColumnMask& column : plan) {
+    reserved.insert(ascii_lower(trim(column.name)));
   }
   std::unordered_set<std::string> seen;
   std::unordered_map<std::string, size_t> last_numbers;
   std::vector<ColumnName> columns;
-  EmbeddedJson json(mask);
-  for (const std::string& padded : written) {
-    // A row of data that is taken for the header may hold JSON with masked keys.
-    const bool is_document = json.masked_field(padded) != nullptr;
-    const std::string given(is_document ? "" : trim(padded));
+  for (const ColumnMask& column : plan) {
+    const std::string given(trim(column.name));
     const std::string base = given.empty() ? fmt::format("column_{}", columns.size() + 1) : given;
     std::string name = base;
     // A name that the file has is never taken by one that is made up.
@@ -34,29 +28,14 @@ std::vector<ColumnName> made_unique(const Names& written, const Mask& mask) {
         name = fmt::format("{}_{}", base, ++number);
       } while (!reserved.insert(ascii_lower(name)).second);
     }
-    columns.push_back(
-        {name, is_document || mask.hides(base) || (name != base && mask.hides(name))});
+    columns.push_back({name, column.is_whole(), std::nullopt, column});
   }
   return columns;
 }
 
-} // namespace
-
-std::vector<ColumnName> name_columns(const JobContext& context, OpenFile& file, uint32_t table) {
-  const TableShape& shape = file.shape(table);
-  if (const std::string& key = file.masked_key(table); !key.empty()) {
-    refuse("Refused: the table lies below a masked key. {}", context.mask().explain(key));
-  }
-  std::vector<ColumnName> columns = made_unique(shape.names, context.mask());
-  for (size_t index = 0; index < columns.size(); ++index) {
-    columns[index].masked = columns[index].masked || !shape.columns[index].label.empty();
-  }
-  return columns;
-}
-
-Names repeated_names(const Names& written) {
+std::vector<std::string> repeated_names(const std::vector<std::string>& written) {
   std::unordered_map<std::string_view, size_t> uses;
-  Names repeated;
+  std::vector<std::string> repeated;
   for (const std::string& name : written) {
     if (!trim(name).empty() && ++uses[trim(name)] == 2) {
       repeated.emplace_back(trim(name));

@@ -1,13 +1,12 @@
 #include "tables/open_file.hpp"
 
-#include "base/paths.hpp"
 #include "base/text.hpp"
-#include "masks/lower_header.hpp"
+#include "masks/stand_ins.hpp"
 #include "tables/names.hpp"
 #include "tables/workspace.hpp"
 #include "workers/documents.hpp"
 #include "workers/reading_guard.hpp"
-#include "workers/shapes.hpp"
+#include "workers/source_plan.hpp"
 
 #include <algorithm>
 
@@ -34,74 +33,75 @@ const Offering& source_format(const JobContext& context, const Input& input) {
 // Thrown to stop a scan.
 struct EnoughRows {};
 
-std::string stem_of(std::string_view path) {
-  const std::string_view name = file_name(without_backup_suffix(path));
-  return std::string(name.substr(0, name.size() - extension_of(name).size()));
-}
-
 } // namespace
 
 OpenFile::OpenFile(const JobContext& context, Input input, ReadingOptions reading)
     : input_(std::move(input)), reading_(std::move(reading)),
       source_(context, source_format(context, input_), input_, reading_.to_json()),
-      has_offsets_(source_.is_text()) {
-  list_tables(context.mask());
+      mask_(context.mask().for_file(input_.name())), has_offsets_(source_.is_text()) {
+  list_tables();
   opening_warnings_ = take_warnings();
 }
 
 OpenFile::~OpenFile() = default;
 
 // Where a format is read as a document too, a table's name is the path of keys that leads to it.
-void OpenFile::list_tables(const Mask& mask) {
+void OpenFile::list_tables() {
   const std::vector<std::string> listed = source_.tables();
   for (uint32_t index = 0; index < listed.size(); ++index) {
     std::vector<std::string> keys = split(listed[index], '.');
     const auto masked = std::ranges::find_if(keys, [&](const std::string& key) {
-      return source_.format().offers("reader") && mask.hides(key);
+      return source_.format().offers("reader") && mask_.rule_for(key) == Mask::Rule::hide;
     });
     if (masked == keys.end()) {
-      tables_.push_back(listed[index].empty() ? stem_of(input_.name()) : listed[index]);
-      origins_.push_back({index, ""});
+      std::string name = without_spans(mask_, listed[index]);
+      name += name == listed[index] ? "" : fmt::format(" {}", index + 1);
+      tables_.push_back(name.empty() ? stem_of(input_.name()) : name);
+      origins_.push_back({index, listed[index], ""});
       continue;
     }
     keys.erase(masked + 1, keys.end());
-    if (const std::string name = join(keys, "."); !contains(tables_, name)) {
+    if (const std::string name = without_spans(mask_, join(keys, ".")); !contains(tables_, name)) {
       tables_.push_back(name);
-      origins_.push_back({index, keys.back()});
+      origins_.push_back({index, listed[index], keys.back()});
     }
   }
 }
 
-const TableShape& OpenFile::shape(uint32_t table) {
+const std::vector<ColumnMask>& OpenFile::plan(uint32_t table) {
   if (table >= tables_.size()) {
     fail("{}: it has {}", input_.name(), counted(tables_.size(), "table"));
   }
-  if (!shapes_.contains(table)) {
-    const uint32_t index = origins_[table].index;
-    auto shape = std::make_unique<TableShape>(shape_of(source_, index));
+  const Origin& origin = origins_[table];
+  if (!origin.masked_key.empty()) {
+    refuse("Refused: the table lies below a masked key. {}", mask_.explain(origin.masked_key));
+  }
+  if (!plans_.contains(table)) {
+    std::vector<ColumnMask> made = plan_source(source_, mask_, origin.index, origin.name);
     // One table's damage must not be laid to the next.
     if (tables_.size() > 1) {
       source_.require_sound();
     }
-    require_masks_hold(source_.context(), source_.format(), input_.name(), source_.reading(),
-                       shape.get(), index);
-    for (size_t column = 0; column < shape->names.size(); ++column) {
-      if (shape->columns[column].name_is_value) {
-        shape->names[column].clear();
-      }
-    }
+    require_masks_hold(source_.context(), source_.format(), input_.name(), source_.reading(), &made,
+                       origin.index);
     header_warnings_[table] = take_warnings();
-    shapes_.emplace(table, std::move(shape));
+    plans_.emplace(table, std::move(made));
   }
-  return *shapes_.at(table);
+  return plans_.at(table);
 }
 
-std::vector<ColumnName> OpenFile::columns(uint32_t table) {
-  return name_columns(source_.context(), *this, table);
+std::vector<std::string> OpenFile::names(uint32_t table) {
+  std::vector<std::string> all;
+  for (const ColumnMask& column : plan(table)) {
+    all.push_back(column.name);
+  }
+  return all;
 }
+
+std::vector<ColumnName> OpenFile::columns(uint32_t table) { return name_columns(plan(table)); }
 
 std::vector<std::string> OpenFile::repeated_names(uint32_t table) {
-  return tables::repeated_names(shape(table).names);
+  return tables::repeated_names(names(table));
 }
 
 std::string OpenFile::version() const {
@@ -115,60 +115,26 @@ Provider::Traits OpenFile::traits() const {
 
 Places OpenFile::scan(const Scan& scan, const BatchListener& accept) {
   // In a short row, a masked value may have slipped into a column on its left.
-  if (!scan.unmasked &&
-      !std::ranges::is_partitioned(columns(scan.table), std::mem_fn(&ColumnName::masked))) {
+  if (!std::ranges::is_partitioned(plan(scan.table), &ColumnMask::is_whole) && !scan.unmasked) {
     source_.reading().set("whole_rows", true);
   }
   const bool is_limited = scan.row_limit < UINT64_MAX;
-  Scan ordered = scan;
-  ordered.in_order = scan.in_order || is_limited;
   uint64_t rows = 0;
   try {
-    scan_watched(ordered, [&](const assay_batch& batch) {
+    const auto pass_on = [&](const assay_batch& batch) {
       has_offsets_ = batch.place_kind == ASSAY_PLACES_ARE_OFFSETS;
       accept(batch);
       if (is_limited && (rows += batch.rows) > scan.row_limit) {
         throw EnoughRows{};
       }
-    });
+    };
+    source_.scan(origins_[scan.table].index, scan.columns, pass_on, scan.in_order || is_limited);
   } catch (const EnoughRows&) {
     source_.require_sound();
     input_.require_unchanged();
   }
   source_.reading().erase("whole_rows");
   return has_offsets_ ? Places::offsets : Places::rows;
-}
-
-void OpenFile::scan_watched(const Scan& scan, const BatchListener& accept) {
-  const uint32_t table = scan.table;
-  const std::vector<uint32_t>& columns = scan.columns;
-  const bool in_order = scan.in_order;
-  const TableShape& found = shape(table);
-  if (!found.is_grid || columns.empty()) {
-    source_.scan(origins_[table].index, columns, accept, in_order);
-    return;
-  }
-  std::vector<uint32_t> watched;
-  std::ranges::set_union(columns, found.witnesses, std::back_inserter(watched));
-  BatchHeaderWatch watch(found, watched, input_.name());
-  const auto pass_on = [&](assay_batch batch) {
-    watch.add(batch);
-    std::vector<const assay_cell*> asked;
-    for (size_t slot = 0; asked.size() < columns.size(); ++slot) {
-      if (watched[slot] == columns[asked.size()]) {
-        asked.push_back(batch.columns[slot]);
-      }
-    }
-    batch.columns = asked.data();
-    accept(batch);
-  };
-  try {
-    source_.scan(origins_[table].index, watched, pass_on, in_order);
-  } catch (const EnoughRows&) {
-    watch.finish();
-    throw;
-  }
-  watch.finish();
 }
 
 std::vector<Warning> OpenFile::take_warnings() {
@@ -211,7 +177,7 @@ Receipt OpenFile::take_receipt(uint32_t table) {
     receipt.header_row = facts["header_row"].count();
   }
   // Names that differ only in letter case are one name to SQL.
-  std::vector<std::string> lowered = shape(table).names;
+  std::vector<std::string> lowered = names(table);
   std::ranges::transform(lowered, lowered.begin(), ascii_lower);
   if (!tables::repeated_names(lowered).empty()) {
     receipt.warnings.push_back({"table.repeated-name",

@@ -6,10 +6,6 @@
 
 #include <map>
 
-namespace assay {
-struct TableShape;
-}
-
 namespace assay::tables {
 
 class OpenFile final : public Provider {
@@ -28,29 +24,29 @@ public:
   const Input* text() const override { return &source_.call().input(); }
   void locate(std::span<uint64_t> places) override;
 
-  // The masked key of a document below which the table lies, or empty. Its name stops at that key.
-  const std::string& masked_key(uint32_t table) const { return origins_.at(table).masked_key; }
-  // Throws Error if a caller's reading options would take a masked column from under its name.
-  const TableShape& shape(uint32_t table);
-
 private:
   struct Origin {
     uint32_t index; // among the plugin's tables
-    std::string masked_key;
+    std::string name;
+    std::string masked_key; // of a document, below which the table lies; its name stops there
   };
 
-  void list_tables(const Mask& mask);
-  void scan_watched(const Scan& scan, const BatchListener& accept);
+  void list_tables();
+  // Throws Error if a caller's reading options could show masked values.
+  const std::vector<ColumnMask>& plan(uint32_t table);
+  // As written, unless they are masked values: some may be empty or repeated.
+  std::vector<std::string> names(uint32_t table);
   // The plugin's, one for each code.
   std::vector<Warning> take_warnings();
 
   Input input_;
   ReadingOptions reading_;
   SourceCall source_;
+  Mask mask_;
   std::atomic<bool> has_offsets_;
   std::vector<std::string> tables_;
   std::vector<Origin> origins_;
-  std::map<uint32_t, std::unique_ptr<TableShape>> shapes_;
+  std::map<uint32_t, std::vector<ColumnMask>> plans_;
   // The plugin's from before any scan: of the whole file, and by table.
   std::vector<Warning> opening_warnings_;
   std::map<uint32_t, std::vector<Warning>> header_warnings_;

@@ -1,6 +1,7 @@
 // Where tables are, and what is known of them before their rows are read.
 #pragma once
 
+#include "masks/column_mask.hpp"
 #include "policy/reading.hpp"
 
 namespace assay::tables {
@@ -30,6 +31,7 @@ struct ColumnName {
   std::string name; // not empty, and unique in its table even with ASCII case ignored
   bool masked = false;
   std::optional<Declaration> declared{};
+  ColumnMask mask{};
 };
 
 struct ForeignKey {

@@ -34,6 +34,9 @@ Json Receipt::to_json() const {
   }
   set_unless_empty(json, "delimiter", delimiter);
   set_unless_empty(json, "encoding", encoding);
+  if (masked_spans > 0) {
+    json.set("masked_spans", masked_spans);
+  }
   Json& listed = json.set("warnings", Json::array());
   for (const Warning& warning : warnings) {
     listed.push(warning.to_json());

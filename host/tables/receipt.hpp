@@ -29,6 +29,7 @@ struct Receipt {
   std::string encoding{};
   std::vector<Warning> warnings{};
   std::vector<std::pair<std::string, std::string>> read_as{}; // by column
+  uint64_t masked_spans = 0;
   // These two are not shown.
   uint64_t empty_rows = 0;
   std::vector<std::string> repeated_names{};

@@ -2,7 +2,8 @@
 
 #include "base/sha256.hpp"
 #include "base/text.hpp"
-#include "policy/mask.hpp"
+#include "masks/names.hpp"
+#include "masks/stand_ins.hpp"
 
 #include <algorithm>
 #include <array>
@@ -57,7 +58,8 @@ std::string without_literals(std::string_view text) {
 } // namespace
 
 LoggedArguments::LoggedArguments(const Mask& mask, const std::vector<Argument>& known,
-                                 const Json& given) {
+                                 const Json& given)
+    : mask_(mask) {
   for (const Json::Member& member : given.members()) {
     const Json& value = member.value;
     const auto argument = std::find_if(known.begin(), known.end(), [&](const Argument& each) {
@@ -68,9 +70,16 @@ LoggedArguments::LoggedArguments(const Mask& mask, const std::vector<Argument>& 
         (value.is_array() && argument->field.type != Field::Type::strings) ||
         value.dump().size() > longest_value) {
       logged = size_and_hash(value);
-    } else if (value.is_string() && !argument->path && mask.hides(value.text())) {
-      logged = without_literals(value.text());
+    } else if (value.is_string() && !argument->path &&
+               (mentions_masked_name(mask, value.text()) ||
+                without_spans(mask, value.text()) != value.text())) {
+      logged = without_spans(mask, without_literals(value.text()));
       lost_literals = lost_literals || logged != value;
+    } else if (value.is_array() && !argument->path) {
+      logged = value;
+      for (Json& item : logged.items()) {
+        item = item.is_string() ? Json(without_spans(mask, item.text())) : size_and_hash(item);
+      }
     } else {
       logged = value;
     }
@@ -82,7 +91,8 @@ LoggedArguments::LoggedArguments(const Mask& mask, const std::vector<Argument>& 
 
 Error LoggedArguments::loggable(const Error& error) const {
   const bool may_quote = lost_literals && error.kind() == Error::Kind::failed;
-  return {error.kind(), may_quote ? "withheld, as it may quote a masked value" : error.what()};
+  return {error.kind(), may_quote ? "withheld, as it may quote a masked value"
+                                  : without_spans(mask_, error.what())};
 }
 
 } // namespace assay

@@ -172,7 +172,7 @@ Json list_tables_of(const Call& call, bool with_columns) {
     }
     Json& listed = tables.push(only(table, {"name", "kind", "row_count", "error"}));
     for (const Json& column : with_columns ? table["columns"].items() : Json::Array{}) {
-      listed.slot("columns").push(only(column, {"name", "type", "masked"}));
+      listed.slot("columns").push(only(column, {"name", "type", "masked", "kind", "reason"}));
     }
     fit_columns(call, listed);
     if (table.has("reading")) {

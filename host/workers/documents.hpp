@@ -1,10 +1,11 @@
-// What jobs share when they open a file as a document: its format, its events and its masked bytes.
+// What jobs share when they open a file as a document: its format, its events and their masks.
 #pragma once
 
 #include "masks/event_marker.hpp"
 #include "workers/job.hpp"
 
 #include <functional>
+#include <mutex>
 #include <span>
 
 namespace assay {
@@ -19,47 +20,35 @@ void read_events(const Catalog& catalog, const Offering& format, PluginCall& cal
 // What masks an input's documents.
 class DocumentMask {
 public:
-  // `text` is what the reader sees. Throws a refusal if `reading`, which may name the encoding that
-  // it came from, could show a masked value, or if such values would be keys.
+  // Only a filter counts or joins on what stands in for a value.
+  enum class Tokens : uint8_t { never, as_policy_says };
+
+  // `text` is what the reader sees, and must outlive this. Throws a refusal if `reading`, which may
+  // name the encoding that it came from, could show a masked value.
   DocumentMask(const JobContext& context, const Offering& format, const Input& text,
-               const Json& reading);
+               const Json& reading, Tokens tokens = Tokens::never);
   // For text that is part of no file's reading.
   DocumentMask(const JobContext& context, const Offering& format);
-  ~DocumentMask();
+
+  const Mask& mask() const { return mask_; }
+  // From the first values. Empty for a grid, whose documents are the rows of `columns`.
+  const std::vector<KeyMask>& plan() const;
+  const std::vector<ColumnMask>& columns() const { return columns_; }
 
   // From any thread. It must not outlive this.
-  EventMarker marker(const PluginCall& call) const {
-    return EventMarker(mask_, {grid_.get(), grid_ ? nullptr : &call.facts(), subject_});
-  }
+  EventMarker marker() const { return EventMarker(mask_, {plan(), columns_}); }
   // As `read_events`, with the marks.
   void read(PluginCall& call, const std::function<void(const MarkedEvents&)>& accept) const;
 
 private:
-  const Catalog& catalog_;
-  const Mask& mask_;
+  const JobContext& context_;
   const Offering& format_;
-  std::string subject_;
-  std::unique_ptr<TableShape> grid_;
-};
-
-// Which of an input's bytes may be shown.
-class MaskedText {
-public:
-  // Nothing if damage, reading options or the lack of a reader hide which bytes are masked. `input`
-  // must already be UTF-8. If `wanted` has ranges, only bytes within them may be shown later.
-  static std::optional<MaskedText> of(const JobContext& context, const Offering* format,
-                                      const Input& input, Json reading,
-                                      const std::vector<assay_range>& wanted = {});
-
-  // Bytes [begin, end), with a placeholder for each masked value that they touch.
-  std::string show(uint64_t begin, uint64_t end) const;
-  bool touches_masked(uint64_t begin, uint64_t end) const;
-
-private:
-  std::vector<assay_range>::const_iterator first_ending_after(uint64_t offset) const;
-
-  std::string_view bytes_;
-  std::vector<assay_range> hidden_; // rising, and apart
+  Mask mask_;
+  const Input* text_ = nullptr;
+  Json reading_;
+  std::vector<ColumnMask> columns_;
+  mutable std::once_flag sampled_;
+  mutable std::vector<KeyMask> keys_;
 };
 
 } // namespace assay

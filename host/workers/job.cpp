@@ -1,6 +1,7 @@
 #include "workers/job.hpp"
 
 #include "base/paths.hpp"
+#include "masks/stand_ins.hpp"
 #include "os/forking.hpp"
 #include "os/process.hpp"
 #include "os/sandbox.hpp"
@@ -46,11 +47,12 @@ void enter_sandbox(const JobContext& context, const WorkerSetup& setup) {
                     setup.spill_folder);
 }
 
-Message describe(const Error& error) {
-  return {Json::object({{"kind", static_cast<int>(error.kind())}, {"message", error.what()}})};
-}
-
-template <typename Body> std::pair<MessageKind, Message> attempt(Body&& body) {
+template <typename Body> std::pair<MessageKind, Message> attempt(const Mask& mask, Body&& body) {
+  // A message may quote a name, a key or a value from a file.
+  const auto describe = [&](const Error& error) {
+    return Message{Json::object({{"kind", static_cast<int>(error.kind())},
+                                 {"message", without_spans(mask, error.what())}})};
+  };
   try {
     return {MessageKind::done, body()};
   } catch (const PluginFailure& failure) {
@@ -72,8 +74,8 @@ std::string engine_folder() { return os::install_prefix() + "/lib/assay/duckdb";
 
 JobContext::JobContext(const os::Channel& channel, WorkerSetup& setup)
     : channel_(channel), policy_(Policy::from_json(setup.policy)),
-      catalog_(Catalog::from_json(setup.catalog)), gate_(policy_), mask_(policy_),
-      token_key_(std::move(setup.token_key)), settings_(policy_.plugin_settings()),
+      catalog_(Catalog::from_json(setup.catalog)), gate_(policy_),
+      mask_(policy_, std::move(setup.token_key)), settings_(policy_.plugin_settings()),
       max_findings_(policy_["limits.max_findings"].count()),
       pulse_page_(setup.pulse_page, sizeof(Pulse), os::Mapping::Use::share_writes),
       standard_input_(std::move(setup.standard_input)) {}
@@ -130,7 +132,7 @@ int run_worker() {
   setup.pulse_page = {};
   bool confined = false;
   while (auto request = receive_message(channel)) {
-    const auto [kind, reply] = attempt([&] {
+    const auto [kind, reply] = attempt(context.mask(), [&] {
       // Here, so that a sandbox that cannot be set up is the answer to the job.
       if (!confined) {
         enter_sandbox(context, setup);

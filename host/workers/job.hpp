@@ -40,8 +40,6 @@ public:
   const Policy& policy() const { return policy_; }
   const Gate& gate() const { return gate_; }
   const Mask& mask() const { return mask_; }
-  // Empty unless the mask makes tokens.
-  const std::string& token_key() const { return token_key_; }
 
   // Opens a path that the host has resolved, or its standard input.
   Input open(const std::string& path) const;
@@ -67,7 +65,6 @@ private:
   Catalog catalog_;
   Gate gate_;
   Mask mask_;
-  std::string token_key_;
   Json settings_;
   size_t max_findings_;
   os::Mapping pulse_page_;

@@ -110,16 +110,26 @@ private:
 
   // Each is an object of its own, as containers take identical objects to be equal.
   PyObject* make_masked(const assay_event& event, uint32_t field) {
-    const int nature = event.kind == ASSAY_EVENT_MASKED_CONTAINER ? 1 : 0;
-    const std::string_view name = sdk::view(event.text);
+    const int nature = event.kind == ASSAY_EVENT_MASKED_CONTAINER      ? 1
+                       : (event.flags & ASSAY_EVENT_HIDES_STRING) != 0 ? 2
+                                                                       : 0;
+    const std::string_view text = sdk::view(event.text);
+    const bool has_token = (event.flags & ASSAY_EVENT_HAS_TOKEN) != 0;
+    const std::string_view name = has_token ? text.substr(0, text.rfind('\0')) : text;
     auto kind = masked_kinds_[nature].find(name);
     if (kind == masked_kinds_[nature].end()) {
       PyObject* made = checked(PyObject_CallMethod(own_module("assay_masked"), "kind_for", "Ni",
                                                    make_string(name, BesideField::none), nature));
       kind = masked_kinds_[nature].emplace(name, reinterpret_cast<PyTypeObject*>(made)).first;
     }
+    PyObject* token = has_token ? make_string(text.substr(name.size() + 1), field) : nullptr;
     const BesideField placement(field);
-    return checked(PyType_GenericAlloc(kind->second, 0));
+    PyObject* value = checked(PyType_GenericAlloc(kind->second, 0));
+    if (token != nullptr) {
+      checked(PyObject_GenericSetAttr(value, parts_, token) == 0 ? value : nullptr);
+      Py_DECREF(token);
+    }
+    return value;
   }
 
   void close() {
@@ -149,7 +159,8 @@ private:
   std::array<uint32_t, BesideField::lane_count> misses_{}; // by field, less the hits
   PyObject* long_keys_ = checked(PyDict_New());
   uint32_t key_count_ = 0;
-  std::array<std::map<std::string, PyTypeObject*, std::less<>>, 2> masked_kinds_;
+  std::array<std::map<std::string, PyTypeObject*, std::less<>>, 3> masked_kinds_; // by nature
+  PyObject* parts_ = checked(PyUnicode_InternFromString("parts"));
 };
 
 } // namespace

@@ -2,5 +2,4 @@ target_include_directories(sql.duckdb SYSTEM PRIVATE ${ASSAY_DUCKDB_INCLUDE_DIR}
 target_link_libraries(sql.dialect PRIVATE SQLite::SQLite3)
 target_link_libraries(sql.queries PRIVATE SQLite::SQLite3)
 target_link_libraries(sql.masking PRIVATE SQLite::SQLite3)
-target_link_libraries(sql.masked_layouts PRIVATE SQLite::SQLite3 PkgConfig::libzip)
 target_link_libraries(sql.cases PRIVATE SQLite::SQLite3)

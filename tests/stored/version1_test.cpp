@@ -118,11 +118,13 @@ BOOST_FIXTURE_TEST_CASE(a_baseline_sees_no_change_of_type_or_cells_in_files_save
     for (const Json& change : changes.items()) {
       const std::string& name = change["path"].text();
       const std::string& message = change["message"].text();
-      const bool is_personal = masked && (name == "customers.csv" || name == "staff.csv");
-      BOOST_TEST((change["kind"] == "resaved" ||
-                  (is_personal && mentions(message, "only in masked values")) ||
-                  (name == "sales.xlsx" && mentions(message, "not in the values"))),
-                 change.dump());
+      // The release did not find the personal columns of staff.csv, so its digest covers them.
+      BOOST_TEST(
+          (change["kind"] == "resaved" ||
+           (masked && name == "customers.csv" && mentions(message, "only in masked values")) ||
+           (masked && name == "staff.csv" && mentions(message, "other values are masked now")) ||
+           (name == "sales.xlsx" && mentions(message, "not in the values"))),
+          change.dump());
     }
   }
 }

@@ -33,8 +33,7 @@ SqlType number_type(const tables::ColumnInfo& column, NumberTypes numbers) {
 
 SqlType sql_type(const tables::ColumnInfo& column, NumberTypes numbers) {
   if (column.masked) {
-    const bool has_tokens = column.layout.entry_count != 2;
-    return {.id = DUCKDB_TYPE_BLOB, .alias = has_tokens ? token_alias : masked_alias};
+    return {.id = DUCKDB_TYPE_BLOB, .alias = column.mask.has_tokens ? token_alias : masked_alias};
   }
   switch (column.type) {
   case ColumnType::boolean:

@@ -1,7 +1,7 @@
 #include "sql/duckdb/mask_rules.hpp"
 
 #include "base/text.hpp"
-#include "policy/mask.hpp"
+#include "masks/stand_ins.hpp"
 #include "sql/sql_text.hpp"
 
 #include <algorithm>
@@ -55,7 +55,7 @@ bool asks_only_for_equality(const Use& use) {
 }
 
 bool is_token(std::string_view text) {
-  constexpr std::string_view prefix = "tok_";
+  constexpr std::string_view prefix = StandIns::token_prefix;
   return text.starts_with(prefix) &&
          text.find_first_not_of("0123456789abcdef", prefix.size()) == std::string::npos;
 }
@@ -139,7 +139,7 @@ void enforce_masked_keys(const Plan& plan, const Scope& scope) {
   std::string name;
   for (const ScopeColumn* column : scope.columns()) {
     if (column->data != nullptr && column->data->info().has_masked_keys) {
-      keys = {"email", "phone"};
+      std::ranges::copy(column->data->info().masked_keys, std::back_inserter(keys));
       name = column->name;
     }
   }

@@ -1,6 +1,7 @@
 #include "sql/sqlite/database.hpp"
 
 #include "base/text.hpp"
+#include "masks/plan.hpp"
 #include "sql/sqlite/masked_rows.hpp"
 
 #include <algorithm>
@@ -202,6 +203,7 @@ Relation& Database::describe(Relation& relation) {
   relation.definition = SqlText(relation.sql);
   try {
     read_columns(relation);
+    plan_masks(relation);
   } catch (const SqliteError& error) {
     if (error.status() != SQLITE_ERROR) {
       throw;
@@ -219,16 +221,28 @@ void Database::read_columns(Relation& relation) const {
   for (Statement row = pragma("table_xinfo", relation.name); row.step();) {
     // A virtual table's hidden columns are switches, and one has the table's own name.
     const bool is_hidden = row.integer(6) == 1;
-    relation.columns.push_back(
-        {.name = row.text(1),
-         .type = row.text(2),
-         .not_null = row.integer(3) != 0,
-         .fallback = row[4].is_null() ? Json() : Json(row.text(4)),
-         .key_position = static_cast<int>(row.integer(5)),
-         .is_hidden = is_hidden,
-         .is_generated = row.integer(6) > 1,
-         .is_stored = row.integer(6) != 2,
-         .masked = !is_hidden && mask_.hides(row.text(1)) ? Extent::placeholder : Extent::none});
+    relation.columns.push_back({.name = row.text(1),
+                                .type = row.text(2),
+                                .not_null = row.integer(3) != 0,
+                                .fallback = row[4].is_null() ? Json() : Json(row.text(4)),
+                                .key_position = static_cast<int>(row.integer(5)),
+                                .is_hidden = is_hidden,
+                                .is_generated = row.integer(6) > 1,
+                                .is_stored = row.integer(6) != 2});
+  }
+}
+
+// A view gets its values from tables that are masked already, so only the owner's names count.
+void Database::plan_masks(Relation& relation) const {
+  const bool is_view = relation.kind == Kind::view;
+  const std::vector<ColumnMask> plan = plan_table(
+      mask_, sample_columns(mask_, connection_, relation, qualified(relation)), relation.name);
+  for (size_t index = 0; StoredColumn & column : relation.columns) {
+    column.plan = plan[index++];
+    if (column.is_hidden || (is_view && column.plan.reason != named_by_owner)) {
+      column.plan = {column.name};
+    }
+    column.masked = column.plan.is_whole() ? Extent::placeholder : Extent::none;
   }
 }
 

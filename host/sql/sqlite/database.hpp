@@ -1,6 +1,7 @@
 // What a database holds, and which of it the mask covers.
 #pragma once
 
+#include "masks/column_mask.hpp"
 #include "sql/sql_text.hpp"
 #include "sql/sqlite/database_file.hpp"
 #include "sql/sqlite/flow.hpp"
@@ -17,6 +18,7 @@ struct StoredColumn {
   bool is_generated = false;
   bool is_stored = true;
   Mark::Extent masked = Mark::Extent::none;
+  ColumnMask plan{};
 };
 
 struct Relation {
@@ -59,6 +61,7 @@ public:
   Database(const Mask& mask, const DatabaseFile& file, Connection& connection, std::string name);
 
   const std::string& name() const { return name_; }
+  const Mask& mask() const { return mask_; }
   const DatabaseFile& file() const { return file_; }
   std::vector<Relation>& relations() { return relations_; }
   const std::vector<Relation>& relations() const { return relations_; }
@@ -80,6 +83,7 @@ public:
 
 private:
   void read_columns(Relation& relation) const;
+  void plan_masks(Relation& relation) const;
   void mask_foreign_keys(Relation& table) const;
   void mask_generated(Relation& table) const;
   void mask_by_rows(Relation& relation) const;
@@ -87,7 +91,7 @@ private:
   std::vector<Relation*> mentioned_in(const SqlText& text);
   std::vector<Relation*> dependencies(Relation& relation);
 
-  const Mask& mask_;
+  Mask mask_;
   const DatabaseFile& file_;
   Connection& connection_;
   std::string name_;

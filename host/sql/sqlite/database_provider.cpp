@@ -61,7 +61,8 @@ TableOutline outline_of(const Mask& mask, const Database& database, const Relati
       declared.fallback = masked || mask.hides(fallback) ? Mask::placeholder : fallback;
     }
     if (!column.is_hidden) {
-      table.columns.push_back({.name = column.name, .masked = masked, .declared = declared});
+      table.columns.push_back(
+          {.name = column.name, .masked = masked, .declared = declared, .mask = column.plan});
     }
   }
   for (Statement key = database.pragma("foreign_key_list", relation.name); key.step();) {
@@ -108,6 +109,10 @@ public:
     std::vector<ColumnName> columns = outlines_.at(table).columns;
     for (size_t index = 0; index < columns.size(); ++index) {
       columns[index].masked = all.flow().results[index].is_whole();
+      if (ColumnMask& mask = columns[index].mask; columns[index].masked) {
+        mask.extent = ColumnMask::Extent::whole;
+        mask.has_tokens = has_tokens(context_.mask(), mask.kind);
+      }
     }
     return columns;
   }

@@ -1,11 +1,13 @@
 #include "sql/sqlite/masked_rows.hpp"
 
 #include "base/text.hpp"
-#include "masks/embedded_json.hpp"
-#include "masks/table_shape.hpp"
+#include "masks/cell_masker.hpp"
+#include "masks/names.hpp"
+#include "masks/plan.hpp"
 #include "sql/sqlite/jsonb.hpp"
 
 #include <algorithm>
+#include <deque>
 
 namespace assay::sql {
 namespace {
@@ -29,7 +31,8 @@ public:
     std::vector<size_t> texts;
     std::vector<size_t> numbers;
     for (size_t index = 0; const StoredColumn& column : relation_.columns) {
-      if (column.masked == Extent::none && !column.is_hidden && !column.is_generated) {
+      if (column.masked == Extent::none && column.plan.extent == ColumnMask::Extent::spans &&
+          !column.is_generated) {
         (is_for_numbers(column.type) ? numbers : texts).push_back(index);
       }
       ++index;
@@ -63,7 +66,11 @@ private:
 
   // It stops at a row that passes `test`, and says whether there was one.
   bool find_json(const std::vector<size_t>& columns, const std::string& test) {
-    EmbeddedJson json(mask_);
+    std::deque<CellMasker> maskers;
+    for (const size_t index : columns) {
+      maskers.emplace_back(mask_.without_tokens(), relation_.columns[index].plan);
+    }
+    std::string hidden;
     std::vector<uint8_t> is_found(columns.size());
     const bool tests_rows = test != "0";
     size_t left = columns.size();
@@ -79,7 +86,7 @@ private:
         if (const std::string text =
                 (cell.kind == Value::Kind::blob ? jsonb_as_text(cell.text) : std::nullopt)
                     .value_or(std::string(cell.text));
-            starts_as_json(text) && json.masked_field(text) != nullptr) {
+            !text.empty() && maskers[place].hide(text, hidden)) {
           is_found[place] = 1;
           --left;
           found_[columns[place]] = Extent::keys;
@@ -90,27 +97,19 @@ private:
   }
 
   void find_pairs() {
-    std::vector<std::string> names;
-    for (const StoredColumn& column : relation_.columns) {
-      names.push_back(column.is_hidden || column.masked != Extent::none ? "" : column.name);
-    }
-    const PairColumns pairs(mask_, names);
-    if (pairs.columns().empty()) {
-      return;
-    }
-    std::vector<std::string_view> cells(pairs.columns().size());
-    const std::function hide = [&](uint32_t column, std::string_view) {
-      found_[column] = Extent::placeholder;
-    };
-    std::vector<std::string> list;
-    for (const uint32_t index : pairs.columns()) {
-      list.push_back(fmt::format("CAST({} AS TEXT)", name_of(index)));
-    }
-    for (Statement row = select({}, join(list, ", ")); row.step();) {
-      for (size_t place = 0; place < cells.size(); ++place) {
-        cells[place] = row[static_cast<int>(place)].text;
+    for (size_t index = 0; index < relation_.columns.size(); ++index) {
+      const std::optional<uint32_t> label = relation_.columns[index].plan.label_column;
+      if (!label) {
+        continue;
       }
-      pairs.add(cells, hide);
+      for (Statement row = select({}, fmt::format("CAST({} AS TEXT), CAST({} AS TEXT)",
+                                                  name_of(*label), name_of(index)));
+           row.step();) {
+        if (judge_labelled(mask_, row[0].text, row[1].text)) {
+          found_[index] = Extent::placeholder;
+          break;
+        }
+      }
     }
   }
 
@@ -122,6 +121,35 @@ private:
 };
 
 } // namespace
+
+std::vector<detect::ColumnSample> sample_columns(const Mask& mask, Connection& connection,
+                                                 const Relation& relation,
+                                                 const std::string& qualified_name) {
+  std::vector<detect::ColumnSample> samples;
+  std::vector<std::string> list;
+  for (const StoredColumn& column : relation.columns) {
+    samples.push_back({column.name, {}});
+    list.push_back(column.is_hidden ? "NULL"
+                                    : fmt::format("CAST(substr({}, 1, {}) AS TEXT)",
+                                                  quote_name(column.name), longest_sampled));
+  }
+  if (mask.detector() == nullptr || list.empty() ||
+      (relation.kind != Relation::Kind::table && relation.kind != Relation::Kind::virtual_table)) {
+    return samples;
+  }
+  for (Statement row =
+           connection.prepare(fmt::format("SELECT {} FROM {} LIMIT {}", join(list, ", "),
+                                          qualified_name, 2 * detect::sample_size));
+       row.step();) {
+    for (int place = 0; detect::ColumnSample & sample : samples) {
+      const std::string_view text = trim(row[place++].text);
+      if (!text.empty() && sample.values.size() < detect::sample_size) {
+        sample.values.emplace_back(text);
+      }
+    }
+  }
+  return samples;
+}
 
 MaskedByRows find_masked_by_rows(const Mask& mask, Connection& connection, const Relation& relation,
                                  const std::string& qualified_name) {

@@ -69,22 +69,23 @@ private:
 
 MaskedViews::MaskedViews(const JobContext& context, Masking masking, Connection& connection,
                          Origins& origins)
-    : mask_(context.mask()), masking_(masking), connection_(connection), origins_(origins),
-      masker_(context) {}
+    : mask_(context.mask()), masking_(masking), connection_(connection), origins_(origins) {}
 
-void MaskedViews::hide(sqlite3_context* context, const Value& value, Extent extent) {
-  if (extent == Extent::keys) {
+void MaskedViews::hide(sqlite3_context* context, const Value& value, const StoredColumn& column,
+                       CellMasker& masker) {
+  std::string text;
+  if (column.masked == Extent::keys) {
     const auto json = value.kind == Value::Kind::blob ? jsonb_as_text(value.text) : std::nullopt;
-    std::string text;
-    const bool has_key = masker_.hide_keys(json ? *json : value.text, text);
+    const bool has_key = !value.is_number() && masker.hide(json ? *json : value.text, text);
     set_result(context, has_key ? Value::of(text) : value);
   } else if (value.is_null() || (mask_.makes_tokens() && is_token(value))) {
     // A view's masked column may come from a table's.
     set_result(context, value);
+  } else if (has_tokens(mask_, column.plan.kind)) {
+    masker.hide(tables::canonical_text(value), text);
+    set_result(context, Value::of(text));
   } else {
-    set_result(context,
-               Value::of(mask_.makes_tokens() ? masker_.hide(value)
-                                              : Digest().add(tables::canonical_text(value)).hex()));
+    set_result(context, Value::of(Digest().add(tables::canonical_text(value)).hex()));
   }
 }
 
@@ -93,21 +94,27 @@ void MaskedViews::hide(sqlite3_context* context, const Value& value, Extent exte
 std::string MaskedViews::stand_in(const StoredColumn& column, bool is_traced) {
   const std::string function = fmt::format("{}masked_{}", own_prefix, ++functions_);
   if (is_traced) {
-    origins_.functions[function] = {column.masked == Extent::placeholder && mask_.makes_tokens()
-                                        ? Extent::token
-                                        : column.masked,
-                                    column.name};
+    origins_.functions[function] = {
+        column.masked == Extent::placeholder && has_tokens(mask_, column.plan.kind) ? Extent::token
+                                                                                    : column.masked,
+        column.name};
   }
-  if (column.masked == Extent::placeholder && !mask_.makes_tokens() &&
+  if (column.masked == Extent::placeholder && !has_tokens(mask_, column.plan.kind) &&
       masking_ != Masking::for_counting) {
     connection_.define(function, 0, SQLITE_DIRECTONLY, [](sqlite3_context* context, auto) {
       set_result(context, Value::of(Mask::placeholder), true);
     });
     return function + "()";
   }
+  ColumnMask plan = column.plan;
+  if (column.masked == Extent::placeholder) {
+    plan.extent = ColumnMask::Extent::whole;
+    plan.has_tokens = has_tokens(mask_, plan.kind);
+  }
+  const auto masker = std::make_shared<CellMasker>(mask_, std::move(plan));
   connection_.define(function, 1, SQLITE_DIRECTONLY,
-                     [this, extent = column.masked](sqlite3_context* context, auto arguments) {
-                       hide(context, value_of(arguments[0]), extent);
+                     [this, column, masker](sqlite3_context* context, auto arguments) {
+                       hide(context, value_of(arguments[0]), column, *masker);
                      });
   return fmt::format("{}({})", function, quote_name(column.name));
 }

@@ -2,8 +2,8 @@
 // masked value.
 #pragma once
 
+#include "masks/cell_masker.hpp"
 #include "sql/sqlite/database.hpp"
-#include "tables/tokens.hpp"
 
 namespace assay::sql {
 
@@ -31,7 +31,6 @@ public:
 
   // Makes json_extract, -> and ->> refuse a part that holds a placeholder.
   void guard_json();
-  tables::ValueMasker& masker() { return masker_; }
 
 private:
   struct Shadowed {
@@ -44,13 +43,13 @@ private:
 
   std::string select_list(const Relation& relation);
   std::string stand_in(const StoredColumn& column, bool is_traced);
-  void hide(sqlite3_context* context, const Value& value, Mark::Extent extent);
+  void hide(sqlite3_context* context, const Value& value, const StoredColumn& column,
+            CellMasker& masker);
 
   const Mask& mask_;
   Masking masking_;
   Connection& connection_;
   Origins& origins_;
-  tables::ValueMasker masker_;
   std::vector<Shadowed> shadowed_;
   int functions_ = 0;
 };

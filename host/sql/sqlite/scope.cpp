@@ -135,13 +135,10 @@ void Scope::add_loaded(Entry& entry, const SqlText& statement) {
   for (size_t index = 0; Mark & mark : table.marks()) {
     const tables::Column* column = table.column(index);
     mark = mask_.empty() ? Mark{} : mark;
-    mark.extent = mark && mask_.makes_tokens() ? Mark::Extent::token : mark.extent;
-    const bool may_hold_json =
-        !mask_.empty() && column != nullptr && column->holds(Value::Kind::text);
-    for (uint32_t code = 1; may_hold_json && !mark && code < column->entry_count(); ++code) {
-      if (views_.masker().has_masked_key(column->entry(code).text)) {
-        mark = {Mark::Extent::keys, table.column_names()[index]};
-      }
+    mark.extent =
+        mark && outline.columns[index].mask.has_tokens ? Mark::Extent::token : mark.extent;
+    if (!mask_.empty() && !mark && column != nullptr && column->info().has_masked_keys) {
+      mark = {Mark::Extent::keys, table.column_names()[index]};
     }
     ++index;
   }

@@ -41,7 +41,9 @@ class Masked:
     __slots__ = ("parts",)
     field: str
     nature: int
-    parts: Any  # of text: a str, a stand-in or a pair of parts, so that appending copies nothing
+    # A token, if there is one. Of text also a stand-in or a pair of parts, so that appending copies
+    # nothing.
+    parts: Any
 
     def __getattribute__(self, name: str) -> Any:
         if name == "__class__" and State.shown is not None:
@@ -82,7 +84,8 @@ class Masked:
         return False if other is None else refuse(self)
 
     def __bool__(self) -> bool:
-        return bool(text_of(self).replace(PLACEHOLDER, "")) or refuse(self)
+        is_text = type(self).nature == TEXT
+        return (is_text and bool(text_of(self).replace(PLACEHOLDER, ""))) or refuse(self)
 
 
 for operation in COMPUTING.split():
@@ -117,10 +120,11 @@ def text_of(value: Masked) -> str:
             pending += reversed(part)
         elif not is_masked(part):
             pieces.append(part)
-        elif type(part).nature == TEXT:
-            pending.append(object.__getattribute__(part, "parts"))
         else:
-            pieces.append(PLACEHOLDER)
+            try:
+                pending.append(object.__getattribute__(part, "parts"))
+            except AttributeError:
+                pieces.append(PLACEHOLDER)
     return "".join(pieces)
 
 

@@ -14,6 +14,10 @@
  * of the masked field. Events for a filter have no spans. */
 #define ASSAY_EVENT_MASKED_SCALAR 9
 #define ASSAY_EVENT_MASKED_CONTAINER 10
+/* Flags on those. With the first, `text` goes on after the name with a NUL and the value's token,
+ * which is shown in place of `***`. With the second, the value is a string that is not empty. */
+#define ASSAY_EVENT_HAS_TOKEN 8U
+#define ASSAY_EVENT_HIDES_STRING 16U
 
 /* Readers get the option "read.data_only" when they read for a filter: they may then leave out
  * what is no data, such as a repeated header. */

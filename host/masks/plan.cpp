@@ -1,0 +1,134 @@
+#include "masks/plan.hpp"
+
+#include "base/text.hpp"
+#include "masks/json_events.hpp"
+#include "masks/key_sampler.hpp"
+#include "masks/text_masker.hpp"
+
+#include <algorithm>
+
+namespace assay {
+namespace {
+
+using Extent = ColumnMask::Extent;
+using Samples = std::span<const detect::ColumnSample>;
+
+std::vector<KeyMask> plan_keys(const Mask& mask, const std::string& name,
+                               const std::vector<std::string>& cells, std::string_view table) {
+  if (std::ranges::none_of(cells, starts_as_json)) {
+    return {};
+  }
+  KeySampler sampler(mask, name);
+  JsonEvents json;
+  for (const std::string& cell : cells) {
+    if (starts_as_json(cell) && json.split(cell) && !sampler.add(json.events())) {
+      break;
+    }
+  }
+  return sampler.plan(table);
+}
+
+// The names that may be shown, where a row of data was taken for the header, or values head
+// columns.
+void clear_names(const Mask& mask, std::vector<ColumnMask>& plan) {
+  const Mask plain = mask.without_tokens();
+  TextMasker masker(plain);
+  bool is_data = false;
+  for (ColumnMask& column : plan) {
+    if (column.extent == Extent::none) {
+      continue;
+    }
+    const MaskedString* hidden = masker.hide(column.name);
+    const bool is_value = hidden != nullptr
+                              ? trim(hidden->text) == Mask::placeholder || hidden->has_masked_keys
+                              : column.kind == detect::Kind::person_name &&
+                                    mask.detector() != nullptr && !mask.hides(column.name) &&
+                                    mask.detector()->judge_value("name", column.name);
+    is_data = is_data || (is_value && column.is_whole());
+    if (is_value || hidden != nullptr) {
+      column.name = is_value ? "" : hidden->text;
+    }
+  }
+  for (ColumnMask& column : plan) {
+    if (is_data && column.is_whole() && column.reason != named_by_owner) {
+      column.name.clear();
+    }
+  }
+}
+
+// A column of values goes by the nearest column of labels, which is most often the one before it.
+void link_pairs(Samples columns, std::vector<ColumnMask>& plan) {
+  std::optional<uint32_t> label;
+  std::vector<ColumnMask*> unlabelled;
+  for (uint32_t index = 0; index < plan.size(); ++index) {
+    const PairRole role = pair_role_of(columns[index].name);
+    if (role == PairRole::label && !plan[index].is_whole()) {
+      // `key,type,value`: a type is only the label where nothing else is.
+      label = label && ascii_lower(columns[index].name).ends_with("type") ? label : index;
+      for (ColumnMask* column : std::exchange(unlabelled, {})) {
+        column->label_column = label;
+      }
+    } else if (role == PairRole::value && plan[index].extent == Extent::spans) {
+      plan[index].label_column = label;
+      if (!label) {
+        unlabelled.push_back(&plan[index]);
+      }
+    }
+  }
+}
+
+} // namespace
+
+std::vector<ColumnMask> plan_table(const Mask& mask, Samples columns, std::string_view table) {
+  std::vector<detect::Judgement> judgements(columns.size());
+  if (mask.detector() != nullptr) {
+    judgements = mask.detector()->judge(columns, table);
+  }
+  std::vector<ColumnMask> plan;
+  for (size_t index = 0; index < columns.size(); ++index) {
+    const std::string& name = columns[index].name;
+    detect::Judgement& found = judgements[index];
+    ColumnMask column{name, found.kind ? Extent::whole : Extent::spans, found.kind, found.share,
+                      std::move(found.reason)};
+    if (const Mask::Rule rule = mask.rule_for(name, table); rule == Mask::Rule::hide) {
+      column.extent = Extent::whole;
+      column.kind = found.kind ? found.kind : kind_of_hidden(name);
+      column.reason = named_by_owner;
+    } else if (rule == Mask::Rule::show) {
+      column.extent = Extent::none;
+      column.reason = mask.empty() ? "" : "the policy shows it";
+    }
+    column.lookalikes = found.lookalikes;
+    column.has_tokens = column.is_whole() && has_tokens(mask, column.kind);
+    plan.push_back(std::move(column));
+  }
+  if (mask.empty()) {
+    return plan;
+  }
+  clear_names(mask, plan);
+  link_pairs(columns, plan);
+  for (size_t index = 0; index < plan.size(); ++index) {
+    if (plan[index].extent == Extent::spans) {
+      plan[index].keys = plan_keys(mask, plan[index].name, columns[index].values, table);
+    }
+  }
+  return plan;
+}
+
+void hide_if_labelled(const Mask& mask, std::string_view label, std::string_view value,
+                      ColumnMask& column) {
+  const auto hiding = judge_labelled(mask, label, value);
+  if (!hiding) {
+    return;
+  }
+  // Of several kinds it keeps none, unless one is a secret.
+  const bool is_secret = hiding->kind == detect::Kind::secret ||
+                         (column.is_whole() && column.kind == detect::Kind::secret);
+  const bool is_mixed = column.is_whole() && column.kind != hiding->kind;
+  column.kind = is_secret ? detect::Kind::secret : is_mixed ? std::nullopt : hiding->kind;
+  column.extent = Extent::whole;
+  column.has_tokens = has_tokens(mask, column.kind);
+  column.reason = "the label in some row says that its value is personal";
+}
+
+} // namespace assay

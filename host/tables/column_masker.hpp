@@ -1,0 +1,39 @@
+// Applies a column's mask to its distinct cells as they are loaded.
+#pragma once
+
+#include "masks/cell_masker.hpp"
+#include "tables/column_info.hpp"
+
+#include <assay/source.h>
+
+namespace assay::tables {
+
+// Each cell is given to `look_at` and then, in the same order, to `hide`. Most columns hold nothing
+// personal, and their cells are scanned once.
+class ColumnMasker {
+public:
+  // A database hides its values itself.
+  ColumnMasker(const Mask& mask, const ColumnMask& column, bool is_hidden_already);
+
+  // Whether the cells have to be looked at.
+  bool scans() const { return column_.extent == ColumnMask::Extent::spans && !is_hidden_already_; }
+  bool hides_part_of(std::string_view text) { return scans() && masker_.hide(text, hidden_); }
+  void look_at(const assay_cell& cell);
+  // Whether two cells may become one value.
+  bool may_merge() const { return has_found_ || column_.is_whole(); }
+  // `value` is what the cell was read as, and may then point into this. `rows` have that cell.
+  void hide(const assay_cell& cell, uint64_t rows, Value& value);
+
+  void describe(ColumnInfo& info) const;
+
+private:
+  const ColumnMask& column_;
+  bool is_hidden_already_;
+  CellMasker masker_;
+  bool has_found_ = false;
+  uint64_t clean_cells_ = 0; // before the first that has something to hide
+  uint64_t span_count_ = 0;
+  std::string hidden_;
+};
+
+} // namespace assay::tables
