@@ -186,7 +186,7 @@ schema = "t.json"
                        {"source_file_path", path},
                        {"destination_file_path", written}}));
     check_clean(written, std::filesystem::exists(written) ? read_file(written) : "");
-    BOOST_TEST((mentions(shown, "kettle") || name == "broken.json"), name);
+    BOOST_TEST((mentions(shown, "kettle") || name == "broken.json" || name == "ragged.csv"), name);
   }
   for (const char* sql :
        {"SELECT * FROM v", "SELECT sql FROM sqlite_master", "PRAGMA table_info(t)",

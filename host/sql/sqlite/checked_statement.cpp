@@ -200,7 +200,8 @@ void CheckedStatement::run(const std::function<bool(std::span<Value>)>& on_row) 
         value = (*statement_)[index++];
       }
       if (lists_defaults && !row[default_column].is_null() &&
-          (mask_.hides(row[1].text) || mask_.hides(row[default_column].text))) {
+          (mask_.hides(row[1].text) || mask_.hides(row[default_column].text) ||
+           without_spans(mask_, row[default_column].text) != row[default_column].text)) {
         row[default_column] = Value::of(Mask::placeholder);
       }
       if (!on_row(row)) {

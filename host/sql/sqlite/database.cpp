@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "masks/plan.hpp"
+#include "masks/stand_ins.hpp"
 #include "sql/sqlite/masked_rows.hpp"
 
 #include <algorithm>
@@ -75,7 +76,7 @@ std::string without_masked_literals(const Mask& mask, const std::string& sql) {
     }
   }
   if (replacements.empty()) {
-    return sql;
+    return without_spans(mask, sql);
   }
   // A comment beside a column often holds an example of its values.
   const SqlText cleared(text.replaced(replacements));
@@ -86,7 +87,7 @@ std::string without_masked_literals(const Mask& mask, const std::string& sql) {
     result += trim(gap).empty() ? gap : " ";
     result += cleared.text().substr(cleared[at].begin, cleared[at].end - cleared[at].begin);
   }
-  return result;
+  return without_spans(mask, result);
 }
 
 const StoredColumn* Relation::column(std::string_view column_name) const {

@@ -58,7 +58,8 @@ TableOutline outline_of(const Mask& mask, const Database& database, const Relati
                                  .is_primary_key = column.key_position > 0};
     if (!column.fallback.is_null()) {
       const std::string& fallback = column.fallback.text();
-      declared.fallback = masked || mask.hides(fallback) ? Mask::placeholder : fallback;
+      declared.fallback = masked || mask.hides(fallback) ? std::string(Mask::placeholder)
+                                                         : without_spans(mask, fallback);
     }
     if (!column.is_hidden) {
       table.columns.push_back(
