@@ -115,6 +115,23 @@ std::vector<ColumnMask> plan_table(const Mask& mask, Samples columns, std::strin
   return plan;
 }
 
+void combine(ColumnMask& column, const ColumnMask& other) {
+  if (other.extent > column.extent ||
+      (other.is_whole() && column.has_tokens && !other.has_tokens)) {
+    column = other;
+  } else if (other.extent == Extent::spans && column.extent == Extent::spans) {
+    column.lookalikes.bits &= other.lookalikes.bits;
+    for (const KeyMask& key : other.keys) {
+      const auto place = std::ranges::lower_bound(column.keys, key.path, {}, &KeyMask::path);
+      if (place == column.keys.end() || place->path != key.path) {
+        column.keys.insert(place, key);
+      } else if (key.is_whole) {
+        *place = key;
+      }
+    }
+  }
+}
+
 void hide_if_labelled(const Mask& mask, std::string_view label, std::string_view value,
                       ColumnMask& column) {
   const auto hiding = judge_labelled(mask, label, value);

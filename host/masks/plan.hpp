@@ -14,6 +14,9 @@ constexpr std::string_view named_by_owner = "the policy names it";
 std::vector<ColumnMask> plan_table(const Mask& mask, std::span<const detect::ColumnSample> columns,
                                    std::string_view table);
 
+// For a column that several tables share: masks all that either entry masks.
+void combine(ColumnMask& column, const ColumnMask& other);
+
 // Masks a column of values whole if this row's label makes its value personal. The result does not
 // depend on the order of the rows.
 void hide_if_labelled(const Mask& mask, std::string_view label, std::string_view value,

@@ -146,7 +146,7 @@ Mask::Mask(const Policy& policy, std::string token_key)
   }
 }
 
-Mask Mask::for_file(std::string_view path) const {
+Mask Mask::for_files(const std::vector<std::string_view>& paths) const {
   Mask mask = *this;
   if (!settings_ || is_for_file_) {
     return mask;
@@ -154,8 +154,13 @@ Mask Mask::for_file(std::string_view path) const {
   mask.is_for_file_ = true;
   const auto fold = [](const std::string& name) { return folded(trim(name)); };
   for (const Settings::FileRule& rule : settings_->rules) {
-    if (rule.pattern.matches(without_backup_suffix(path))) {
+    const auto matches = [&](std::string_view path) {
+      return rule.pattern.matches(without_backup_suffix(path));
+    };
+    if (std::ranges::any_of(paths, matches)) {
       std::ranges::transform(rule.hide, std::back_inserter(mask.hidden_), fold);
+    }
+    if (std::ranges::all_of(paths, matches)) {
       std::ranges::transform(rule.show, std::back_inserter(mask.shown_), fold);
     }
   }

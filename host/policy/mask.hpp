@@ -17,7 +17,9 @@ public:
   explicit Mask(const Policy& policy, std::string token_key = {});
 
   // With the `mask` of each [[files]] rule that matches. Whatever reads a file starts here.
-  Mask for_file(std::string_view path) const;
+  Mask for_file(std::string_view path) const { return for_files({path}); }
+  // For files that are read as one: it hides what any rule hides, and shows what all files show.
+  Mask for_files(const std::vector<std::string_view>& paths) const;
   // For output that must not depend on the key, or that no one will count or join.
   Mask without_tokens() const;
 

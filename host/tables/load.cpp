@@ -33,6 +33,14 @@ std::vector<ColumnPlan> plans_for(const std::vector<ColumnName>& names,
   return plans;
 }
 
+Mask mask_for(const JobContext& context, const TableFile& file) {
+  std::vector<std::string_view> paths;
+  for (const Member& member : file.members) {
+    paths.emplace_back(member.path);
+  }
+  return paths.empty() ? context.mask().for_file(file.path) : context.mask().for_files(paths);
+}
+
 // The encoder leaves a place wherever a line belongs.
 void locate_warnings(Provider& provider, std::vector<ColumnInfo>& columns) {
   std::multimap<uint64_t, uint64_t*> lines;
@@ -129,7 +137,7 @@ LoadedTable load_table(const JobContext& context, Provider& provider, const Tabl
   table.receipt.rows = table.rows;
 
   EncodingOptions options{.typing = TypingOptions::from(provider.reading()),
-                          .mask = context.mask().for_file(wanted.file.path),
+                          .mask = mask_for(context, wanted.file),
                           .is_hidden_already = provider.traits().hides_values,
                           .has_loose_types = provider.traits().has_loose_types};
   options.typing.delimiter = table.receipt.delimiter.c_str()[0];

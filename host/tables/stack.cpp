@@ -3,6 +3,7 @@
 #include "base/digest.hpp"
 #include "base/paths.hpp"
 #include "base/text.hpp"
+#include "masks/plan.hpp"
 #include "tables/jobs.hpp"
 #include "tables/typing.hpp"
 
@@ -180,6 +181,7 @@ private:
       }
       layer.columns.push_back(known->second);
       columns_[known->second].masked = columns_[known->second].masked || column.masked;
+      combine(columns_[known->second].mask, column.mask);
     }
     layers_.push_back(std::move(layer));
   }
