@@ -11,6 +11,7 @@ codes = ["json.bare-key", "json.beyond-repair", "json.code-fence", "json.comment
          "json.line-break", "json.lines", "json.many-columns", "json.many-keys", "json.many-tables",
          "json.markup", "json.missing-comma", "json.no-records", "json.no-table", "json.non-finite",
          "json.not-an-object", "json.nul-byte", "json.number", "json.quotes", "json.repeated-key",
+         "json.row-labels", "json.row-length",
          "json.syntax", "json.too-deep", "json.too-much-indentation", "json.trailing-comma",
          "json.trailing-content", "json.truncated", "jsonl.bad-lines", "jsonl.empty",
          "jsonl.line-ends", "jsonl.one-document"]

@@ -121,7 +121,10 @@ std::vector<assay_range> split_lines(const sdk::Call& call, uint64_t target_byte
 }
 
 std::vector<assay_range> split_array(const sdk::Call& call, uint64_t target_bytes) {
-  return split_items(call, {text_begin(call), text_end(call)}, target_bytes);
+  const char* begin = text_begin(call);
+  return next_token(begin, text_end(call)) == '['
+             ? split_items(call, {begin, text_end(call)}, target_bytes)
+             : std::vector<assay_range>();
 }
 
 std::vector<assay_range> split_items(const sdk::Call& call, std::string_view text,
@@ -129,9 +132,7 @@ std::vector<assay_range> split_items(const sdk::Call& call, std::string_view tex
   std::vector<assay_range> ranges;
   const char* begin = text.begin();
   const char* end = text.end();
-  if (next_token(begin, end) != '[') {
-    return ranges;
-  }
+  next_token(begin, end);
   Pace pace(call, begin, end);
   for (Nesting nesting(begin); begin < end; begin = nesting.at()) {
     const char* target = advanced(begin, std::max<uint64_t>(target_bytes, 1), end);

@@ -13,7 +13,7 @@ std::vector<assay_range> split_lines(const sdk::Call& call, uint64_t target_byte
 // as an array. Only brackets and quotes are looked at, so the cuts are right up to the first fault.
 std::vector<assay_range> split_array(const sdk::Call& call, uint64_t target_bytes);
 
-// The same for the array that `text` starts with.
+// The same for the array or object that `text` starts with.
 std::vector<assay_range> split_items(const sdk::Call& call, std::string_view text,
                                      uint64_t target_bytes);
 
@@ -56,10 +56,10 @@ std::optional<Fault> parse_line_run(const sdk::Call& call, assay_range range, He
 
 template <typename Hearer>
 std::optional<Fault> parse_item_run(const sdk::Call& call, assay_range range, const char* end,
-                                    Hearer& listener) {
+                                    Hearer& listener, bool in_object = false) {
   const char* begin = call.bytes().data() + range.begin;
   Pace pace(call, begin, call.bytes().data() + range.end);
-  const Stop stop = Parser(call, max_depth(call), listener, pace).inside(begin, end, false);
+  const Stop stop = Parser(call, max_depth(call), listener, pace).inside(begin, end, in_object);
   pace.reach(stop.at);
   return stop.failed() ? std::optional<Fault>({stop, {text_begin(call), text_end(call)}})
                        : std::nullopt;

@@ -31,7 +31,10 @@ std::string_view compact(std::string_view text, std::string& scratch) {
   return size == text.size() ? text : std::string_view(scratch.data(), size);
 }
 
-class Rows : public Listener {
+using Shape = Table::Shape;
+
+// A keyed table's first column holds the ids.
+template <Shape Form> class Rows : public Listener {
 public:
   Rows(const sdk::Call& call, const Columns& columns, const std::vector<uint32_t>& slots,
        sdk::BatchWriter& writer)
@@ -41,14 +44,19 @@ public:
     if (depth_ == 0) {
       record_ = bracket;
       matcher_.start_record();
+      position_ = 0;
     } else if (depth_ == 1) {
+      begin_value();
       nested_ = bracket;
     }
     ++depth_;
   }
 
   void close(const char* bracket, bool is_object) {
-    if (--depth_ == 0 && is_object) {
+    if (--depth_ == 0 && (is_object || Form == Shape::rows)) {
+      if (Form == Shape::keyed && slots_[0] != Columns::none) {
+        set_text(slots_[0], id_);
+      }
       slot_ = Columns::none;
       writer_.end_row(offset_of(call_, record_));
     } else if (is_wanted()) {
@@ -64,18 +72,21 @@ public:
       if (column == Columns::none) {
         fail_as_changed();
       }
-      slot_ = slots_[column];
+      slot_ = slots_[column + (Form == Shape::keyed ? 1 : 0)];
+    } else if (Form == Shape::keyed && depth_ == 0) {
+      id_ = key;
     }
   }
 
   [[gnu::always_inline]] void string(Quoted value) {
+    begin_value();
     if (is_wanted()) {
-      writer_.set(slot_, ASSAY_CELL_TEXT,
-                  value.escaped ? writer_.keep(value.decoded(scratch_)) : value.inside());
+      set_text(slot_, value);
     }
   }
 
   [[gnu::always_inline]] void word(uint32_t kind, const char* begin, const char* end) {
+    begin_value();
     if (is_wanted() && kind == ASSAY_EVENT_NULL) {
       writer_.set(slot_, ASSAY_CELL_NULL, {});
     } else if (is_wanted()) {
@@ -85,6 +96,17 @@ public:
   }
 
 private:
+  void begin_value() {
+    if (Form == Shape::rows && depth_ == 1) {
+      slot_ = slots_.at(position_++);
+    }
+  }
+
+  [[gnu::always_inline]] void set_text(uint32_t slot, Quoted text) {
+    writer_.set(slot, ASSAY_CELL_TEXT,
+                text.escaped ? writer_.keep(text.decoded(scratch_)) : text.inside());
+  }
+
   bool is_wanted() const { return depth_ == 1 && slot_ != Columns::none; }
 
   const sdk::Call& call_;
@@ -93,6 +115,8 @@ private:
   sdk::BatchWriter& writer_;
   KeyMatcher matcher_;
   size_t depth_ = 0;
+  size_t position_ = 0;
+  Quoted id_{};
   uint32_t slot_ = Columns::none;
   const char* record_ = nullptr;
   const char* nested_ = nullptr;
@@ -108,16 +132,19 @@ void report_no_tables(const sdk::Call& call, const Tables& tables) {
                     .help = "use a filter to read it, or to put the records in one array"});
   } else {
     call.error({.code = "json.no-table",
-                .message = "the file has no array of objects to read as a table",
-                .help = "use a filter to read it, or to put its records in one array"});
+                .message = "the file has no records to read as a table: no array of objects, no "
+                           "like objects by id, and no arrays under `columns` and `data`",
+                .help = "use a filter to read it, or export an array of records (in pandas, "
+                        "orient=\"records\")"});
   }
 }
 
 template <bool IsLines> class Source {
 public:
   explicit Source(const sdk::Call& call)
-      : call_(call), tables_(IsLines ? Tables{{{"", {text_begin(call), text_end(call)}, true}}, {}}
-                                     : find_tables(call)),
+      : call_(call),
+        tables_(IsLines ? Tables{{{"", {text_begin(call), text_end(call)}, Shape::lines}}, {}}
+                        : find_tables(call)),
         surveys_(tables_.found.size()) {
     if (tables_.found.empty()) {
       report_no_tables(call, tables_);
@@ -134,12 +161,17 @@ public:
 
   std::vector<std::string> columns(uint32_t table) {
     Survey& survey = survey_of(table);
-    const auto& names = survey.columns.names();
+    const Shape shape = tables_.found[table].shape;
+    std::vector<std::string> names = tables_.found[table].columns;
+    if (shape == Shape::keyed && survey.columns.size() > 0) {
+      names.emplace_back("_key");
+    }
+    std::ranges::copy(survey.columns.names(), std::back_inserter(names));
     // A table without columns may never be scanned, and must not pass for an empty one.
-    if (names.empty()) {
+    if (names.empty() || shape == Shape::rows) {
       survey.refuse(call_);
     }
-    return {names.begin(), names.end()};
+    return names;
   }
 
   void scan(uint32_t index, std::span<const uint32_t> wanted, const assay_batch_sink& sink) {
@@ -149,15 +181,23 @@ public:
       return;
     }
     warn(table, survey);
-    std::vector<uint32_t> slots(survey.columns.size(), Columns::none);
+    std::vector<uint32_t> slots(columns(index).size(), Columns::none);
     for (uint32_t slot = 0; slot < wanted.size(); ++slot) {
       slots.at(wanted[slot]) = slot;
     }
     const auto deliver = [&](uint64_t part, uint32_t /*lane*/) {
       sdk::BatchWriter writer(sink, wanted.size(), part, ASSAY_PLACES_ARE_OFFSETS);
-      Rows rows(call_, survey.columns, slots, writer);
-      if (parse_part(call_, table, survey.parts[part], rows)) {
-        fail_as_changed();
+      const auto parse = [&](auto rows) {
+        if (parse_part(call_, table, survey.parts[part], rows)) {
+          fail_as_changed();
+        }
+      };
+      if (table.shape == Shape::keyed) {
+        parse(Rows<Shape::keyed>(call_, survey.columns, slots, writer));
+      } else if (table.shape == Shape::rows) {
+        parse(Rows<Shape::rows>(call_, survey.columns, slots, writer));
+      } else {
+        parse(Rows<Shape::records>(call_, survey.columns, slots, writer));
       }
       writer.flush();
     };
@@ -177,10 +217,15 @@ private:
   }
 
   void warn(const Table& table, const Survey& survey) const {
-    if (table.is_lines && !IsLines) {
+    if (table.shape == Shape::lines && !IsLines) {
       call_.warning({.code = "json.lines",
                      .message = "the file has a value on each line, and was read as JSON Lines",
                      .help = "name the file .jsonl"});
+    }
+    if (table.has_row_labels) {
+      call_.warning({.code = "json.row-labels",
+                     .message = "the rows' labels under `index` are in no column",
+                     .help = "to keep them, export after pandas' reset_index()"});
     }
     survey.warn(call_);
   }

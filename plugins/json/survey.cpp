@@ -67,6 +67,39 @@ private:
   std::vector<const char*> last_seen_;
 };
 
+class RowMeasure : public Listener {
+public:
+  explicit RowMeasure(size_t width) : width_(width) {}
+
+  void open(const char* bracket, bool is_object) {
+    if (depth_ == 0) {
+      row_ = bracket;
+      values_ = is_object ? width_ + 1 : 0;
+    }
+    values_ += depth_++ == 1 ? 1 : 0;
+  }
+  void close(const char* /*bracket*/, bool /*is_object*/) {
+    if (--depth_ == 0 && values_ != width_) {
+      misfits.add(row_);
+    }
+  }
+  void string(Quoted value) { word(ASSAY_EVENT_STRING, value.begin, value.end); }
+  void word(uint32_t /*kind*/, const char* begin, const char* /*end*/) {
+    values_ += depth_ == 1 ? 1 : 0;
+    if (depth_ == 0) {
+      misfits.add(begin);
+    }
+  }
+
+  Places misfits;
+
+private:
+  size_t width_;
+  size_t depth_ = 0;
+  size_t values_ = 0;
+  const char* row_ = nullptr;
+};
+
 Columns in_order_of_place(const std::unordered_map<std::string, const char*>& first_seen) {
   std::map<const char*, std::string_view> by_place;
   for (const auto& [name, at] : first_seen) {
@@ -82,7 +115,12 @@ Columns in_order_of_place(const std::unordered_map<std::string, const char*>& fi
 } // namespace
 
 Survey::Survey(const sdk::Call& call, const Table& table)
-    : parts(table.is_lines ? split_lines(call, stride) : split_items(call, table.text, stride)) {
+    : parts(table.shape == Table::Shape::lines ? split_lines(call, stride)
+                                               : split_items(call, table.text, stride)) {
+  if (table.shape == Table::Shape::rows) {
+    measure_rows(call, table);
+    return;
+  }
   const size_t column_limit = call.count_setting("max_columns");
   std::unordered_map<std::string, const char*> first_seen;
   uint64_t faulty_part = parts.size();
@@ -114,6 +152,19 @@ Survey::Survey(const sdk::Call& call, const Table& table)
   }
 }
 
+// Such a table was found by parsing the whole document, so it has no fault of syntax.
+void Survey::measure_rows(const sdk::Call& call, const Table& table) {
+  has_rows_ = true;
+  too_wide_ = table.columns.size() > call.count_setting("max_columns");
+  std::mutex mutex;
+  call.parallel(parts.size(), [&](uint64_t index, uint32_t /*lane*/) {
+    RowMeasure part(table.columns.size());
+    parse_part(call, table, parts[index], part);
+    const std::lock_guard lock(mutex);
+    misfits_.merge(part.misfits);
+  });
+}
+
 bool Survey::refuse(const sdk::Call& call) {
   if (refused_) {
     return true;
@@ -125,6 +176,12 @@ bool Survey::refuse(const sdk::Call& call) {
                     .message = fmt::format("the records have over {} different keys",
                                            call.count_setting("max_columns")),
                     .help = "raise plugins.json.max_columns in the policy, or use a filter"});
+  } else if (misfits_.count() > 0) {
+    call.error({.code = "json.row-length",
+                .message = "this row is not an array of one value for each of the named columns",
+                .help = "add or remove values, with null for one that is missing",
+                .offset = offset_of(call, misfits_.first()),
+                .count = misfits_.count()});
   } else if (!has_rows_ && strays_.count() > 0) {
     call.error({.code = "json.no-table",
                 .message = "no record is an object, so there are no columns",

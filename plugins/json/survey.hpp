@@ -19,19 +19,23 @@ struct Survey {
   Columns columns;
 
 private:
+  void measure_rows(const sdk::Call& call, const Table& table);
+
   std::optional<Fault> fault_;
   bool has_rows_ = false;
   bool too_wide_ = false;
   bool refused_ = false;
   Places strays_; // records that are not objects
   Places repeats_;
+  Places misfits_; // rows that have not one value for each column
 };
 
 template <typename Hearer>
 std::optional<Fault> parse_part(const sdk::Call& call, const Table& table, assay_range part,
                                 Hearer& listener) {
-  return table.is_lines ? parse_line_run(call, part, listener)
-                        : parse_item_run(call, part, table.text.end(), listener);
+  return table.shape == Table::Shape::lines ? parse_line_run(call, part, listener)
+                                            : parse_item_run(call, part, table.text.end(), listener,
+                                                             table.shape == Table::Shape::keyed);
 }
 
 } // namespace assay::json

@@ -2,58 +2,225 @@
 
 #include "json/parser.hpp"
 
+#include <assay/values/ascii.hpp>
+
+#include <algorithm>
 #include <array>
 
 namespace assay::json {
 namespace {
 
+using Shape = Table::Shape;
 constexpr size_t longest_path = 3;
 
-class ArrayFinder : public Listener {
+bool is_one_of(std::string_view key, std::initializer_list<std::string_view> names) {
+  return std::ranges::any_of(names,
+                             [&](auto name) { return values::equal_ignoring_case(key, name); });
+}
+
+// Whether an object's members are records under their ids: objects that share keys.
+class KeyedSigns {
+public:
+  void add_member(std::string_view id) {
+    has_digit_ |= members_++ == 0 && std::ranges::any_of(id, values::is_digit);
+    is_alike_ = false;
+  }
+  void add_record() { ++records_; }
+  void add_null() { ++nulls_; }
+  void add_field(std::string_view key) {
+    constexpr size_t most_kept = 32;
+    if (records_ == 1 && fields_.size() < most_kept) {
+      fields_.push_back(key);
+    }
+    if (!is_alike_ && std::ranges::find(fields_, key) != fields_.end()) {
+      is_alike_ = true;
+      ++alike_;
+    }
+  }
+
+  // In {"qty": {"0": 3, "1": 4}}, as pandas writes by default, the members are columns.
+  bool is_table() const {
+    return records_ + nulls_ == members_ && alike_ * 2 > records_ && (alike_ > 1 || has_digit_) &&
+           fields_.front() != "0";
+  }
+  // Else its keys may be names that lead to tables of their own.
+  bool has_sure_ids() const {
+    constexpr size_t most_names = 8;
+    return has_digit_ || members_ > most_names;
+  }
+
+private:
+  size_t members_ = 0;
+  size_t records_ = 0;
+  size_t nulls_ = 0;
+  size_t alike_ = 0;
+  bool is_alike_ = false;
+  bool has_digit_ = false;
+  std::vector<std::string_view> fields_; // of the first record
+};
+
+class TableFinder : public Listener {
 public:
   void open(const char* bracket, bool is_object) {
-    if (array_ != nullptr) {
-      has_object_ |= is_object && depth_ == array_depth_ + 1;
+    if (array_.begin != nullptr) {
+      note_item(is_object ? array_.objects : array_.arrays);
     } else if (!is_object) {
-      array_ = bracket;
-      array_depth_ = depth_;
-      has_object_ = false;
+      array_ = {bracket, depth_};
+      array_.may_name_columns =
+          depth_ <= longest_path &&
+          is_one_of(objects_[depth_ - 1].key.inside(),
+                    {"columns", "column_names", "fields", "header", "headers"});
+    } else {
+      if (Object* outer = object_at(depth_)) {
+        outer->signs.add_record();
+      }
+      if (Object* object = object_at(depth_ + 1)) {
+        *object = {bracket};
+      }
     }
     ++depth_;
   }
 
   void close(const char* bracket, bool /*is_object*/) {
-    if (--depth_ == array_depth_ && array_ != nullptr) {
-      if (has_object_ && depth_ <= longest_path && levels[depth_ - 1].size() <= most_tables) {
-        levels[depth_ - 1].push_back({path(), {array_, bracket + 1}});
+    --depth_;
+    if (array_.begin == nullptr && depth_ <= longest_path) {
+      end_object(objects_[depth_], bracket + 1);
+    } else if (array_.begin != nullptr && depth_ == array_.depth) {
+      if (depth_ <= longest_path) {
+        end_array(objects_[depth_ - 1], bracket + 1);
       }
-      array_ = nullptr;
+      array_.begin = nullptr;
     }
   }
 
   void key(Quoted key) {
-    if (array_ == nullptr && depth_ <= longest_path) {
-      keys_[depth_ - 1] = key;
+    if (array_.begin != nullptr) {
+      is_at_name_ = array_.may_name_columns && depth_ == array_.depth + 2 && key.inside() == "name";
+      return;
+    }
+    if (Object* object = object_at(depth_)) {
+      object->key = key;
+      object->signs.add_member(key.inside());
+    }
+    if (Object* outer = object_at(depth_ - 1)) {
+      outer->signs.add_field(key.inside());
     }
   }
 
-  std::array<std::vector<Table>, longest_path> levels;
+  void string(Quoted value) {
+    if (array_.begin != nullptr) {
+      add_name(value.decoded(scratch_));
+      note_item(array_.strings);
+    }
+  }
+
+  void word(uint32_t kind, const char* begin, const char* end) {
+    if (array_.begin != nullptr) {
+      add_name({begin, end});
+    } else if (Object* object = object_at(depth_); object != nullptr && kind == ASSAY_EVENT_NULL) {
+      object->signs.add_null();
+    }
+  }
+
+  // By the length of their paths.
+  std::array<std::vector<Table>, longest_path + 1> arrays;
+  std::array<std::vector<Table>, longest_path + 1> keyed;
 
 private:
-  std::string path() const {
+  // One that is open, and in no array.
+  struct Object {
+    const char* begin = nullptr;
+    Quoted key{};
+    KeyedSigns signs{};
+    std::vector<std::string> column_names{};
+    const char* column_list = nullptr;
+    std::optional<Table> rows{};
+    bool has_row_labels = false;
+  };
+  // The outermost one that is open.
+  struct Array {
+    const char* begin = nullptr;
+    size_t depth = 0;
+    size_t objects = 0;
+    size_t arrays = 0;
+    size_t strings = 0;
+    bool may_name_columns = false;
+    std::vector<std::string> names{};
+  };
+
+  // The object that this many brackets lead into, unless it is too deep to matter.
+  Object* object_at(size_t depth) {
+    return depth - 1 < objects_.size() ? &objects_[depth - 1] : nullptr;
+  }
+
+  void note_item(size_t& count) const { count += depth_ == array_.depth + 1 ? 1 : 0; }
+
+  // A column is given by its name, or by an object that has one.
+  void add_name(std::string_view name) {
+    if (array_.may_name_columns &&
+        (depth_ == array_.depth + 1 || (is_at_name_ && depth_ == array_.depth + 2))) {
+      array_.names.emplace_back(name);
+    }
+  }
+
+  void end_array(Object& owner, const char* end) {
+    const std::string_view key = owner.key.inside();
+    const std::string_view text(array_.begin, end);
+    if (array_.objects > 0) {
+      add(arrays[depth_], {path(), text});
+    } else if (is_one_of(key, {"data", "rows", "values"}) &&
+               (array_.arrays > 0 || *skip_space(text.data() + 1, end) == ']')) {
+      owner.rows = {path(), text, Shape::rows};
+    }
+    if (!array_.names.empty() && array_.arrays == 0) {
+      owner.column_names = std::move(array_.names);
+      owner.column_list = array_.begin;
+    }
+    owner.has_row_labels |= key == "index" && array_.strings > 0;
+  }
+
+  void end_object(Object& object, const char* end) {
+    if (object.rows && object.column_list != nullptr) {
+      std::vector<Table>& level = arrays[depth_ + 1];
+      const auto list = std::find_if(level.rbegin(), level.rend(), [&](const Table& table) {
+        return table.text.data() <= object.column_list;
+      });
+      if (list != level.rend() && list->text.data() == object.column_list) {
+        level.erase(std::prev(list.base()));
+      }
+      object.rows->columns = std::move(object.column_names);
+      object.rows->has_row_labels = object.has_row_labels;
+      add(level, std::move(*object.rows));
+    } else if (object.signs.is_table()) {
+      for (size_t deeper = depth_ + 1; deeper < keyed.size() && object.signs.has_sure_ids();
+           ++deeper) {
+        while (!keyed[deeper].empty() && keyed[deeper].back().text.data() > object.begin) {
+          keyed[deeper].pop_back();
+        }
+      }
+      add(keyed[depth_], {path(), {object.begin, end}, Shape::keyed});
+    }
+  }
+
+  static void add(std::vector<Table>& level, Table table) {
+    if (level.size() <= most_tables) {
+      level.push_back(std::move(table));
+    }
+  }
+
+  std::string path() {
     std::string joined;
-    std::string scratch;
     for (size_t level = 0; level < depth_; ++level) {
-      joined.append(level == 0 ? "" : ".").append(keys_[level].decoded(scratch));
+      joined.append(level == 0 ? "" : ".").append(objects_[level].key.decoded(scratch_));
     }
     return joined;
   }
 
   size_t depth_ = 0;
-  const char* array_ = nullptr; // the outermost one that is open
-  size_t array_depth_ = 0;
-  bool has_object_ = false;
-  std::array<Quoted, longest_path> keys_{};
+  std::array<Object, longest_path + 1> objects_{};
+  Array array_;
+  bool is_at_name_ = false;
+  std::string scratch_;
 };
 
 } // namespace
@@ -63,19 +230,21 @@ Tables find_tables(const sdk::Call& call) {
   if (const char* first = text.begin(); next_token(first, text.end()) == '[') {
     return {.found = {{"", text}}, .fault = {}};
   }
-  ArrayFinder finder;
+  TableFinder finder;
   if (const Fault fault{parse_document(call, finder), text}; fault.stop.failed()) {
     // Many exporters give JSON Lines the extension of JSON.
-    return looks_like_lines(fault) ? Tables{{{"", text, true}}, {}} : Tables{{}, fault};
+    return looks_like_lines(fault) ? Tables{{{"", text, Shape::lines}}, {}} : Tables{{}, fault};
   }
-  // A level with very many arrays is data keyed by id, and must not hide the tables above it.
+  // A level with very many tables is data keyed by id, and must not hide the tables above it.
   Tables tables;
-  for (std::vector<Table>& level : finder.levels) {
-    if (tables.found.size() + level.size() > most_tables) {
-      tables.too_many = true;
-      break;
+  for (auto* levels : {&finder.arrays, &finder.keyed}) {
+    for (std::vector<Table>& level : *levels) {
+      if (tables.found.size() + level.size() > most_tables) {
+        tables.too_many = true;
+        break;
+      }
+      std::ranges::move(level, std::back_inserter(tables.found));
     }
-    std::ranges::move(level, std::back_inserter(tables.found));
   }
   return tables;
 }

@@ -8,9 +8,18 @@
 namespace assay::json {
 
 struct Table {
+  enum class Shape : uint8_t {
+    records, // an array of objects
+    lines,   // an object on each line
+    keyed,   // an object of objects, as {"p1": {...}, "p2": {...}}
+    rows,    // an array of arrays, whose columns are named beside it
+  };
+
   std::string name;
-  std::string_view text; // an array, or lines
-  bool is_lines = false;
+  std::string_view text;
+  Shape shape = Shape::records;
+  std::vector<std::string> columns{}; // of `rows`
+  bool has_row_labels = false;        // in another array beside `rows`
 };
 
 struct Tables {
@@ -21,8 +30,8 @@ struct Tables {
 
 constexpr size_t most_tables = 1000;
 
-// A top-level array is the one table, and is not parsed here. A top-level object offers the arrays
-// that hold an object, among its members and those of the objects in it, by their dotted paths.
+// A top-level array is the one table, and is not parsed here. A top-level object offers itself and
+// the tables among its members and those of the objects in it, by their dotted paths.
 Tables find_tables(const sdk::Call& call);
 
 } // namespace assay::json

@@ -226,6 +226,45 @@ BOOST_AUTO_TEST_CASE(an_object_offers_its_arrays_of_objects) {
   BOOST_TEST(summary(probe_text("source", "a.json", "{" + by_id + "}")) == "json.many-tables@0:0");
 }
 
+BOOST_AUTO_TEST_CASE(records_by_id_and_rows_under_their_columns_are_tables) {
+  const auto tables = [](std::string_view text) {
+    const Json result = probe_text("source", "a.json", text);
+    std::string shown;
+    for (const Json& table : result["tables"].items()) {
+      shown += table["name"].text() + table["columns"].dump() + table["rows"].dump() + " ";
+    }
+    std::erase(shown, '"');
+    return shown + summary(result);
+  };
+  const Case cases[] = {
+      {R"({"p1":{"qty":1},"p\u0032":{"qty":2,"at":{"a":{"x":1},"b":{"x":2}}}})",
+       R"([_key,qty,at][[text:p1,number:1,null],[text:p2,number:2,json:{\a\:{\x\:1},\b\:{\x\:2}}]] )"},
+      {R"({"orders":{"a":{"n":1},"b":{"n":2}},"links":[{"to":1}]})",
+       "links[to][[number:1]] orders[_key,n][[text:a,number:1],[text:b,number:2]] "},
+      {R"({"data":[["x",[1]],["y",null]],"columns":["k",2026],"index":[0,1]})",
+       "data[k,2026][[text:x,json:[1]],[text:y,null]] "},
+      {R"({"r":{"columns":[{"name":"k","type":{"name":"int"}}],"rows":[[1]]}})",
+       "r.rows[k][[number:1]] "},
+      {R"({"columns":["k"],"data":[]})", "data[k][] "},
+      {R"({"columns":["k"],"index":["a"],"data":[[1]]})",
+       "data[k][[number:1]] json.row-labels@0:0"},
+      {R"({"columns":["k","n"],"data":[[1,2],[3]]})", "data[k,n][] json.row-length@1:36"},
+      {R"({"db":{"host":"a"},"log":{"level":1}})", "json.no-table@0:0"},
+      {R"({"qty":{"0":1,"1":2},"price":{"0":3,"1":4}})", "json.no-table@0:0"}};
+  for (const auto& [text, expected] : cases) {
+    BOOST_TEST(tables(text) == expected);
+  }
+  const std::string many = joined(5000, ",", [](size_t index) {
+    return fmt::format(R"("k{}":{{"n":{}{}}})", index, std::string(600, ' '), index);
+  });
+  BOOST_TEST(probe_text("source", "a.json", "{" + many + "}")["tables"]
+                 .items()
+                 .at(0)["rows"]
+                 .items()
+                 .at(4999)
+                 .dump() == R"(["text:k4999","number:4999"])");
+}
+
 BOOST_AUTO_TEST_CASE(a_table_says_what_it_left_out_or_why_it_cannot_be_read) {
   const Json odd = probe_text("source", "a.json", R"([{"k":1,"k":null},5,[{"x":1}],{"k":2}])");
   BOOST_TEST(odd["tables"].items()[0]["rows"].dump() == R"([[null],["number:2"]])");

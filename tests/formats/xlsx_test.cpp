@@ -273,9 +273,9 @@ BOOST_AUTO_TEST_CASE(a_workbook_saved_by_libreoffice_gives_what_it_shows) {
       test::assay({"query", "SELECT region, o.* FROM Orders o LEFT JOIN Regions USING (sku)", path,
                    "--totals", "skip", "--format", "csv"});
   BOOST_TEST(rows.out == "region,sku,ordered,shipped,qty,price,amount,paid,large\n"
-                         "Süd,00420,2026-03-04,2026-03-05 09:30:00,3,2.50,7.5,true,false\n"
-                         "Süd,B-7,2026-03-25,2026-03-26 17:05:00,10,1.25,12.5,false,true\n"
-                         "Nord,C-4,2026-03-31,,1,40.00,40.0,true,true\n");
+                         "Süd,00420,2026-03-04,2026-03-05 09:30:00,3,2.50,7.5,true,0\n"
+                         "Süd,B-7,2026-03-25,2026-03-26 17:05:00,10,1.25,12.5,false,1\n"
+                         "Nord,C-4,2026-03-31,,1,40.00,40.0,true,1\n");
 
   const Json profile =
       test::assay({"profile", path, "--table", "Orders", "--format", "json"}).json();

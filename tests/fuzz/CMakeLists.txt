@@ -6,7 +6,7 @@ target_include_directories(fuzz_targets
 target_link_libraries(fuzz_targets PUBLIC xml_core PkgConfig::libzip)
 target_link_libraries(fuzz.replay PRIVATE fuzz_targets)
 set(fuzzed_plugins csv_plugin json_plugin parquet_plugin
-  text_plugin xlsx_plugin xml_plugin zip_plugin)
+  text_plugin ods_plugin xls_plugin xlsx_plugin xml_plugin zip_plugin)
 add_dependencies(fuzz.replay ${fuzzed_plugins})
 
 if(ASSAY_SANITIZE STREQUAL "fuzz")

@@ -12,6 +12,8 @@ void try_json_repair(std::string_view bytes);
 void try_xml(std::string_view bytes);
 void try_xlsx(std::string_view bytes);
 void try_parquet(std::string_view bytes);
+void try_xls(std::string_view bytes);
+void try_ods(std::string_view bytes);
 void try_schema(std::string_view bytes);
 void try_rpc(std::string_view bytes);
 void try_worker(std::string_view bytes);
@@ -27,6 +29,8 @@ inline constexpr std::array targets{Target{"csv", try_csv},
                                     Target{"json_repair", try_json_repair},
                                     Target{"xml", try_xml},
                                     Target{"xlsx", try_xlsx},
+                                    Target{"xls", try_xls},
+                                    Target{"ods", try_ods},
                                     Target{"schema", try_schema},
                                     Target{"rpc", try_rpc},
                                     Target{"worker", try_worker},

@@ -1,4 +1,5 @@
 // Which of a grid's first rows is its header.
+#include "header_levels.hpp"
 #include "signs.hpp"
 
 #include <algorithm>
@@ -110,7 +111,8 @@ HeaderChoice doubt_first_row(Rows rows) {
   const bool odd = looks_like_data(first) || has_date(first) || repeats_a_name(first);
   for (size_t index = 1; index <= most_details && index + 1 < rows.size(); ++index) {
     const Row& row = rows[index];
-    if (filled(row) < filled(first) || !has_only_names(row)) {
+    if (filled(row) < filled(first) || !has_only_names(row) || row.cell(0).starts_with("# ") ||
+        (index == 1 && starts_with_units(rows.subspan(1)))) {
       continue;
     }
     const Row& next = rows[index + 1];
@@ -120,7 +122,10 @@ HeaderChoice doubt_first_row(Rows rows) {
     const Turns turns = turns_below(rows.subspan(1), index - 1);
     const bool by_name = turns.under_usual_name &&
                          std::none_of(first.cells.begin(), first.cells.end(), is_usual_name);
-    if (by_name || (turns.count > 0 && (labelled || wider || (odd && apart)))) {
+    const bool fuller = filled(row) > filled(first) && row.cells.size() == next.cells.size() &&
+                        turns.count > 1 && !repeats_a_name(row) &&
+                        !lacks_only_first_name(first, row);
+    if (by_name || fuller || (turns.count > 0 && (labelled || wider || (odd && apart)))) {
       return {index};
     }
     if ((turns.count > 0 && (odd || (apart && filled(row) > 1))) ||
@@ -165,7 +170,8 @@ HeaderChoice choose_below_comments(Rows rows, RowEnds ends) {
     return {};
   }
   if (names_values(rows, index) && wide_below > 0) {
-    return {index};
+    const HeaderChoice lower = doubt_first_row(rows.subspan(index));
+    return {index + lower.row, lower.rival ? std::optional(index + *lower.rival) : std::nullopt};
   }
   // Sizes or years may name the columns, as in "shop,36,38,40".
   if (looks_like_data(header) && looks_like_name(header.cells[first_column(header)]) &&

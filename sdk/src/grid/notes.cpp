@@ -23,10 +23,12 @@ constexpr std::string_view format_help = "correct the cell's value or its format
 // In the order of Note.
 constexpr Wording wordings[] = {
     {"side-by-side", "another table seems to start in column {column}, beyond an empty column",
-     "read one with the range option, as in A:C; to read them as one, row by row, name the "
+     "read one with the range option, as in A:C, or an Excel table by its name; to read them as "
+     "one, row by row, name the "
      "header's row with the header_row option"},
     {"second-table", "another table, with a header of its own, seems to start here",
-     "read one with the range option, as in A1:F20; to read on from one header to the end, name "
+     "read one with the range option, as in A1:F20, or an Excel table by its name; to read on from "
+     "one header to the end, name "
      "its row with the header_row option"},
     {"cell-address", "a cell at or after {cell} has no address between A1 and XFD1048576",
      repair_help},

@@ -1,6 +1,7 @@
 #include "sheet_table.hpp"
 
 #include "other_tables.hpp"
+#include "signs.hpp"
 
 #include <algorithm>
 
@@ -35,6 +36,21 @@ std::vector<Area> merges_in(Rows head, std::span<const uint32_t> columns,
     }
   }
   return near;
+}
+
+// The header of the sheet's named table, if that spans the sheet and only titles are above it.
+std::optional<size_t> declared_header(const Workbook& workbook, size_t sheet, Rows head,
+                                      std::span<const uint32_t> columns) {
+  const auto table = std::ranges::find(workbook.named_tables, sheet, &NamedTable::sheet);
+  if (table == workbook.named_tables.end() || !table->has_header || columns.empty() ||
+      columns.front() < table->area.first.column || columns.back() > table->area.last.column) {
+    return std::nullopt;
+  }
+  const auto header = std::ranges::find(head, table->area.first.row, &Row::number);
+  const auto is_full = [&](const Row& row) { return filled(row) == columns.size(); };
+  return header != head.end() && std::none_of(head.begin(), header, is_full)
+             ? std::optional<size_t>(header - head.begin())
+             : std::nullopt;
 }
 
 // A column with no name goes by its letters.
@@ -153,7 +169,8 @@ std::vector<uint32_t> SheetSurvey::columns_from(uint64_t row) const {
   return columns;
 }
 
-std::optional<SheetTable> SheetSurvey::finish(const Site& site, std::span<const Area> merges) {
+std::optional<SheetTable> SheetSurvey::finish(const Site& site, size_t sheet,
+                                              std::span<const Area> merges) {
   end_run();
   const std::vector<uint32_t> sampled = with_gaps(columns_from(options_.header_row.value_or(0)));
   const KeptRows last_rows = tail();
@@ -168,13 +185,14 @@ std::optional<SheetTable> SheetSurvey::finish(const Site& site, std::span<const 
                 {named});
     return std::nullopt;
   }
-  const std::vector<Area> near = merges_in(head, sampled, merges);
+  const auto declared = options_.header_row || options_.data_row > 0
+                            ? std::nullopt
+                            : declared_header(workbook_, sheet, head, sampled);
+  const std::vector<Area> near = declared ? std::vector<Area>() : merges_in(head, sampled, merges);
   const Sample sample{head, last, RowEnds::open, near, sampled};
-  SheetTable table{options_,
-                   {sample, choose_header(head, RowEnds::open, options_), options_},
-                   {},
-                   {},
-                   last_row_};
+  const HeaderChoice choice =
+      declared ? HeaderChoice{*declared} : choose_header(head, RowEnds::open, options_);
+  SheetTable table{options_, {sample, choice, options_}, {}, {}, last_row_};
   Layout& layout = table.layout;
   // What a doubtful header holds may be data, which must not be shown as names.
   if (!layout.check_header(site, ASSAY_SEVERITY_UNCHECKED)) {

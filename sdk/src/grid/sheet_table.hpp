@@ -32,7 +32,7 @@ public:
 
   void add(const SharedBlock& block);
   // Nothing is returned after a finding.
-  std::optional<SheetTable> finish(const Site& site, std::span<const Area> merges);
+  std::optional<SheetTable> finish(const Site& site, size_t sheet, std::span<const Area> merges);
 
 private:
   using KeptRows = std::vector<KeptRow>;

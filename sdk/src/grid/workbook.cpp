@@ -40,11 +40,10 @@ struct WorkbookSource::Table {
 WorkbookSource::WorkbookSource(const sdk::Call& call, std::string_view format,
                                std::unique_ptr<Workbook> workbook)
     : call_(call), format_(format), workbook_(std::move(workbook)),
+      lists_views_(call.flag_setting("read.with_views")),
       memory_left_(call.count_setting("max_kept_bytes")) {
-  if (workbook_ && call.flag_setting("read.with_views")) {
+  if (workbook_ && lists_views_) {
     call.fact("first_view", workbook_->sheets.size());
-  } else if (workbook_) {
-    workbook_->named_tables.clear();
   }
 }
 
@@ -54,6 +53,8 @@ std::vector<std::string> WorkbookSource::tables() const {
   std::vector<std::string> names;
   if (workbook_) {
     std::ranges::transform(workbook_->sheets, std::back_inserter(names), &Sheet::name);
+  }
+  if (workbook_ && lists_views_) {
     std::ranges::transform(workbook_->named_tables, std::back_inserter(names), &NamedTable::name);
   }
   return names;
@@ -100,7 +101,7 @@ const WorkbookSource::Table* WorkbookSource::surveyed(uint32_t index) {
   const auto& facts = read(sheet, [&](const SharedBlock& block) { survey.add(block); }).facts;
   if (facts && facts->notes.refuse()) {
     facts->notes.report(site, Notes::Rigour::lenient);
-  } else if (auto shape = facts ? survey.finish(site, facts->merges) : std::nullopt) {
+  } else if (auto shape = facts ? survey.finish(site, sheet, facts->merges) : std::nullopt) {
     known->second = std::make_unique<Table>(Table{sheet, std::move(*shape)});
   }
   return known->second.get();
@@ -139,22 +140,41 @@ void WorkbookSource::scan(uint32_t index, std::span<const uint32_t> columns,
     });
   }
 
-  const Sheet& sheet = workbook_->sheets[table->sheet];
-  const Site site{call_, format_, sheet.name};
+  const Site site{call_, format_, workbook_->sheets[table->sheet].name};
   call_.fact("header_row", table->shape.layout.header_row);
   Notes notes = kept.facts->notes;
   notes.forget(Note::unstored_formula); // the delivery has counted those in the table
   notes.add(table->shape.layout.notes);
   notes.add(delivery.notes);
   notes.report(site, Notes::Rigour::lenient);
-  if (sheet.hidden) {
+  report_sheet(*table, site);
+}
+
+void WorkbookSource::report_sheet(const Table& table, const Site& site) const {
+  const SheetTable& shape = table.shape;
+  // The row after a named table may be its totals.
+  const auto differs = [&](const NamedTable& named) {
+    return named.sheet == table.sheet && named.has_header &&
+           (named.area.first.row != shape.layout.header_row ||
+            (shape.holds(named.area.last.row + 2) &&
+             named.area.last.row + 2 <= shape.last_filled_row));
+  };
+  const auto named = std::ranges::find_if(workbook_->named_tables, differs);
+  if (!shape.options.header_row && named != workbook_->named_tables.end()) {
+    site.report(ASSAY_SEVERITY_WARNING,
+                {.code = "named-table",
+                 .message = "the workbook marks a table here, and rows outside it were read too",
+                 .help = "to read it alone, use its own name, which the list of tables shows"},
+                {named->area.first.row, named->area.first.column});
+  }
+  if (workbook_->sheets[table.sheet].hidden) {
     site.report(ASSAY_SEVERITY_WARNING,
                 {.code = "hidden-sheet",
                  .message = "the sheet is hidden in the workbook",
                  .help = "check that it is meant to be used: it may be a draft or out of date"},
                 {});
   }
-  if (table->shape.columns.empty()) {
+  if (shape.columns.empty()) {
     site.report(ASSAY_SEVERITY_WARNING,
                 {.code = "empty",
                  .message = "the sheet has no header and no rows",

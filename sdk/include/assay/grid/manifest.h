@@ -24,7 +24,8 @@
 /* For a WorkbookSource: items for `codes`, keys for the format, and the plugin's settings. */
 #define ASSAY_SHEET_SOURCE_CODES(f) \
   ASSAY_CODE(f, "date-range") ASSAY_CODE(f, "hidden-rows") ASSAY_CODE(f, "hidden-sheet") \
-  ASSAY_CODE(f, "leap-day") ASSAY_CODE(f, "merged-cells") ASSAY_CODE(f, "unnamed-column")
+  ASSAY_CODE(f, "leap-day") ASSAY_CODE(f, "merged-cells") ASSAY_CODE(f, "named-table") \
+  ASSAY_CODE(f, "unnamed-column")
 #define ASSAY_WORKBOOK_CODES(f) \
   ASSAY_GRID_CODES(f) ASSAY_SHEET_SOURCE_CODES(f) ASSAY_CODE(f, "cell-address") \
   ASSAY_CODE(f, "cell-order") ASSAY_CODE(f, "cell-value") ASSAY_CODE(f, "formula-without-value") \

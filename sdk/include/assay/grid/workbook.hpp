@@ -59,11 +59,13 @@ private:
 
   // Null after a finding.
   const Table* surveyed(uint32_t index);
+  void report_sheet(const Table& table, const Site& site) const;
   const KeptSheet& read(size_t sheet, const TakeBlock& take);
 
   sdk::Call call_;
   std::string_view format_;
   std::unique_ptr<Workbook> workbook_;
+  bool lists_views_;
   uint64_t memory_left_;
   std::map<size_t, KeptSheet> sheets_;
   std::map<uint32_t, std::unique_ptr<Table>> tables_;
