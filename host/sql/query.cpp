@@ -59,6 +59,9 @@ public:
     if (!reply.warnings.empty() && answer_.reading.empty()) {
       answer_.reading.push_back({.table = "the statement"});
     }
+    if (!answer_.reading.empty()) {
+      answer_.reading.front().masked_spans += reply.masked_spans;
+    }
     for (tables::Warning& warning : reply.warnings) {
       answer_.reading.front().warnings.push_back(std::move(warning));
     }

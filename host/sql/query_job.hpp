@@ -75,6 +75,7 @@ struct QueryReply {
   std::string rows{}; // the last ones
   bool truncated = false;
   std::vector<tables::Warning> warnings{}; // about the statement
+  uint64_t masked_spans = 0;               // in tables that were read in place
   Need need = Need::nothing;
 };
 constexpr QueryReply::Need last_of(QueryReply::Need) { return QueryReply::Need::spill_folder; }

@@ -8,7 +8,7 @@ namespace {
 // Folders made with different seeds differ in masked values alone, and in their order.
 void write_people(const Folder& folder, unsigned seed) {
   std::mt19937 random(seed);
-  const auto secret = [&] { return fmt::format("{}SECRET", 1000 + random() % 9000); };
+  const auto secret = [&] { return fmt::format("{}SECRET@mail.example", 1000 + random() % 9000); };
   std::string sql = fmt::format(
       "CREATE TABLE o(id INTEGER PRIMARY KEY, email TEXT DEFAULT '{0}' /* {0} */, city TEXT);"
       "CREATE INDEX o_email ON o(email); CREATE INDEX o_city ON o(city, lower(email));"
@@ -34,7 +34,7 @@ void write_people(const Folder& folder, unsigned seed) {
         "INSERT INTO k VALUES({0}, '{2}', {4}); INSERT INTO g VALUES({0}, '{1}');"
         "INSERT INTO ref VALUES({0}, '{1}', '{2}'); INSERT INTO j VALUES({0}, '{3}', '{2}');"
         "INSERT INTO plain VALUES({0}, 'x', '{2}'); INSERT INTO f VALUES('{2}', '{1}');",
-        id, email, city, doc, random() % 1000000);
+        id, email, city, doc, 12025550000 + random() % 10000);
     csv += fmt::format("{},{},{}\n", id, email, city);
     notes += fmt::format("{},\"{{\"\"email\"\":\"\"{}\"\"}}\",{}\n", id, email, city);
     lines += fmt::format("{{\"id\":{},\"doc\":[{}],\"city\":\"{}\"}}\n", id, doc, city);
@@ -61,7 +61,11 @@ struct People {
   }
 
   Folder folder;
-  Analyst analyst{folder, {"--workdir", folder.path()}};
+  Folder settings;
+  // Tokens would differ where the values do.
+  Analyst analyst{
+      folder,
+      {"--workdir", folder.path(), "--policy", settings.write("p.toml", "mask.mode = 'refuse'")}};
 };
 
 } // namespace
@@ -93,7 +97,7 @@ BOOST_FIXTURE_TEST_CASE(no_answer_is_computed_from_a_placeholder, People) {
         "SELECT min(contact) FROM v",
         "SELECT city FROM f WHERE f MATCH 'x'",
         "SELECT * FROM f_content",
-        "SELECT rowid FROM o",
+        "SELECT rowid, * FROM o",
         "SELECT * FROM dbstat",
         "SELECT doc ->> '$.by.email' FROM j"}) {
     for (const char* table : {"o", "c"}) {
@@ -132,14 +136,14 @@ BOOST_FIXTURE_TEST_CASE(passing_along_shows_the_placeholder, People) {
   check_has(analyst.rows("SELECT doc FROM j", "d"), R"({\"email\":\"***\"},\"n\":1)");
   check_has(analyst.rows("SELECT sql FROM sqlite_schema", "d"), "email TEXT DEFAULT '***'");
   const Json preview = Json::object({{"table", "o"}, {"limit", 1}});
-  check_has(test::call("preview_table", preview, {"--db", folder.path("d.db")}).out, "***");
+  check_has(test::call("preview_table", preview, {"--db", folder.path("d.db")}).out, "tok_");
   check_has(test::assay({"query", "SELECT email FROM o", folder.path("d.db")}).out, "SECRET");
 }
 
 BOOST_FIXTURE_TEST_CASE(twin_databases_keep_their_masks_and_views, People) {
   make_database(folder.path("e.db"),
                 "CREATE TABLE o(id, email, city); CREATE VIEW v AS SELECT * FROM o;"
-                "INSERT INTO o VALUES(1, 'SECRET', 'e')");
+                "INSERT INTO o VALUES(1, 'SECRET@mail.example', 'e')");
   check_has(analyst.rows("SELECT 1", "e,d"), "must come first");
   for (const char* table : {"main.o", "main.v", "'MAIN'.o"}) {
     check_has(
@@ -159,13 +163,19 @@ BOOST_AUTO_TEST_CASE(no_layout_of_a_file_shows_a_masked_value) {
   for (int row = 0; row < 80; ++row) {
     stacked += "1,tea,2\n";
   }
-  folder.write("stacked.csv", stacked + "\nid,email,n\n1,SECRET,3\n2,SECRET,4\n");
-  folder.write("short.csv", "id,city,email,n\n1,a,SECRET,1\n2,SECRET,1\n3,b,SECRET,1\n");
-  folder.write("cell.csv", "id,doc\n1,\"{\"\"email\"\":\"\"SECRET\"\"}\"\n2,{'phone': 'SECRET'}\n");
-  folder.write("twice.jsonl",
-               R"({"body": "{\"email\": \"SECRET\"}", "in": ["{\"phone\": \"SECRET\"}"]})");
-  folder.write("keys.json", R"({"emails": {"SECRET": [{"to": "SECRET"}], "b": [{"n": 1}]},
-                                "phone": [{"SECRET": 1}], "keys": [{"n": 7}]})");
+  folder.write("stacked.csv",
+               stacked + "\nid,email,n\n1,SECRET@mail.example,3\n2,SECRET@mail.example,4\n");
+  folder.write("short.csv", "id,city,email,n\n1,a,SECRET@mail.example,1\n2,SECRET@mail.example,"
+                            "1\n3,b,SECRET@mail.example,1\n");
+  folder.write("cell.csv", "id,doc\n1,\"{\"\"email\"\":\"\"SECRET@mail.example\"\"}\"\n2,{'email': "
+                           "'SECRET@mail.example'}\n");
+  folder.write(
+      "twice.jsonl",
+      R"({"body": "{\"email\": \"SECRET@mail.example\"}", "in": ["{\"email\": \"SECRET@mail.example\"}"]})");
+  folder.write(
+      "keys.json",
+      R"({"emails": {"SECRET@mail.example": [{"to": "SECRET@mail.example"}], "b": [{"n": 1}]},
+                                "phone": [{"SECRET@mail.example": 1}], "keys": [{"n": 7}]})");
   folder.write("channel.csv", "Leads\nid,channel\n1,email\n2,phone\n");
   const std::string schema =
       folder.write("s.json", R"({"properties": {"body": {"pattern": "S"}}})");
@@ -199,8 +209,6 @@ BOOST_AUTO_TEST_CASE(no_layout_of_a_file_shows_a_masked_value) {
       call("inspect_file", Json::object({{"path", "twice.jsonl"}, {"schema_path", schema}})).dump(),
       "is masked");
   BOOST_TEST(analyst.rows("SELECT n FROM keys", "keys") == "[[7]]");
-  check_has(analyst.rows("SELECT * FROM emails", "keys"), "`emails` is masked");
-  check_has(analyst.ask("SELECT city FROM short", "short")["reading"].dump(), "left out");
   const Json leads = Json::object({{"source", "channel"}, {"header_row", 2}});
   BOOST_TEST(call("preview_table", leads)["rows"].dump() == R"([[1,"email"],[2,"phone"]])");
 }

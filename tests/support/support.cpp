@@ -116,6 +116,9 @@ int start(const Arguments& command, const RunOptions& options, const Folder& hom
   fs::permissions(home.path(), fs::perms::all);
   Arguments environment = options.environment;
   environment.push_back("PATH=" + os::environment("PATH").value_or("/usr/bin:/bin"));
+  if (const auto libraries = os::environment("LD_LIBRARY_PATH")) {
+    environment.push_back("LD_LIBRARY_PATH=" + *libraries);
+  }
   if (std::ranges::none_of(environment,
                            [](const auto& entry) { return entry.starts_with("HOME="); })) {
     environment.push_back("HOME=" + home.path());

@@ -47,7 +47,7 @@ struct Outcome {
 
 struct RunOptions {
   std::string input{};
-  Arguments environment{}; // NAME=value; beyond these, only PATH and a scratch HOME are set
+  Arguments environment{}; // NAME=value; beyond these, only search paths and a scratch HOME are set
   std::string directory{};
   bool unprivileged = false; // as a user who is not root, so that file modes count
 };

@@ -75,28 +75,40 @@ CheckedStatement::CheckedStatement(const JobContext& context, const QueryRequest
     }
   }
   explaining([&] {
-    scope_.emplace(context, request, databases_, text, masking);
-    define_strict_sums(scope_->connection(), misreads_);
-    define_strict_dates(scope_->connection(), misreads_);
-    try {
-      statement_ = prepare_one();
-    } catch (const SqliteError&) {
-      if (text.starts_as_a_write()) {
-        refuse_statement(only_reading);
-      }
-      throw;
+    while (!compile(context, request, text)) {
     }
-    for (int index = 0; index < statement_->width(); ++index) {
-      columns_.emplace_back(sqlite3_column_name(statement_->handle(), index));
-    }
-    if (!text.is_pragma()) {
-      statement_.reset();
-      check_program();
-      statement_ = prepare_one();
-    }
-    flow_.results.resize(sqlite3_stmt_isexplain(statement_->handle()) != 0 ? 0 : columns_.size());
-    flow_.results.resize(columns_.size());
   });
+  for (int index = 0; index < statement_->width(); ++index) {
+    columns_.emplace_back(sqlite3_column_name(statement_->handle(), index));
+  }
+  if (sqlite3_stmt_isexplain(statement_->handle()) != 0) {
+    flow_.results.clear();
+    hider_ = {};
+  }
+  flow_.results.resize(columns_.size());
+}
+
+bool CheckedStatement::compile(const JobContext& context, const QueryRequest& request,
+                               const SqlText& text) {
+  scope_.emplace(context, request, databases_, text, masking_, covered_);
+  define_strict_sums(scope_->connection(), misreads_);
+  define_strict_dates(scope_->connection(), misreads_);
+  try {
+    statement_ = prepare_one();
+  } catch (const SqliteError&) {
+    if (text.starts_as_a_write()) {
+      refuse_statement(only_reading);
+    }
+    throw;
+  }
+  if (!text.is_pragma()) {
+    statement_.reset();
+    if (!check_program()) {
+      return false;
+    }
+    statement_ = prepare_one();
+  }
+  return true;
 }
 
 void CheckedStatement::explaining(const std::function<void()>& body) {
@@ -144,16 +156,27 @@ Program CheckedStatement::settled_program() {
   return program;
 }
 
-void CheckedStatement::check_program() {
+bool CheckedStatement::check_program() {
+  const SqlText& text = scope_->statement();
+  // A view has no rowid and no index, and a rule's result would lose what it covers.
+  const bool may_presume = masking_ != Masking::for_tracing && text.count("indexed") == 0 &&
+                           scope_->rowid_names().empty();
+  bool is_settled = false;
   Program program = settled_program();
   scope_->connection().trusting([&] {
     const Trace trace = scope_->trace(std::move(program));
+    is_settled = !cover_used_columns(trace, scope_->columns(), may_presume, covered_);
+    if (!is_settled) {
+      return;
+    }
+    hider_ = ResultHider(trace, scope_->columns());
     flow_ = flow_of(trace, scope_->origins());
     if (masking_ != Masking::for_tracing) {
       enforce_mask(trace);
       find_misreads(trace, scope_->columns(), scope_->order_clauses() > 0, misreads_);
     }
   });
+  return is_settled;
 }
 
 void CheckedStatement::enforce_mask(const Trace& trace) {
@@ -183,6 +206,16 @@ void CheckedStatement::enforce_mask(const Trace& trace) {
   }
 }
 
+uint64_t CheckedStatement::span_count() const {
+  uint64_t count = 0;
+  for (const auto* hiders : {&scope_->views().hiders(), &hider_.hiders()}) {
+    for (const ValueHider& hider : *hiders) {
+      count += hider.span_count();
+    }
+  }
+  return count;
+}
+
 std::vector<TableRead> CheckedStatement::tables_read() {
   std::vector<TableRead> tables;
   explaining([&] { tables = scope_->tables_read(); });
@@ -193,15 +226,23 @@ void CheckedStatement::run(const std::function<bool(std::span<Value>)>& on_row) 
   const bool lists_defaults = masking_ != Masking::none && scope_->statement().is_pragma() &&
                               columns_.size() > default_column &&
                               columns_[default_column] == "dflt_value";
+  // These quote the literals of a database's definitions.
+  const bool shows_definitions =
+      masking_ != Masking::none &&
+      (scope_->statement().is_pragma() || sqlite3_stmt_isexplain(statement_->handle()) != 0);
+  std::vector<std::string> texts(columns_.size());
   std::vector<Value> row(columns_.size());
   explaining([&] {
     while (statement_->step()) {
-      for (int index = 0; Value & value : row) {
-        value = (*statement_)[index++];
+      for (int index = 0; index < std::ssize(row); ++index) {
+        row[index] = (*statement_)[index];
+        if (shows_definitions && row[index].kind == Value::Kind::text) {
+          row[index].text = texts[index] = without_spans(mask_, row[index].text);
+        }
       }
+      hider_.hide(row);
       if (lists_defaults && !row[default_column].is_null() &&
-          (mask_.hides(row[1].text) || mask_.hides(row[default_column].text) ||
-           without_spans(mask_, row[default_column].text) != row[default_column].text)) {
+          (mask_.hides(row[1].text) || mask_.hides(row[default_column].text))) {
         row[default_column] = Value::of(Mask::placeholder);
       }
       if (!on_row(row)) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sql/sqlite/misreads.hpp"
+#include "sql/sqlite/open_columns.hpp"
 #include "sql/sqlite/scope.hpp"
 
 namespace assay::sql {
@@ -16,6 +17,9 @@ public:
   std::vector<TableRead> tables_read();
   // Some come only as it runs.
   const std::vector<tables::Warning>& warnings() const { return misreads_.warnings(); }
+  uint64_t span_count() const;
+  // For a statement that is only traced.
+  ResultHider take_hider() { return std::move(hider_); }
   // Yields rows until there are no more or `on_row` returns false.
   void run(const std::function<bool(std::span<Value>)>& on_row);
 
@@ -23,7 +27,9 @@ private:
   void explaining(const std::function<void()>& body);
   Statement prepare_one();
   Program settled_program();
-  void check_program();
+  // Both return false if the statement must be compiled again, with more columns covered.
+  bool compile(const JobContext& context, const QueryRequest& request, const SqlText& text);
+  bool check_program();
   void enforce_mask(const Trace& trace);
 
   const Mask& mask_;
@@ -32,7 +38,9 @@ private:
   Misreads misreads_;
   std::optional<Scope> scope_;
   std::vector<std::string> columns_;
+  Covered covered_;
   Flow flow_;
+  ResultHider hider_;
   std::optional<Statement> statement_;
 };
 

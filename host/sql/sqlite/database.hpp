@@ -6,6 +6,8 @@
 #include "sql/sqlite/database_file.hpp"
 #include "sql/sqlite/flow.hpp"
 
+#include <array>
+
 namespace assay::sql {
 
 struct StoredColumn {
@@ -17,9 +19,15 @@ struct StoredColumn {
   bool is_hidden = false;
   bool is_generated = false;
   bool is_stored = true;
-  Mark::Extent masked = Mark::Extent::none;
+
   ColumnMask plan{};
+  Mark::Extent masked = Mark::Extent::none; // by the view that stands for its table
+  Mark::Extent found = Mark::Extent::none;  // in a sample or a search, unless it is masked whole
+  bool is_searched = false;
 };
+
+// The columns that a statement may read only through a view: by database, table and name.
+using Covered = std::map<std::array<std::string, 3>, Mark::Extent>;
 
 struct Relation {
   enum class Kind : uint8_t { table, view, virtual_table, shadow, internal };
@@ -55,6 +63,7 @@ public:
   struct Tree {
     Relation* table = nullptr;
     std::vector<StoredColumn*> columns{}; // null for a rowid or an expression
+    bool has_expression = false;
   };
 
   // The file must be open as the schema `name`.
@@ -65,28 +74,34 @@ public:
   const DatabaseFile& file() const { return file_; }
   std::vector<Relation>& relations() { return relations_; }
   const std::vector<Relation>& relations() const { return relations_; }
-  const Relation* find(std::string_view table) const;
+  Relation* find(std::string_view table);
   std::string qualified(const Relation& relation) const;
 
   int64_t count_rows(const Relation& table) const;
+  // These terms of every row, in the order in which the table stores them.
+  Statement select(const Relation& table, const std::string& terms) const;
   // These terms of at most `rows` rows, from both ends of a table.
   Statement sample(const Relation& table, const std::string& terms, size_t rows) const;
   const Tree& tree_at(int root_page);
   Statement pragma(std::string_view pragma_name, std::string_view argument) const;
 
-  // Finds its columns, and those that the schema shows to be masked.
+  // Finds its columns, and plans their masks from a sample.
   Relation& describe(Relation& relation);
-  // Describes all that `statement` may reach, and looks in their rows for masked names.
-  void examine(const SqlText& statement);
-  // Some column that the schema shows to be masked and that passes `test`, or nothing.
+  // Describes all that `statement` may reach, and works out what needs a view.
+  void examine(const SqlText& statement, const Covered& covered);
+  // Looks for spans in every row of these columns, unless it knows already.
+  void search(Relation& table, std::vector<StoredColumn*> columns) const;
+  // The name of some column that passes `test`, or nothing.
   std::string masked_column(const std::function<bool(const Relation&, const StoredColumn&)>& test);
 
 private:
   void read_columns(Relation& relation) const;
-  void plan_masks(Relation& relation) const;
-  void mask_foreign_keys(Relation& table) const;
+  std::vector<detect::ColumnSample> sample_columns(const Relation& relation) const;
+  void plan_masks(Relation& relation);
+  void remember(const Relation& relation) const;
+  void mask_foreign_keys(Relation& table);
   void mask_generated(Relation& table) const;
-  void mask_by_rows(Relation& relation) const;
+  void cover_columns(Relation& relation, const Covered& covered) const;
   void find_revealing_order(Relation& table) const;
   std::vector<Relation*> mentioned_in(const SqlText& text);
   std::vector<Relation*> dependencies(Relation& relation);

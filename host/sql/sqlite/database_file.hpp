@@ -11,6 +11,7 @@ public:
   // Throws Error that says whether the file is locked, damaged, encrypted or empty.
   DatabaseFile(const JobContext& context, const std::string& path, const std::string& format);
 
+  const std::string& path() const { return input_.name(); }
   const std::string& uri() const { return uri_; }
   uint64_t size() const { return input_.status().size; }
   int lock_wait_ms() const { return lock_wait_ms_; }

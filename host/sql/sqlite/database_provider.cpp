@@ -8,6 +8,7 @@
 
 #include <assay/source.hpp>
 
+#include <algorithm>
 #include <cmath>
 
 namespace assay::sql {
@@ -39,7 +40,8 @@ void set_typed(sdk::BatchWriter& batch, size_t slot, const Value& value) {
   }
 }
 
-TableOutline outline_of(const Mask& mask, const Database& database, const Relation& relation) {
+TableOutline outline_of(const Database& database, const Relation& relation) {
+  const Mask& mask = database.mask();
   using Kind = Relation::Kind;
   TableOutline table{.name = relation.name,
                      .error = relation.problem,
@@ -51,7 +53,7 @@ TableOutline outline_of(const Mask& mask, const Database& database, const Relati
   }
   bool has_masked = false;
   for (const StoredColumn& column : relation.columns) {
-    const bool masked = column.masked == Mark::Extent::placeholder;
+    const bool masked = column.plan.is_whole();
     has_masked = has_masked || masked;
     tables::Declaration declared{.type = column.type,
                                  .not_null = column.not_null,
@@ -80,6 +82,49 @@ TableOutline outline_of(const Mask& mask, const Database& database, const Relati
   return table;
 }
 
+// A view needs the engine's checks, and so do rows that a masked key has put in order.
+bool is_plain(const Relation& table) {
+  return table.kind == Relation::Kind::table && table.owner == nullptr && table.problem.empty() &&
+         table.has_rowid() && std::ranges::none_of(table.columns, [](const StoredColumn& column) {
+           return column.key_position > 0 && column.plan.is_whole();
+         });
+}
+
+// Gathers rows of the chosen columns into batches.
+class RowSink {
+public:
+  RowSink(const tables::Scan& scan, const tables::BatchListener& accept)
+      : scan_(scan), sink_{sizeof sink_, 1, const_cast<tables::BatchListener*>(&accept),
+                           [](void* listener, const assay_batch* batch) {
+                             (*static_cast<tables::BatchListener*>(listener))(*batch);
+                             return ASSAY_OK;
+                           }},
+        batch_(sink_, scan.columns.size(), 0, ASSAY_PLACES_ARE_ROWS) {}
+
+  void set(size_t slot, const Value& value) {
+    (scan_.as_written ? set_as_written : set_typed)(batch_, slot, value);
+  }
+  // Returns whether more rows are wanted.
+  bool end_row(const Value& rowid) {
+    ++count_;
+    has_rowids_ = rowid.kind == Value::Kind::integer;
+    batch_.end_row(has_rowids_ ? static_cast<uint64_t>(rowid.integer) ^ tables::rowid_sign_bit
+                               : count_);
+    return count_ <= scan_.row_limit;
+  }
+  tables::Places finish() {
+    batch_.flush();
+    return has_rowids_ ? tables::Places::rowids : tables::Places::rows;
+  }
+
+private:
+  const tables::Scan& scan_;
+  assay_batch_sink sink_;
+  sdk::BatchWriter batch_;
+  uint64_t count_ = 0;
+  bool has_rowids_ = false;
+};
+
 // It holds no lock between calls, as a worker may keep it for long.
 class DatabaseProvider final : public tables::Provider {
 public:
@@ -91,7 +136,7 @@ public:
         if (relation.is_the_users()) {
           context.progress();
           names_.push_back(relation.name);
-          outlines_.push_back(outline_of(context.mask(), database, database.describe(relation)));
+          outlines_.push_back(outline_of(database, database.describe(relation)));
           schema.add(relation.sql);
         }
       }
@@ -105,14 +150,21 @@ public:
   Traits traits() const override { return {.has_loose_types = true, .hides_values = true}; }
 
   std::vector<ColumnName> columns(uint32_t table) override {
-    const CheckedStatement all = statement("SELECT *", table, Masking::for_counting);
+    std::vector<ColumnName> columns;
+    if (with_plain_table(table, [&](const Database& database, const Relation& relation) {
+          columns = outline_of(database, relation).columns;
+        })) {
+      return columns;
+    }
+    const CheckedStatement all = select_all(table, Masking::for_counting);
     require_width(table, all.columns().size());
-    std::vector<ColumnName> columns = outlines_.at(table).columns;
+    columns = outlines_.at(table).columns;
     for (size_t index = 0; index < columns.size(); ++index) {
       columns[index].masked = all.flow().results[index].is_whole();
+      // A view's column may pass on a masked one.
       if (ColumnMask& mask = columns[index].mask; columns[index].masked) {
         mask.extent = ColumnMask::Extent::whole;
-        mask.has_tokens = has_tokens(context_.mask(), mask.kind);
+        mask.has_tokens = all.flow().results[index].extent == Mark::Extent::token;
       }
     }
     return columns;
@@ -122,7 +174,7 @@ public:
     const TableOutline& outline = outlines_.at(table);
     std::optional<uint64_t> count;
     if (outline.is_countable && outline.error.empty()) {
-      with_database([&](const Database& database) {
+      with_database([&](Database& database) {
         if (const Relation* relation = database.find(outline.name)) {
           count = database.count_rows(*relation);
         }
@@ -132,48 +184,94 @@ public:
   }
 
   tables::Places scan(const tables::Scan& scan, const tables::BatchListener& accept) override {
-    const bool by_rowid = scan.as_written && has_rowids(scan.table);
-    // With fewer columns, the rows might come from an index, in another order.
-    CheckedStatement rows = statement(by_rowid ? "SELECT _rowid_, *" : "SELECT 0, *", scan.table,
-                                      scan.unmasked ? Masking::none : Masking::for_counting);
-    require_width(scan.table, rows.columns().size() - 1);
-    const assay_batch_sink sink{sizeof sink, 1, const_cast<tables::BatchListener*>(&accept),
-                                [](void* listener, const assay_batch* batch) {
-                                  (*static_cast<tables::BatchListener*>(listener))(*batch);
-                                  return ASSAY_OK;
-                                }};
-    sdk::BatchWriter batch(sink, scan.columns.size(), 0, ASSAY_PLACES_ARE_ROWS);
-    const auto set = scan.as_written ? set_as_written : set_typed;
-    uint64_t count = 0;
-    rows.run([&](std::span<const Value> row) {
-      for (size_t slot = 0; slot < scan.columns.size(); ++slot) {
-        set(batch, slot, row[scan.columns[slot] + 1]);
-      }
-      ++count;
-      batch.end_row(by_rowid ? static_cast<uint64_t>(row[0].integer) ^ tables::rowid_sign_bit
-                             : count);
-      return count <= scan.row_limit;
-    });
-    batch.flush();
-    return by_rowid ? tables::Places::rowids : tables::Places::rows;
+    RowSink sink(scan, accept);
+    if (!with_plain_table(scan.table, [&](const Database& database, const Relation& table) {
+          scan_plain(database, table, scan, sink);
+        })) {
+      // With fewer columns, the rows might come from an index, in another order.
+      CheckedStatement rows =
+          select_all(scan.table, scan.unmasked ? Masking::none : Masking::for_counting);
+      require_width(scan.table, rows.columns().size());
+      rows.run([&](std::span<const Value> row) {
+        for (size_t slot = 0; slot < scan.columns.size(); ++slot) {
+          sink.set(slot, row[scan.columns[slot]]);
+        }
+        return sink.end_row({});
+      });
+      masked_spans_ += rows.span_count();
+    }
+    return sink.finish();
+  }
+
+  tables::Receipt take_receipt(uint32_t table) override {
+    tables::Receipt receipt{.table = names_.at(table)};
+    receipt.masked_spans = std::exchange(masked_spans_, 0);
+    return receipt;
   }
 
 private:
-  template <typename Use> void with_database(Use&& use) const {
+  // The schema is read once for all tables, unless the file changes. A connection to a live log
+  // holds a lock for as long as it lasts, so that one is not kept.
+  template <typename Use> void with_database(Use&& use) {
+    std::unique_ptr<OpenDatabases> open = std::move(kept_);
     try {
-      OpenDatabases databases(context_, context_.mask(), {source_});
-      use(databases.all().front());
-      databases.require_consistent();
+      if (open && open->all().front().file().version().empty()) {
+        open.reset();
+      }
+      if (open) {
+        open->connection().run("BEGIN");
+      } else {
+        open = std::make_unique<OpenDatabases>(context_, context_.mask(), std::vector{source_});
+      }
+      use(open->all().front());
+      open->require_consistent();
+      open->connection().run("COMMIT");
     } catch (const SqliteError& error) {
       rethrow_file_fault(error, {source_});
       throw;
     }
+    if (!os::status_of(source_.path + "-wal")) {
+      kept_ = std::move(open);
+    }
   }
 
-  CheckedStatement statement(std::string_view select, uint32_t table, Masking masking) const {
-    return {context_,
-            {fmt::format("{} FROM {}", select, quote_name(names_.at(table))), {{source_}}},
-            masking};
+  // Returns whether it is one.
+  template <typename Use> bool with_plain_table(uint32_t table, Use&& use) {
+    bool is_used = false;
+    with_database([&](Database& database) {
+      Relation* relation = database.find(names_.at(table));
+      if (relation != nullptr && is_plain(database.describe(*relation))) {
+        require_width(table, relation->columns.size());
+        use(database, *relation);
+        is_used = true;
+      }
+    });
+    return is_used;
+  }
+
+  void scan_plain(const Database& database, const Relation& table, const tables::Scan& scan,
+                  RowSink& sink) {
+    std::vector<std::string> terms{scan.as_written ? "_rowid_" : "NULL"};
+    std::deque<StoredReader> readers;
+    for (const uint32_t index : scan.columns) {
+      readers.emplace_back(scan.unmasked ? Mask() : database.mask(), table, table.columns.at(index),
+                           terms);
+    }
+    for (Statement row = database.select(table, join(terms, ", ")); row.step();) {
+      for (size_t slot = 0; slot < readers.size(); ++slot) {
+        sink.set(slot, readers[slot].read(row));
+      }
+      if (!sink.end_row(row[0])) {
+        break;
+      }
+    }
+    for (const StoredReader& reader : readers) {
+      masked_spans_ += reader.span_count();
+    }
+  }
+
+  CheckedStatement select_all(uint32_t table, Masking masking) const {
+    return {context_, {"SELECT * FROM " + quote_name(names_.at(table)), {{source_}}}, masking};
   }
 
   void require_width(uint32_t table, size_t width) const {
@@ -183,26 +281,13 @@ private:
     }
   }
 
-  // A view has none, nor has a table WITHOUT ROWID. Those of a masked key may not be shown.
-  bool has_rowids(uint32_t table) const {
-    bool found = false;
-    try {
-      statement("SELECT _rowid_", table, Masking::as_policy_says)
-          .run([&](std::span<const Value> row) {
-            found = row[0].kind == Value::Kind::integer;
-            return false;
-          });
-    } catch (const Error&) {
-      context_.progress();
-    }
-    return found;
-  }
-
   const JobContext& context_;
   Source source_;
   std::vector<std::string> names_;
   std::vector<TableOutline> outlines_;
   std::string version_;
+  std::unique_ptr<OpenDatabases> kept_;
+  uint64_t masked_spans_ = 0;
 };
 
 } // namespace

@@ -5,14 +5,19 @@
 namespace assay::sql {
 namespace {
 
-// For a rule, the columns to hide are learnt from the statement as anyone else would get it.
-std::vector<bool> columns_to_hide(const JobContext& context, const QueryRequest& request) {
-  const CheckedStatement traced(context, request, Masking::for_tracing);
-  std::vector<bool> hidden;
+// What to hide of a rule's result. It is learnt from the statement as anyone else would get it.
+struct RuleMask {
+  std::vector<bool> hidden{};
+  ResultHider spans{};
+};
+
+RuleMask mask_for_rule(const JobContext& context, const QueryRequest& request) {
+  CheckedStatement traced(context, request, Masking::for_tracing);
+  RuleMask mask{.spans = traced.take_hider()};
   for (const Mark& mark : traced.flow().results) {
-    hidden.push_back(static_cast<bool>(mark));
+    mask.hidden.push_back(static_cast<bool>(mark));
   }
-  return hidden;
+  return mask;
 }
 
 Heading heading_of(CheckedStatement& statement, const std::vector<bool>& hidden) {
@@ -27,8 +32,8 @@ Heading heading_of(CheckedStatement& statement, const std::vector<bool>& hidden)
 
 QueryReply answer(JobContext& context, const QueryRequest& request) {
   const bool hides_results = request.is_policy_rule && !context.mask().empty();
-  std::vector<bool> hidden =
-      hides_results ? columns_to_hide(context, request) : std::vector<bool>{};
+  RuleMask rule = hides_results ? mask_for_rule(context, request) : RuleMask{};
+  std::vector<bool>& hidden = rule.hidden;
   CheckedStatement statement(context, request,
                              hides_results ? Masking::none : Masking::as_policy_says);
   hidden.resize(statement.columns().size());
@@ -43,6 +48,7 @@ QueryReply answer(JobContext& context, const QueryRequest& request) {
       for (size_t index = 0; hides_results && index < row.size(); ++index) {
         row[index] = hidden[index] ? Value::of(Mask::placeholder) : row[index];
       }
+      rule.spans.hide(row);
       return sender.send(row);
     });
   } catch (const Error& error) {
@@ -54,6 +60,7 @@ QueryReply answer(JobContext& context, const QueryRequest& request) {
   }
   QueryReply reply = sender.finish();
   reply.warnings = statement.warnings();
+  reply.masked_spans = statement.span_count();
   return reply;
 }
 

@@ -1,9 +1,8 @@
 #include "sql/sqlite/masked_views.hpp"
 
-#include "base/digest.hpp"
 #include "base/text.hpp"
+#include "sql/sqlite/contents.hpp"
 #include "sql/sqlite/functions.hpp"
-#include "sql/sqlite/jsonb.hpp"
 
 #include <algorithm>
 
@@ -23,7 +22,7 @@ std::string copied(const std::string& select) {
 }
 
 bool is_token(const Value& value) {
-  constexpr std::string_view start = "tok_";
+  constexpr std::string_view start = StandIns::token_prefix;
   constexpr size_t digits = 32;
   return value.text.size() == start.size() + digits && value.text.starts_with(start) &&
          value.text.find_first_not_of("0123456789abcdef", start.size()) == std::string_view::npos;
@@ -67,78 +66,69 @@ private:
 
 } // namespace
 
-MaskedViews::MaskedViews(const JobContext& context, Masking masking, Connection& connection,
-                         Origins& origins)
-    : mask_(context.mask()), masking_(masking), connection_(connection), origins_(origins) {}
-
-void MaskedViews::hide(sqlite3_context* context, const Value& value, const StoredColumn& column,
-                       CellMasker& masker) {
-  std::string text;
-  if (column.masked == Extent::keys) {
-    const auto json = value.kind == Value::Kind::blob ? jsonb_as_text(value.text) : std::nullopt;
-    const bool has_key = !value.is_number() && masker.hide(json ? *json : value.text, text);
-    set_result(context, has_key ? Value::of(text) : value);
-  } else if (value.is_null() || (mask_.makes_tokens() && is_token(value))) {
-    // A view's masked column may come from a table's.
-    set_result(context, value);
-  } else if (has_tokens(mask_, column.plan.kind)) {
-    masker.hide(tables::canonical_text(value), text);
-    set_result(context, Value::of(text));
-  } else {
-    set_result(context, Value::of(Digest().add(tables::canonical_text(value)).hex()));
-  }
-}
-
 // Each column has a function of its own, by which a program shows where it is used. None is
 // declared deterministic, so SQLite never works out a condition on it beforehand.
-std::string MaskedViews::stand_in(const StoredColumn& column, bool is_traced) {
-  const std::string function = fmt::format("{}masked_{}", own_prefix, ++functions_);
+std::string MaskedViews::stand_in(const Database& database, const Relation& relation,
+                                  const StoredColumn& column, bool is_traced) {
+  const std::string function = fmt::format(
+      "{}{}", column.plan.is_whole() ? own_prefix : spans_function_prefix, ++functions_);
   if (is_traced) {
-    origins_.functions[function] = {
-        column.masked == Extent::placeholder && has_tokens(mask_, column.plan.kind) ? Extent::token
-                                                                                    : column.masked,
-        column.name};
+    origins_.functions[function] = {column.masked, column.name};
   }
-  if (column.masked == Extent::placeholder && !has_tokens(mask_, column.plan.kind) &&
-      masking_ != Masking::for_counting) {
-    connection_.define(function, 0, SQLITE_DIRECTONLY, [](sqlite3_context* context, auto) {
+  if (column.masked == Extent::placeholder && masking_ != Masking::for_counting) {
+    connection_.define(function, 0, SQLITE_DIRECTONLY, [](sqlite3_context* context, Arguments) {
       set_result(context, Value::of(Mask::placeholder), true);
     });
     return function + "()";
   }
-  ColumnMask plan = column.plan;
-  if (column.masked == Extent::placeholder) {
-    plan.extent = ColumnMask::Extent::whole;
-    plan.has_tokens = has_tokens(mask_, plan.kind);
+  ValueHider& hider = hiders_.emplace_back(database.mask(), column.plan);
+  connection_.define(
+      function, 2, SQLITE_DIRECTONLY, [&hider](sqlite3_context* context, Arguments arguments) {
+        const Value value = value_of(arguments[0]);
+        // A view's masked column may come from a table's.
+        set_result(context, is_token(value) ? value : hider.hide(value, value_of(arguments[1])));
+      });
+  const std::optional<uint32_t>& label = column.plan.label_column;
+  const char* collation = "BINARY";
+  if (!column.plan.is_whole()) {
+    sqlite3_table_column_metadata(connection_.handle(), database.name().c_str(),
+                                  relation.name.c_str(), column.name.c_str(), nullptr, &collation,
+                                  nullptr, nullptr, nullptr);
   }
-  const auto masker = std::make_shared<CellMasker>(mask_, std::move(plan));
-  connection_.define(function, 1, SQLITE_DIRECTONLY,
-                     [this, column, masker](sqlite3_context* context, auto arguments) {
-                       hide(context, value_of(arguments[0]), column, *masker);
-                     });
-  return fmt::format("{}({})", function, quote_name(column.name));
+  return fmt::format("{}({}, {}){}", function, quote_name(column.name),
+                     label ? quote_name(relation.columns.at(*label).name) : "NULL",
+                     collation == nullptr || sqlite3_stricmp(collation, "BINARY") == 0
+                         ? ""
+                         : " COLLATE " + quote_name(collation));
 }
 
-std::string MaskedViews::select_list(const Relation& relation) {
+std::string MaskedViews::select_list(const Database& database, const Relation& relation) {
   std::vector<std::string> items;
   for (const StoredColumn& column : relation.columns) {
-    items.push_back((column.masked == Extent::none ? "" : stand_in(column, true) + " AS ") +
-                    quote_name(column.name));
+    items.push_back(
+        (column.masked == Extent::none ? "" : stand_in(database, relation, column, true) + " AS ") +
+        quote_name(column.name));
   }
   return join(items, ", ");
 }
 
 void MaskedViews::add_table(const Database& database, int schema_number, const Relation& table,
-                            const std::string& name) {
-  std::string select =
-      fmt::format("SELECT {} FROM {}", select_list(table), database.qualified(table));
+                            const std::string& name, const std::vector<std::string>& rowid_names) {
+  std::string terms = select_list(database, table);
+  for (const std::string& rowid : rowid_names) {
+    if (table.has_rowid() && !table.is_stored_in_masked_order && table.column(rowid) == nullptr) {
+      terms += fmt::format(", {0} AS {0}", rowid);
+    }
+  }
+  std::string select = fmt::format("SELECT {} FROM {}", terms, database.qualified(table));
   if (table.is_stored_in_masked_order) {
     std::vector<std::string> order{"NULL"};
     for (const StoredColumn& column : table.columns) {
-      if (column.masked != Extent::placeholder || mask_.makes_tokens()) {
+      if (column.masked != Extent::placeholder) {
         order.push_back(fmt::format("{0} COLLATE BINARY, typeof({0})",
-                                    column.masked == Extent::none ? quote_name(column.name)
-                                                                  : stand_in(column, false)));
+                                    column.masked == Extent::none
+                                        ? quote_name(column.name)
+                                        : stand_in(database, table, column, false)));
       }
     }
     select = copied(fmt::format("{} NOT INDEXED ORDER BY {} LIMIT -1", select, join(order, ", ")));
@@ -147,11 +137,12 @@ void MaskedViews::add_table(const Database& database, int schema_number, const R
   shadowed_.push_back({&table, schema_number, name, select, table.is_stored_in_masked_order});
 }
 
-void MaskedViews::add_view(const Relation& view, const std::string& body, const std::string& name) {
+void MaskedViews::add_view(const Database& database, const Relation& view, const std::string& body,
+                           const std::string& name) {
   const std::string inner = quote_name(fmt::format("{}view_{}", own_prefix, name));
   connection_.run(fmt::format("CREATE TEMP VIEW {} {}", inner, body));
   connection_.run(
-      view_definition(name, fmt::format("SELECT {} FROM {}", select_list(view), inner)));
+      view_definition(name, fmt::format("SELECT {} FROM {}", select_list(database, view), inner)));
 }
 
 bool MaskedViews::avoid_revealing_indexes(const Program& program, const SqlText& statement) {

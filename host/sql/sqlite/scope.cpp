@@ -51,9 +51,10 @@ std::vector<std::string> Scope::Entry::column_names() const {
 }
 
 Scope::Scope(const JobContext& context, const QueryRequest& request,
-             const std::vector<Source>& databases, const SqlText& statement, Masking masking)
+             const std::vector<Source>& databases, const SqlText& statement, Masking masking,
+             const Covered& covered)
     : mask_(masking == Masking::none ? unmasked_ : context.mask()), masking_(masking),
-      databases_(context, mask_, databases), views_(context, masking, connection(), origins_),
+      databases_(context, mask_, databases), views_(mask_, masking, connection(), origins_),
       columns_(databases_, loaded_, request.is_policy_rule),
       order_clauses_(statement.count("order")) {
   define_analyst_functions(connection());
@@ -63,9 +64,18 @@ Scope::Scope(const JobContext& context, const QueryRequest& request,
       statement.tokens(), [&](const Token& token) { return statement.text()[token.begin] == '"'; });
   sqlite3_db_config(connection().handle(), SQLITE_DBCONFIG_DQS_DML, is_safe ? 1 : 0, nullptr);
   for (Database& database : databases_.all()) {
-    database.examine(statement);
+    database.examine(statement, covered);
   }
   list_entries(request.sources);
+  for (const char* name : {"rowid", "_rowid_", "oid"}) {
+    if (reaches(statement, name)) {
+      rowid_names_.emplace_back(name);
+    }
+  }
+  reads_unnamed_columns_ =
+      statement.reads_unnamed_columns() || std::ranges::any_of(entries_, [](const Entry& entry) {
+        return entry.relation != nullptr && entry.relation->definition.reads_unnamed_columns();
+      });
   withhold_internals(statement);
   copy_schema(statement);
   for (Entry& entry : entries_) {
@@ -130,18 +140,8 @@ void Scope::add_loaded(Entry& entry, const SqlText& statement) {
   if (!outline.data) {
     return;
   }
-  VirtualTable& table = *(entry.loaded = &loaded_.emplace_back(outline));
+  VirtualTable& table = *(entry.loaded = &loaded_.emplace_back(outline, masking_ != Masking::none));
   table.expect_row_tests(statement.names_in_row_tests());
-  for (size_t index = 0; Mark & mark : table.marks()) {
-    const tables::Column* column = table.column(index);
-    mark = mask_.empty() ? Mark{} : mark;
-    mark.extent =
-        mark && outline.columns[index].mask.has_tokens ? Mark::Extent::token : mark.extent;
-    if (!mask_.empty() && !mark && column != nullptr && column->info().has_masked_keys) {
-      mark = {Mark::Extent::keys, table.column_names()[index]};
-    }
-    ++index;
-  }
   for (const std::string& name : names) {
     table.create(connection(), name, origins_);
   }
@@ -163,15 +163,15 @@ void Scope::add_stored(const Entry& entry) {
                fmt::format("the view `{}` cannot be read: {}", relation.name, relation.problem)});
   } else if (relation.kind == Kind::view) {
     // SQLite stores it as CREATE VIEW, the bare name and the rest.
-    views_.add_view(relation, redirected(definition, 3, entry.source), name);
+    views_.add_view(*entry.database, relation, redirected(definition, 3, entry.source), name);
   } else if (relation.kind == Kind::table &&
              (relation.owner == nullptr || relation.owner->problem.empty())) {
     const bool is_first = entry.database == &databases_.all().front();
     const auto place = std::ranges::find(databases_.all(), entry.source, &Database::name);
     // The temporary schema is number 1.
-    views_.add_table(*entry.database,
-                     is_first ? 0 : static_cast<int>(place - databases_.all().begin()) + 1,
-                     relation, name);
+    views_.add_table(
+        *entry.database, is_first ? 0 : static_cast<int>(place - databases_.all().begin()) + 1,
+        relation, name, reads_unnamed_columns_ ? std::vector<std::string>{} : rowid_names_);
   } else {
     bar(name, refusal(fmt::format("`{}` cannot be read or searched without revealing a field: {}",
                                   relation.name, mask_.explain(relation.masked_field))));
@@ -213,12 +213,17 @@ bool Scope::reaches(const SqlText& statement, std::string_view name) const {
 // those that are named need looking into.
 void Scope::withhold_internals(const SqlText& statement) {
   using Test = std::function<bool(const Relation&, const StoredColumn&)>;
-  const Test any = [](const auto&, const auto&) { return true; };
-  const Test has_default = [](const auto&, const StoredColumn& column) {
-    return !column.fallback.is_null();
+  const Test any = [](const auto&, const StoredColumn& column) {
+    return column.plan.is_whole() || column.found != Mark::Extent::none;
+  };
+  const Test has_default = [&](const auto&, const StoredColumn& column) {
+    const std::string& text = column.fallback.text();
+    return !column.fallback.is_null() &&
+           (column.plan.is_whole() || without_spans(mask_, text) != text);
   };
   const Test is_counter = [](const Relation& table, const StoredColumn& column) {
-    return column.key_position > 0 && table.definition.count("autoincrement") > 0;
+    return column.plan.is_whole() && column.key_position > 0 &&
+           table.definition.count("autoincrement") > 0;
   };
   const std::vector<std::pair<std::string, const Test*>> internals{
       {"dbstat", &any},
@@ -245,6 +250,14 @@ void Scope::withhold_internals(const SqlText& statement) {
   }
   if (withheld_.contains("dbstat")) {
     connection().drop_module("dbstat");
+    for (const Entry& entry : entries_) {
+      // Such a table has its module already.
+      if (entry.relation != nullptr && entry.relation->is_examined &&
+          entry.relation->kind == Kind::virtual_table &&
+          entry.relation->definition.mentions("dbstat")) {
+        require_not_withheld("dbstat");
+      }
+    }
   }
 }
 
@@ -267,7 +280,7 @@ void Scope::copy_schema(const SqlText& statement) {
              "quote(rootpage), sql FROM {}.sqlite_master",
              quote_name(database.name())));
          row.step();) {
-      const std::string shown = without_masked_literals(mask_, row.text(1));
+      const std::string shown = without_masked_literals(database.mask(), row.text(1));
       hides_definitions_ = hides_definitions_ || shown != row.text(1);
       rows[database.name()].push_back(
           fmt::format("({}, {})", row.text(0), row[1].is_null() ? "NULL" : quote_text(shown)));
@@ -345,6 +358,12 @@ Trace Scope::trace(Program program) {
   return trace_program(std::move(program), argument_counts_);
 }
 
+void Scope::refuse_rowid(const Entry& entry) const {
+  refuse_statement(fmt::format("`{}` has a masked column, so it shows no rowid beside * or of a "
+                               "masked key; name its columns. {}",
+                               entry.name, mask_.explain(entry.relation->masked_field)));
+}
+
 // The views are what hides the values. This is a second line, should a name get past them.
 void Scope::check_read(const Connection::Read& read) {
   const std::string table = ascii_lower(read.table);
@@ -359,9 +378,7 @@ void Scope::check_read(const Connection::Read& read) {
     }
     const Relation& relation = *entry.relation;
     if (read.schema == "temp" && read.column == "ROWID" && masking_ != Masking::for_tracing) {
-      refuse_statement(
-          fmt::format("`{}` shows no rowid while it has a masked column; use its key. {}",
-                      entry.name, mask_.explain(relation.masked_field)));
+      refuse_rowid(entry);
     }
     if (!read.schema.empty() && read.schema != entry.source) {
       continue;

@@ -10,11 +10,13 @@ class Scope {
 public:
   // `databases` are those among the request's sources. The connection is locked when this returns.
   Scope(const JobContext& context, const QueryRequest& request,
-        const std::vector<Source>& databases, const SqlText& statement, Masking masking);
+        const std::vector<Source>& databases, const SqlText& statement, Masking masking,
+        const Covered& covered);
 
   Connection& connection() { return databases_.connection(); }
   OpenDatabases& databases() { return databases_; }
   MaskedViews& views() { return views_; }
+  const MaskedViews& views() const { return views_; }
   const Origins& origins() const { return origins_; }
   // The statement, with names that lead past the views or to no real schema redirected.
   const SqlText& statement() const { return statement_; }
@@ -22,6 +24,9 @@ public:
   TableColumns& columns() { return columns_; }
   // Of the statement and of the views that it may read.
   size_t order_clauses() const { return order_clauses_; }
+
+  // Those that the statement has, such as `oid`.
+  const std::vector<std::string>& rowid_names() const { return rowid_names_; }
 
   // Refuses a program that opens what it may not.
   Trace trace(Program program);
@@ -58,6 +63,7 @@ private:
   std::optional<Replacement> redirected_table(const SqlText& text, size_t at,
                                               const std::string& home) const;
   void require_not_withheld(const std::string& table) const;
+  [[noreturn]] void refuse_rowid(const Entry& entry) const;
   void check_read(const Connection::Read& read);
 
   const Mask unmasked_;
@@ -74,6 +80,8 @@ private:
   std::map<std::string, std::string> withheld_; // with the reason
   std::map<std::string, int> argument_counts_;
   size_t order_clauses_ = 0;
+  std::vector<std::string> rowid_names_;
+  bool reads_unnamed_columns_ = false;
   bool has_schema_copy_ = false;
   bool hides_definitions_ = false;
   bool has_views_ = false;

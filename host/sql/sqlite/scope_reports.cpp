@@ -60,6 +60,10 @@ void Scope::explain(const SqliteError& error) {
   }
   if (const auto column = after(message, "no such column: ")) {
     for (const Entry& entry : entries_) {
+      if (entry.relation != nullptr && entry.relation->is_guarded() &&
+          contains(rowid_names_, ascii_lower(last_part(*column)))) {
+        refuse_rowid(entry);
+      }
       if (entry.relation != nullptr ? entry.relation->is_examined : entry.loaded != nullptr) {
         std::ranges::copy_if(entry.column_names(), std::back_inserter(names),
                              [&](const std::string& name) { return !contains(names, name); });

@@ -12,7 +12,7 @@ namespace {
 using Kind = Use::Kind;
 
 constexpr int most_arguments = 127;
-constexpr int any_field = -1;
+constexpr size_t deepest_record = 3;
 
 int number_in(std::string_view text, size_t offset = 0) {
   return offset < text.size() ? std::atoi(std::string(text.substr(offset)).c_str()) : 0;
@@ -58,8 +58,10 @@ public:
   }
 
 private:
-  // A field of the record in a register, as it is before an instruction.
-  using Place = std::tuple<int, int, int>;
+  // The way to a value within records that hold records, outermost last. Empty for all of it.
+  using Fields = std::vector<int>;
+  // A part of what is in a register before an instruction.
+  using Place = std::tuple<int, int, Fields>;
 
   const Instruction& at(int address) const {
     return program_[std::clamp<ptrdiff_t>(address, 0, std::ssize(program_) - 1)];
@@ -128,16 +130,17 @@ private:
     return later == source.openings.begin() ? *later : later[-1];
   }
 
-  void follow_cursor(int address, int field, std::vector<Place>& waiting, Makers& found) {
+  void follow_cursor(int address, const Fields& fields, std::vector<Place>& waiting,
+                     Makers& found) {
     const Cursor& source = cursor(at(address).p1);
     if (!source.openings.empty()) {
-      found.insert({opening_of(source, address), field});
+      found.insert({opening_of(source, address), fields.empty() ? -1 : fields.back()});
     }
     for (const int insert : source.inserts) {
-      waiting.emplace_back(insert, at(insert).p2, field);
+      waiting.emplace_back(insert, at(insert).p2, fields);
     }
     if (source.row_register != 0) {
-      waiting.emplace_back(address, source.row_register, field);
+      waiting.emplace_back(address, source.row_register, fields);
     }
   }
 
@@ -145,20 +148,23 @@ private:
     for (std::set<Place> seen; !waiting.empty();) {
       const Place place = waiting.back();
       waiting.pop_back();
-      const auto [address, number, field] = place;
+      const auto& [address, number, fields] = place;
       for (const int writer :
            seen.insert(place).second ? writers(address, number) : std::vector<int>{}) {
         const Instruction& step = at(writer);
         if (step.is_any({"Copy", "SCopy", "Move", "AggValue"})) {
-          waiting.emplace_back(writer, step.p1 + number - written_[writer].first, field);
+          waiting.emplace_back(writer, step.p1 + number - written_[writer].first, fields);
         } else if (step.is_any({"Column", "VColumn"})) {
-          follow_cursor(writer, step.p2, waiting, found);
+          Fields deeper = fields.size() < deepest_record ? fields : Fields{};
+          deeper.push_back(step.p2);
+          follow_cursor(writer, deeper, waiting, found);
         } else if (step.is_any({"SorterData", "RowData", "VInitIn"})) {
-          follow_cursor(writer, field, waiting, found);
+          follow_cursor(writer, fields, waiting, found);
         } else if (step.opcode == "MakeRecord") {
           for (int index = 0; index < step.p2; ++index) {
-            if (field == any_field || field == index) {
-              waiting.emplace_back(writer, step.p1 + index, any_field);
+            if (fields.empty() || fields.back() == index) {
+              waiting.emplace_back(writer, step.p1 + index,
+                                   Fields(fields.begin(), fields.end() - (fields.empty() ? 0 : 1)));
             }
           }
         } else if (!step.is_any({"Null", "SoftNull", "BeginSubrtn"})) {
@@ -169,8 +175,8 @@ private:
     return found;
   }
 
-  Makers value(int address, int number, int field = any_field) {
-    return follow({{address, number, field}});
+  Makers value(int address, int number, const Fields& fields = {}) {
+    return follow({{address, number, fields}});
   }
   std::vector<Makers> values(int address, int first, int count) {
     std::vector<Makers> all;
@@ -184,7 +190,7 @@ private:
   Makers column(int address, int field) {
     std::vector<Place> waiting;
     Makers found;
-    follow_cursor(address, field, waiting, found);
+    follow_cursor(address, {field}, waiting, found);
     return follow(std::move(waiting), std::move(found));
   }
 
@@ -308,7 +314,7 @@ private:
       Use use{Kind::equal,
               address,
               {column(address, field),
-               count > 0 ? value(address, first + field) : value(address, first, field)},
+               count > 0 ? value(address, first + field) : value(address, first, {field})},
               is_index ? Use::Conversion::as_indexed : conversion_before(address, first + field)};
       if (const auto range = rising_and_falling.find(step.opcode);
           range != rising_and_falling.end() && field == count - 1 && !seeks_equal(address, field)) {

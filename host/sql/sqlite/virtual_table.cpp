@@ -121,12 +121,18 @@ struct VirtualTable::Module {
   }
 };
 
-VirtualTable::VirtualTable(const GivenTable& given) : table_(*given.data) {
+VirtualTable::VirtualTable(const GivenTable& given, bool is_masked) : table_(*given.data) {
   names_.reserve(given.columns.size()); // marks point at them
   for (const tables::ColumnName& column : given.columns) {
     columns_.push_back(table_.column(static_cast<uint32_t>(names_.size())));
     names_.push_back(column.name);
-    marks_.push_back(column.masked ? Mark{Mark::Extent::placeholder, names_.back()} : Mark{});
+    const tables::Column* loaded = columns_.back();
+    using enum Mark::Extent;
+    marks_.push_back({!is_masked      ? none
+                      : column.masked ? (column.mask.has_tokens ? token : placeholder)
+                      : loaded != nullptr && loaded->info().has_masked_keys ? keys
+                                                                            : none,
+                      names_.back()});
   }
 }
 

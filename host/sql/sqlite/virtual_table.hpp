@@ -11,7 +11,7 @@ namespace assay::sql {
 
 class VirtualTable {
 public:
-  explicit VirtualTable(const GivenTable& given);
+  VirtualTable(const GivenTable& given, bool is_masked);
   VirtualTable(const VirtualTable&) = delete;
   VirtualTable& operator=(const VirtualTable&) = delete;
 
@@ -19,7 +19,6 @@ public:
   void create(Connection& connection, const std::string& name, Origins& origins);
 
   const std::vector<std::string>& column_names() const { return names_; }
-  std::vector<Mark>& marks() { return marks_; }
   // Null unless it was loaded.
   const tables::Column* column(size_t index) const { return columns_[index]; }
   uint64_t row_count() const { return table_.rows(); }
