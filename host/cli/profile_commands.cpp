@@ -76,21 +76,35 @@ void write_profile(Terminal& terminal, const Json& profile) {
   }
   heading.push_back({"histogram or top values", Style::faint});
   grid.add(std::move(heading));
-  for (const Json& column : columns) {
+  const auto add = [&](const Json& column) {
     const uint64_t nulls = column["null_count"].count();
     grid.add({{column["name"].text()},
               {column.has("odd_count") ? fmt::format("{}, {} odd", column["type"].text(),
                                                      with_commas(column["odd_count"].count()))
                                        : column["type"].text()},
               right(with_commas(nulls), nulls > 0 ? Style::yellow : Style::plain),
-              right(with_commas(column["distinct"].count())),
+              right(column["distinct"].is_null() ? "" : with_commas(column["distinct"].count())),
               right(figure(column["min"])),
               right(figure(column["quantiles"]["p50"])),
               right(figure(column["mean"])),
               right(figure(column["max"])),
               shape(column)});
+  };
+  for (const Json& column : columns) {
+    add(column);
+    std::ranges::for_each(column["keys"].items(), add);
   }
   grid.write(terminal);
+  for (const Json& column : columns) {
+    const std::string name = printable(column["name"].text());
+    if (column.has("keys_sampled_rows")) {
+      terminal.line("The keys of {} are from the first {}.", name,
+                    counted(column["keys_sampled_rows"].count(), "row"));
+    }
+    if (column.has("keys_left_out")) {
+      terminal.line("{} has more keys than are shown.", name);
+    }
+  }
 }
 
 Exit profile(Invocation& invocation) {

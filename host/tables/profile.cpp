@@ -1,6 +1,6 @@
 #include "tables/profile.hpp"
 
-#include "tables/statistics.hpp"
+#include "tables/nested_keys.hpp"
 #include "workers/host.hpp"
 
 namespace assay::tables {
@@ -27,6 +27,11 @@ Json::Array profile_columns(JobContext& context, const ProfileJob& job) {
     context.progress();
     columns[slot] = column_statistics(table.columns()[slot], workspace, options);
   });
+  for (size_t slot = 0; slot < columns.size() && !job.aggregates_only; ++slot) {
+    if (const Column& column = table.columns()[slot]; column.type() == ColumnType::json) {
+      add_nested_keys(context, column, workspace, options, columns[slot]);
+    }
+  }
   return columns;
 }
 
