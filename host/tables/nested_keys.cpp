@@ -1,5 +1,6 @@
 #include "tables/nested_keys.hpp"
 
+#include "masks/stand_ins.hpp"
 #include "tables/encoder.hpp"
 #include "workers/job.hpp"
 
@@ -43,7 +44,8 @@ struct KeyCells {
     Key& key = is_new ? keys.emplace_back(Key{path}) : keys[known->second];
     const std::string_view text = texts.keep(value.is_string() ? value.text() : value.dump());
     key.is_masked =
-        key.is_masked || (has_masked_keys && (text == "***" || text.starts_with("tok_")));
+        key.is_masked || (has_masked_keys &&
+                          (text == Mask::placeholder || text.starts_with(StandIns::token_prefix)));
     const uint32_t kind = value.is_string()   ? ASSAY_CELL_TEXT
                           : value.is_number() ? ASSAY_CELL_NUMBER
                           : value.is_bool()   ? ASSAY_CELL_BOOLEAN
@@ -115,7 +117,7 @@ void add_nested_keys(const JobContext& context, const Column& column, Workspace&
   Json keys = Json::array();
   for (const Column& key : table.columns()) {
     Json& added = keys.push(column_statistics(key, workspace, options));
-    if (key.is_masked() && key.entry(1).text == "***") {
+    if (key.is_masked() && key.entry(1).text == Mask::placeholder) {
       added.set("distinct", {});
     }
   }

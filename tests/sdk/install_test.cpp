@@ -193,3 +193,21 @@ BOOST_AUTO_TEST_CASE(the_tutorial_works_as_written) {
     BOOST_TEST(outcome.out.starts_with(shown.at(step - 1)), outcome.out << outcome.err);
   }
 }
+
+BOOST_AUTO_TEST_CASE(the_manual_s_spreadsheet_builds_on_the_installed_libraries) {
+  const Folder folder;
+  for (const std::string& block : blocks_of(read_file("docs/sdk.md"), "cpp")) {
+    if (mentions(block, "grid::Workbook")) {
+      folder.write("mine.cpp", block);
+    }
+  }
+  folder.write("CMakeLists.txt", "cmake_minimum_required(VERSION 3.25)\nproject(mine CXX)\n"
+                                 "find_package(Assay REQUIRED)\n"
+                                 "assay_add_plugin(mine SOURCES mine.cpp LIBRARIES Assay::grid)\n");
+  must_run({"cmake", "-S", folder.path(), "-B", folder.path("build"), "-G", "Ninja",
+            "-DCMAKE_PREFIX_PATH=" + installed("")});
+  must_run({"cmake", "--build", folder.path("build")});
+  BOOST_TEST(must_run({installed("bin/assay"), "query", "SELECT sum(qty) n FROM Data",
+                       folder.write("a.mine", "x"), "--plugin-dir", folder.path("build"),
+                       "--format", "csv"}) == "n\n3\n");
+}
