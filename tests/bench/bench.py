@@ -11,10 +11,12 @@ import sys
 import tempfile
 from contextlib import chdir
 from pathlib import Path
+from typing import NamedTuple
 
 from jobs import Damage, Job, Jobs
 from measure import Run, peak_memory
 from other_jobs import other_jobs
+from query_jobs import query_jobs
 
 BUILD = Path(__file__).resolve().parents[2] / "build"
 PROGRAM = BUILD / "bin/assay"
@@ -52,8 +54,19 @@ def answers_on(damage: Damage, runs: list[Run]) -> list[object]:
             return [run()[1] for run in runs]
 
 
-def compare(job: Job, rounds: int, peers: Path, missing: set[str]) -> bool:
-    """Prints a row for each peer, and returns whether all answers agreed."""
+class Result(NamedTuple):
+    agreed: bool
+    # How many times faster than each peer Assay was.
+    ratios: list[float]
+
+
+def print_heading() -> None:
+    print("| Job | Assay | Peer | Its time | Times faster | Target | Assay's memory |")
+    print("|---|--:|---|--:|--:|--:|--:|")
+
+
+def compare(job: Job, rounds: int, peers: Path, missing: set[str]) -> Result:
+    """Prints a row for each peer."""
     missing.update(
         need for peer, _ in job.peers for need in peer.needs if not is_installed(need, peers)
     )
@@ -85,7 +98,7 @@ def compare(job: Job, rounds: int, peers: Path, missing: set[str]) -> bool:
         print(f"| {job.name} | {shown} | missing | | | | {memory} |", flush=True)
     if not agreed:
         print(*(str(side[0][1])[:300] for side in results), sep="\n", file=sys.stderr)
-    return agreed
+    return Result(agreed, [seconds / ours for seconds in theirs])
 
 
 def add_input_options(parser: argparse.ArgumentParser) -> None:
@@ -127,15 +140,14 @@ def main() -> int:
     os.environ["PATH"] = f"{blaze}:{peers}/bin:{os.environ['PATH']}"
     os.environ["NODE_PATH"] = f"{peers}/node_modules"
 
-    print("| Job | Assay | Peer | Its time | Times faster | Target | Assay's memory |")
-    print("|---|--:|---|--:|--:|--:|--:|")
+    print_heading()
     jobs = Jobs(PROGRAM, args.masks)
     missing: set[str] = set()
     with tempfile.TemporaryDirectory() as state:
         os.environ["XDG_STATE_HOME"] = state
         agreed = [
-            compare(job, args.rounds, peers, missing)
-            for job in [*jobs.all(), *other_jobs(jobs)]
+            compare(job, args.rounds, peers, missing).agreed
+            for job in [*jobs.all(), *query_jobs(jobs), *other_jobs(jobs)]
             if re.search(args.pattern, job.name)
         ]
     if missing:

@@ -2,8 +2,10 @@
 
 import csv
 import json
+import math
 import re
 import shutil
+import statistics
 import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -80,19 +82,24 @@ class Job:
     damage: Damage | None = None
 
 
-def rounded(rows: Iterable[Iterable[Any]]) -> list[list[str]]:
-    """Sums may differ in their last digits, with the order of adding."""
+class Sum(float):
+    """Equal to one that differs in its last digits, as sums do with the order of adding."""
 
-    def cell(value: Any) -> str:
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, float) and math.isclose(self, other, rel_tol=1e-11)
+
+
+def rounded(rows: Iterable[Iterable[Any]]) -> list[list[str | Sum]]:
+    def cell(value: Any) -> str | Sum:
         try:
-            return number(str(value))
+            return Sum(str(value))
         except ValueError:
             return str(value)
 
     return [[cell(value) for value in row] for row in rows]
 
 
-def csv_rows(text: str) -> list[list[str]]:
+def csv_rows(text: str) -> list[list[str | Sum]]:
     return rounded(list(csv.reader(text.splitlines()))[1:])
 
 
@@ -122,13 +129,17 @@ def distinct_counts(text: str) -> list[str]:
     return re.findall(r'"distinct": ?(\d+)', text)
 
 
-def imported_sqlite() -> tuple[float, Any]:
-    """Only the query counts, by the shell's own timer."""
-    script = f".import --csv orders.csv o\n.timer on\n{GROUP_BY.format('o')};\n"
-    Path("import.sql").write_text(script)
-    _, text = command("sqlite3", "-csv", "-header", ":memory:", ".read import.sql", answer=str)()
-    rows, timing = text.split("Run Time: real ")
-    return float(timing.split()[0]), csv_rows(rows)
+def loaded_duckdb(sql: str, tables: Sequence[str]) -> Run:
+    """Only the query counts: the median of three more runs, by the shell's own timer."""
+    loads = [f"CREATE TABLE {table} AS FROM '{table}.csv'" for table in tables]
+    steps = [word for step in (*loads, ".timer on", *[sql] * 4) for word in ("-c", step)]
+
+    def run() -> tuple[float, Any]:
+        _, text = command("duckdb", "-csv", "-nullvalue", "", *steps, answer=str)()
+        parts = re.split(r"Run Time \(s\): real (\S+).*\n", text)
+        return statistics.median(map(float, parts[3::2])), csv_rows(parts[0])
+
+    return run
 
 
 def time_to_list(*server: str | Path) -> Run:
@@ -153,8 +164,8 @@ def small_validation(*server: str | Path) -> Run:
 
 class Jobs:
     def __init__(self, program: Path, masks: bool) -> None:
-        self._program, self._masks = program, masks
-        self._server: list[str | Path] = [program, "serve", "--root", ".", *mask_flags(masks)]
+        self.program, self._masks = program, masks
+        self.server: list[str | Path] = [program, "serve", "--root", ".", *mask_flags(masks)]
 
     def all(self) -> list[Job]:
         return [
@@ -166,7 +177,7 @@ class Jobs:
         ]
 
     def assay(self, *words: str, answer: Any = None) -> Run:
-        return command(self._program, *words, *mask_flags(self._masks, words), answer=answer)
+        return command(self.program, *words, *mask_flags(self._masks, words), answer=answer)
 
     def _folders(self) -> list[Job]:
         def paths(text: str) -> list[str]:
@@ -264,14 +275,6 @@ class Jobs:
         def query(sql: str, file: str) -> Run:
             return self.assay("query", sql, file, "--format", "csv", answer=csv_rows)
 
-        def query_again() -> tuple[float, Any]:
-            with serving(*self._server) as session:
-                seconds, result = session.typical_call(
-                    5, "run_query", source="orders", sql=GROUP_BY.format("orders")
-                )
-            return seconds, rounded(result["rows"])
-
-        duckdb = peer("duckdb", "-csv", "-c", GROUP_BY.format("'orders.csv'"), answer=csv_rows)
         sqlite = peer("sqlite3", *MAPPED, "-csv", "-header", "shop.db", SHOP_QUERY, answer=csv_rows)
         polars = (
             'import polars as pl; print(pl.read_excel("budget.xlsx").group_by("department")'
@@ -284,23 +287,11 @@ class Jobs:
                 [(duckdb_profile("orders.csv"), 2.5)],
                 250,
             ),
-            Job(
-                "query orders.csv",
-                query(GROUP_BY.format("orders"), "orders.csv"),
-                [(duckdb, 1.5)],
-                200,
-            ),
-            Job(
-                "query orders.csv again, over MCP",
-                query_again,
-                [(Contender("sqlite3, imported", imported_sqlite, ["sqlite3"]), 8)],
-                250,
-            ),
             Job("query shop.db", query(SHOP_QUERY, "shop.db"), [(sqlite, 0.9)], 128),
             Job(
                 "query budget.xlsx",
                 query(BUDGET_QUERY, "budget.xlsx"),
-                [(peer("python3", "-c", polars, answer=csv_rows, needs="python:polars"), 4)],
+                [(peer("python3", "-c", polars, answer=csv_rows, needs="python:polars"), 5)],
                 150,
             ),
         ]
@@ -314,7 +305,7 @@ class Jobs:
 
         def over_mcp(earlier_runs: int) -> Run:
             def run() -> tuple[float, Any]:
-                with serving(*self._server) as session:
+                with serving(*self.server) as session:
                     _, made = session.call("register_filter", code=Path(purchases).read_text())
                     for _ in range(earlier_runs + 1):
                         seconds, result = session.call(
@@ -364,13 +355,13 @@ class Jobs:
         return [
             Job(
                 "start to tools/list",
-                time_to_list(*self._server),
+                time_to_list(*self.server),
                 [(sdk(time_to_list(*rival)), 20)],
                 30,
             ),
             Job(
                 "one validate_json, logged",
-                small_validation(*self._server),
+                small_validation(*self.server),
                 [(sdk(small_validation(*rival)), 5)],
             ),
         ]

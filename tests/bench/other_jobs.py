@@ -5,7 +5,6 @@ from pathlib import Path
 from jobs import GROUP_BY, Job, Jobs, csv_rows, distinct_counts, duckdb_profile, peer
 
 STATEMENTS = {
-    "the first ten rows": "SELECT order_id, status, city, note FROM {0} LIMIT 10",
     "one row": "SELECT sku, quantity FROM {0} WHERE order_id = (SELECT max(order_id) FROM {0})",
     "a sort": "SELECT order_id, unit_price FROM {0} ORDER BY 2 DESC, 1 LIMIT 10",
     "a search": "SELECT count(*) FROM {0} WHERE note LIKE '%東京%'",
