@@ -167,8 +167,9 @@ BOOST_AUTO_TEST_CASE(a_masked_column_gives_the_true_answer_or_a_refusal) {
   write_orders(folder, "t.csv", "a");
   Analyst owner(folder, {"--no-mask"});
   for (const std::string mode : {"token", "refuse"}) {
-    Analyst client(folder,
-                   {"--policy", policies.write("p.toml", fmt::format("mask.mode = '{}'", mode))});
+    Analyst client(
+        folder, {"--policy",
+                 policies.write("p.toml", "mask.detect = ['email']\nmask.mode = '" + mode + "'")});
     Grammar grammar(uses_of_a_mask());
     int answered = 0;
     for (int round = 0; round < 150; ++round) {
@@ -180,6 +181,26 @@ BOOST_AUTO_TEST_CASE(a_masked_column_gives_the_true_answer_or_a_refusal) {
     }
     BOOST_TEST((mode == "refuse" || answered > 50), answered);
   }
+}
+
+// A large table's group keys are handed over as ENUMs where that makes no difference.
+BOOST_AUTO_TEST_CASE(group_keys_of_a_large_table_behave_as_text) {
+  const Folder folder;
+  std::string csv = "kind,n\n";
+  for (int row = 0; row < 120000; ++row) {
+    csv += std::array{"pear,1\n", "fig,2\n", ",3\n", "Plum,4\n"}[row % 4];
+  }
+  folder.write("t.csv", csv);
+  Analyst analyst(folder);
+  const std::string grouped = "SELECT kind, max(n) m FROM t GROUP BY 1 ORDER BY 1";
+  BOOST_TEST(analyst.rows(grouped) == R"([["Plum",4],["fig",2],["pear",1],[null,3]])");
+  check_has(analyst.rows("EXPLAIN " + grouped), "PERFECT_HASH_GROUP_BY");
+  const std::string renamed = " FROM (" + grouped + ") AS g(k, m)";
+  BOOST_TEST(analyst.rows("SELECT count(*)" + renamed + " WHERE k > 'a' OR k IN ('x')") == "[[2]]");
+  BOOST_TEST(analyst.rows("SELECT max(typeof(k)), max(coalesce(k, 'z'))" + renamed) ==
+             R"([["VARCHAR","z"]])");
+  BOOST_TEST(analyst.rows("SELECT column_type FROM (DESCRIBE " + grouped + ") LIMIT 1") ==
+             R"([["VARCHAR"]])");
 }
 
 BOOST_AUTO_TEST_CASE(an_overflow_late_in_a_long_result_repeats_no_row) {

@@ -138,6 +138,13 @@ ColumnReader reader_of(const ScopeColumn& column) {
   case DUCKDB_TYPE_BLOB:
     return reader_by_value<duckdb_string_t>(
         data, [](const Value& value, duckdb_string_t& item) { return convert_text(value, item); });
+  case DUCKDB_TYPE_ENUM:
+    return reader_by_value<uint8_t>(
+        data, [&values = column.type.values](const Value& value, uint8_t& item) {
+          item = static_cast<uint8_t>(std::lower_bound(values.begin(), values.end(), value.text) -
+                                      values.begin());
+          return !value.is_null();
+        });
   case DUCKDB_TYPE_DOUBLE:
     return reader_by_value<double>(data, [](const Value& value, double& item) {
       item = value.number();

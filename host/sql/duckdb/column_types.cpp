@@ -57,6 +57,11 @@ SqlType sql_type(const tables::ColumnInfo& column, NumberTypes numbers) {
 }
 
 LogicalType SqlType::make() const {
+  if (id == DUCKDB_TYPE_ENUM) {
+    std::vector<const char*> names;
+    std::ranges::transform(values, std::back_inserter(names), &std::string::c_str);
+    return own(DUCKDB(create_enum_type)(names.data(), names.size()));
+  }
   LogicalType type = id == DUCKDB_TYPE_DECIMAL ? own(DUCKDB(create_decimal_type)(precision, scale))
                                                : plain_type(id);
   if (alias != nullptr) {

@@ -27,6 +27,7 @@ struct SqlType {
   uint8_t precision = 0;
   uint8_t scale = 0;
   const char* alias = nullptr;
+  std::vector<std::string> values{}; // of an ENUM
 
   LogicalType make() const;
   // As DuckDB spells it.

@@ -1,6 +1,7 @@
 #include "sql/duckdb/engine.hpp"
 
 #include "base/text.hpp"
+#include "sql/duckdb/group_keys.hpp"
 #include "sql/duckdb/lineage.hpp"
 #include "sql/duckdb/mask_rules.hpp"
 #include "sql/duckdb/messages.hpp"
@@ -23,6 +24,7 @@ constexpr uint64_t rows_held_back = 16384;
 struct Approach {
   std::string sql;
   NumberTypes numbers{};
+  bool has_enums = true;
 };
 
 // One attempt at a statement.
@@ -43,10 +45,15 @@ public:
 
 private:
   std::optional<QueryReply> answer() {
+    approach_.has_enums = approach_.has_enums && scope_.try_enums();
     scope_.create_views(connection_);
     Prepared statement = prepare_reading(connection_, text_);
     const std::string query = query_of(text_);
     const std::optional<Plan> plan = Plan::of(connection_, query);
+    if (approach_.has_enums && !(plan && only_groups_and_sorts_enums(*plan))) {
+      approach_.has_enums = false;
+      return std::nullopt;
+    }
     if (plan) {
       require_known_functions(*plan);
       if (needs_unloaded_columns(*plan)) {
@@ -158,6 +165,9 @@ private:
     const auto mentions = [&](std::string_view word) {
       return message.substr(0, message.find('\n')).find(word) != std::string::npos;
     };
+    if (!has_sent_rows_ && std::exchange(approach_.has_enums, false)) {
+      return std::nullopt;
+    }
     const ScopeColumn* forbidden = scope_.forbidden_column;
     if (!request_.has_all_columns && !has_sent_rows_ &&
         (mentions(unloaded_alias) || (forbidden != nullptr && forbidden->data == nullptr) ||

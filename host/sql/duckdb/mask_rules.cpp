@@ -109,6 +109,23 @@ bool may_reach(const Json& path, const std::vector<std::string>& keys) {
          });
 }
 
+// A column of the result, by which nothing is then sorted or compared.
+bool is_only_shown(const Use& use, const Plan& plan) {
+  const Json* node = &plan.root();
+  while (kind_of(*node) == "LOGICAL_LIMIT" || kind_of(*node) == "LOGICAL_ORDER_BY") {
+    for (const Json& order : (*node)["orders"].items()) {
+      const Json::Array& columns = use.parent["expressions"].items();
+      const uint64_t index = order["expression"]["index"].count();
+      if (!is_a(order["expression"], "BOUND_REF") ||
+          (index < columns.size() && &columns[index] == &use.expression)) {
+        return false;
+      }
+    }
+    node = &(*node)["children"].items().at(0);
+  }
+  return node == &use.parent && kind_of(*node) == "LOGICAL_PROJECTION";
+}
+
 // JSON whose masked keys hold stand-ins may be shown, and its other keys picked and used.
 bool misuses_json(const Plan& plan, const std::vector<std::string>& keys) {
   const auto picks = [](const Json& expression) {
@@ -117,14 +134,16 @@ bool misuses_json(const Plan& plan, const std::vector<std::string>& keys) {
                      "json_extract_path_text", "json_value"});
   };
   const auto is_misused = [&](const Use& use) {
-    const bool is_shown = &use.parent == &projection_below(plan.root());
     if (picks(use.expression)) {
-      return !is_shown && may_reach(use.expression["children"].items().back(), keys);
+      return !is_only_shown(use, plan) &&
+             may_reach(use.expression["children"].items().back(), keys);
     }
     const bool asks_for_shape =
         is_among(kind_of(use.parent), {"OPERATOR_IS_NULL", "OPERATOR_IS_NOT_NULL"}) ||
+        (use.parent["name"].text() == "count" &&
+         use.parent["aggregate_type"].text() == "NON_DISTINCT") ||
         is_among(use.parent["name"].text(),
-                 {"count", "json_keys", "json_exists", "json_array_length", "json_valid"});
+                 {"json_keys", "json_exists", "json_array_length", "json_valid"});
     return is_a(use.expression, "BOUND_REF") && has_alias(type_of(use.expression), "JSON") &&
            !is_passed_along(use) && !picks(use.parent) && !asks_for_shape;
   };

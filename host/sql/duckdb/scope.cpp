@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "sql/duckdb/connection.hpp"
+#include "sql/duckdb/group_keys.hpp"
 #include "sql/duckdb/scan.hpp"
 #include "sql/sql_text.hpp"
 
@@ -69,6 +70,20 @@ void Scope::add_columns(ScopeTable& table, NumberTypes numbers) const {
   if (!has_rowid && text_.count("rowid") > 0 && !table.source.source.is_database) {
     table.columns.push_back({"rowid", {DUCKDB_TYPE_BIGINT}});
   }
+}
+
+bool Scope::try_enums() {
+  bool has_any = false;
+  for (ScopeTable& table : tables_) {
+    for (ScopeColumn& column : table.columns) {
+      if (SqlType& type = column.type; type.id == DUCKDB_TYPE_VARCHAR && type.alias == nullptr) {
+        type.values = enum_values(*column.data, text_);
+        type.id = type.values.empty() ? type.id : DUCKDB_TYPE_ENUM;
+        has_any = has_any || !type.values.empty();
+      }
+    }
+  }
+  return has_any;
 }
 
 void Scope::create_views(const Connection& connection) {

@@ -43,6 +43,8 @@ public:
   ~Scope();
   static Scope& current();
 
+  // Before `create_views`. Returns whether any column became an ENUM.
+  bool try_enums();
   void create_views(const Connection& connection);
 
   ScopeTable& table(size_t number) { return tables_.at(number); }
