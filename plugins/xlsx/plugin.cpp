@@ -8,7 +8,8 @@ name = "xlsx"
 description = "Checks Excel workbooks, and reads each sheet as a table"
 codes = [)" ASSAY_WORKBOOK_CODES("xlsx") R"(
          "xlsx.data-model", "xlsx.lock-file", "xlsx.missing-sheet", "xlsx.not-a-workbook",
-         "xlsx.old-format", "xlsx.package", "xlsx.unreadable"]
+         "xlsx.old-format", "xlsx.package", "xlsx.unreadable",
+         "xlsx.duration"] # stored policies may name it
 companions = ["xml/xerces.so"]
 
 [formats.xlsx]

@@ -153,11 +153,17 @@ std::optional<size_t> find_earlier_header(Rows titles) {
   return std::nullopt;
 }
 
-HeaderChoice choose_below_comments(Rows rows, RowEnds ends) {
+HeaderChoice choose_below_comments(Rows rows, RowEnds ends, bool skips_rows) {
+  // Rows that the user skips are likely more names, so no lower one is taken for the header.
+  const auto doubted = [&](size_t index) {
+    const HeaderChoice lower = skips_rows ? HeaderChoice{} : doubt_first_row(rows.subspan(index));
+    return HeaderChoice{index + lower.row,
+                        lower.rival ? std::optional(index + *lower.rival) : std::nullopt};
+  };
   const size_t thin = skip_thin_rows(rows, usual_fill(rows));
   const size_t index = skip_details(rows, thin, ends);
   if (index == 0) {
-    return doubt_first_row(rows);
+    return doubted(0);
   }
   if (index != thin) {
     return {index};
@@ -170,8 +176,7 @@ HeaderChoice choose_below_comments(Rows rows, RowEnds ends) {
     return {};
   }
   if (names_values(rows, index) && wide_below > 0) {
-    const HeaderChoice lower = doubt_first_row(rows.subspan(index));
-    return {index + lower.row, lower.rival ? std::optional(index + *lower.rival) : std::nullopt};
+    return doubted(index);
   }
   // Sizes or years may name the columns, as in "shop,36,38,40".
   if (looks_like_data(header) && looks_like_name(header.cells[first_column(header)]) &&
@@ -190,9 +195,9 @@ HeaderChoice choose_below_comments(Rows rows, RowEnds ends) {
   return has_plain_titles(rows, index, ends) ? HeaderChoice{index} : HeaderChoice{0, index};
 }
 
-HeaderChoice find_header(Rows rows, RowEnds ends) {
+HeaderChoice find_header(Rows rows, RowEnds ends, bool skips_rows) {
   const size_t comments = skip_comments(rows);
-  HeaderChoice choice = choose_below_comments(rows.subspan(comments), ends);
+  HeaderChoice choice = choose_below_comments(rows.subspan(comments), ends, skips_rows);
   if (const auto earlier = find_earlier_header(rows.subspan(comments, choice.row))) {
     choice = {*earlier};
   }
@@ -220,9 +225,8 @@ HeaderChoice choose_header(Rows head, RowEnds ends, const Options& options) {
   if (options.header_row) {
     return {first_that([&](const Row& row) { return row.number >= *options.header_row; })};
   }
-  HeaderChoice choice = find_header(head, ends);
+  HeaderChoice choice = find_header(head, ends, options.data_row > 0);
   if (options.data_row > 0) {
-    // The rows that are skipped are likely more names, so the upper of two headers is taken.
     choice.rival.reset();
     while (choice.row > 0 && head[choice.row].number >= options.data_row) {
       --choice.row;
