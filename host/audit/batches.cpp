@@ -6,6 +6,7 @@
 #include "os/parallel.hpp"
 #include "policy/reading.hpp"
 #include "workers/host.hpp"
+#include "workers/opening.hpp"
 
 #include <algorithm>
 #include <span>
@@ -33,10 +34,12 @@ std::vector<FileResult> inspect_batch(JobContext& context, const BatchRequest& r
   for (const std::string& path : request.paths) {
     try {
       context.begin_item(results.size());
-      const Input input = path.starts_with('/')
-                              ? Input::from_file(path, neighbours.open_regular(path))
-                              : context.open(path);
-      results.push_back(inspect(context, input, request.options, reading.for_file(path)));
+      const Json options = reading.for_file(path);
+      Input input = path.starts_with('/') && !context.catalog().packing().archive_holding(path)
+                        ? Input::from_file(path, neighbours.open_regular(path))
+                        : open_stored(context, path);
+      read_as(context, input, options["as"].text());
+      results.push_back(inspect(context, input, request.options, options));
       results.back().path.clear(); // the host has it
     } catch (const PluginFailure&) {
       throw;

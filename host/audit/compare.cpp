@@ -98,7 +98,8 @@ struct Comparison {
 };
 
 Comparison compare_bytes(JobContext& context, const CompareJob& job) {
-  const std::array inputs{context.open(job.left), context.open(job.right)};
+  const std::string as = job.reading.as.value_or("");
+  const std::array inputs{context.open(job.left, as), context.open(job.right, as)};
   for (const Input& input : inputs) {
     require_allowed_size(context, input);
   }
@@ -111,8 +112,8 @@ Comparison compare_bytes(JobContext& context, const CompareJob& job) {
                                  {"left_sha256", hashes[0]},
                                  {"right_sha256", hashes[1]},
                                  {"identical", identical},
-                                 {"left_size_bytes", inputs[0].bytes().size()},
-                                 {"right_size_bytes", inputs[1].bytes().size()},
+                                 {"left_size_bytes", inputs[0].stored().bytes().size()},
+                                 {"right_size_bytes", inputs[1].stored().bytes().size()},
                                  {"text_diff", ""},
                                  {"text_diff_truncated", false}})};
   try {
@@ -121,7 +122,8 @@ Comparison compare_bytes(JobContext& context, const CompareJob& job) {
           text_diff(context, inputs, ReadingRules(context.policy(), job.reading.to_json()));
     }
     if (!identical && reply.text_diff.empty()) {
-      reply.result.set("note", "the files differ only in masked values, or in their encoding");
+      reply.result.set(
+          "note", "the files differ only in masked values, or in their encoding or compression");
     }
   } catch (const NoDiff& reason) {
     reply.result.set("text_diff", nullptr);

@@ -17,8 +17,9 @@ Nothing require_usable(JobContext& context, const contracts::SchemaUse& use) {
 
 Json check_schema(JobContext& context, const SchemaCheck& request) {
   const contracts::Binding& binding = request.binding;
-  const Input input = context.open(binding.path);
-  if (input.bytes().size() != request.size || input.status().modified_ns != request.modified_ns) {
+  const Input input = context.open(binding.path, binding.reading["as"].text());
+  if (input.stored().bytes().size() != request.size ||
+      input.status().modified_ns != request.modified_ns) {
     fail("the file changed while it was read; try again when nothing is writing to it");
   }
   const auto present = [&](const Input* text, const std::vector<Finding>& findings) {

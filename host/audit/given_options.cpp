@@ -38,6 +38,9 @@ void require_unlocked_reading(const Policy& policy, const std::vector<FileResult
     Json ruled = Json::object();
     for (const Json* rule : matching) {
       ruled.update((*rule)["read"]);
+      if (rule->has("format")) {
+        ruled.set("as", (*rule)["format"]);
+      }
     }
     for (const auto& [option, value] : given.members()) {
       if (!matching.empty() && value != ruled[option]) {

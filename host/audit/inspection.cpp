@@ -1,12 +1,16 @@
 #include "audit/inspection.hpp"
 
 #include "audit/excerpts.hpp"
+#include "base/paths.hpp"
 #include "base/sha256.hpp"
 #include "contracts/report.hpp"
 #include "contracts/rules.hpp"
+#include "loader/container.hpp"
 #include "loader/library.hpp"
 #include "os/parallel.hpp"
+#include "policy/reading.hpp"
 #include "workers/documents.hpp"
+#include "workers/opening.hpp"
 
 #include <assay/validator.h>
 
@@ -55,37 +59,134 @@ void conclude(const JobContext& context, const Offering& format, PluginCall& cal
   details.update(std::move(report));
 }
 
-void judge(const JobContext& context, const Input& input, const InspectOptions& options,
-           const Json& reading, FileResult& result) {
-  const auto [format, mismatch] = identify(context.catalog(), input);
-  result.format = format != nullptr ? format->name : "unknown";
-  Json details;
-  if (format == nullptr || !format->offers("validator")) {
-    result.verdict = Verdict::unchecked;
-    if (options.facts) {
-      details.set("note", "No plugin can judge this format, so nothing is known of its structure.");
+bool holds_data(const Offering* format) {
+  return format != nullptr &&
+         (format->offers("reader") || format->offers("source") || format->offers("database"));
+}
+
+// A finding about a member, with the severity that its own rules gave it, as one of its archive.
+Finding as_finding_of_archive(const Json& finding, const std::string& member) {
+  const std::string& severity = finding["severity"].text();
+  return {.severity = severity == "error"     ? Severity::error
+                      : severity == "warning" ? Severity::warning
+                                              : Severity::unchecked,
+          .code = finding["code"].text(),
+          .message = finding["message"].text(),
+          .help = finding["help"].text(),
+          .line = finding["line"].count(),
+          .column = finding["column"].count(),
+          .member = finding.has("member") ? join_path(member, finding["member"].text()) : member,
+          .page = finding["page"].count(),
+          .count = std::max<uint64_t>(finding["count"].count(), 1)};
+}
+
+class Judge {
+public:
+  Judge(const JobContext& context, const InspectOptions& options, const Json& reading,
+        FileResult& result)
+      : context_(context), catalog_(context.catalog()), options_(options), reading_(reading),
+        result_(result) {}
+
+  void judge(const Input& stored) {
+    if (const Offering* layer = layer_of(catalog_, stored)) {
+      judge_layer(*layer, stored);
+    } else {
+      judge_content(stored, {});
     }
-  } else {
-    PluginCall call(context, *format, input, reading);
+    if (!details_.is_null()) {
+      result_.validation_text = details_.dump_bytes();
+    }
+  }
+
+private:
+  void judge_layer(const Offering& layer, const Input& stored) {
+    PluginCall call(context_, layer, stored, reading_);
+    const std::optional<Input> content = unpack_layer(context_, layer, call);
+    const Offering* format = content ? identify(catalog_, *content).format : nullptr;
+    if (format == nullptr || !format->offers("validator")) {
+      finish(layer, call);
+      return;
+    }
+    if (options_.facts) {
+      details_ = call.facts();
+      details_.set("compression", layer.name);
+    }
+    judge_content(*content, call.findings().located(stored));
+  }
+
+  void judge_content(const Input& input, std::vector<Finding> so_far) {
+    const auto [format, mismatch] = identify(catalog_, input);
+    if (format == nullptr || !format->offers("validator")) {
+      result_.format = format != nullptr ? format->name : "unknown";
+      result_.verdict = Verdict::unchecked;
+      if (options_.facts) {
+        details_.set("note",
+                     "No plugin can judge this format, so nothing is known of its structure.");
+      }
+      return;
+    }
+    PluginCall call(context_, *format, input, reading_);
+    for (Finding& finding : so_far) {
+      call.findings().add(std::move(finding));
+    }
     if (mismatch != nullptr) {
       call.findings().add(
           {.code = "format.mismatch",
            .message = fmt::format("the name says {}, and the first bytes say {}", format->name,
                                   mismatch->name),
            .help = "give the file the extension of what it holds, or export it again"});
+    } else if (format->offers("container") && catalog_.packing().is_archive(input.name())) {
+      judge_archive(*format, call);
     } else if (call.findings().total(Severity::error) == 0) {
-      call.finish(load_table<assay_validator>(context.catalog(), *format, ASSAY_VALIDATOR_ID)
-                      .validate(call.abi()));
+      call.finish(
+          load_table<assay_validator>(catalog_, *format, ASSAY_VALIDATOR_ID).validate(call.abi()));
     }
-    if (options.facts) {
-      details = call.facts();
+    finish(*format, call);
+  }
+
+  // Every member is unpacked, and the data files among them are judged.
+  void judge_archive(const Offering& format, PluginCall& call) const {
+    Json given = reading_arguments(options_.arguments);
+    given.erase("as");
+    const ReadingRules rules(context_.policy(), given);
+    const InspectOptions options{.contracts = options_.contracts};
+    visit_container(catalog_, format, call, [&](const PackedFile& file) {
+      const std::string name = file.name();
+      FileResult result{join_path(call.input().name(), name)};
+      const Json reading = rules.for_file(result.path);
+      const std::string& as = reading["as"].text();
+      const Offering* inner = as.empty()
+                                  ? catalog_.format_for_name(catalog_.packing().without_layer(name))
+                                  : &catalog_.format_called(as);
+      if (name.empty() || !holds_data(inner) || is_housekeeping(name) ||
+          context_.gate().hides(result.path)) {
+        file.verify();
+      } else if (std::optional<Input> member = file.unpack(context_.spill(), result.path)) {
+        member->set_format(as);
+        Judge(context_, options, reading, result).judge(*member);
+        const Json validation = result.validation();
+        for (const Json& finding : validation["findings"].items()) {
+          call.findings().add(as_finding_of_archive(finding, name));
+        }
+      }
+    });
+  }
+
+  void finish(const Offering& format, PluginCall& call) {
+    result_.format = format.name;
+    if (options_.facts && !call.facts().is_null()) {
+      details_.update(call.facts());
     }
-    conclude(context, *format, call, options, reading, result, details);
+    conclude(context_, format, call, options_, reading_, result_, details_);
   }
-  if (!details.is_null()) {
-    result.validation_text = details.dump_bytes();
-  }
-}
+
+  const JobContext& context_;
+  const Catalog& catalog_;
+  const InspectOptions& options_;
+  const Json& reading_;
+  FileResult& result_;
+  Json details_;
+};
 
 std::string hashed(const JobContext& context, const Input& input, bool counts_as_progress) {
   constexpr size_t block_size = size_t{2} << 20U;
@@ -108,14 +209,14 @@ bool is_only_hashed(const JobContext& context, const Input& input) {
 } // namespace
 
 std::string sha256_of(const JobContext& context, const Input& input) {
-  return hashed(context, input, false);
+  return hashed(context, input.stored(), false);
 }
 
 void require_allowed_size(const JobContext& context, const Input& input) {
   if (const uint64_t limit = context.policy()["limits.max_file_bytes"].count();
-      limit > 0 && input.bytes().size() > limit) {
+      limit > 0 && input.stored().bytes().size() > limit) {
     refuse("{}: it has {} bytes, over the policy's limits.max_file_bytes of {}", input.name(),
-           input.bytes().size(), limit);
+           input.stored().bytes().size(), limit);
   }
 }
 
@@ -129,7 +230,7 @@ FileResult inspect(const JobContext& context, const Input& input, const InspectO
         if (task == 0 && !options.judges) {
           result.verdict = Verdict::unchecked;
         } else if (task == 0) {
-          judge(context, input, options, reading, result);
+          Judge(context, options, reading, result).judge(input);
         } else {
           result.sha256 = hashed(
               context, input,

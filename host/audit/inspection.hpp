@@ -21,7 +21,7 @@ struct InspectOptions {
   bool judges = true;
 };
 
-// Throws Error if the file cannot be read, or changes meanwhile.
+// `input` is the file as stored. Throws Error if it cannot be read, or changes meanwhile.
 FileResult inspect(const JobContext& context, const Input& input, const InspectOptions& options,
                    const Json& reading);
 

@@ -42,7 +42,7 @@ public:
       : context_(context), keeps_nodes_(keeps_nodes), nodes_(workspace), keys_(workspace) {}
 
   void read(const std::string& path, const ReadingOptions& given) {
-    const Input input = context_.open(path);
+    const Input input = context_.open(path, given.as.value_or(""));
     const Json reading = ReadingRules(context_.policy(), given.to_json()).for_file(path);
     const Offering* format = identify(context_.catalog(), input).format;
     if (format == nullptr || !format->offers("reader")) {

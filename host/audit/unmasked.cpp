@@ -28,7 +28,7 @@ struct Twin {
         }
       }
     }
-    return {Audience::owner, std::move(entries), policy.loaded_files()};
+    return {Audience::owner, std::move(entries), policy.loaded_files(), policy.packing()};
   }
 
   Host host;

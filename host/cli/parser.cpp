@@ -48,20 +48,12 @@ Json value_of(const Field& field, const CLI::Option& option) {
   return value;
 }
 
-bool takes_paths(const Command& command) {
-  return std::any_of(command.operands.begin(), command.operands.end(),
-                     [](const Parameter& operand) { return !operand.grants.empty(); });
-}
-
 } // namespace
 
 std::string flag_spelling(std::string_view name) { return "--" + join(split(name, '_'), "-"); }
 
 std::vector<Parameter> all_flags(const Command& command) {
   std::vector<Parameter> flags = command.flags;
-  if (takes_paths(command)) {
-    flags.push_back({{.name = "as", .description = "The extension of what - holds, such as csv"}});
-  }
   flags.push_back({{.name = "format",
                     .description = "Output",
                     .fallback = command.formats.front(),

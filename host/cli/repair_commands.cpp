@@ -28,13 +28,20 @@ void write_edits(Terminal& terminal, const std::string& shown, const Json& resul
       kinds.push_back(fmt::format("{} {}", with_commas(count.count()), kind));
     }
   }
+  if (total == 0) {
+    terminal.line("{}: the whole file is written anew", result["strategy"].text());
+    return;
+  }
   const size_t listed = result["edits"].items().size();
   terminal.line("{}: {} ({}){}", result["strategy"].text(), counted(total, "edit"),
                 join(kinds, ", "), listed < total ? fmt::format(", {} of them shown", listed) : "");
 }
 
 void write_outcome(Terminal& terminal, const std::string& shown, const Json& result) {
-  if (leaves_faults(result)) {
+  if (result["validation"]["valid"] == Json(false)) {
+    terminal.line("These faults remain, for another repair:");
+    write_findings(terminal, shown, result["validation"]);
+  } else if (leaves_faults(result)) {
     terminal.line("These faults have no safe repair, and need correcting by hand{}:",
                   result["changed"].is_true() ? " (places are those after the edits)" : "");
     write_findings(terminal, shown, result["validation"]["contract"]);

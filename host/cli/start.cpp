@@ -118,7 +118,7 @@ std::string typed_path(const std::string& typed) {
 }
 
 std::string standard_input_name(const Json& values) {
-  const std::string& extension = values["as"].text();
+  const std::string& extension = values["standard_input_as"].text();
   return fmt::format("stdin{}{}", extension.empty() || extension.starts_with('.') ? "" : ".",
                      extension);
 }
@@ -137,14 +137,17 @@ std::unique_ptr<Host> start_host(const Command& command, Json& values) {
   if (dashes > 1) {
     fail("only one input can be standard input (-) or a pipe; save the others to files");
   }
-  if (dashes == 0 && values.has("as")) {
-    fail("--as names the format of standard input, and no path is -; leave it out");
+  if (dashes > 0 && values.has("as")) {
+    // It is then about standard input alone.
+    values.set("standard_input_as", Json(values["as"]));
+    values.erase("as");
   }
 
   std::vector<std::string> folders = layers.entry("plugin_dirs").value.strings();
   folders.insert(folders.begin(), Catalog::bundled_folder());
   Catalog catalog = Catalog::discover(folders, layers.entry("plugin_pins").value);
   Policy policy = layers.finish(audience_of(command, values), catalog.default_settings());
+  policy.set_packing(catalog.packing());
   return std::make_unique<Host>(std::move(policy), std::move(catalog),
                                 dashes > 0 ? spool_stream(stream) : os::Descriptor(),
                                 std::move(first_worker));

@@ -3,6 +3,7 @@
 #include "base/digest.hpp"
 #include "loader/library.hpp"
 
+#include <assay/container.h>
 #include <assay/filter.h>
 #include <assay/plugin.hpp>
 #include <assay/repair.h>
@@ -52,6 +53,37 @@ void exercise_repair(Trial& trial, const void* table) {
   }
 }
 
+// Members may come from several threads, in any order.
+struct MemberWatcher {
+  void see(const assay_member* member) {
+    if (!trial.require(member->size == sizeof *member && member->unpack != nullptr,
+                       "a member's `size` or `unpack` is not set")) {
+      return;
+    }
+    uint64_t size = 0;
+    const assay_text_sink sink{sizeof sink, &size, [](void* total, assay_text bytes) {
+                                 *static_cast<uint64_t*>(total) += bytes.size;
+                                 return ASSAY_OK;
+                               }};
+    uint32_t is_whole = UINT32_MAX;
+    if (member->unpack(member, &sink, &is_whole) == ASSAY_OK) {
+      trial.require(is_whole <= 1, "`unpack` does not set `is_whole`");
+      trial.absorb(quick_hash(sdk::view(member->name), size));
+    }
+  }
+
+  Trial& trial;
+};
+
+void exercise_container(Trial& trial, const void* table) {
+  const auto& container = *static_cast<const assay_container*>(table);
+  MemberWatcher watcher{trial};
+  const assay_member_sink sink{sizeof sink, &watcher, show_to<MemberWatcher>};
+  if (trial.require(container.visit != nullptr, "`visit` is NULL")) {
+    trial.completed("visit", container.visit(trial.abi(), &sink));
+  }
+}
+
 struct OutcomeWatcher {
   void see(const assay_outcome* outcome) {
     trial.require(++outcomes == 1, "`prepare` gives more than one outcome");
@@ -91,6 +123,7 @@ const std::vector<Interface>& all_interfaces() {
       {"reader", ASSAY_READER_ID, sizeof(assay_reader), exercise_reader},
       {"source", ASSAY_SOURCE_ID, sizeof(assay_source), exercise_source, &typed_source},
       {"database", ASSAY_DATABASE_ID, sizeof(assay_database), exercise_database},
+      {"container", ASSAY_CONTAINER_ID, sizeof(assay_container), exercise_container},
       {"repair", ASSAY_REPAIR_ID, sizeof(assay_repair), exercise_repair},
       {"filter", ASSAY_FILTER_ID, sizeof(assay_filter), exercise_filter}};
   return interfaces;

@@ -1,6 +1,7 @@
 #include "conformance/jobs.hpp"
 
 #include "loader/library.hpp"
+#include "workers/opening.hpp"
 
 #include <algorithm>
 
@@ -63,7 +64,8 @@ Faults run_trial(JobContext& context, const TrialRequest& request) {
   const Interface& interface = first_revision.revision_in(plugin, offering.name);
   const void* table = load_table(plugin, interface.id, offering.name, interface.table_size);
   const std::string& path = request.path;
-  const Input input = path.empty() ? Input::from_bytes(request.bytes, "") : context.open(path);
+  const Input input =
+      path.empty() ? Input::from_bytes(request.bytes, "") : open_stored(context, path);
   const Stop stop = request.stop;
 
   std::optional<uint64_t> first_outcome;

@@ -23,6 +23,8 @@ std::vector<Field> keys_of(std::string_view table) {
   if (table == "formats") {
     return {{"extensions", Type::strings},
             {"shared_extensions", Type::strings},
+            {"layer_extensions", Type::strings},
+            {"archive_extensions", Type::strings},
             {"signatures", Type::strings},
             {"accepts", Type::strings},
             {"text", Type::boolean},
@@ -37,16 +39,14 @@ std::vector<Field> keys_of(std::string_view table) {
             {"schema_language"},
             {.name = "offers",
              .type = Type::strings,
-             .choices = {"validator", "reader", "source", "database"}},
+             .choices = {"validator", "reader", "source", "database", "container"}},
             {"proves"},
             {"advice"}};
   }
   if (table == "repairs") {
-    return {needed("description"),
-            needed("formats", Type::strings),
-            {"text", Type::boolean},
-            {"lossless", Type::boolean},
-            {"needs_schema", Type::boolean}};
+    return {needed("description"),       needed("formats", Type::strings),
+            {"text", Type::boolean},     {"lossless", Type::boolean},
+            {"converts", Type::boolean}, {"needs_schema", Type::boolean}};
   }
   if (table == "settings") {
     return {needed("default", Type::any), needed("description")};

@@ -40,6 +40,9 @@ void require_sense_of(const Json& rule, const Catalog& catalog) {
       fail("`{}` has no effect without `{}`", key, owner);
     }
   }
+  if (rule.has("format")) {
+    catalog.format_called(rule["format"].text());
+  }
   for (const auto& [resource, pattern] : rule["resources"].members()) {
     if (!pattern.is_string() || pattern.text().empty()) {
       fail("the resource `{0}` must be a pattern for files, such as {0}-*.csv", resource);
@@ -55,7 +58,7 @@ void require_sense_of(const Json& rule, const Catalog& catalog) {
 
 } // namespace
 
-Rules::Rules(const Policy& policy) {
+Rules::Rules(const Policy& policy) : packing_(policy.packing()) {
   for (const Json& rule : policy["files"].items()) {
     rules_.emplace_back(Glob::anywhere(rule["match"].text()), &rule);
   }
@@ -64,7 +67,7 @@ Rules::Rules(const Policy& policy) {
 std::vector<const Json*> Rules::for_file(std::string_view path) const {
   std::vector<const Json*> matching;
   for (const auto& [pattern, rule] : rules_) {
-    if (pattern.matches(path)) {
+    if (packing_.matches(pattern, path)) {
       matching.push_back(rule);
     }
   }
@@ -76,7 +79,7 @@ Json Rules::unmatched(size_t count, const std::function<std::string_view(size_t)
   Json findings = Json::array();
   for (const auto& [pattern, rule] : rules_) {
     size_t index = 0;
-    while (index < count && !pattern.matches(path(index))) {
+    while (index < count && !packing_.matches(pattern, path(index))) {
       ++index;
     }
     const bool is_optional = (*rule)["required"] == Json(false);
@@ -95,7 +98,7 @@ Json::Array Rules::unopened(const std::vector<std::string>& paths) const {
                     .help = "name it to `assay check`, or exclude it from the root",
                     .count = 0};
     for (const std::string& path : paths) {
-      if (binds(*rule) && pattern.matches(path) && finding.count++ == 0) {
+      if (binds(*rule) && packing_.matches(pattern, path) && finding.count++ == 0) {
         finding.message = fmt::format("{} is a link or a special file, and was not opened", path);
       }
     }

@@ -30,6 +30,7 @@ public:
 
 private:
   std::vector<std::pair<Glob, const Json*>> rules_;
+  Packing packing_;
 };
 
 // Whether a rule gives its files a contract.

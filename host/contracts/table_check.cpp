@@ -174,7 +174,8 @@ private:
     const auto early = std::ranges::is_sorted_until(fields, {}, &BoundField::column);
     // The keys of a document's records have no order.
     if (early == fields.end() ||
-        (identify(context_.catalog(), context_.open(binding_.path)).format->offers("reader") &&
+        (identify(context_.catalog(), context_.open(binding_.path, binding_.reading["as"].text()))
+             .format->offers("reader") &&
          !file_->is_untyped)) {
       return;
     }

@@ -127,7 +127,7 @@ void require_type_masks_alike(const JobContext& context, const Input& input, con
 
 DocumentFacts read_to_tape(const JobContext& context, const ReadRequest& request,
                            TapeWriter& tape) {
-  const Input input = context.open(request.document.path);
+  const Input input = context.open(request.document.path, request.document.options["as"].text());
   const std::string& type = request.document.type;
   const Offering* format =
       type == lines_type ? nullptr : find_named(context.catalog().formats(), type);
@@ -166,8 +166,8 @@ DocumentFacts read_document(JobContext& context, const ReadRequest& request) {
 
 } // namespace
 
-std::string file_type_of(const Catalog& catalog, const std::string& path,
-                         const std::string& asked) {
+std::string file_type_of(const Catalog& catalog, const std::string& path, const std::string& asked,
+                         const std::optional<std::string>& as) {
   std::vector<std::string> types{std::string(lines_type)};
   for (const Offering& format : catalog.formats()) {
     if (format.offers("reader")) {
@@ -175,7 +175,9 @@ std::string file_type_of(const Catalog& catalog, const std::string& path,
     }
   }
   std::string type = ascii_lower(asked);
-  if (const Offering* named = catalog.format_for_name(without_backup_suffix(path));
+  if (const Offering* named = as ? &catalog.format_called(*as)
+                                 : catalog.format_for_name(catalog.packing().without_layer(
+                                       without_backup_suffix(path)));
       type.empty() && named != nullptr) {
     type = named->details["free_text"].is_true() ? lines_type : named->name;
   }

@@ -9,7 +9,8 @@ namespace assay::filters {
 constexpr std::string_view lines_type = "txt";
 
 // `asked` if there is a reader for it; if it is empty, the type that the name implies.
-std::string file_type_of(const Catalog& catalog, const std::string& path, const std::string& asked);
+std::string file_type_of(const Catalog& catalog, const std::string& path, const std::string& asked,
+                         const std::optional<std::string>& as);
 
 struct Document {
   std::string path; // resolved

@@ -62,7 +62,9 @@ Outcome run_script(Host& host, Control& control, const Request& request) {
   if (filter_language(host.catalog()) == nullptr) {
     fail("no plugin runs filters; install libpython3-dev and python3-yaml, and build Assay again");
   }
-  const std::string type = file_type_of(host.catalog(), request.path, request.file_type);
+  const std::string type =
+      file_type_of(host.catalog(), request.path, request.file_type,
+                   ReadingRules(host.policy(), request.arguments).options_for(request.path).as);
   Outcome outcome = host.state<Registry>().holders().run(
       request.script, {request.path, type, reading_arguments(request.arguments)}, control);
   outcome.facts.set("file_type", type);

@@ -238,6 +238,14 @@ void Catalog::add_format(const Plugin& plugin, const Json::Member& format) {
       extensions_.push_back({ascii_lower(extension.text()), index, shared});
     }
   }
+  for (auto [key, list] : {std::pair{"layer_extensions", &packing_.layers},
+                           {"archive_extensions", &packing_.archives}}) {
+    for (const Json& extension : format.value[key].items()) {
+      if (format_for_name("name" + extension.text()) == &formats_[index]) {
+        list->push_back(ascii_lower(extension.text()));
+      }
+    }
+  }
   for (const Json& signature : format.value["signatures"].items()) {
     signatures_.push_back({ascii_lower(signature.text()), index, false});
   }
@@ -267,12 +275,35 @@ const Offering* Catalog::format_for_name(std::string_view path) const {
   return claim != nullptr ? &formats_[claim->format] : nullptr;
 }
 
+const Offering& Catalog::format_called(std::string_view name) const {
+  const std::string wanted = ascii_lower(name.substr(name.starts_with('.') ? 1 : 0));
+  const Offering* format = find_named(formats_, wanted);
+  if (format == nullptr && wanted.find_first_of("./") == std::string::npos) {
+    format = format_for_name("name." + wanted);
+  }
+  if (format == nullptr) {
+    std::vector<std::string> names;
+    for (const Offering& known : formats_) {
+      if (known.details.has("offers")) {
+        names.push_back(known.name);
+      }
+    }
+    fail("there is no format `{}`; the formats are: {}{}", cut_to_bytes(name, 100),
+         join(names, ", "), did_you_mean(wanted, names));
+  }
+  return *format;
+}
+
 Identity Catalog::identify(std::string_view path, std::string_view first_bytes) const {
   const Claim* claim = extension_claim(path);
   // An empty file is no other program's either, and should not pass in silence.
   const Offering* named = claim != nullptr && (!claim->shared || first_bytes.empty())
                               ? &formats_[claim->format]
                               : nullptr;
+  return identify_as(named, first_bytes);
+}
+
+Identity Catalog::identify_as(const Offering* named, std::string_view first_bytes) const {
   const Offering* signed_as = nullptr;
   const std::string start = to_hex(first_bytes.substr(0, longest_signature));
   for (const Claim& signature : signatures_) {

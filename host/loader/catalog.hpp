@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/json.hpp"
+#include "loader/packing.hpp"
 
 namespace assay {
 
@@ -60,7 +61,12 @@ public:
   const std::vector<Offering>& filters() const { return filters_; }
 
   const Offering* format_for_name(std::string_view path) const;
+  // By its name or an extension, as `--as` gives it. Throws Error.
+  const Offering& format_called(std::string_view name) const;
   Identity identify(std::string_view path, std::string_view first_bytes) const;
+  // For a file that is said to have this format, which may be null.
+  Identity identify_as(const Offering* named, std::string_view first_bytes) const;
+  const Packing& packing() const { return packing_; }
 
   // {plugin: {setting: default}}
   Json default_settings() const;
@@ -83,6 +89,7 @@ private:
   std::vector<Offering> filters_;
   std::vector<Claim> extensions_;
   std::vector<Claim> signatures_;
+  Packing packing_;
 };
 
 const Offering* find_named(const std::vector<Offering>& offerings, std::string_view name);

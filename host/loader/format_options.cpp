@@ -9,6 +9,9 @@ bool is_typing_option(std::string_view option) {
 }
 
 bool takes_option(const Offering& format, std::string_view option) {
+  if (option == "as" || format.details.has("archive_extensions")) {
+    return true;
+  }
   if (option == "encoding") {
     return format.details["text"].is_true();
   }

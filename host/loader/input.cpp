@@ -1,6 +1,7 @@
 #include "loader/input.hpp"
 
 #include "base/error.hpp"
+#include "os/spill.hpp"
 
 #include <assay/plugin.h>
 #include <iconv.h>
@@ -61,6 +62,15 @@ Input Input::from_bytes(std::string_view bytes, std::string name) {
   return input;
 }
 
+Input Input::from_spill(std::shared_ptr<os::SpilledBytes> bytes, std::string name) {
+  Input input;
+  input.name_ = std::move(name);
+  input.spilled_ = std::move(bytes);
+  input.mapping_ = input.spilled_->map();
+  input.bytes_ = input.mapping_.bytes();
+  return input;
+}
+
 void Input::release(size_t begin, size_t end) const {
   if (mapping_.data() != nullptr) {
     mapping_.release(begin, end);
@@ -68,6 +78,9 @@ void Input::release(size_t begin, size_t end) const {
 }
 
 void Input::require_unchanged() const {
+  if (outer_) {
+    outer_->require_unchanged();
+  }
   if (on_disk_ && os::status_of(file_.descriptor) != file_.status) {
     fail_as_changed(name_);
   }
@@ -95,7 +108,10 @@ Input Input::decoded(const std::string& encoding, bool& whole) const {
     os::write_all(converted.number(), {block.data(), block.size() - room});
     release(begin, bytes_.size() - left);
   }
-  return from_descriptor(std::move(converted), name_);
+  Input text = from_descriptor(std::move(converted), name_);
+  text.format_ = format_;
+  text.is_unpacked_ = is_unpacked_;
+  return text;
 }
 
 } // namespace assay

@@ -26,6 +26,11 @@ bool garbles_utf8(std::string_view bytes, std::string_view decoded) {
          start.find('\0') == std::string_view::npos && is_utf8(start);
 }
 
+std::string content_extension(const Catalog& catalog, const Input& input) {
+  return input.format().empty() ? extension_of(catalog.packing().without_layer(input.name()))
+                                : extension_of("name." + input.format());
+}
+
 std::string copy(assay_text text) { return std::string(sdk::view(text)); }
 
 } // namespace
@@ -71,6 +76,9 @@ struct PluginCall::Services {
     constexpr std::string_view reading_prefix = "read.";
     const PluginCall& self = of(call);
     const std::string_view key = sdk::view(name);
+    if (key == "input.extension") {
+      return sdk::text(self.extension_);
+    }
     const Json& value = key.starts_with(reading_prefix)
                             ? self.reading_[key.substr(reading_prefix.size())]
                             : self.surroundings_.settings(self.offering_.plugin)[key];
@@ -131,6 +139,7 @@ struct PluginCall::Services {
 PluginCall::PluginCall(const Surroundings& surroundings, const Offering& offering,
                        const Input& input, const Json& reading)
     : surroundings_(surroundings), offering_(offering), original_(input), reading_(reading),
+      extension_(content_extension(surroundings.catalog(), input)),
       findings_(surroundings.max_findings()) {
   const std::string encoding = ascii_lower(reading["encoding"].text());
   if (!encoding.empty() && encoding != "utf-8" && offering.details["text"].is_true()) {

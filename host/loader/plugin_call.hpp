@@ -74,6 +74,7 @@ private:
   const Offering& offering_;
   const Input& original_;
   const Json& reading_;
+  std::string extension_;
   std::optional<Input> decoded_;
   Findings findings_;
   assay_call abi_{};

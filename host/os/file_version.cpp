@@ -1,11 +1,13 @@
 #include "os/file_version.hpp"
 
+#include "base/paths.hpp"
 #include "os/file.hpp"
 #include "os/system.hpp"
 
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include <cerrno>
 #include <thread>
 
 namespace assay::os {
@@ -34,7 +36,12 @@ FileVersion current_version(const std::string& path) {
     return {"standard input"};
   }
   refresh_attributes(path);
-  const FileStatus status = status_of(path).value_or(FileStatus{});
+  const std::optional<FileStatus> found = status_of(path);
+  if (!found && errno == ENOTDIR) {
+    // A member of an archive changes with the archive.
+    return current_version(parent_path(path));
+  }
+  const FileStatus status = found.value_or(FileStatus{});
   const int64_t tick = status.modified_ns % (second / 100) == 0 ? coarse_tick : fine_tick;
   return {status.identity(), std::abs(now_ns() - status.changed_ns) > tick};
 }

@@ -67,7 +67,7 @@ std::string_view without_backup_suffix(std::string_view path) {
 
 bool Gate::Root::grants(Access wanted) const { return contains(access, access_name(wanted)); }
 
-Gate::Gate(const Policy& policy) : audience_(policy.audience()) {
+Gate::Gate(const Policy& policy) : audience_(policy.audience()), packing_(policy.packing()) {
   const std::vector<std::string> denied = policy["deny"].strings();
   for (const Json& entry : policy["roots"].items()) {
     Root root{entry["path"].text(),
@@ -168,6 +168,14 @@ std::string Gate::resolve(std::string_view asked, Access access) const {
       fail_as_missing(*this, path, name, asked);
     }
     path = std::move(next);
+    if (&name != &names.back() && exists && status->kind == os::FileKind::regular &&
+        packing_.is_archive(path)) {
+      if (access == Access::repair || access == Access::output) {
+        refuse("{}: Assay writes nothing inside an archive; unpack it first", asked);
+      }
+      path = join_path(path, join({names.begin() + (&name - names.data()) + 1, names.end()}, "/"));
+      break;
+    }
   }
   if (path != wanted) {
     require(path, access, asked);
@@ -209,16 +217,18 @@ bool Gate::hides_entry(std::string_view path) const {
   const auto excludes = [&](const Root& root) {
     const std::string_view below = path_below(root.path, original).value_or("");
     return !below.empty() && std::ranges::any_of(root.exclude, [&](const Glob& pattern) {
-      return pattern.matches(below);
+      return packing_.matches(pattern, below);
     });
   };
   if (find_holder(excluding_, original, excludes) != nullptr) {
     return true;
   }
+  const std::string_view inner = without_backup_suffix(packing_.without_layer(original));
   return audience_ == Audience::client &&
          (is_private(path) ||
-          std::any_of(secrets_.begin(), secrets_.end(),
-                      [&](const Glob& pattern) { return pattern.matches(original); }));
+          std::any_of(secrets_.begin(), secrets_.end(), [&](const Glob& pattern) {
+            return pattern.matches(original) || (inner != original && pattern.matches(inner));
+          }));
 }
 
 bool Gate::hides(std::string_view path) const {

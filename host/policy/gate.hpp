@@ -27,7 +27,8 @@ public:
   bool grants(Access access) const;
 
   // The real path for what a caller asked, which has no links in it and, unless `access` is output,
-  // exists. A refusal says nothing of what lies outside the roots. Throws Error.
+  // exists or leads into an archive. A refusal says nothing of what lies outside the roots. Throws
+  // Error.
   std::string resolve(std::string_view asked, Access access) const;
 
   // Whether the policy hides this path, or a folder above it.
@@ -61,6 +62,7 @@ private:
   RootIndex excluding_;                                       // by path, those with an `exclude`
   std::map<std::string, size_t, std::less<>> first_granting_; // by the name of an access
   std::vector<Glob> secrets_;
+  Packing packing_;
   std::string log_path_;
   std::vector<std::string> private_paths_;   // Assay's own state, which no client reads
   std::vector<std::string> protected_paths_; // what no tool writes

@@ -82,7 +82,7 @@ std::vector<PolicyKey> describe() {
       bounded("server.idle_ms", 100, 3'600'000),
   };
   for (Field option : reading_options()) {
-    option.name = "files[].read." + option.name;
+    option.name = option.name == "as" ? "files[].format" : "files[].read." + option.name;
     keys.push_back({option});
   }
   return keys;

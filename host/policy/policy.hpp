@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/json.hpp"
+#include "loader/packing.hpp"
 
 namespace assay {
 
@@ -22,7 +23,8 @@ public:
   };
   static constexpr std::string_view default_origin = "default";
 
-  Policy(Audience audience, std::vector<Entry> entries, std::vector<std::string> loaded_files);
+  Policy(Audience audience, std::vector<Entry> entries, std::vector<std::string> loaded_files,
+         Packing packing = {});
 
   // For sending to a worker.
   Json to_json() const;
@@ -31,6 +33,9 @@ public:
   Audience audience() const { return audience_; }
   const std::vector<Entry>& entries() const { return entries_; }
   const std::vector<std::string>& loaded_files() const { return loaded_files_; }
+  // Patterns for files are matched through it, so that they hold for what is compressed too.
+  const Packing& packing() const { return packing_; }
+  void set_packing(Packing packing) { packing_ = std::move(packing); }
 
   // The key must be one of default.toml's.
   const Entry& entry(std::string_view key) const;
@@ -43,6 +48,7 @@ private:
   Audience audience_;
   std::vector<Entry> entries_;
   std::vector<std::string> loaded_files_;
+  Packing packing_;
 };
 
 } // namespace assay

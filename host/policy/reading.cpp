@@ -17,6 +17,7 @@ struct Option {
 const std::vector<Option>& options() {
   using Options = ReadingOptions;
   static const std::vector<Option> all{
+      {&Options::as, {.name = "as", .description = "Its format, e.g. csv"}},
       {&Options::encoding, {.name = "encoding", .description = "If not UTF-8, e.g. windows-1252"}},
       {&Options::delimiter, {.name = "delimiter", .description = "One character, or tab"}},
       {&Options::quote, {.name = "quote", .description = "One character"}},
@@ -99,10 +100,14 @@ const std::vector<Field>& reading_options() {
 Json reading_arguments(const Json& arguments) { return ReadingOptions::from(arguments).to_json(); }
 
 ReadingRules::ReadingRules(const Policy& policy, const Json& arguments)
-    : given_(ReadingOptions::from(arguments)) {
+    : packing_(policy.packing()), given_(ReadingOptions::from(arguments)) {
   for (const Json& rule : policy["files"].items()) {
-    if (rule.has("read")) {
-      rules_.emplace_back(Glob::anywhere(rule["match"].text()), ReadingOptions::from(rule["read"]));
+    if (rule.has("read") || rule.has("format")) {
+      ReadingOptions options = ReadingOptions::from(rule["read"]);
+      if (rule.has("format")) {
+        options.as = rule["format"].text();
+      }
+      rules_.emplace_back(Glob::anywhere(rule["match"].text()), std::move(options));
     }
   }
 }
@@ -110,7 +115,7 @@ ReadingRules::ReadingRules(const Policy& policy, const Json& arguments)
 ReadingOptions ReadingRules::options_for(std::string_view path) const {
   ReadingOptions options;
   for (const auto& [pattern, read] : rules_) {
-    if (pattern.matches(without_backup_suffix(path))) {
+    if (packing_.matches(pattern, without_backup_suffix(path))) {
       options.update(read);
     }
   }

@@ -15,6 +15,7 @@ struct ReadingOptions {
   // Takes those that `later` gives.
   void update(const ReadingOptions& later);
 
+  std::optional<std::string> as{}; // a format, or one of its extensions
   std::optional<std::string> encoding{};
   std::optional<std::string> delimiter{};
   std::optional<std::string> quote{};
@@ -32,6 +33,7 @@ struct ReadingOptions {
 };
 
 // Each is at once a flag, a tool argument and a key of `read` in a [[files]] rule.
+// There, `as` is the rule's own key `format`.
 const std::vector<Field>& reading_options();
 
 // The reading options among a caller's arguments.
@@ -49,6 +51,7 @@ public:
 
 private:
   std::vector<std::pair<Glob, ReadingOptions>> rules_;
+  Packing packing_;
   ReadingOptions given_;
 };
 

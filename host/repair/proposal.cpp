@@ -30,12 +30,48 @@ struct RepairRequest {
   os::Descriptor output;
 };
 
+bool converts(const Offering& strategy) { return strategy.details["converts"].is_true(); }
+
 bool mends(const Offering& strategy, const Offering& format) {
-  return contains(strategy.details["formats"].strings(), format.name);
+  return converts(strategy) ? format.details["text"].is_true()
+                            : contains(strategy.details["formats"].strings(), format.name);
 }
 
-// With none named: the one that takes a schema if there is one, a lossless one for a valid file,
-// and otherwise one that mends.
+bool is_in_other_encoding(const Json& reading) {
+  return reading.has("encoding") && ascii_lower(reading["encoding"].text()) != "utf-8";
+}
+
+// Converting twice, or reading the result in the old encoding, would garble it without a fault.
+void require_fit_encoding(const JobContext& context, const Offering& strategy, const Input& input,
+                          const Json& reading) {
+  const std::string& encoding = reading["encoding"].text();
+  if (!converts(strategy)) {
+    if (is_in_other_encoding(reading)) {
+      refuse("{}: repairs work on UTF-8, and this file is read as {}; convert it first, with the "
+             "strategy to_utf8",
+             input.name(), encoding);
+    }
+    return;
+  }
+  if (!is_in_other_encoding(reading)) {
+    fail("the {} repair needs the encoding that the file has now, which is never guessed; name it "
+         "(--encoding, or the encoding argument)",
+         strategy.name);
+  }
+  if (is_in_other_encoding(ReadingRules(context.policy(), {}).for_file(input.name()))) {
+    refuse("{}: a [[files]] rule names its encoding, and would misread it once it is converted; "
+           "take `encoding` out of the rule, and give it to this repair",
+           input.name());
+  }
+  const std::string_view bytes = input.bytes();
+  if (!is_ascii(bytes) && bytes.find('\0') == std::string_view::npos && is_utf8(bytes)) {
+    refuse("{}: it is UTF-8 already, and converting it from {} would garble it; leave it as it is",
+           input.name(), encoding);
+  }
+}
+
+// With none named: the one that converts if an encoding is named, the one that takes a schema if
+// there is one, a lossless one for a valid file, and otherwise one that mends.
 const Offering& choose_strategy(const JobContext& context, const Offering& format,
                                 const Input& input, const RepairRequest& request,
                                 const Json& reading) {
@@ -50,7 +86,8 @@ const Offering& choose_strategy(const JobContext& context, const Offering& forma
       continue;
     }
     names.push_back(strategy.name);
-    const bool suits = strategy.details["needs_schema"].is_true() == has_schema &&
+    const bool suits = converts(strategy) == is_in_other_encoding(reading) &&
+                       strategy.details["needs_schema"].is_true() == has_schema &&
                        (chosen == nullptr || strategy.details["lossless"].is_true() == is_valid);
     if (named.empty() ? suits : strategy.name == named) {
       chosen = &strategy;
@@ -116,7 +153,7 @@ EditList write_repaired(const JobContext& context, const Offering& strategy, con
   if (!apply_edits(
           context.catalog(), strategy, call, [&](std::string_view piece) { spool.add(piece); },
           [&](const assay_edit& edit) { edits.add(edit, spool.size()); })) {
-    const Finding first = call.findings().located(input).front();
+    const Finding first = call.findings().located(call.input()).front();
     refuse("{}: {} cannot mend it: {}{}{}", input.name(), strategy.name, first.summary(),
            first.help.empty() ? "" : "; ", first.help);
   }
@@ -167,11 +204,10 @@ Json contract_of(const JobContext& context, const Offering& format, const Input&
 }
 
 RepairSummary propose(JobContext& context, const RepairRequest& request) {
-  const Input input = context.open(request.path);
+  const Input input = context.open(request.path, request.reading["as"].text());
   Json reading = ReadingRules(context.policy(), request.reading).for_file(input.name());
-  if (reading.has("encoding") && ascii_lower(reading["encoding"].text()) != "utf-8") {
-    refuse("{}: repairs work on UTF-8, and this file is read as {}; convert it first, with iconv",
-           input.name(), reading["encoding"].text());
+  if (input.is_unpacked()) {
+    refuse("{}: repairs do not work on a compressed file; unpack it first", input.name());
   }
   const Offering* format = identify(context.catalog(), input).format;
   if (format == nullptr) {
@@ -179,11 +215,15 @@ RepairSummary propose(JobContext& context, const RepairRequest& request) {
          input.name());
   }
   const Offering& strategy = choose_strategy(context, *format, input, request, reading);
+  require_fit_encoding(context, strategy, input, reading);
   const EditList edits = write_repaired(context, strategy, input, request, reading);
 
-  const Input repaired = Input::from_descriptor(request.output.duplicate(), input.name());
+  Input repaired = Input::from_descriptor(request.output.duplicate(), input.name());
+  repaired.set_format(input.format());
+  reading.erase("encoding");
   const FileResult result = inspect(context, repaired, {.facts = true}, reading);
-  if (result.verdict != Verdict::valid) {
+  // Other repairs can only follow a conversion, so it may leave faults for them.
+  if (result.verdict != Verdict::valid && !converts(strategy)) {
     refuse("{}: after {} it would still not be valid ({}), so it is left as it is", input.name(),
            strategy.name, result.validation()["error"].text());
   }
@@ -226,7 +266,8 @@ Json RepairSummary::to_json() const {
 }
 
 bool leaves_faults(const Json& summary) {
-  return summary["validation"]["contract"]["valid"] == Json(false);
+  return summary["validation"]["valid"] == Json(false) ||
+         summary["validation"]["contract"]["valid"] == Json(false);
 }
 
 Proposal propose_repair(Host& host, Control& control, const std::string& path,

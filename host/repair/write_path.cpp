@@ -113,11 +113,14 @@ void require_accepted(const RepairSummary& summary, const Json& arguments) {
 
 // No deadline or cancellation may stop this check: the file has been replaced.
 std::string fault_after_writing(Host& host, const std::string& path, const Json& arguments,
-                                const std::string& sha256) {
+                                const RepairSummary& proposed) {
   try {
     Control unlimited;
-    const FileResult written = inspect_file(host, unlimited, path, reading_arguments(arguments));
-    return written.sha256 == sha256 && written.verdict == Verdict::valid
+    Json reading = reading_arguments(arguments);
+    reading.erase("encoding");
+    const FileResult written = inspect_file(host, unlimited, path, reading);
+    return written.sha256 == proposed.final_sha256 &&
+                   written.validation()["valid"] == proposed.validation["valid"]
                ? ""
                : "it is not what was written";
   } catch (const Error& error) {
@@ -147,7 +150,7 @@ std::string write_proposal(Host& host, Control& control, const HeldFile& origina
   original.require_unchanged(before);
   replacement.replace();
 
-  const std::string fault = fault_after_writing(host, path, arguments, after);
+  const std::string fault = fault_after_writing(host, path, arguments, proposal.summary);
   if (fault.empty()) {
     return backup;
   }
@@ -180,7 +183,7 @@ Json repair_file(Host& host, Control& control, const std::string& path, const Js
                               ? "The file was repaired and checked; the backup has the original."
                               : "Nothing needed to change, so nothing was written.");
   } else {
-    result.set("message", changed ? "The file was repaired in part, and still breaks the schema; "
+    result.set("message", changed ? "The file was repaired in part, and still has faults; "
                                     "the backup has the original."
                                   : "No fault has a safe repair, so nothing was written.");
   }

@@ -14,7 +14,7 @@ std::unique_ptr<Provider> open_provider(const JobContext& context, const TableFi
   if (!file.members.empty() || file.all_tables) {
     return open_stack(context, file);
   }
-  Input input = context.open(file.path);
+  Input input = context.open(file.path, file.reading.as.value_or(""));
   if (const Offering* format = identify(context.catalog(), input).format;
       format != nullptr && format->offers("database")) {
     return open_database(context, file.path, *format);

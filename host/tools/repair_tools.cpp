@@ -53,6 +53,8 @@ Argument schema_argument() {
   return {{.name = "schema_path", .description = "For json_schema"}, Access::files};
 }
 
+Argument encoding_argument() { return {{.name = "encoding", .description = "For to_utf8"}}; }
+
 } // namespace
 
 void add_repair_tools(std::vector<Tool>& tools) {
@@ -60,8 +62,8 @@ void add_repair_tools(std::vector<Tool>& tools) {
       {"preview_repair",
        "The edits that repair_data would make to a file, each of kind syntax, guess or loss. "
        "Writes nothing. For JSON text in hand use repair_json.",
-       {path_argument("path", "A file", Access::files), strategy_argument(false),
-        schema_argument()},
+       {path_argument("path", "A file", Access::files), strategy_argument(false), schema_argument(),
+        encoding_argument()},
        preview_repair,
        Access::files,
        &audit_envelope});
@@ -74,7 +76,8 @@ void add_repair_tools(std::vector<Tool>& tools) {
         {{.name = "confirm", .type = Field::Type::boolean, .required = true}},
         {{.name = "expected_sha256", .description = "The file's present hash", .required = true}},
         {accept_field()},
-        schema_argument()},
+        schema_argument(),
+        encoding_argument()},
        repair_data,
        Access::repair,
        &audit_envelope,

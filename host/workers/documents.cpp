@@ -15,7 +15,12 @@ struct EnoughEvents {};
 } // namespace
 
 Identity identify(const Catalog& catalog, const Input& input) {
-  return catalog.identify(without_backup_suffix(input.name()), input.bytes());
+  if (!input.format().empty()) {
+    return catalog.identify_as(&catalog.format_called(input.format()), input.bytes());
+  }
+  const std::string_view name = without_backup_suffix(input.name());
+  return catalog.identify(input.is_unpacked() ? catalog.packing().without_layer(name) : name,
+                          input.bytes());
 }
 
 void read_events(const Catalog& catalog, const Offering& format, PluginCall& call,

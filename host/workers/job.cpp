@@ -5,6 +5,7 @@
 #include "os/forking.hpp"
 #include "os/process.hpp"
 #include "os/sandbox.hpp"
+#include "os/spill.hpp"
 #include "os/system.hpp"
 #include "policy/packs.hpp"
 
@@ -78,12 +79,8 @@ JobContext::JobContext(const os::Channel& channel, WorkerSetup& setup)
       mask_(policy_, std::move(setup.token_key)), settings_(policy_.plugin_settings()),
       max_findings_(policy_["limits.max_findings"].count()),
       pulse_page_(setup.pulse_page, sizeof(Pulse), os::Mapping::Use::share_writes),
-      standard_input_(std::move(setup.standard_input)) {}
-
-Input JobContext::open(const std::string& path) const {
-  return path.starts_with('/') ? Input::from_file(path)
-                               : Input::from_descriptor(standard_input_.duplicate(), path);
-}
+      standard_input_(std::move(setup.standard_input)),
+      spill_(std::make_shared<os::SpillFile>(std::move(setup.spill))) {}
 
 void JobContext::send(const Message& part) const {
   progress();

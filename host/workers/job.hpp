@@ -27,6 +27,7 @@ struct WorkerSetup {
   std::string spill_folder{};
   os::Descriptor pulse_page{};
   os::Descriptor standard_input{};
+  os::Descriptor spill{}; // for what is unpacked
 };
 
 // Where DuckDB's library is installed.
@@ -41,8 +42,11 @@ public:
   const Gate& gate() const { return gate_; }
   const Mask& mask() const { return mask_; }
 
-  // Opens a path that the host has resolved, or its standard input.
-  Input open(const std::string& path) const;
+  // Opens a path that the host has resolved, or its standard input, and unpacks it if need be. `as`
+  // is the reading option. Throws Error. The steps are in opening.hpp.
+  Input open(const std::string& path, const std::string& as = {}) const;
+  const os::Descriptor& standard_input() const { return standard_input_; }
+  os::SpillFile& spill() const { return *spill_; }
   // Sends part of the answer ahead. Not from two threads at once.
   void send(const Message& part) const;
   template <typename Part> void send_part(const Part& part) const { send(encode(part)); }
@@ -69,6 +73,7 @@ private:
   size_t max_findings_;
   os::Mapping pulse_page_;
   os::Descriptor standard_input_;
+  std::shared_ptr<os::SpillFile> spill_;
 };
 
 // What a worker knows of a job. Each is a constant, which a worker finds by its name.

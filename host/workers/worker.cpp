@@ -1,6 +1,7 @@
 #include "workers/worker.hpp"
 
 #include "base/clock.hpp"
+#include "os/spill.hpp"
 #include "policy/state.hpp"
 
 namespace assay {
@@ -26,7 +27,8 @@ Worker::Worker(WorkerProcess process, const Policy& policy, const Catalog& catal
                           reads ? load_token_key(policy) : "",
                           spill_folder,
                           os::memory_file(sizeof(Pulse)),
-                          reads && standard_input ? standard_input.duplicate() : os::Descriptor()};
+                          reads && standard_input ? standard_input.duplicate() : os::Descriptor(),
+                          reads ? os::spill_descriptor() : os::Descriptor()};
   pulse_page_ = os::Mapping(setup.pulse_page, sizeof(Pulse), os::Mapping::Use::share_writes);
   process_->channel().limit_waiting(stall_ms_);
   if (!send_message(process_->channel(), MessageKind::setup, encode(setup))) {

@@ -127,22 +127,24 @@ const Member* Archive::find(std::string_view name) const {
   return nullptr;
 }
 
-std::optional<std::string> Archive::read(const Member& member) const {
+bool Archive::unpack(const Member& member,
+                     const std::function<void(std::string_view)>& write) const {
   MemberReader reader(*this, member);
   const std::span<char> buffer = scratch_buffer();
-  std::string bytes;
   while (!reader.done()) {
-    bytes.append(buffer.data(), reader.read(buffer));
+    write({buffer.data(), reader.read(buffer)});
   }
-  return reader.failed() ? std::nullopt : std::optional(std::move(bytes));
+  return !reader.failed();
+}
+
+std::optional<std::string> Archive::read(const Member& member) const {
+  std::string bytes;
+  const bool is_whole = unpack(member, [&](std::string_view piece) { bytes += piece; });
+  return is_whole ? std::optional(std::move(bytes)) : std::nullopt;
 }
 
 bool Archive::verify(const Member& member) const {
-  MemberReader reader(*this, member);
-  while (!reader.done()) {
-    reader.read(scratch_buffer());
-  }
-  return !reader.failed();
+  return unpack(member, [](std::string_view) {});
 }
 
 } // namespace assay::archive

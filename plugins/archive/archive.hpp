@@ -5,6 +5,7 @@
 #include "archive/inflater.hpp"
 #include "archive/settings.hpp"
 
+#include <functional>
 #include <mutex>
 #include <vector>
 
@@ -40,6 +41,8 @@ public:
 
   // A whole member, or nothing after a finding. Look at its `size` first.
   std::optional<std::string> read(const Member& member) const;
+  // Hands a member over in pieces. False after a finding.
+  bool unpack(const Member& member, const std::function<void(std::string_view)>& write) const;
   // Reads a member to its end and drops the bytes. False after a finding.
   bool verify(const Member& member) const;
 

@@ -41,11 +41,6 @@ char parse_quote(std::string_view value) {
   return value[0];
 }
 
-bool has_extension(std::string_view path, std::string_view extension) {
-  return path.size() >= extension.size() &&
-         values::equal_ignoring_case(path.substr(path.size() - extension.size()), extension);
-}
-
 } // namespace
 
 Options::Options(const sdk::Call& call)
@@ -59,9 +54,9 @@ Options::Options(const sdk::Call& call)
   if (delimiter == quote.value_or('"')) {
     throw std::invalid_argument("the delimiter and the quote must differ");
   }
-  if (has_extension(call.path(), ".tsv")) {
+  if (const auto extension = call.setting("input.extension"); extension == ".tsv") {
     usual_delimiter = '\t';
-  } else if (has_extension(call.path(), ".psv")) {
+  } else if (extension == ".psv") {
     usual_delimiter = '|';
   }
 }

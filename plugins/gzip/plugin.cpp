@@ -4,7 +4,7 @@
 #include "archive/little_endian.hpp"
 #include "archive/settings.hpp"
 
-#include <assay/validator.hpp>
+#include <assay/container.hpp>
 #include <fmt/core.h>
 
 namespace assay {
@@ -31,38 +31,36 @@ bool is_bgzf_block(std::string_view member) {
          member.substr(first_field).starts_with("BC\2");
 }
 
-class Checker {
+class Unpacker {
 public:
-  explicit Checker(const sdk::Call& call) : call_(call) {}
+  Unpacker(const sdk::Call& call, const sdk::Write& write) : call_(call), write_(write) {}
 
-  void run() {
+  bool run() {
     if (rest_.empty()) {
-      call_.error({.code = "gzip.empty", .message = "the file is empty", .help = restore_help});
-      return;
+      return fault("gzip.empty", "the file is empty");
     }
     if (!at_member()) {
       call_.error({.code = "gzip.not-gzip",
                    .message = "the file does not start like gzip data",
                    .help = "if a browser unpacked it while downloading, drop the extension"});
-      return;
+      return false;
     }
     bool awaits_end_block = false;
     while (at_member()) {
       ++members_;
       const bool is_block = is_bgzf_block(rest_);
       const uint64_t expanded_before = expanded_;
-      if (!skip_header() || !check_data()) {
-        return;
+      if (!skip_header() || !unpack_data()) {
+        return false;
       }
       awaits_end_block = is_block && expanded_ > expanded_before;
     }
     if (awaits_end_block) {
-      fault("gzip.truncated", "the file lacks the empty block with which bgzip ends one");
-      return;
+      return fault("gzip.truncated", "the file lacks the empty block with which bgzip ends one");
     }
-    check_tail();
     call_.fact("members", members_);
     call_.fact("uncompressed_bytes", expanded_);
+    return check_tail();
   }
 
 private:
@@ -105,7 +103,7 @@ private:
     return true;
   }
 
-  bool check_data() {
+  bool unpack_data() {
     Inflater inflater(call_, rest_);
     const std::span<char> buffer = archive::scratch_buffer();
     const uint64_t expanded_before = expanded_;
@@ -120,6 +118,7 @@ private:
                          .help = archive::expansion_help});
         return false;
       }
+      write_({buffer.data(), filled});
     }
     if (inflater.state() == Inflater::State::damaged) {
       return fault("gzip.data", "the packed data is damaged");
@@ -139,9 +138,9 @@ private:
   }
 
   // Tapes and tar pad with zeros. Anything else may be a member whose first bytes are damaged.
-  void check_tail() const {
+  bool check_tail() const {
     if (rest_.empty()) {
-      return;
+      return true;
     }
     const bool padding = rest_.find_first_not_of('\0') == std::string_view::npos;
     call_.report(
@@ -150,32 +149,38 @@ private:
          .message = fmt::format("{} {} follow the last whole member", rest_.size(),
                                 padding ? "zero bytes" : "bytes that are not gzip data"),
          .help = "gzip leaves them out when it unpacks; compare the file with its source"});
+    return padding;
   }
 
   const sdk::Call& call_;
+  const sdk::Write& write_;
   std::string_view rest_ = call_.bytes();
   uint64_t limit_ = archive::expansion_limit(call_);
   uint64_t members_ = 0;
   uint64_t expanded_ = 0;
 };
 
-void validate(const sdk::Call& call) { Checker(call).run(); }
+void visit(const sdk::Call& call, const sdk::OfferMember& offer) {
+  offer("", [&](const sdk::Write& write) { return Unpacker(call, write).run(); });
+}
 
 } // namespace
 } // namespace assay
 
 ASSAY_MANIFEST(R"(
 name = "gzip"
-description = "Checks gzip files"
+description = "Checks and unpacks gzip files"
 codes = ["gzip.crc", "gzip.data", "gzip.empty", "gzip.expansion-limit", "gzip.header",
          "gzip.not-gzip", "gzip.padding", "gzip.size", "gzip.trailing-bytes", "gzip.truncated"]
 
 [formats.gzip]
 extensions = [".gz", ".tgz", ".svgz"]
+layer_extensions = [".gz"]
 signatures = ["1f8b08"]
-offers = ["validator"]
-proves = "Every member unpacks to its stored length and CRC-32; what it holds is not judged."
+offers = ["validator", "container"]
+proves = "Every member unpacks to its stored length and CRC-32."
 advice = "Download or restore the file again; gzip -dc still gives the data before the damage."
 )" ASSAY_EXPANSION_SETTINGS);
 
-ASSAY_OFFERS(assay::sdk::validator<assay::validate>("gzip"))
+ASSAY_OFFERS(assay::sdk::validator<assay::sdk::unpack_all<assay::visit>>("gzip"),
+             assay::sdk::container<assay::visit>("gzip"))

@@ -14,8 +14,6 @@ pdf.signatures = ["255044462d312e", "255044462d322e"]
 tiff.signatures = ["49492a00", "4d4d002a"]
 ole.signatures = ["d0cf11e0a1b11ae1"]
 elf.signatures = ["7f454c46"]
-xz.signatures = ["fd377a585a00"]
-zstd.signatures = ["28b52ffd"]
 7z.signatures = ["377abcaf271c"]
 rar.signatures = ["526172211a07"]
 )");

@@ -1,6 +1,7 @@
 #include "common/utf8.hpp"
 #include "text/other_content.hpp"
 
+#include <assay/repair.hpp>
 #include <assay/validator.hpp>
 
 #include <mutex>
@@ -112,6 +113,9 @@ void validate(const sdk::Call& call) {
   call.fact("encoding", call.setting("read.encoding").value_or("utf-8"));
 }
 
+// The host converts the input of a repair for text, and that is all there is to do.
+void keep_as_converted(const sdk::Call&, sdk::EditWriter&) {}
+
 } // namespace
 } // namespace assay::text
 
@@ -129,6 +133,13 @@ free_text = true
 offers = ["validator"]
 proves = "Every byte decodes as text; its syntax and whether it is complete are not judged."
 advice = "Name the file's encoding or save it as UTF-8; if it was damaged, restore it from a backup."
+
+[repairs.to_utf8]
+description = "Converts a text file of any format from the named encoding to UTF-8."
+formats = []
+text = true
+converts = true
 )");
 
-ASSAY_OFFERS(assay::sdk::validator<assay::text::validate>("text"))
+ASSAY_OFFERS(assay::sdk::validator<assay::text::validate>("text"),
+             assay::sdk::repair<assay::text::keep_as_converted>("to_utf8"))

@@ -1,6 +1,6 @@
 #include "archive/archive.hpp"
 
-#include <assay/validator.hpp>
+#include <assay/container.hpp>
 
 #include <algorithm>
 
@@ -10,14 +10,18 @@ namespace {
 // Below this many unpacked bytes, starting a thread costs more than it saves.
 constexpr uint64_t smallest_parallel = uint64_t{2} << 20U;
 
-void verify_members(const sdk::Call& call, const archive::Archive& archive) {
+void offer_members(const sdk::Call& call, const archive::Archive& archive,
+                   const sdk::OfferMember& offer) {
+  const auto offer_one = [&](const archive::Member& member) {
+    offer(member.name, [&](const sdk::Write& write) { return archive.unpack(member, write); });
+  };
   std::vector<const archive::Member*> order;
   for (const archive::Member& member : archive.members()) {
     order.push_back(&member);
   }
   if (archive.expanded_size() < smallest_parallel) {
     for (const archive::Member* member : order) {
-      archive.verify(*member);
+      offer_one(*member);
     }
     return;
   }
@@ -25,10 +29,10 @@ void verify_members(const sdk::Call& call, const archive::Archive& archive) {
   std::stable_partition(order.begin(), order.end(), [&](const archive::Member* member) {
     return member->size > archive.expanded_size() / (uint64_t{16} * call.lanes());
   });
-  call.parallel(order.size(), [&](uint64_t index, uint32_t) { archive.verify(*order[index]); });
+  call.parallel(order.size(), [&](uint64_t index, uint32_t) { offer_one(*order[index]); });
 }
 
-void validate(const sdk::Call& call) {
+void visit(const sdk::Call& call, const sdk::OfferMember& offer) {
   const auto archive = archive::Archive::open(call);
   if (!archive) {
     return;
@@ -44,7 +48,7 @@ void validate(const sdk::Call& call) {
                     .member = member.name});
     }
   }
-  verify_members(call, *archive);
+  offer_members(call, *archive, offer);
 }
 
 } // namespace
@@ -60,11 +64,13 @@ codes = ["zip.crc", "zip.data", "zip.directory", "zip.duplicate-name", "zip.empt
 [formats.zip]
 extensions = [".zip", ".jar", ".war", ".whl", ".docx", ".docm", ".pptx", ".pptm", ".odt",
               ".odp", ".epub", ".nupkg", ".vsix", ".xpi", ".kmz", ".npz"]
+archive_extensions = [".zip"]
 signatures = ["504b0304", "504b0506"]
 accepts = ["ole"]
-offers = ["validator"]
-proves = "Every member unpacks to its declared size and CRC-32; what the members hold is not judged."
+offers = ["validator", "container"]
+proves = "Every member unpacks to its declared size and CRC-32; in a .zip, data files are judged too."
 advice = "Download or restore the archive again; members that no finding names may still unpack."
 )" ASSAY_ARCHIVE_SETTINGS);
 
-ASSAY_OFFERS(assay::sdk::validator<assay::validate>("zip"))
+ASSAY_OFFERS(assay::sdk::validator<assay::sdk::unpack_all<assay::visit>>("zip"),
+             assay::sdk::container<assay::visit>("zip"))

@@ -1,0 +1,171 @@
+#include "workers/opening.hpp"
+
+#include "base/paths.hpp"
+#include "base/text.hpp"
+#include "loader/container.hpp"
+#include "policy/reading.hpp"
+
+#include <algorithm>
+
+namespace assay {
+namespace {
+
+constexpr size_t names_listed = 20;
+
+// Part of a file is never given for the whole.
+[[noreturn]] void fail_to_unpack(PluginCall& call) {
+  const std::vector<Finding> findings = call.findings().located(call.input());
+  const Finding first = findings.empty() ? Finding{} : findings.front();
+  fail("{}: it cannot be unpacked: {} ({}); {}", call.input().name(), first.summary(), first.code,
+       first.help);
+}
+
+// Calls `use` for each file that the policy does not hide, one at a time. Returns their names.
+std::vector<std::string> visit_archive(const JobContext& context, const Input& archive,
+                                       const std::function<bool(const PackedFile&)>& use) {
+  const Offering& format = *context.catalog().format_for_name(archive.name());
+  const Json no_options = Json::object();
+  PluginCall call(context, format, archive, no_options);
+  std::mutex mutex;
+  std::vector<std::string> names;
+  bool are_whole = true;
+  visit_container(context.catalog(), format, call, [&](const PackedFile& file) {
+    std::string name = file.name();
+    if (!name.empty() && !context.gate().hides(join_path(archive.name(), name))) {
+      const std::lock_guard lock(mutex);
+      names.push_back(std::move(name));
+      are_whole = use(file) && are_whole;
+    }
+  });
+  if (!are_whole || call.findings().has_faults()) {
+    fail_to_unpack(call);
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+Input open_member(const JobContext& context, const std::string& archive_path,
+                  const std::string& path) {
+  Input archive = Input::from_file(archive_path);
+  const std::string wanted = path.substr(archive_path.size() + 1);
+  std::optional<Input> member;
+  std::vector<std::string> names = visit_archive(context, archive, [&](const PackedFile& file) {
+    if (composed(file.name()) != composed(wanted)) {
+      return true;
+    }
+    if (member) {
+      fail("{}: the archive has two members of this name; pack it again with only one", path);
+    }
+    member = file.unpack(context.spill(), path);
+    return member.has_value();
+  });
+  if (!member) {
+    const std::string hint = did_you_mean(wanted, names);
+    const bool has_more = names.size() > names_listed;
+    names.resize(std::min(names.size(), names_listed));
+    fail("{}: the archive has no such member; it has: {}{}{}", path,
+         names.empty() ? "none" : join(names, ", "), has_more ? " and more" : "", hint);
+  }
+  member->set_outer(std::move(archive));
+  return std::move(*member);
+}
+
+std::vector<std::string> list_archive(JobContext& context, const std::string& path) {
+  return visit_archive(context, Input::from_file(path), [](const PackedFile&) { return true; });
+}
+
+std::string owners_format(const Policy& policy, const std::string& path) {
+  return ReadingRules(policy, {}).options_for(path).as.value_or("");
+}
+
+const Offering* format_by_name(const Catalog& catalog, std::string_view path) {
+  return catalog.format_for_name(catalog.packing().without_layer(without_backup_suffix(path)));
+}
+
+} // namespace
+
+const Job<std::string, std::vector<std::string>> list_archive_job{"list archive", list_archive};
+
+bool is_housekeeping(std::string_view relative_path) {
+  // "~$" starts the lock file that an office program keeps beside an open workbook.
+  return std::ranges::any_of(split(relative_path, '/'), [](const std::string& name) {
+    return name.starts_with('.') || name.starts_with("~$");
+  });
+}
+
+Input open_stored(const JobContext& context, const std::string& path) {
+  if (!path.starts_with('/')) {
+    return Input::from_descriptor(context.standard_input().duplicate(), path);
+  }
+  const auto archive = context.catalog().packing().archive_holding(path);
+  return archive ? open_member(context, *archive, path) : Input::from_file(path);
+}
+
+void read_as(const JobContext& context, Input& input, const std::string& as) {
+  if (as.empty()) {
+    return;
+  }
+  const Catalog& catalog = context.catalog();
+  const Offering& asked = catalog.format_called(as);
+  const std::string owners = owners_format(context.policy(), input.name());
+  const Offering* own =
+      owners.empty() ? format_by_name(catalog, input.name()) : &catalog.format_called(owners);
+  // Masks go by keys and headers, which the reader of another format would take for values.
+  const bool has_names =
+      own != nullptr &&
+      (own->offers("reader") || (own->offers("source") && own->details["text"].is_true()));
+  if (context.mask().empty() || !has_names) {
+    input.set_format(as);
+  } else if (own == &asked) {
+    input.set_format(owners);
+  } else {
+    refuse("Refused: {}: its masks are placed by reading it as {}, and would not hold in {}; the "
+           "owner can name another `format` in a [[files]] rule",
+           input.name(), own->name, asked.name);
+  }
+}
+
+const Offering* layer_of(const Catalog& catalog, const Input& stored) {
+  const auto [format, mismatch] =
+      catalog.identify(without_backup_suffix(stored.name()), stored.bytes());
+  if (format == nullptr || mismatch != nullptr || !format->details.has("layer_extensions")) {
+    return nullptr;
+  }
+  const Offering* inner = stored.format().empty() ? format_by_name(catalog, stored.name())
+                                                  : &catalog.format_called(stored.format());
+  return inner != nullptr && !inner->offers("container") ? format : nullptr;
+}
+
+std::optional<Input> unpack_layer(const JobContext& context, const Offering& layer,
+                                  PluginCall& call) {
+  const Input& stored = call.input();
+  std::optional<Input> content;
+  visit_container(context.catalog(), layer, call, [&](const PackedFile& file) {
+    content = file.unpack(context.spill(), stored.name());
+  });
+  if (!content || call.findings().has_faults()) {
+    return std::nullopt;
+  }
+  content->set_format(stored.format());
+  content->set_unpacked();
+  return content;
+}
+
+Input JobContext::open(const std::string& path, const std::string& as) const {
+  Input stored = open_stored(*this, path);
+  read_as(*this, stored, as.empty() ? owners_format(policy_, path) : as);
+  const Offering* layer = layer_of(catalog_, stored);
+  if (layer == nullptr) {
+    return stored;
+  }
+  const Json no_options = Json::object();
+  PluginCall call(*this, *layer, stored, no_options);
+  std::optional<Input> content = unpack_layer(*this, *layer, call);
+  if (!content) {
+    fail_to_unpack(call);
+  }
+  content->set_outer(std::move(stored));
+  return std::move(*content);
+}
+
+} // namespace assay
