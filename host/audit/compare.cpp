@@ -9,6 +9,7 @@
 #include "audit/table_set.hpp"
 #include "base/paths.hpp"
 #include "base/text.hpp"
+#include "loader/format_options.hpp"
 #include "os/parallel.hpp"
 #include "policy/reading.hpp"
 #include "tables/provider.hpp"
@@ -260,6 +261,9 @@ Json compare_files(Host& host, Control& control, const std::string& left, const 
   }
   const Offering* before = find_named(host.catalog().formats(), reply.formats.at(0));
   const Offering* after = find_named(host.catalog().formats(), reply.formats.at(1));
+  if (before != nullptr && after != nullptr) {
+    require_options_taken({before, after}, reading.to_json(), left);
+  }
   if (!reply.result["identical"].is_true() && before != nullptr && after != nullptr) {
     const Meaning meaning(host, control, {{left, reading}, *before}, {{right, reading}, *after});
     if (Json summary = meaning.summary(); !summary.is_null()) {

@@ -1,7 +1,9 @@
 #include "base/text.hpp"
 #include "cli/reports.hpp"
+#include "cli/source_operands.hpp"
 #include "contracts/draft.hpp"
 #include "policy/reading.hpp"
+#include "sql/source_tables.hpp"
 #include "tables/receipt.hpp"
 #include "tools/profiles.hpp"
 
@@ -108,16 +110,19 @@ void write_profile(Terminal& terminal, const Json& profile) {
 }
 
 Exit profile(Invocation& invocation) {
-  const Source source = sources_of_files(
-      invocation.host, {invocation.resolve(invocation["file"].text(), Access::tables)})[0];
+  const Json& table = invocation["table"];
+  const Source source =
+      for_table(sources_of(invocation, {invocation["file"].text()}).front(), table.text());
   if (invocation.format == "schema") {
-    invocation.terminal.write_json(contracts::draft_schema(invocation.host, invocation.control,
-                                                           source.path, invocation["table"].text(),
-                                                           invocation.values));
+    if (source.is_stack()) {
+      fail("a schema is drafted from one table of one file; name that");
+    }
+    invocation.terminal.write_json(
+        contracts::draft_schema(invocation.host, invocation.control, source.path,
+                                table.is_null() ? source.table : table.text(), source.reading));
     return Exit::clean;
   }
-  const Json::Array profiles = profile_tables(invocation.host, invocation.control, source,
-                                              invocation["table"], invocation.values);
+  const Json::Array profiles = profile_tables(invocation.host, invocation.control, source, table);
   Terminal& terminal = invocation.terminal;
   if (invocation.format == "html") {
     write_report(invocation, profile_report(profiles, invocation["file"].text()));
@@ -155,11 +160,11 @@ void add_profile_commands(std::vector<Command>& commands) {
        .examples = "  assay profile orders.csv\n  assay profile budget.xlsx --table Budget\n"
                    "  assay profile orders.csv --format schema > orders.schema.json",
        .operands = {{{.name = "file",
-                      .description = "A file that holds tables, or - for standard input",
+                      .description = "A file, folder or pattern, or - for standard input",
                       .required = true},
                      {Access::tables}}},
-       .flags = with_flags({{{.name = "table", .description = "One table or sheet; else all"}}},
-                           reading_options()),
+       .flags = with_source_flags(
+           {{{.name = "table", .description = "One table or sheet, or * for all as one"}}}),
        .run = profile,
        .formats = {"text", "json", "html", "schema"}});
 }

@@ -1,7 +1,7 @@
 #include "base/text.hpp"
 #include "cli/cell_text.hpp"
 #include "cli/command.hpp"
-#include "policy/reading.hpp"
+#include "cli/source_operands.hpp"
 #include "sql/query.hpp"
 #include "tables/receipt.hpp"
 
@@ -134,12 +134,8 @@ private:
 };
 
 Exit query(Invocation& invocation) {
-  std::vector<std::string> paths;
-  for (const std::string& typed : invocation["files"].strings()) {
-    paths.push_back(invocation.resolve(typed, Access::tables));
-  }
-  sql::Query query{invocation["sql"].text(), sources_of_files(invocation.host, paths),
-                   reading_arguments(invocation.values), invocation["dialect"].text()};
+  sql::Query query{invocation["sql"].text(), sources_of(invocation, invocation["files"].strings()),
+                   invocation["dialect"].text()};
   if (!invocation["max_rows"].is_null()) {
     query.max_rows = invocation["max_rows"].count();
   }
@@ -168,18 +164,19 @@ void add_query_commands(std::vector<Command>& commands) {
        .examples = "  assay query 'SELECT country, count(*) FROM orders GROUP BY 1' orders.csv\n"
                    "  assay query 'SELECT * FROM orders JOIN products USING (sku)' orders.csv "
                    "shop.db --format csv",
-       .operands = {{{.name = "sql", .description = "One statement that reads", .required = true}},
-                    {{.name = "files",
-                      .type = Field::Type::strings,
-                      .description = "Files, or - for standard input (the table `stdin`)",
-                      .required = true},
-                     {Access::tables}}},
-       .flags = with_flags({{{.name = "max_rows",
-                              .type = Field::Type::integer,
-                              .description = "Stop after this many rows",
-                              .minimum = 1}},
-                            {sql::dialect_field()}},
-                           reading_options()),
+       .operands =
+           {{{.name = "sql", .description = "One statement that reads", .required = true}},
+            {{.name = "files",
+              .type = Field::Type::strings,
+              .description =
+                  "Each is [NAME=]PATH: a file, a folder or pattern, or - (the table `stdin`)",
+              .required = true},
+             {Access::tables}}},
+       .flags = with_source_flags({{{.name = "max_rows",
+                                     .type = Field::Type::integer,
+                                     .description = "Stop after this many rows",
+                                     .minimum = 1}},
+                                   {sql::dialect_field()}}),
        .run = query,
        .formats = {"text", "json", "jsonl", "csv"}});
 }

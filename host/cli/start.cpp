@@ -4,6 +4,7 @@
 #include "base/text.hpp"
 #include "cli/policy_flags.hpp"
 #include "cli/reports.hpp"
+#include "cli/source_operands.hpp"
 #include "os/system.hpp"
 #include "os/writing.hpp"
 #include "policy/layers.hpp"
@@ -22,6 +23,11 @@ std::vector<std::string> paths_of(const Parameter& parameter, const Json& values
   return value.is_array() ? value.strings() : std::vector{value.text()};
 }
 
+// A source may have `NAME=` before its path.
+size_t path_start(const Parameter& parameter, const std::string& typed) {
+  return parameter.grants == std::vector{Access::tables} ? name_prefix_size(typed) : 0;
+}
+
 // A file stands for its folder, as it may have others beside it: a journal, or a schema's parts.
 std::string nearest_folder(std::string path) {
   while (os::status_of(path).value_or(os::FileStatus{}).kind != os::FileKind::directory) {
@@ -37,7 +43,8 @@ size_t grant_paths(const Command& command, const Json& values, PolicyLayers& lay
   for (const auto* parameters : {&command.operands, &command.flags}) {
     for (const Parameter& parameter : *parameters) {
       std::set<std::string> folders;
-      for (const std::string& typed : paths_of(parameter, values)) {
+      for (const std::string& operand : paths_of(parameter, values)) {
+        const std::string typed = operand.substr(path_start(parameter, operand));
         if (typed == "-") {
           ++dashes;
         } else if (std::string folder = nearest_folder(typed_path(typed));
@@ -75,9 +82,11 @@ int adopt_pipe(const Command& command, Json& values) {
         continue;
       }
       for (std::string& typed : paths) {
-        if (const auto pipe = inherited_pipe(typed)) {
+        const size_t start = path_start(parameter, typed);
+        if (const auto pipe = inherited_pipe(typed.substr(start))) {
           stream = *pipe;
-          typed.assign(1, '-');
+          typed.resize(start);
+          typed += '-';
         }
       }
       Json& value = values.slot(parameter.field.name);

@@ -10,7 +10,7 @@ namespace assay::contracts {
 namespace {
 
 constexpr std::string_view typing_codes =
-    "table.absent-column table.differing-types "
+    "table.absent-column table.differing-types table.files-left-out "
     "table.date-as-text table.doubtful-date-order table.doubtful-decimal-mark "
     "table.doubtful-time-zone table.error-cell table.trailing-minus table.unknown-text-column "
     "table.many-odd-cells table.merged-numbers table.missing-marker "

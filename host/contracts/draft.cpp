@@ -115,9 +115,10 @@ const Job draft_job{"schema draft", draft};
 } // namespace
 
 Json draft_schema(Host& host, Control& control, const std::string& path, const std::string& table,
-                  const Json& arguments) {
+                  const ReadingOptions& reading) {
   return host.workers().run(
-      draft_job, {path, table, ReadingRules(host.policy(), arguments).options_for(path)}, control);
+      draft_job, {path, table, ReadingRules(host.policy(), reading.to_json()).options_for(path)},
+      control);
 }
 
 } // namespace assay::contracts

@@ -1,7 +1,7 @@
 // Drafting a Table Schema from good data. Host side.
 #pragma once
 
-#include "base/json.hpp"
+#include "policy/reading.hpp"
 
 namespace assay {
 class Control;
@@ -11,8 +11,8 @@ class Host;
 namespace assay::contracts {
 
 // A schema that the table keeps. Of a masked column it has only the name. `table` may be empty if
-// the file has just one; `arguments` may hold reading options. Throws Error.
+// the file has just one. Throws Error.
 Json draft_schema(Host& host, Control& control, const std::string& path, const std::string& table,
-                  const Json& arguments);
+                  const ReadingOptions& reading);
 
 } // namespace assay::contracts

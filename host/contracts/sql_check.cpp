@@ -4,6 +4,7 @@
 #include "contracts/report.hpp"
 #include "masks/text_masker.hpp"
 #include "sql/query.hpp"
+#include "sql/source_paths.hpp"
 #include "sql/sql_text.hpp"
 #include "tables/cache.hpp"
 #include "tables/table.hpp"
@@ -75,7 +76,7 @@ void place_rows(Host& host, Control& control, const sql::Query& query, const sql
                 Json& findings) {
   auto& cache = host.state<tables::TableCache>();
   const Source& source = query.sources.front();
-  const tables::TableFile file{source.path, ReadingOptions::from(query.arguments)};
+  const tables::TableFile file{source.path, source.reading};
   const auto outlines = cache.outline(file, control);
   const auto outline =
       std::ranges::find(outlines, answer.reading.front().table, &tables::TableOutline::name);
@@ -197,8 +198,7 @@ Json check_typing(Host& host, Control& control, const std::vector<std::string>& 
 Json check_sql(Host& host, Control& control, const Json& rule, const std::string& path,
                const Json& arguments) {
   sql::Query query{.sql = rule["sql"].text(),
-                   .sources = sources_of_files(host, {path}),
-                   .arguments = arguments,
+                   .sources = {source_of_file(host, path, ReadingOptions::from(arguments))},
                    .dialect = rule["dialect"].text(),
                    .is_policy_rule = true};
   Source& source = query.sources.front();

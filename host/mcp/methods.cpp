@@ -55,7 +55,11 @@ std::string title_of(std::string_view name) {
 Json describe(const Tool& tool) {
   Json schema = Json::object({{"type", "object"}, {"properties", Json::object()}});
   for (const Argument& argument : tool.arguments) {
-    schema.slot("properties").set(argument.field.name, argument.field.json_schema());
+    Json& property =
+        schema.slot("properties").set(argument.field.name, argument.field.json_schema());
+    if (!argument.items.is_null()) {
+      property.set("items", argument.items);
+    }
     if (argument.field.required) {
       schema.slot("required").push(argument.field.name);
     }

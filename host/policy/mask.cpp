@@ -115,6 +115,7 @@ struct Mask::Settings {
   std::vector<std::string> allowed;
   std::vector<std::string> skipped;
   std::vector<FileRule> rules;
+  Packing packing;
   std::string token_key;
   std::string locked_by;
 };
@@ -139,6 +140,7 @@ Mask::Mask(const Policy& policy, std::string token_key)
       rule_hides = rule_hides || !settings->rules.back().hide.empty();
     }
   }
+  settings->packing = policy.packing();
   settings->token_key = std::move(token_key);
   settings->locked_by = policy.entry("mask.fields").locked_by;
   if (settings->detector || !settings->fields.empty() || rule_hides) {
@@ -155,7 +157,7 @@ Mask Mask::for_files(const std::vector<std::string_view>& paths) const {
   const auto fold = [](const std::string& name) { return folded(trim(name)); };
   for (const Settings::FileRule& rule : settings_->rules) {
     const auto matches = [&](std::string_view path) {
-      return rule.pattern.matches(without_backup_suffix(path));
+      return settings_->packing.matches(rule.pattern, without_backup_suffix(path));
     };
     if (std::ranges::any_of(paths, matches)) {
       std::ranges::transform(rule.hide, std::back_inserter(mask.hidden_), fold);

@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "contracts/report.hpp"
 #include "loader/edits.hpp"
+#include "loader/format_options.hpp"
 #include "os/parallel.hpp"
 #include "os/writing.hpp"
 #include "policy/reading.hpp"
@@ -214,6 +215,7 @@ RepairSummary propose(JobContext& context, const RepairRequest& request) {
     fail("{}: its format is unknown, so no repair applies; give it the extension of what it holds",
          input.name());
   }
+  require_options_taken({format}, request.reading, input.name());
   const Offering& strategy = choose_strategy(context, *format, input, request, reading);
   require_fit_encoding(context, strategy, input, reading);
   const EditList edits = write_repaired(context, strategy, input, request, reading);

@@ -1,34 +1,13 @@
 #include "sql/description.hpp"
 
 #include "base/text.hpp"
-#include "tables/cache.hpp"
+#include "sql/source_tables.hpp"
 #include "workers/host.hpp"
 
 #include <array>
-#include <numeric>
 
 namespace assay::sql {
 namespace {
-
-constexpr size_t names_listed = 40;
-
-// The places in `names` of the tables wanted.
-std::vector<size_t> choose(std::vector<std::string> names, const Json& table) {
-  std::vector<size_t> places(names.size());
-  std::iota(places.begin(), places.end(), 0);
-  if (table.is_null()) {
-    return places;
-  }
-  for (const size_t place : places) {
-    if (ascii_lower(composed(names[place])) == ascii_lower(composed(table.text()))) {
-      return {place};
-    }
-  }
-  const std::string hint = did_you_mean(table.text(), names);
-  names.resize(std::min(names.size(), names_listed));
-  fail("no such table: {}; the tables are: {}{}", cut_to_bytes(table.text(), 200),
-       names.empty() ? "none" : join(names, ", "), hint);
-}
 
 Json described(const std::string& name, std::string_view type, bool masked, const ColumnMask& mask,
                const tables::Declaration& declared) {
@@ -80,7 +59,6 @@ Json describe_table(tables::TableCache& cache, Control& control, tables::TableRe
     return table;
   }
   const bool is_declared = !table["columns"].items().empty();
-  request.version = outline.version;
   request.strict = true;
   if (!wanted.types || is_declared) {
     request.columns.emplace();
@@ -106,17 +84,13 @@ Json describe_table(tables::TableCache& cache, Control& control, tables::TableRe
 
 Json describe_tables(Host& host, Control& control, const Source& source, const Wanted& wanted) {
   auto& cache = host.state<tables::TableCache>();
-  const tables::TableFile file{source.path, ReadingOptions::from(wanted.arguments)};
-  const std::vector<tables::TableOutline> outlines = cache.outline(file, control);
-  std::vector<std::string> names;
-  for (const tables::TableOutline& outline : outlines) {
-    names.push_back(outline.name);
+  std::vector<SourceTable> chosen = tables_of(host, control, source);
+  if (!wanted.table.is_null()) {
+    chosen = {chosen[find_table(source, chosen, wanted.table.text())]};
   }
-  const bool means_the_only_one = names.size() == 1 && wanted.table.text() == source.name;
   Json tables = Json::array();
-  for (const size_t place : choose(names, means_the_only_one ? Json() : wanted.table)) {
-    tables.push(describe_table(cache, control, {file, static_cast<uint32_t>(place)},
-                               outlines[place], wanted));
+  for (const auto& [outline, request] : chosen) {
+    tables.push(describe_table(cache, control, request, outline, wanted));
   }
   return tables;
 }

@@ -1,7 +1,12 @@
 // What a source's tables look like.
 #pragma once
 
-#include "sql/sources.hpp"
+#include "sql/source.hpp"
+
+namespace assay {
+class Control;
+class Host;
+} // namespace assay
 
 namespace assay::sql {
 
@@ -9,7 +14,6 @@ struct Wanted {
   Json table{}; // null for all
   bool row_counts = false;
   bool types = false; // of a file's columns, for which they must all be read
-  Json arguments{};   // of which the reading options count
 };
 
 // [{name kind row_count columns[{name type masked not_null default primary_key}] foreign_keys

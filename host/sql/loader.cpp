@@ -1,6 +1,7 @@
 #include "sql/loader.hpp"
 
 #include "base/text.hpp"
+#include "sql/source_tables.hpp"
 #include "sql/sql_text.hpp"
 #include "workers/host.hpp"
 
@@ -66,17 +67,15 @@ public:
                            reads_every_column(text_, loading.dialect)) {}
 
   std::vector<GivenTable> tables_of(const Source& source) {
-    const tables::TableFile file{source.path, ReadingOptions::from(query_.arguments)};
-    const auto outlines = cache_.outline(file, control_);
+    const std::vector<SourceTable> outlines = assay::tables_of(host_, control_, source);
     std::vector<GivenTable> tables;
-    for (uint32_t index = 0; const tables::TableOutline& outline : outlines) {
+    for (const auto& [outline, request] : outlines) {
       GivenTable& table =
           tables.emplace_back(GivenTable{outline.name, outline.columns, fault_of(outline)});
       if (table.error.empty() &&
           (reads_all_tables_ || is_mentioned(names_of(source, outline.name, outlines.size())))) {
-        load({.file = file, .table = index, .version = outline.version}, table);
+        load(request, table);
       }
-      ++index;
     }
     return tables;
   }

@@ -11,9 +11,8 @@ namespace assay::sql {
 
 struct Query {
   std::string sql;
-  std::vector<Source> sources; // see find_source and sources_of_files
-  Json arguments{};            // of which the reading options count
-  std::string dialect{};       // as the caller names it, if at all
+  std::vector<Source> sources;
+  std::string dialect{}; // as the caller names it, if at all
   uint64_t max_rows = UINT64_MAX;
   uint64_t max_bytes = UINT64_MAX; // no row is begun once the rows so far have this many
   int64_t time_limit_ms = 0;       // from when the tables are loaded; 0 for none

@@ -1,30 +1,28 @@
-// The catalogue of sources: the files that hold tables, by name. Host side.
+// The catalogue of sources: the files below the roots that hold tables, by name. Host side.
 #pragma once
 
-#include "base/json.hpp"
+#include "sql/source.hpp"
+#include "sql/source_files.hpp"
 
 namespace assay {
 
-class Control;
-class Host;
-
-struct Source {
-  std::string name;
-  std::string path; // real and granted, or the name of standard input
-  std::string type; // the format's name
-  bool is_database = false;
+struct SourceList {
+  // By name. A name is the file's path from its root without the extension (`2026/orders`); files
+  // that share one are `orders_csv` and `orders_xlsx`.
+  std::vector<Source> sources{};
+  // The other files, each with its `fault`.
+  std::vector<FoundFile> unreadable{};
 };
 
-// Every source below the roots that grant `tables`, by name. A name is the file's path from its
-// root without the extension (`2026/orders`); files that share one are `orders_csv` and
-// `orders_xlsx`.
-std::vector<Source> list_sources(const Host& host, const Control& control);
+// What lies below the roots that grant `tables`.
+SourceList list_sources(Host& host, Control& control);
 
-// Looks `name` up among them. For null: the --db file, else the only source. Throws Error with
-// the names to choose from.
-Source find_source(const Host& host, const Control& control, const Json& name);
+// By its name there, or else by a path or a pattern that the Gate grants. For an empty `asked`: the
+// --db file, else the only source. Throws Error with the names to choose from.
+Source find_source(Host& host, Control& control, const std::string& asked,
+                   const ReadingOptions& reading);
 
-// Resolved paths as sources, named by the same rules. Throws Error for a file that holds no tables.
-std::vector<Source> sources_of_files(const Host& host, const std::vector<std::string>& paths);
+// SQL ignores letter case, so names must differ in more than that. Those that a caller gave stay.
+void make_names_unique(const Catalog& catalog, std::vector<Source>& sources);
 
 } // namespace assay

@@ -5,6 +5,7 @@
 #include "tables/names.hpp"
 #include "tables/workspace.hpp"
 #include "workers/documents.hpp"
+#include "workers/opening.hpp"
 #include "workers/reading_guard.hpp"
 #include "workers/source_plan.hpp"
 
@@ -56,7 +57,7 @@ void OpenFile::list_tables() {
     if (masked == keys.end()) {
       std::string name = without_spans(mask_, listed[index]);
       name += name == listed[index] ? "" : fmt::format(" {}", index + 1);
-      tables_.push_back(name.empty() ? stem_of(input_.name()) : name);
+      tables_.push_back(name.empty() ? stem_of(source_.context().catalog(), input_.name()) : name);
       origins_.push_back({index, listed[index], ""});
       continue;
     }

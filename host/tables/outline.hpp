@@ -16,7 +16,9 @@ struct TableFile {
   std::string path;         // as the Gate resolved it, or the name of standard input
   ReadingOptions reading{}; // the caller's; the policy's are added
   std::vector<Member> members{};
-  bool all_tables = false; // of each file, such as all sheets of a workbook
+  bool all_tables = false;             // of each file, such as all sheets of a workbook
+  std::string only_table{};            // to take from each member, by name
+  std::vector<std::string> left_out{}; // files beside the members, for the receipt
 };
 
 // What a schema says of a column.

@@ -92,6 +92,13 @@ public:
   }
 
   Receipt take_receipt(uint32_t) override {
+    if (!whole_.left_out.empty()) {
+      warnings_.push_back({.code = "table.files-left-out",
+                           .message = "a file of a kind that holds no table was left out",
+                           .help = "if it is data, name its format with the option `as`",
+                           .count = whole_.left_out.size(),
+                           .member = whole_.left_out.front()});
+    }
     return {.table = names_.front(), .warnings = std::exchange(warnings_, {})};
   }
 
@@ -150,17 +157,27 @@ private:
            path, files_.front().path);
     }
     traits_.is_workbook = traits_.is_workbook || provider.traits().is_workbook;
+    size_t chosen = 0;
     size_t count = 0;
     for (uint32_t table = 0; table < provider.tables().size(); ++table) {
+      if (!whole_.only_table.empty() &&
+          folded(provider.tables()[table]) != folded(whole_.only_table)) {
+        continue;
+      }
+      ++chosen;
       const TableOutline outline = provider.outline(table);
       if (!outline.columns.empty()) {
         add_layer({file, table, outline.name}, outline.columns);
         ++count;
       }
     }
+    if (chosen == 0 && !whole_.only_table.empty()) {
+      fail("{}: it has no table `{}`; it has: {}", path, whole_.only_table,
+           join(provider.tables(), ", "));
+    }
     if (count > 1 && !whole_.all_tables) {
-      fail("{}: it has {}, so it is not clear which belongs with the other files; take all of "
-           "them, or name this file alone",
+      fail("{}: it has {}, so it is not clear which belongs with the other files; name one, or * "
+           "for all, in the option `table` (--read NAME:table=...)",
            path, counted(count, "table"));
     }
     // A file that has no columns may be damaged, which only a scan tells.

@@ -45,7 +45,7 @@ Json checked_value(const Field& field, const Json* given) {
 Json checked_arguments(const Host& host, const Tool& tool, const Json& given) {
   refuse_unknown_arguments(tool, given);
   Json arguments = Json::object();
-  for (const auto& [field, access, is_document] : tool.arguments) {
+  for (const auto& [field, access, is_document, items] : tool.arguments) {
     Json value = checked_value(field, given.find(field.name));
     if (access && value.is_string()) {
       value = host.gate().resolve(value.text(), *access);

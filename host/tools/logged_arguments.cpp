@@ -67,7 +67,8 @@ LoggedArguments::LoggedArguments(const Mask& mask, const std::vector<Argument>& 
     });
     Json& logged = values.slot(cut_to_bytes(member.key, 100));
     if (argument == known.end() || argument->is_document || value.is_object() ||
-        (value.is_array() && argument->field.type != Field::Type::strings) ||
+        (value.is_array() && argument->field.type != Field::Type::strings &&
+         argument->items.is_null()) ||
         value.dump().size() > longest_value) {
       logged = size_and_hash(value);
     } else if (value.is_string() && !argument->path &&

@@ -7,6 +7,7 @@
 #include "tools/audit.hpp"
 #include "tools/page.hpp"
 #include "tools/profiles.hpp"
+#include "tools/source_arguments.hpp"
 #include "workers/host.hpp"
 
 #include <algorithm>
@@ -29,9 +30,7 @@ Json with_columns(const Call& call, Json result, const Json& profile, const std:
 }
 
 Json named_profile(const Call& call, const std::function<Json(const Json&)>& entry) {
-  const Json profile =
-      profile_table(call.host, call.control, find_source(call.host, call.control, call["source"]),
-                    call["table"], call.arguments);
+  const Json profile = profile_table(call.host, call.control, source_of(call), call["table"]);
   return with_columns(
       call, Json::object({{"table", profile["table"]}, {"row_count", profile["row_count"]}}),
       profile, "columns", entry);
@@ -219,7 +218,7 @@ void add_profile_tools(std::vector<Tool>& tools) {
             {{.name = "has_header", .type = Field::Type::boolean, .fallback = true}},
             cursor_argument()}),
        profile_dataset, Access::files, &audit_envelope});
-  const std::vector<Argument> naming{{{.name = "source", .description = "From list_sources"}},
+  const std::vector<Argument> naming{source_argument(),
                                      {{.name = "table", .description = "Unless it has only one"}},
                                      cursor_argument()};
   tools.push_back({"profile_table",

@@ -3,9 +3,11 @@
 #include "base/text.hpp"
 #include "sql/description.hpp"
 #include "sql/query.hpp"
+#include "sql/sources.hpp"
 #include "sql/sql_text.hpp"
 #include "tables/receipt.hpp"
 #include "tools/page.hpp"
+#include "tools/source_arguments.hpp"
 #include "workers/host.hpp"
 
 #include <algorithm>
@@ -91,7 +93,6 @@ void add_rows(const Call& call, const Json::Array& rows, std::string_view key, J
 void add_answer(const Call& call, sql::Query query, std::string_view key, Json& result) {
   const Policy& policy = call.host.policy();
   const uint64_t budget = policy["limits.result_bytes"].count();
-  query.arguments = call.arguments;
   query.max_rows = std::min(query.max_rows, policy["limits.max_rows"].count());
   query.max_bytes = 256 * budget;
   query.time_limit_ms =
@@ -146,21 +147,47 @@ void fit_columns(const Call& call, Json& table) {
   }
 }
 
-Json list_sources_tool(const Call& call) {
-  Json sources = Json::array();
-  for (const Source& source : list_sources(call.host, call.control)) {
-    sources.push(Json::object({{"name", source.name}, {"type", source.type}}));
+// As many as fit in a part of the budget.
+void add_unreadable(const Call& call, const std::vector<FoundFile>& files, Json& result) {
+  size_t room = call.host.policy()["limits.result_bytes"].count() / 8;
+  for (const FoundFile& file : files) {
+    Json entry = Json::object({{"path", file.relative}, {"reason", file.fault}});
+    if (entry.dump().size() > room) {
+      result.set("unreadable_count", files.size());
+      return;
+    }
+    room -= entry.dump().size();
+    result.slot("unreadable").push(std::move(entry));
   }
+}
+
+Json list_sources_tool(const Call& call) {
+  const SourceList list = list_sources(call.host, call.control);
   Json result = Json::object();
-  add_listing(call, "sources", sources, result);
+  if (call["cursor"].is_null()) {
+    add_unreadable(call, list.unreadable, result);
+  }
+  Digest names;
+  for (const Source& source : list.sources) {
+    names.add(source.name);
+  }
+  const SourceFormats formats(call.host, {});
+  const auto entry = [&](size_t index) {
+    const Source& source = list.sources[index];
+    Json listed = Json::object({{"name", source.name}, {"type", source.type}});
+    if (const std::string fault = formats.fault_of(source.path); !fault.empty()) {
+      listed.set("error", fault);
+    }
+    return listed;
+  };
+  add_page(call, {"sources", list.sources.size(), names.hex(), entry}, result);
   return result;
 }
 
 Json list_tables_of(const Call& call, bool with_columns) {
-  const Source source = find_source(call.host, call.control, call["source"]);
-  const Json described = sql::describe_tables(
-      call.host, call.control, source,
-      {.row_counts = true, .types = with_columns, .arguments = call.arguments});
+  const Source source = source_of(call);
+  const Json described = sql::describe_tables(call.host, call.control, source,
+                                              {.row_counts = true, .types = with_columns});
   Json result =
       Json::object({{"source", source.name},
                     {"dialect", sql::name_of(sql::dialect_for(call.host.policy(), {source}))},
@@ -186,8 +213,8 @@ Json list_tables_of(const Call& call, bool with_columns) {
 }
 
 Json one_table(const Call& call, const Source& source, bool in_full) {
-  const Json described = sql::describe_tables(call.host, call.control, source,
-                                              {call["table"], in_full, in_full, call.arguments});
+  const Json described =
+      sql::describe_tables(call.host, call.control, source, {call["table"], in_full, in_full});
   if (described.items().size() != 1) {
     std::vector<std::string> names;
     for (const Json& table : described.items()) {
@@ -209,7 +236,7 @@ sql::Query first_rows(const Source& source, const Json& table, uint64_t count) {
 }
 
 Json preview_table(const Call& call) {
-  const Source source = find_source(call.host, call.control, call["source"]);
+  const Source source = source_of(call);
   const Json table = one_table(call, source, false);
   Json result = Json::object({{"source", source.name}, {"table", table["name"]}});
   add_answer(call, first_rows(source, table, call["limit"].count()), "rows", result);
@@ -217,7 +244,7 @@ Json preview_table(const Call& call) {
 }
 
 Json describe_table(const Call& call) {
-  const Source source = find_source(call.host, call.control, call["source"]);
+  const Source source = source_of(call);
   const Json table = one_table(call, source, true);
   Json result = Json::object({{"table", table["name"]}});
   result.update(only(table, {"kind", "columns", "foreign_keys"}));
@@ -242,27 +269,14 @@ Json describe_table(const Call& call) {
 }
 
 Json run_query(const Call& call) {
-  sql::Query query{.sql = call["sql"].text(), .sources = {}, .dialect = call["dialect"].text()};
-  Json::Array names = call["sources"].items();
-  if (names.empty() || !call["source"].is_null()) {
-    names.insert(names.begin(), call["source"]);
-  }
-  for (const Json& name : names) {
-    Source source = find_source(call.host, call.control, name);
-    if (std::ranges::count(query.sources, source.name, &Source::name) == 0) {
-      query.sources.push_back(std::move(source));
-    }
-  }
+  sql::Query query{
+      .sql = call["sql"].text(), .sources = sources_of(call), .dialect = call["dialect"].text()};
   if (!call["max_rows"].is_null()) {
     query.max_rows = call["max_rows"].count();
   }
   Json result = Json::object();
   add_answer(call, std::move(query), "rows", result);
   return result;
-}
-
-Argument source_argument() {
-  return {{.name = "source", .description = "From list_sources; optional with --db or one source"}};
 }
 
 Argument table_argument(bool required) { return {{.name = "table", .required = required}}; }
@@ -275,17 +289,18 @@ void add_sql_tools(std::vector<Tool>& tools) {
     tools.push_back(
         {std::move(name), std::move(description), std::move(arguments), run, Access::tables});
   };
-  add("list_sources", "The databases, workbooks, CSV and JSON files that SQL can read. Start here.",
+  add("list_sources",
+      "The files and databases that SQL can read, and why others cannot be. Start here.",
       {cursor_argument()}, list_sources_tool);
   add("describe_source",
       "A source's tables with their row counts, columns, types and masks. Use it before run_query.",
-      with_reading_options({source_argument(), cursor_argument()}),
+      with_described_reading_options({source_argument(), cursor_argument()}),
       [](const Call& call) { return list_tables_of(call, true); });
   add("list_tables", "Only the names and row counts of a source's tables.",
-      {source_argument(), cursor_argument()},
+      with_reading_options({source_argument(), cursor_argument()}),
       [](const Call& call) { return list_tables_of(call, false); });
   add("describe_table", "One table's columns, keys, foreign keys and five sample rows.",
-      {table_argument(true), source_argument()}, describe_table);
+      with_reading_options({table_argument(true), source_argument()}), describe_table);
   add("preview_table", "A table's first rows.",
       with_reading_options({source_argument(),
                             table_argument(false),
@@ -300,14 +315,11 @@ void add_sql_tools(std::vector<Tool>& tools) {
       "database alone. Rows "
       "are capped, so aggregate. Masked columns can be counted, grouped and joined, but not "
       "searched or sorted. Report the warnings in `reading`.",
-      with_reading_options(
-          {{{.name = "sql", .required = true, .maximum = longest_statement}},
-           source_argument(),
-           {{.name = "sources",
-             .type = Field::Type::strings,
-             .description = "Several, to join; write source.table where names clash"}},
-           {{.name = "max_rows", .type = Field::Type::integer, .minimum = 1}},
-           {sql::dialect_field()}}),
+      with_reading_options({{{.name = "sql", .required = true, .maximum = longest_statement}},
+                            source_argument(),
+                            sources_argument(),
+                            {{.name = "max_rows", .type = Field::Type::integer, .minimum = 1}},
+                            {sql::dialect_field()}}),
       run_query);
 }
 

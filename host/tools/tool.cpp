@@ -10,6 +10,14 @@ const Envelope plain_envelope{[](const Tool&, Json result) { return result; },
                               }};
 
 std::vector<Argument> with_reading_options(std::vector<Argument> arguments) {
+  for (Field option : reading_options()) {
+    option.description.clear();
+    arguments.push_back({std::move(option)});
+  }
+  return arguments;
+}
+
+std::vector<Argument> with_described_reading_options(std::vector<Argument> arguments) {
   for (const Field& option : reading_options()) {
     arguments.push_back({option});
   }

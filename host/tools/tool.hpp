@@ -17,6 +17,7 @@ struct Argument {
   std::optional<Access> path{};
   // Data, not an instruction: the audit log keeps only its size and hash.
   bool is_document = false;
+  Json items{}; // the schema of a list's entries, if the field's type does not give it
 };
 
 // One call of a tool, as its handler sees it.
@@ -70,7 +71,9 @@ struct Tool {
   bool (*is_available)(const Host& host) = nullptr;
 };
 
-// `arguments` followed by the reading options.
+// `arguments` followed by the reading options. To keep the list of tools short, only the first tool
+// that a client should call describes them.
 std::vector<Argument> with_reading_options(std::vector<Argument> arguments);
+std::vector<Argument> with_described_reading_options(std::vector<Argument> arguments);
 
 } // namespace assay

@@ -3,8 +3,8 @@
 #include "loader/library.hpp"
 #include "loader/sinks.hpp"
 #include "masks/key_sampler.hpp"
+#include "workers/opening.hpp"
 #include "workers/reading_guard.hpp"
-#include "workers/source_plan.hpp"
 
 namespace assay {
 namespace {
@@ -74,7 +74,7 @@ const std::vector<KeyMask>& DocumentMask::plan() const {
     } catch (const EnoughEvents&) {
       context_.progress();
     }
-    keys_ = sampler.plan(stem_of(text_->name()));
+    keys_ = sampler.plan(stem_of(context_.catalog(), text_->name()));
   });
   return keys_;
 }

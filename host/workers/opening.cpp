@@ -20,26 +20,32 @@ constexpr size_t names_listed = 20;
        first.help);
 }
 
-// Calls `use` for each file that the policy does not hide, one at a time. Returns their names.
-std::vector<std::string> visit_archive(const JobContext& context, const Input& archive,
-                                       const std::function<bool(const PackedFile&)>& use) {
+// Calls `use` for each file, one at a time. It returns false if that could not be unpacked.
+void visit_archive(const JobContext& context, const Input& archive,
+                   const std::function<bool(const PackedFile&)>& use) {
   const Offering& format = *context.catalog().format_for_name(archive.name());
   const Json no_options = Json::object();
   PluginCall call(context, format, archive, no_options);
   std::mutex mutex;
-  std::vector<std::string> names;
   bool are_whole = true;
   visit_container(context.catalog(), format, call, [&](const PackedFile& file) {
-    std::string name = file.name();
-    if (!name.empty() && !context.gate().hides(join_path(archive.name(), name))) {
-      const std::lock_guard lock(mutex);
-      names.push_back(std::move(name));
-      are_whole = use(file) && are_whole;
-    }
+    const std::lock_guard lock(mutex);
+    are_whole = use(file) && are_whole;
   });
   if (!are_whole || call.findings().has_faults()) {
     fail_to_unpack(call);
   }
+}
+
+std::vector<std::string> member_names(const JobContext& context, const Input& archive) {
+  std::vector<std::string> names;
+  visit_archive(context, archive, [&](const PackedFile& file) {
+    if (std::string name = file.name();
+        !name.empty() && !context.gate().hides(join_path(archive.name(), name))) {
+      names.push_back(std::move(name));
+    }
+    return true;
+  });
   std::ranges::sort(names);
   return names;
 }
@@ -47,10 +53,10 @@ std::vector<std::string> visit_archive(const JobContext& context, const Input& a
 Input open_member(const JobContext& context, const std::string& archive_path,
                   const std::string& path) {
   Input archive = Input::from_file(archive_path);
-  const std::string wanted = path.substr(archive_path.size() + 1);
+  const std::string wanted = composed(path.substr(archive_path.size() + 1));
   std::optional<Input> member;
-  std::vector<std::string> names = visit_archive(context, archive, [&](const PackedFile& file) {
-    if (composed(file.name()) != composed(wanted)) {
+  visit_archive(context, archive, [&](const PackedFile& file) {
+    if (composed(file.name()) != wanted) {
       return true;
     }
     if (member) {
@@ -60,6 +66,7 @@ Input open_member(const JobContext& context, const std::string& archive_path,
     return member.has_value();
   });
   if (!member) {
+    std::vector<std::string> names = member_names(context, archive);
     const std::string hint = did_you_mean(wanted, names);
     const bool has_more = names.size() > names_listed;
     names.resize(std::min(names.size(), names_listed));
@@ -71,7 +78,7 @@ Input open_member(const JobContext& context, const std::string& archive_path,
 }
 
 std::vector<std::string> list_archive(JobContext& context, const std::string& path) {
-  return visit_archive(context, Input::from_file(path), [](const PackedFile&) { return true; });
+  return member_names(context, Input::from_file(path));
 }
 
 std::string owners_format(const Policy& policy, const std::string& path) {
@@ -79,12 +86,36 @@ std::string owners_format(const Policy& policy, const std::string& path) {
 }
 
 const Offering* format_by_name(const Catalog& catalog, std::string_view path) {
-  return catalog.format_for_name(catalog.packing().without_layer(without_backup_suffix(path)));
+  return catalog.format_for_name(content_name(catalog, path));
+}
+
+Input unpacked(const JobContext& context, Input stored) {
+  const Offering* layer = layer_of(context.catalog(), stored);
+  if (layer == nullptr) {
+    return stored;
+  }
+  const Json no_options = Json::object();
+  PluginCall call(context, *layer, stored, no_options);
+  std::optional<Input> content = unpack_layer(context, *layer, call);
+  if (!content) {
+    fail_to_unpack(call);
+  }
+  content->set_outer(std::move(stored));
+  return std::move(*content);
 }
 
 } // namespace
 
 const Job<std::string, std::vector<std::string>> list_archive_job{"list archive", list_archive};
+
+std::string_view content_name(const Catalog& catalog, std::string_view path) {
+  return catalog.packing().without_layer(without_backup_suffix(path));
+}
+
+std::string stem_of(const Catalog& catalog, std::string_view path) {
+  const std::string_view name = file_name(content_name(catalog, path));
+  return std::string(name.substr(0, name.size() - extension_of(name).size()));
+}
 
 bool is_housekeeping(std::string_view relative_path) {
   // "~$" starts the lock file that an office program keeps beside an open workbook.
@@ -154,18 +185,15 @@ std::optional<Input> unpack_layer(const JobContext& context, const Offering& lay
 Input JobContext::open(const std::string& path, const std::string& as) const {
   Input stored = open_stored(*this, path);
   read_as(*this, stored, as.empty() ? owners_format(policy_, path) : as);
-  const Offering* layer = layer_of(catalog_, stored);
-  if (layer == nullptr) {
-    return stored;
+  Input input = unpacked(*this, std::move(stored));
+  if (!input.format().empty()) {
+    const Offering& asked = catalog_.format_called(input.format());
+    if (const Offering* found = catalog_.identify_as(&asked, input.bytes()).mismatch) {
+      fail("{}: it cannot be read as {}, as its first bytes say {}; name that format, or none",
+           path, asked.name, found->name);
+    }
   }
-  const Json no_options = Json::object();
-  PluginCall call(*this, *layer, stored, no_options);
-  std::optional<Input> content = unpack_layer(*this, *layer, call);
-  if (!content) {
-    fail_to_unpack(call);
-  }
-  content->set_outer(std::move(stored));
-  return std::move(*content);
+  return input;
 }
 
 } // namespace assay

@@ -5,6 +5,11 @@
 
 namespace assay {
 
+// `2026/orders.csv` for `2026/orders.csv.gz`, and for its backup.
+std::string_view content_name(const Catalog& catalog, std::string_view path);
+// `orders` for the same.
+std::string stem_of(const Catalog& catalog, std::string_view path);
+
 // A file on disk, a member of an archive or standard input, still compressed if it is. Throws
 // Error.
 Input open_stored(const JobContext& context, const std::string& path);

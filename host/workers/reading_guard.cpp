@@ -55,7 +55,8 @@ public:
   Rereading(const JobContext& context, const Offering& format, const std::string& path,
             const Json& reading, Json owners, uint32_t table)
       : context_(context), mask_(context.mask().for_file(path)), format_(format),
-        input_(context.open(path)), reading_(reading), owners_(std::move(owners)), table_(table) {
+        input_(context.open(path, reading["as"].text())), reading_(reading),
+        owners_(std::move(owners)), table_(table) {
     adopt(std::array{"encoding"});
   }
 
@@ -235,7 +236,7 @@ void require_encoding_holds(const JobContext& context, const std::string& path,
   if (mask.empty() || reading["encoding"] == owners["encoding"]) {
     return;
   }
-  const Input input = context.open(path);
+  const Input input = context.open(path, reading["as"].text());
   bool is_whole = true;
   const auto decoded = [&](const Json& options) {
     return input.decoded(options.has("encoding") ? options["encoding"].text() : "utf-8",

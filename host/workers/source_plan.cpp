@@ -1,9 +1,9 @@
 #include "workers/source_plan.hpp"
 
-#include "base/paths.hpp"
 #include "base/text.hpp"
 #include "masks/names.hpp"
 #include "masks/plan.hpp"
+#include "workers/opening.hpp"
 
 #include <assay/values/words.hpp>
 
@@ -94,11 +94,6 @@ bool is_grid(const Offering& format) {
          (!format.offers("reader") || format.details["untyped"].is_true());
 }
 
-std::string stem_of(std::string_view path) {
-  const std::string_view name = file_name(without_backup_suffix(path));
-  return std::string(name.substr(0, name.size() - extension_of(name).size()));
-}
-
 std::vector<ColumnMask> plan_source(SourceCall& source, const Mask& mask, uint32_t table,
                                     const std::string& name, Pairs pairs) {
   std::vector<detect::ColumnSample> samples;
@@ -112,7 +107,8 @@ std::vector<ColumnMask> plan_source(SourceCall& source, const Mask& mask, uint32
     take_samples(source, table, samples);
   }
   std::vector<ColumnMask> plan =
-      plan_table(mask, samples, name.empty() ? stem_of(source.input().name()) : name);
+      plan_table(mask, samples,
+                 name.empty() ? stem_of(source.context().catalog(), source.input().name()) : name);
   if (pairs == Pairs::read) {
     read_pairs(source, mask, table, plan);
   }

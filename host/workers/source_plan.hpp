@@ -22,9 +22,6 @@ std::optional<std::vector<ColumnMask>> plan_if_readable(const JobContext& contex
                                                         const Offering& format, const Input& input,
                                                         Json reading, uint32_t table, Pairs pairs);
 
-// A file's name without its folder and extension.
-std::string stem_of(std::string_view path);
-
 inline std::string_view text_at(const assay_batch& batch, size_t slot, uint64_t row) {
   const assay_cell& cell = batch.columns[slot][row];
   return cell.kind == ASSAY_CELL_NULL ? std::string_view() : std::string_view(cell.data, cell.size);

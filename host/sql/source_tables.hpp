@@ -1,0 +1,26 @@
+// The tables of a source, each under its own options. Host side.
+#pragma once
+
+#include "sql/source.hpp"
+#include "tables/cache.hpp"
+
+namespace assay {
+
+struct SourceTable {
+  tables::TableOutline outline;
+  tables::TableRequest request; // for all of it
+};
+
+// The source for a caller that names this table: `*`, or a sheet to take from each of several
+// files, says how to make its one table.
+Source for_table(Source source, const std::string& table);
+
+// Throws Error if the source cannot be read, or lacks the table that it names.
+std::vector<SourceTable> tables_of(Host& host, Control& control, const Source& source);
+
+// The place of the table that a caller means by `name`: the only one, if that is empty or names the
+// source. Throws Error with the names to choose from.
+size_t find_table(const Source& source, const std::vector<SourceTable>& tables,
+                  const std::string& name);
+
+} // namespace assay
