@@ -117,7 +117,7 @@ void add_file_tools(std::vector<Tool>& tools) {
       "Size, SHA-256, format and verdict of one file, with each finding's "
       "place. The first choice for one file; for a folder use scan_data.",
       inspect_tool,
-      with_reading_options(
+      with_described_reading_options(
           {{{.name = "schema_path", .description = "A JSON Schema, Table Schema or XSD file"},
             Access::files},
            {{.name = "table", .description = "For a Table Schema"}},

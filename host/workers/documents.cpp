@@ -5,6 +5,7 @@
 #include "masks/key_sampler.hpp"
 #include "workers/opening.hpp"
 #include "workers/reading_guard.hpp"
+#include "workers/source_plan.hpp"
 
 namespace assay {
 namespace {

@@ -30,7 +30,7 @@ struct Packed : Drop {
   }
   Json checked(const std::string& name, Arguments flags = {}) const {
     flags.insert(flags.begin(), {"check", name, "--format", "json"});
-    return command(std::move(flags)).json()["files"].items().at(0);
+    return command(std::move(flags)).json();
   }
 };
 
@@ -84,7 +84,7 @@ BOOST_FIXTURE_TEST_CASE(no_cut_or_flipped_bit_gives_a_pass_on_other_rows, Packed
   const Json scan = command({"scan", "cut", "--format", "json"}).json();
   BOOST_TEST(scan["files"].items().size() > 200U);
   for (const Json& file : scan["files"].items()) {
-    BOOST_TEST(file["validation"]["valid"] == false, file.dump());
+    BOOST_TEST(file["valid"] == false, file.dump());
   }
 }
 
@@ -113,7 +113,7 @@ BOOST_FIXTURE_TEST_CASE(what_holds_no_known_format_is_judged_as_packed_data, Pac
 BOOST_FIXTURE_TEST_CASE(the_other_commands_see_inside_too, Packed) {
   gzip("orders.csv", orders);
   write("new.csv", orders + "3,5\n");
-  BOOST_TEST(says(command({"diff", "orders.csv.gz", "new.csv"}), "1 row added"));
+  BOOST_TEST(says(command({"diff", "orders.csv.gz", "new.csv"}), "gained 1 row"));
   BOOST_TEST(says(command({"profile", "orders.csv.gz"}), "2 rows"));
   write("schema.json", R"({"fields": [{"name": "id"},
                            {"name": "total", "type": "integer", "constraints": {"maximum": 20}}]})");

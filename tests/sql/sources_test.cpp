@@ -14,8 +14,8 @@ struct Sent : Drop {
   Sent() {
     write("2026/jan.csv", "shop,n\na,1\nb,2\n");
     write("2026/feb.csv", "n,shop\n4,a\n");
-    write("people.csv", "name,n\nM\xFCller,1\n");
-    write("sales.csv", "name,n\nMüller,5\n");
+    write("stock.csv", "firm,n\nM\xFCller,1\n");
+    write("sales.csv", "firm,n\nMüller,5\n");
   }
 
   std::string answer(const std::string& arguments) const {
@@ -53,7 +53,7 @@ struct Sent : Drop {
 BOOST_FIXTURE_TEST_CASE(a_caller_names_a_table, Sent) {
   BOOST_TEST(rows(count_t, {"t=2026/jan.csv"}) == "[[2,3]]");
   BOOST_TEST(rows("SELECT sum(n) FROM jan", {"other=2026/jan.csv", "jan=2026/feb.csv"}) == "[[4]]");
-  BOOST_TEST(says(rows(count_t, {"t=sales.csv", "T=people.csv"}), "two sources are named"));
+  BOOST_TEST(says(rows(count_t, {"t=sales.csv", "T=stock.csv"}), "two sources are named"));
   write("year=2026/t.csv", "n\n7\n");
   write("[old]/t.csv", "n\n8\n");
   BOOST_TEST(rows(count_t, {"year=2026/t.csv"}) == "[[1,7]]");
@@ -98,16 +98,16 @@ BOOST_FIXTURE_TEST_CASE(no_file_of_a_folder_is_dropped_or_doubled_in_silence, Se
 }
 
 BOOST_FIXTURE_TEST_CASE(options_belong_to_one_source, Sent) {
-  const std::string join = "SELECT sales.n FROM people JOIN sales USING (name)";
-  BOOST_TEST(rows(join, {"people.csv", "sales.csv", "--read", "people:encoding=windows-1252"}) ==
+  const std::string join = "SELECT sales.n FROM stock JOIN sales USING (firm)";
+  BOOST_TEST(rows(join, {"stock.csv", "sales.csv", "--read", "stock:encoding=windows-1252"}) ==
              "[[5]]");
-  BOOST_TEST(says(rows(join, {"people.csv", "sales.csv", "--encoding", "windows-1252"}),
+  BOOST_TEST(says(rows(join, {"stock.csv", "sales.csv", "--encoding", "windows-1252"}),
                   "--read NAME:encoding"));
   BOOST_TEST(
       answer(fmt::format(
-          R"({{"sql": "{}", "sources": [{{"name": "people", "encoding": "latin1"}}, "sales"]}})",
-          "SELECT count(*) FROM people JOIN sales USING (name)")) == "[[1]]");
-  BOOST_TEST(says(answer(R"({"sql": "SELECT 1", "sources": ["people", "sales"], "quote": "'"})"),
+          R"({{"sql": "{}", "sources": [{{"name": "stock", "encoding": "latin1"}}, "sales"]}})",
+          "SELECT count(*) FROM stock JOIN sales USING (firm)")) == "[[1]]");
+  BOOST_TEST(says(answer(R"({"sql": "SELECT 1", "sources": ["stock", "sales"], "quote": "'"})"),
                   "must name its own"));
 
   write("de.csv", "n;m\n1.234;0\n");

@@ -6,6 +6,8 @@
 namespace assay::test {
 
 struct Drop : Folder {
+  Folder state; // for undo records
+
   // Runs a line of shell, such as one that packs files with the real tools.
   void shell(const std::string& line) const {
     const Outcome outcome = run({"/bin/sh", "-c", line}, {.directory = path()});
@@ -13,7 +15,8 @@ struct Drop : Folder {
   }
 
   Outcome command(Arguments arguments) const {
-    return test::assay(std::move(arguments), {.directory = path()});
+    return test::assay(std::move(arguments),
+                       {.environment = {"XDG_STATE_HOME=" + state.path()}, .directory = path()});
   }
 
   // The rows as compact JSON, or else what was said on standard error.
