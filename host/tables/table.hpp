@@ -93,10 +93,6 @@ public:
   }
   Value at(uint64_t row) const { return entry(code(row)); }
 
-  // `at` waits for memory once at each depth. Rows that are asked for in this order wait together.
-  enum class Depth : uint8_t { code, entry, text };
-  void fetch_ahead(std::span<const uint32_t> rows, Depth depth) const;
-
 private:
   ColumnInfo info_;
   uint64_t rows_;

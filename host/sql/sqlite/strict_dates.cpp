@@ -16,14 +16,18 @@ constexpr std::array date_functions{"date",      "time",      "datetime",
                                     "julianday", "unixepoch", "strftime"};
 constexpr size_t day_size = std::string_view("2026-03-25").size();
 
-// The commonest calls only pick parts out of an ISO date, and need not go to SQLite.
+// The commonest calls take a plain ISO date, and need not go to SQLite.
+std::optional<values::Moment> plain_moment(std::string_view date) {
+  const bool has_time =
+      date.size() == std::string_view("2026-03-25 09:30:00").size() && date[16] == ':';
+  return has_time                  ? values::iso_datetime(date)
+         : date.size() == day_size ? values::iso_date(date)
+                                   : std::nullopt;
+}
+
 std::optional<std::string> picked_from(std::string_view date, std::string_view format) {
-  const bool is_plain = date.size() == day_size
-                            ? values::iso_date(date).has_value()
-                            : date.size() == std::string_view("2026-03-25 09:30:00").size() &&
-                                  date[16] == ':' && values::iso_datetime(date).has_value();
   std::string picked;
-  for (size_t at = 0; is_plain && at < format.size(); ++at) {
+  for (size_t at = 0; at < format.size(); ++at) {
     if (format[at] != '%') {
       picked += format[at];
     } else if (const char part = ++at < format.size() ? format[at] : '%'; part == 'Y') {
@@ -47,10 +51,16 @@ public:
     format_ = place_ == 1 && !arguments.empty() ? value_of(arguments[0]).text
               : name_ == "date"                 ? "%Y-%m-%d"
                                                 : "";
-    if (arguments.size() == place_ + 1) {
-      if (const auto picked = picked_from(value_of(arguments[place_]).text, format_)) {
-        return set_result(context, Value::of(*picked));
-      }
+    const std::string_view date =
+        arguments.size() == place_ + 1 ? value_of(arguments[place_]).text : "";
+    const auto plain = plain_moment(date);
+    if (plain && name_ == "julianday") {
+      constexpr int64_t seconds_before_1970 = 210'866'760'000;
+      return set_result(
+          context, Value::of(static_cast<double>(plain->seconds + seconds_before_1970) / 86400));
+    }
+    if (const auto picked = plain ? picked_from(date, format_) : std::nullopt) {
+      return set_result(context, Value::of(*picked));
     }
     sqlite3_value* result = builtins_->call(name_, arguments);
     const bool gave_null = sqlite3_value_type(result) == SQLITE_NULL;
