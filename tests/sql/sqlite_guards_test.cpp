@@ -127,6 +127,7 @@ BOOST_FIXTURE_TEST_CASE(a_span_that_no_sample_shows_is_never_seen, LargeTable) {
   Analyst analyst(folder);
   BOOST_TEST(analyst.rows("SELECT count(*) FROM t WHERE note >= 'LOST' AND note <= 'LOST'") ==
              "[[1]]");
+  check_has(analyst.ask("SELECT 1 FROM t WHERE note LIKE '%ann%'").dump(), "sql.masked-spans");
   check_has(analyst.ask("SELECT note FROM t WHERE id = 10000").dump(), R"("masked_spans":1)");
 }
 
@@ -142,6 +143,24 @@ BOOST_FIXTURE_TEST_CASE(a_lookup_does_not_read_the_whole_table, LargeTable) {
     BOOST_TEST(analyst.rows(fmt::format("SELECT *, upper(note), qty * 2 FROM t WHERE {}", key)) ==
                    R"([[7000,"part-7000","fine",1,"2026-03-25","FINE",2]])",
                key);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_full_text_index_is_searched_unless_it_holds_a_span) {
+  const Folder folder;
+  make_database(
+      folder.path("d.db"),
+      fmt::format(
+          "CREATE TABLE docs(email, body); INSERT INTO docs VALUES('{0}', 'green tea');"
+          "CREATE VIRTUAL TABLE words USING fts5(body); INSERT INTO words VALUES('green tea');"
+          "CREATE VIRTUAL TABLE notes USING fts5(body); INSERT INTO notes VALUES('a'), ('b'), "
+          "('please ask {0} first')",
+          address));
+  Analyst analyst(folder);
+  BOOST_TEST(analyst.rows("SELECT d.body FROM words JOIN docs d ON d.rowid = words.rowid WHERE "
+                          "words MATCH 'tea'") == R"([["green tea"]])");
+  for (const char* sql : {"SELECT rowid FROM notes('lee')", "SELECT * FROM notes_content"}) {
+    check_has(analyst.rows(sql), "Refused:");
   }
 }
 

@@ -193,6 +193,13 @@ void CheckedStatement::enforce_mask(const Trace& trace) {
         "functions and comparisons with other values would give a wrong answer. If the statement "
         "needs none of those, use dialect = \"duckdb\"",
         mask_.explain(mark.field)));
+  } else if (mark.extent == Mark::Extent::spans) {
+    misreads_.warn(
+        {"sql.masked-spans",
+         "the statement computes on text in which personal data has been replaced, so it "
+         "neither finds nor measures those parts",
+         "the owner can show the column with mask.show in a [[files]] rule", 1,
+         std::string(mark.field)});
   } else if (mark.is_whole()) {
     refuse_statement(fmt::format("{}. The statement computes on it, if only through * or a "
                                  "position; name the other columns instead",

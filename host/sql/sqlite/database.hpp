@@ -26,7 +26,8 @@ struct StoredColumn {
   bool is_searched = false;
 };
 
-// The columns that a statement may read only through a view: by database, table and name.
+// The columns that a statement may read only through a view, by database, table and name, with
+// what has been found in each.
 using Covered = std::map<std::array<std::string, 3>, Mark::Extent>;
 
 struct Relation {

@@ -263,7 +263,8 @@ void Database::cover_columns(Relation& relation, const Covered& covered) const {
   for (StoredColumn& column : relation.columns) {
     if (const auto found = covered.find({name_, relation.name, column.name});
         found != covered.end()) {
-      column.masked = std::max(column.masked, found->second);
+      column.found = found->second;
+      column.masked = std::max({column.masked, column.found, Extent::spans});
     } else if (relation.kind == Kind::virtual_table &&
                column.plan.extent == ColumnMask::Extent::spans) {
       unseen.push_back(&column);

@@ -53,7 +53,9 @@ public:
           (use.kind == Use::Kind::presence || (index == 0 && is_blind(use))) &&
           (!mark.is_whole() || (mark.extent == Extent::token && step.opcode != "IsType" &&
                                 (step.function().empty() || step.function() == "count")));
-      flow.computed_on = std::max(flow.computed_on, is_harmless ? Mark{} : mark);
+      const bool keeps_groups = use.kind == Use::Kind::grouping && mark.extent == Extent::spans &&
+                                origins_.spans_are_tokens;
+      flow.computed_on = std::max(flow.computed_on, is_harmless || keeps_groups ? Mark{} : mark);
     }
   }
 

@@ -29,6 +29,8 @@ struct Origins {
   std::map<std::string, std::vector<Mark>> tables; // loaded ones, as EXPLAIN names them
   // Whether the functions that pick a part out of JSON fail if that part is masked.
   bool json_is_guarded = false;
+  // Whether texts that differ in a span still differ.
+  bool spans_are_tokens = false;
 };
 
 struct Flow {

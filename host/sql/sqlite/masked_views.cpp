@@ -72,7 +72,7 @@ std::string MaskedViews::stand_in(const Database& database, const Relation& rela
                                   const StoredColumn& column, bool is_traced) {
   const std::string function = fmt::format(
       "{}{}", column.plan.is_whole() ? own_prefix : spans_function_prefix, ++functions_);
-  if (is_traced) {
+  if (is_traced && (column.plan.is_whole() || column.found != Extent::none)) {
     origins_.functions[function] = {column.masked, column.name};
   }
   if (column.masked == Extent::placeholder && masking_ != Masking::for_counting) {

@@ -155,8 +155,7 @@ bool cover_used_columns(const Trace& trace, TableColumns& columns, bool may_pres
     database->search(*table, wanted);
     for (const auto& [column, need] : of_columns) {
       if (column->found != Mark::Extent::none || !column->is_searched) {
-        covered[{database->name(), table->name, column->name}] =
-            std::max(column->found, Mark::Extent::spans);
+        covered[{database->name(), table->name, column->name}] = column->found;
       }
     }
   }

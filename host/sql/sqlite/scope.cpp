@@ -87,6 +87,7 @@ Scope::Scope(const JobContext& context, const QueryRequest& request,
   }
   bar_ambiguous_names();
   views_.guard_json();
+  origins_.spans_are_tokens = mask_.makes_tokens();
   wake_table_functions(connection(), statement);
   statement.count_arguments(argument_counts_);
   statement_ = SqlText(redirected(statement));

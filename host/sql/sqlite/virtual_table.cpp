@@ -11,6 +11,21 @@ namespace assay::sql {
 
 using tables::ColumnType;
 
+namespace {
+
+Mark::Extent extent_of(const tables::ColumnName& column, const tables::Column* loaded) {
+  using enum Mark::Extent;
+  if (column.masked) {
+    return column.mask.has_tokens ? token : placeholder;
+  }
+  if (loaded != nullptr && loaded->info().has_masked_keys) {
+    return keys;
+  }
+  return loaded != nullptr && loaded->info().span_count > 0 ? spans : none;
+}
+
+} // namespace
+
 struct VirtualTable::Module {
   struct Instance : sqlite3_vtab {
     VirtualTable* table;
@@ -76,7 +91,7 @@ struct VirtualTable::Module {
     const VirtualTable& table = table_of(base->pVtab);
     if (const tables::Column* column = table.columns_[index]) {
       set_result(context, column->at(cursor_of(base).row()), true);
-    } else if (table.marks_[index]) {
+    } else if (table.marks_[index].is_whole()) {
       set_result(context, Value::of(Mask::placeholder), true);
     } else {
       sqlite3_result_error(context, "a column was not loaded; name it in the statement", -1);
@@ -126,13 +141,8 @@ VirtualTable::VirtualTable(const GivenTable& given, bool is_masked) : table_(*gi
   for (const tables::ColumnName& column : given.columns) {
     columns_.push_back(table_.column(static_cast<uint32_t>(names_.size())));
     names_.push_back(column.name);
-    const tables::Column* loaded = columns_.back();
-    using enum Mark::Extent;
-    marks_.push_back({!is_masked      ? none
-                      : column.masked ? (column.mask.has_tokens ? token : placeholder)
-                      : loaded != nullptr && loaded->info().has_masked_keys ? keys
-                                                                            : none,
-                      names_.back()});
+    marks_.push_back(
+        {is_masked ? extent_of(column, columns_.back()) : Mark::Extent::none, names_.back()});
   }
 }
 
