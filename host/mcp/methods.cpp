@@ -55,6 +55,9 @@ std::string title_of(std::string_view name) {
 Json describe(const Tool& tool) {
   Json schema = Json::object({{"type", "object"}, {"properties", Json::object()}});
   for (const Argument& argument : tool.arguments) {
+    if (!argument.is_listed) {
+      continue;
+    }
     Json& property =
         schema.slot("properties").set(argument.field.name, argument.field.json_schema());
     if (!argument.items.is_null()) {

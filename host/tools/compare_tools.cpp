@@ -27,8 +27,9 @@ void fit_meaning(const Host& host, Json& meaning) {
 
 Json compare_by_key(const Call& call) {
   constexpr uint64_t most_changes = 10'000;
-  const KeyDiffRequest request{{call["left_path"].text()},
-                               {call["right_path"].text()},
+  const auto reading = ReadingOptions::from(call.arguments);
+  const KeyDiffRequest request{{call["left_path"].text(), reading},
+                               {call["right_path"].text(), reading},
                                call["key"].text(),
                                call["table"].text(),
                                most_changes};
@@ -75,14 +76,13 @@ void add_compare_tools(std::vector<Tool>& tools) {
   tools.push_back({"compare_versions",
                    "Whether two files are identical and, if not, what changed: columns and rows of "
                    "tables, paths of documents, and a text diff.",
-                   {path_argument("left_path", "The older file", Access::files),
-                    path_argument("right_path", "The newer file", Access::files),
-                    {{.name = "key", .description = "Columns a,b: list changed rows instead"}},
-                    {{.name = "table", .description = "With key, if there are several"}},
-                    cursor_argument()},
-                   compare_versions,
-                   Access::files,
-                   &audit_envelope});
+                   with_reading_options(
+                       {path_argument("left_path", "The older file", Access::files),
+                        path_argument("right_path", "The newer file", Access::files),
+                        {{.name = "key", .description = "Columns a,b: list changed rows instead"}},
+                        {{.name = "table", .description = "With key, if there are several"}},
+                        cursor_argument()}),
+                   compare_versions, Access::files, &audit_envelope});
 }
 
 } // namespace assay

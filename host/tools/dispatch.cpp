@@ -45,10 +45,11 @@ Json checked_value(const Field& field, const Json* given) {
 Json checked_arguments(const Host& host, const Tool& tool, const Json& given) {
   refuse_unknown_arguments(tool, given);
   Json arguments = Json::object();
-  for (const auto& [field, access, is_document, items] : tool.arguments) {
+  for (const Argument& argument : tool.arguments) {
+    const Field& field = argument.field;
     Json value = checked_value(field, given.find(field.name));
-    if (access && value.is_string()) {
-      value = host.gate().resolve(value.text(), *access);
+    if (argument.path && value.is_string()) {
+      value = host.gate().resolve(value.text(), *argument.path);
     }
     if (!value.is_null() || field.required) {
       arguments.set(field.name, std::move(value));

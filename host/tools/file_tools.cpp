@@ -103,25 +103,27 @@ Json verify_integrity(const Call& call) {
 }
 
 Tool file_tool(std::string name, std::string description, Json (*run)(const Call&),
-               std::vector<Argument> more = {}) {
+               std::vector<Argument> more = {}, OptionListing listing = OptionListing::main_names) {
   more.insert(more.begin(), path_argument("path", "A file", Access::files));
-  return {std::move(name), std::move(description), std::move(more), run,
-          Access::files,   &audit_envelope};
+  return {
+      std::move(name), std::move(description), with_reading_options(std::move(more), listing), run,
+      Access::files,   &audit_envelope};
 }
 
 } // namespace
 
 void add_file_tools(std::vector<Tool>& tools) {
-  tools.push_back(file_tool(
-      "inspect_file",
-      "Size, SHA-256, format and verdict of one file, with each finding's "
-      "place. The first choice for one file; for a folder use scan_data.",
-      inspect_tool,
-      with_described_reading_options(
-          {{{.name = "schema_path", .description = "A JSON Schema, Table Schema or XSD file"},
-            Access::files},
-           {{.name = "table", .description = "For a Table Schema"}},
-           formats_argument()})));
+  tools.push_back(
+      file_tool("inspect_file",
+                "Size, SHA-256, format and verdict of one file, with each finding's "
+                "place. The first choice for one file; for a folder use scan_data.",
+                inspect_tool,
+
+                {{{.name = "schema_path", .description = "A JSON Schema, Table Schema or XSD file"},
+                  Access::files},
+                 {{.name = "table", .description = "For a Table Schema"}},
+                 formats_argument()},
+                OptionListing::names));
   tools.push_back(file_tool("detect_corruption",
                             "Only the verdict of inspect_file: whether one file keeps its format's "
                             "rules. `valid` is null if that could not be judged.",

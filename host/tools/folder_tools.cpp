@@ -2,6 +2,7 @@
 #include "audit/duplicates.hpp"
 #include "base/digest.hpp"
 #include "os/system.hpp"
+#include "policy/reading.hpp"
 #include "tools/audit.hpp"
 #include "tools/last_result.hpp"
 #include "tools/page.hpp"
@@ -47,9 +48,11 @@ void add_errors(const Call& call, const Scan& scan, Json& result) {
 
 Json scan_with(const Call& call, Json additions) {
   Walk walk = walk_of(call);
-  const std::string walked = walk.digest();
+  const Json reading = reading_arguments(call.arguments);
+  const std::string walked = walk.digest() + reading.dump();
   const auto scan = call.host.state<LastResult<Scan>>().get(call, walked, [&] {
-    return scan_files(call.host, call.control, std::move(walk), {.contracts = true});
+    return scan_files(call.host, call.control, std::move(walk),
+                      {.contracts = true, .arguments = reading});
   });
   // The summary tells apart two scans of the same files that the deadline cut at different places.
   Json result = scan->heading(call["path"].text());
@@ -120,12 +123,14 @@ Json find_duplicates_tool(const Call& call) {
   return result;
 }
 
-Tool folder_tool(std::string name, std::string description, Json (*run)(const Call&)) {
+Tool folder_tool(std::string name, std::string description, Json (*run)(const Call&),
+                 const std::vector<Argument>& more = {}) {
   std::vector<Argument> arguments{path_argument("path", "A folder", Access::files)};
   for (Field& limit : scan_limits()) {
     arguments.push_back({std::move(limit)});
   }
   arguments.push_back(cursor_argument());
+  arguments.insert(arguments.end(), more.begin(), more.end());
   return {std::move(name), std::move(description), std::move(arguments), run,
           Access::files,   &audit_envelope};
 }
@@ -137,11 +142,11 @@ void add_folder_tools(std::vector<Tool>& tools) {
       "scan_data",
       "Audit a folder: hash, format and verdict of every file, problems first. Start here. The "
       "summary always covers all files; pass `cursor` only if you need more of the list.",
-      scan_data));
+      scan_data, with_reading_options({})));
   tools.push_back(folder_tool("generate_report",
                               "scan_data with a time stamp and a note on what it proves, for a "
                               "record to keep. It writes no file.",
-                              generate_report));
+                              generate_report, with_reading_options({})));
   tools.push_back(folder_tool("find_duplicates",
                               "Groups of files in a folder with the same bytes, telling hard links "
                               "from copies. Judges no file.",

@@ -224,7 +224,8 @@ void add_profile_tools(std::vector<Tool>& tools) {
   tools.push_back({"profile_table",
                    "Each column's type, nulls, distinct count, range, mean, quartiles, top values "
                    "and histogram. Use it to judge a table's data before querying.",
-                   with_reading_options(naming), profile_table_tool, Access::tables});
+                   with_reading_options(naming, OptionListing::names), profile_table_tool,
+                   Access::tables});
   tools.push_back({"table_stats",
                    "A short profile_table: null counts, and min, max and mean of numeric columns.",
                    with_reading_options(naming), table_stats, Access::tables});

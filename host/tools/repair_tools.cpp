@@ -45,15 +45,13 @@ Json repair_data(const Call& call) {
 
 Argument strategy_argument(bool required) {
   return {{.name = "strategy",
-           .description = "json_format, json_syntax, json_schema or csv_normalize",
+           .description = "json_format, json_syntax, json_schema, csv_normalize or to_utf8",
            .required = required}};
 }
 
 Argument schema_argument() {
   return {{.name = "schema_path", .description = "For json_schema"}, Access::files};
 }
-
-Argument encoding_argument() { return {{.name = "encoding", .description = "For to_utf8"}}; }
 
 } // namespace
 
@@ -62,26 +60,22 @@ void add_repair_tools(std::vector<Tool>& tools) {
       {"preview_repair",
        "The edits that repair_data would make to a file, each of kind syntax, guess or loss. "
        "Writes nothing. For JSON text in hand use repair_json.",
-       {path_argument("path", "A file", Access::files), strategy_argument(false), schema_argument(),
-        encoding_argument()},
-       preview_repair,
-       Access::files,
-       &audit_envelope});
+       with_reading_options({path_argument("path", "A file", Access::files),
+                             strategy_argument(false), schema_argument()}),
+       preview_repair, Access::files, &audit_envelope});
   tools.push_back(
       {"repair_data",
        "Repair a file in place, keeping a backup. Call preview_repair first, and get the user's "
        "approval.",
-       {path_argument("path", "A file", Access::repair),
-        strategy_argument(true),
-        {{.name = "confirm", .type = Field::Type::boolean, .required = true}},
-        {{.name = "expected_sha256", .description = "The file's present hash", .required = true}},
-        {accept_field()},
-        schema_argument(),
-        encoding_argument()},
-       repair_data,
-       Access::repair,
-       &audit_envelope,
-       true});
+       with_reading_options({path_argument("path", "A file", Access::repair),
+                             strategy_argument(true),
+                             {{.name = "confirm", .type = Field::Type::boolean, .required = true}},
+                             {{.name = "expected_sha256",
+                               .description = "The file's present hash",
+                               .required = true}},
+                             {accept_field()},
+                             schema_argument()}),
+       repair_data, Access::repair, &audit_envelope, true});
 }
 
 } // namespace assay

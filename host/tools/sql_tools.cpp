@@ -294,7 +294,7 @@ void add_sql_tools(std::vector<Tool>& tools) {
       {cursor_argument()}, list_sources_tool);
   add("describe_source",
       "A source's tables with their row counts, columns, types and masks. Use it before run_query.",
-      with_described_reading_options({source_argument(), cursor_argument()}),
+      with_reading_options({source_argument(), cursor_argument()}, OptionListing::descriptions),
       [](const Call& call) { return list_tables_of(call, true); });
   add("list_tables", "Only the names and row counts of a source's tables.",
       with_reading_options({source_argument(), cursor_argument()}),
@@ -308,7 +308,8 @@ void add_sql_tools(std::vector<Tool>& tools) {
                               .type = Field::Type::integer,
                               .fallback = 10,
                               .minimum = 1,
-                              .maximum = 50}}}),
+                              .maximum = 50}}},
+                           OptionListing::names),
       preview_table);
   add("run_query",
       "Runs one read-only statement: in DuckDB's SQL on files or several sources, in SQLite's on a "
@@ -319,7 +320,8 @@ void add_sql_tools(std::vector<Tool>& tools) {
                             source_argument(),
                             sources_argument(),
                             {{.name = "max_rows", .type = Field::Type::integer, .minimum = 1}},
-                            {sql::dialect_field()}}),
+                            {sql::dialect_field()}},
+                           OptionListing::names),
       run_query);
 }
 

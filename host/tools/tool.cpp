@@ -1,5 +1,6 @@
 #include "tools/tool.hpp"
 
+#include "base/text.hpp"
 #include "policy/reading.hpp"
 
 namespace assay {
@@ -9,17 +10,14 @@ const Envelope plain_envelope{[](const Tool&, Json result) { return result; },
                                 return Reply{error.what(), true};
                               }};
 
-std::vector<Argument> with_reading_options(std::vector<Argument> arguments) {
-  for (Field option : reading_options()) {
-    option.description.clear();
-    arguments.push_back({std::move(option)});
-  }
-  return arguments;
-}
-
-std::vector<Argument> with_described_reading_options(std::vector<Argument> arguments) {
+std::vector<Argument> with_reading_options(std::vector<Argument> arguments, OptionListing listing) {
   for (const Field& option : reading_options()) {
-    arguments.push_back({option});
+    Argument& argument = arguments.emplace_back(Argument{option});
+    argument.is_listed = listing != OptionListing::main_names ||
+                         contains({"as", "encoding", "delimiter"}, option.name);
+    if (listing != OptionListing::descriptions) {
+      argument.field.description.clear();
+    }
   }
   return arguments;
 }

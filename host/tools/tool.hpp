@@ -18,6 +18,7 @@ struct Argument {
   // Data, not an instruction: the audit log keeps only its size and hash.
   bool is_document = false;
   Json items{}; // the schema of a list's entries, if the field's type does not give it
+  bool is_listed = true;
 };
 
 // One call of a tool, as its handler sees it.
@@ -71,9 +72,15 @@ struct Tool {
   bool (*is_available)(const Host& host) = nullptr;
 };
 
-// `arguments` followed by the reading options. To keep the list of tools short, only the first tool
-// that a client should call describes them.
-std::vector<Argument> with_reading_options(std::vector<Argument> arguments);
-std::vector<Argument> with_described_reading_options(std::vector<Argument> arguments);
+// How much the list of tools, which must stay short, says of a tool's reading options.
+enum class OptionListing : uint8_t {
+  main_names, // `as`, `encoding` and `delimiter`; the others are taken too
+  names,
+  descriptions,
+};
+
+// `arguments` followed by the reading options.
+std::vector<Argument> with_reading_options(std::vector<Argument> arguments,
+                                           OptionListing listing = OptionListing::main_names);
 
 } // namespace assay

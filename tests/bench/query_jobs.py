@@ -1,6 +1,10 @@
 """Statements on files, first and again, and the costs of starting one."""
 
-from itertools import islice
+import csv
+import gzip
+import shutil
+from contextlib import ExitStack
+from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
@@ -20,9 +24,31 @@ def keys(text: str) -> list[str]:
     return [str(row[0]) for row in csv_rows(text)]
 
 
+def pack_and_split_orders() -> None:
+    """Write orders.csv again as one gzip file, and as twelve files, unless that is done."""
+    orders, packed = Path("orders.csv"), Path("orders.csv.gz")
+    if packed.exists() and packed.stat().st_mtime > orders.stat().st_mtime:
+        return
+    Path("months").mkdir(exist_ok=True)
+    with ExitStack() as files:
+        rows = csv.reader(files.enter_context(orders.open(newline="")))
+        paths = [Path(f"months/orders-{month:02}.csv") for month in range(1, 13)]
+        parts = [
+            csv.writer(files.enter_context(path.open("w", newline="")), lineterminator="\n")
+            for path in paths
+        ]
+        header = next(rows)
+        for part in parts:
+            part.writerow(header)
+        for part, row in zip(cycle(parts), rows):
+            part.writerow(row)
+    with orders.open("rb") as plain, gzip.open(packed, "wb", compresslevel=6) as target:
+        shutil.copyfileobj(plain, target)
+
+
 def query_jobs(jobs: Jobs) -> list[Job]:
     def query(sql: str, file: str, answer: Any = csv_rows) -> Run:
-        statement = sql.format(Path(file).stem)
+        statement = sql.format(Path(file).name.split(".")[0].removesuffix("-*"))
         return jobs.assay("query", statement, file, "--format", "csv", answer=answer)
 
     def group_again() -> tuple[float, Any]:
@@ -38,6 +64,7 @@ def query_jobs(jobs: Jobs) -> list[Job]:
 
     with Path("orders.csv").open() as orders:
         Path("ten.csv").write_text("".join(islice(orders, 11)))
+    pack_and_split_orders()
     loaded = loaded_duckdb(GROUP_BY.format("orders"), ["orders"])
     first_rows = [(on_file(FIRST_ROWS, "orders.csv", keys), 1)]
     masked = ["--format", "csv", "--mask", "email"]
@@ -55,6 +82,10 @@ def query_jobs(jobs: Jobs) -> list[Job]:
             group_again,
             [(Contender("duckdb, loaded", loaded, ["duckdb"]), 2)],
             200,
+        ),
+        *(
+            Job(f"query {file}", query(GROUP_BY, file), [(on_file(GROUP_BY, file), times)], 200)
+            for file, times in [("months/orders-*.csv", 2), ("orders.csv.gz", 1.5)]
         ),
         Job("query orders.csv, ten rows", query(FIRST_ROWS, "orders.csv", keys), first_rows, 100),
         Job("preview_table orders.csv", first_preview, first_rows, 100),

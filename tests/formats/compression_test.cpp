@@ -107,7 +107,7 @@ BOOST_FIXTURE_TEST_CASE(what_holds_no_known_format_is_judged_as_packed_data, Pac
   BOOST_TEST(checked(gzip("dump.sql", "\xFF"))["validation"]["format"] == "gzip");
   BOOST_TEST(checked(gzip("a.json", "{"), {"--as", "gzip"})["validation"]["valid"] == true);
   BOOST_TEST(rows(total, {gzip("orders", orders), "--as", "csv"}) == "[[2,42]]");
-  BOOST_TEST(rows("SELECT * FROM t", {gzip("t.tsv", "a,b\nx,y\n")}) == R"([["x,y"]])");
+  BOOST_TEST(rows("SELECT * FROM t", {gzip("t.tsv", "a,b\tc\nx,y\tz\n")}) == R"([["x,y","z"]])");
 }
 
 BOOST_FIXTURE_TEST_CASE(the_other_commands_see_inside_too, Packed) {

@@ -235,7 +235,7 @@ BOOST_AUTO_TEST_CASE(sources_are_names_that_join) {
              R"([{"name":"2026/zips","type":"csv"},{"name":"d","type":"sqlite"},)"
              R"({"name":"t_csv","type":"csv"},{"name":"t_jsonl","type":"jsonl"}])");
   check_has(analyst.rows("SELECT 1"), "2026/zips, d, t_csv");
-  check_has(analyst.rows("SELECT 1", "t.csv"), "Refused:");
+  BOOST_TEST(analyst.rows("SELECT x FROM t", "t.csv") == "[[1]]");
   check_has(analyst.rows("SELECT 1", "../d"), "Refused:");
   BOOST_TEST(analyst.rows("SELECT town FROM zips WHERE zip = 73301 OR zip = '00420'",
                           "2026/zips") == R"([["Ulm"],["Austin"]])");

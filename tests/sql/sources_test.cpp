@@ -207,3 +207,19 @@ BOOST_FIXTURE_TEST_CASE(a_year_of_daily_files_is_one_union, Drop) {
     BOOST_TEST(rows("SELECT count(*), sum(n) FROM (" + parts + ")", arguments) == "[[365,66795]]");
   }
 }
+
+BOOST_FIXTURE_TEST_CASE(every_tool_that_judges_a_file_takes_its_encoding, Sent) {
+  for (const char* name : {"detect_corruption", "diagnose_errors", "verify_integrity"}) {
+    BOOST_TEST(says(tool(name, R"({"path": "stock.csv"})"), "text.encoding"));
+    BOOST_TEST(
+        says(tool(name, R"({"path": "stock.csv", "encoding": "latin1"})"), R"("valid":true)"));
+  }
+  BOOST_TEST(!says(tool("scan_data", R"({"path": ".", "encoding": "latin1"})"), "text.encoding"));
+  BOOST_TEST(
+      says(tool("preview_repair", R"({"path": "stock.csv", "encoding": "latin1"})"), "to_utf8"));
+  write("new.csv", "firm,n\nM\xFCller,2\n");
+  BOOST_TEST(
+      says(tool("compare_versions",
+                R"({"left_path": "stock.csv", "right_path": "new.csv", "encoding": "latin1"})"),
+           "@@"));
+}

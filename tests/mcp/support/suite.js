@@ -12,9 +12,9 @@ import { caller, checks } from "./calls.js";
 export async function exercise(test, client, files) {
   const { tools } = await client.listTools();
 
-  await test.test("the list is under 20 KB", () => {
+  await test.test("the list is under 22 KB", () => {
     const size = Buffer.byteLength(JSON.stringify(tools));
-    assert.ok(size < 20_000, `${size} bytes`);
+    assert.ok(size < 22_000, `${size} bytes`);
   });
 
   for (const { name } of tools) {
