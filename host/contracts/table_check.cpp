@@ -47,7 +47,8 @@ class TableCheck {
 public:
   TableCheck(const JobContext& context, const Binding& binding, const TableSchema& schema)
       : context_(context), binding_(binding), schema_(schema),
-        file_(TableFile::open(context, binding.path, binding.reading)),
+        file_(
+            TableFile::open(context, binding.path, binding.reading, !binding.schema.table.empty())),
         faults_(context.max_findings(), context.mask()),
         guards_masks_(binding.schema.author == schema::Author::caller && !context.mask().empty()) {}
 

@@ -11,9 +11,10 @@ bool TableFile::holds_tables(const Offering* format) {
 }
 
 std::unique_ptr<TableFile> TableFile::open(const JobContext& context, const std::string& path,
-                                           const Json& reading) {
+                                           const Json& reading, bool with_views) {
   tables::TableFile file{path, ReadingOptions::from(reading)};
   file.reading.as_written = true;
+  file.reading.with_views = with_views;
   return std::make_unique<TableFile>(tables::open_provider(context, file));
 }
 

@@ -14,7 +14,7 @@ public:
 
   static bool holds_tables(const Offering* format);
   static std::unique_ptr<TableFile> open(const JobContext& context, const std::string& path,
-                                         const Json& reading);
+                                         const Json& reading, bool with_views = false);
   explicit TableFile(std::unique_ptr<tables::Provider> provider)
       : is_untyped(provider->traits().is_untyped), provider_(std::move(provider)) {}
 

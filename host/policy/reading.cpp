@@ -74,6 +74,9 @@ Json ReadingOptions::to_json() const {
   if (as_written) {
     given.set("as_written", true);
   }
+  if (with_views) {
+    given.set("with_views", true);
+  }
   return given;
 }
 
@@ -84,6 +87,7 @@ void ReadingOptions::update(const ReadingOptions& later) {
     }
   });
   as_written = as_written || later.as_written;
+  with_views = with_views || later.with_views;
 }
 
 const std::vector<Field>& reading_options() {

@@ -30,6 +30,8 @@ struct ReadingOptions {
   std::optional<std::string> null_values{};
   // No user's option: a contract has readers keep padding, and rows with no values.
   bool as_written = false;
+  // Nor this: a source also lists tables that lie within others, as Excel's named tables do.
+  bool with_views = false;
 };
 
 // Each is at once a flag, a tool argument and a key of `read` in a [[files]] rule.

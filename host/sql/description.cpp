@@ -89,8 +89,8 @@ Json describe_tables(Host& host, Control& control, const Source& source, const W
     chosen = {chosen[find_table(source, chosen, wanted.table.text())]};
   }
   Json tables = Json::array();
-  for (const auto& [outline, request] : chosen) {
-    tables.push(describe_table(cache, control, request, outline, wanted));
+  for (const SourceTable& table : chosen) {
+    tables.push(describe_table(cache, control, table.request, table.outline, wanted));
   }
   return tables;
 }

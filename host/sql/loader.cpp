@@ -69,11 +69,10 @@ public:
   std::vector<GivenTable> tables_of(const Source& source) {
     const std::vector<SourceTable> outlines = assay::tables_of(host_, control_, source);
     std::vector<GivenTable> tables;
-    for (const auto& [outline, request] : outlines) {
-      GivenTable& table =
-          tables.emplace_back(GivenTable{outline.name, outline.columns, fault_of(outline)});
-      if (table.error.empty() &&
-          (reads_all_tables_ || is_mentioned(names_of(source, outline.name, outlines.size())))) {
+    for (const auto& [outline, request, is_part, is_only] : outlines) {
+      GivenTable& table = tables.emplace_back(
+          GivenTable{outline.name, outline.columns, fault_of(outline), {}, is_only});
+      if (table.error.empty() && (reads_all_tables_ || is_mentioned(names_of(source, table)))) {
         load(request, table);
       }
     }

@@ -29,9 +29,9 @@ void append_value(std::string& bytes, const Value& value) {
 
 } // namespace
 
-std::set<std::string> names_of(const Source& source, const std::string& table, size_t table_count) {
-  std::set<std::string> names{ascii_lower(table)};
-  if (table_count == 1 && !source.is_database) {
+std::set<std::string> names_of(const Source& source, const GivenTable& table) {
+  std::set<std::string> names{ascii_lower(table.name)};
+  if (table.is_only && !source.is_database) {
     names.insert(ascii_lower(source.name));
     if (!source.is_renamed && !source.is_stack()) {
       names.insert(ascii_lower(file_name(source.path)));

@@ -17,6 +17,7 @@ struct GivenTable {
   std::vector<tables::ColumnName> columns{};
   std::string error{};                       // why it cannot be read
   std::optional<tables::LoadedTable> data{}; // if the statement may read it
+  bool is_only = false;                      // see SourceTable
 };
 
 struct GivenSource {
@@ -26,7 +27,7 @@ struct GivenSource {
 
 // All that a statement may call a table, in lower case: its name and, if it is a file's only one,
 // the name of its source and of the file.
-std::set<std::string> names_of(const Source& source, const std::string& table, size_t table_count);
+std::set<std::string> names_of(const Source& source, const GivenTable& table);
 
 struct QueryRequest {
   std::string sql;

@@ -5,6 +5,7 @@
 #include "workers/opening.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace assay {
 namespace {
@@ -15,6 +16,7 @@ tables::TableFile file_of(const Source& source, const TableOptions* own) {
   tables::TableFile file{source.path, source.reading, source.members, source.table == every_table};
   file.only_table = source.members.empty() || file.all_tables ? "" : source.table;
   file.left_out = source.left_out;
+  file.reading.with_views = !source.is_stack() || !file.only_table.empty();
   if (own != nullptr) {
     file.reading.update(own->reading);
   }
@@ -38,6 +40,27 @@ std::vector<SourceTable> outlined(Host& host, Control& control, const tables::Ta
   return found;
 }
 
+// A part leaves its name to a whole table that has it too, unless that one cannot be read.
+void settle_parts(const Source& source, std::vector<SourceTable>& found) {
+  std::set<std::string> taken;
+  std::set<std::string> of_parts;
+  for (SourceTable& table : found) {
+    table.is_part = !source.is_database && table.outline.kind == tables::TableKind::view;
+    if (table.is_part || table.outline.error.empty()) {
+      (table.is_part ? of_parts : taken).insert(folded(table.outline.name));
+    }
+  }
+  const bool has_one = std::ranges::count(found, false, &SourceTable::is_part) == 1;
+  if (has_one && !taken.empty()) {
+    taken.insert(folded(source.name));
+  }
+  found.front().is_only = has_one && (!taken.empty() || !of_parts.contains(folded(source.name)));
+  std::erase_if(found, [&](const SourceTable& table) {
+    const std::string name = folded(table.outline.name);
+    return table.is_part ? taken.contains(name) : !taken.contains(name) && of_parts.contains(name);
+  });
+}
+
 } // namespace
 
 Source for_table(Source source, const std::string& table) {
@@ -57,8 +80,12 @@ std::vector<SourceTable> tables_of(Host& host, Control& control, const Source& s
       found[index] = outlined(host, control, file_of(source, own)).at(index);
     }
   }
+  if (!found.empty()) {
+    settle_parts(source, found);
+  }
   if (!source.is_stack() && !source.table.empty()) {
     found = {found[find_table(source, found, source.table)]};
+    found.front().is_only = true;
   }
   // A table that is named after its file takes the file's new name.
   if (source.is_stack() || (source.is_renamed && !source.is_database && found.size() == 1 &&
@@ -82,7 +109,7 @@ size_t find_table(const Source& source, const std::vector<SourceTable>& tables,
   if (found != names.end()) {
     return found - names.begin();
   }
-  if (names.size() == 1 &&
+  if (!tables.empty() && tables.front().is_only &&
       (name.empty() || name == source.name || (source.is_stack() && name == source.table))) {
     return 0;
   }

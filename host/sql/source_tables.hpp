@@ -9,6 +9,8 @@ namespace assay {
 struct SourceTable {
   tables::TableOutline outline;
   tables::TableRequest request; // for all of it
+  bool is_part = false;         // of another, as Excel's named tables are
+  bool is_only = false;         // but for such parts, so that the source's own name means it
 };
 
 // The source for a caller that names this table: `*`, or a sheet to take from each of several

@@ -51,6 +51,9 @@ std::vector<TableOutline> outline(JobContext& context, const OutlineJob& job) {
         const auto index = static_cast<uint32_t>(tables.size());
         is_usable = outline_table(provider, index, tables.emplace_back());
         tables.back().version = version;
+        if (provider.is_part(index)) {
+          tables.back().kind = TableKind::view;
+        }
         context.progress();
       }
       is_whole = tables.size() == provider.tables().size();

@@ -105,6 +105,11 @@ std::vector<std::string> OpenFile::repeated_names(uint32_t table) {
   return tables::repeated_names(names(table));
 }
 
+bool OpenFile::is_part(uint32_t table) const {
+  const Json& first = source_.call().facts()["first_view"];
+  return first.is_number() && origins_.at(table).index >= first.count();
+}
+
 std::string OpenFile::version() const {
   return input_.name().starts_with('/') ? input_.status().identity() : input_.name();
 }

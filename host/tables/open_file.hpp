@@ -15,6 +15,7 @@ public:
 
   const std::vector<std::string>& tables() const override { return tables_; }
   std::vector<ColumnName> columns(uint32_t table) override;
+  bool is_part(uint32_t table) const override;
   std::string version() const override;
   Places scan(const Scan& scan, const BatchListener& accept) override;
   Receipt take_receipt(uint32_t table) override;

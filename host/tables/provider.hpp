@@ -63,6 +63,8 @@ public:
   virtual Receipt take_receipt(uint32_t table) { return {.table = tables().at(table)}; }
 
   virtual TableOutline outline(uint32_t table) { return {tables().at(table), columns(table)}; }
+  // Whether the table lies within another, as Excel's named tables do. See `with_views`.
+  virtual bool is_part(uint32_t) const { return false; }
   // Nothing unless it is quicker than a scan.
   virtual std::optional<uint64_t> row_count(uint32_t) { return std::nullopt; }
   // The names that several columns were given.

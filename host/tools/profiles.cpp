@@ -18,7 +18,10 @@ Json profile_of(Host& host, Control& control, const SourceTable& table) {
 } // namespace
 
 Json::Array profile_tables(Host& host, Control& control, const Source& source, const Json& table) {
-  const std::vector<SourceTable> all = tables_of(host, control, source);
+  std::vector<SourceTable> all = tables_of(host, control, source);
+  if (table.is_null()) {
+    std::erase_if(all, std::mem_fn(&SourceTable::is_part));
+  }
   if (!table.is_null() || all.size() == 1) {
     return {profile_of(host, control, all[find_table(source, all, table.text())])};
   }

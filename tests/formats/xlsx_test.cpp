@@ -169,9 +169,29 @@ BOOST_AUTO_TEST_CASE(named_tables_follow_the_sheets) {
             "<Relationships>" + link("a") + link("b") + "</Relationships>")
       .with("xl/a.xml", "<table displayName='Stock' ref='A2:B5'/>")
       .with("xl/b.xml", "<table displayName='Pay' ref='D2:E4' totalsRowCount='1'/>");
-  const Json tables = book.read({"read.with_views=true"})["tables"];
-  BOOST_TEST(tables.items().at(1)["rows"].items().size() == 3U);
-  BOOST_TEST(tables.items().at(2)["rows"].dump() == R"([["text:Ann","number:5"]])");
+  const Folder folder;
+  const auto answer = [&](const std::string& sql, const Arguments& flags = {}) {
+    Arguments words{"query", sql, folder.write("book.xlsx", book.bytes()), "--format", "csv"};
+    words.insert(words.end(), flags.begin(), flags.end());
+    const Outcome outcome = test::assay(words);
+    return outcome.out + outcome.err;
+  };
+  const std::string sums = "SELECT (SELECT sum(n) FROM Stock) n, sum(pay) pay FROM Pay";
+  BOOST_TEST(answer(sums) == "n,pay\n6,5\n");
+  BOOST_TEST(answer(sums, {"--dialect", "sqlite"}) == "n,pay\n6,5\n");
+  BOOST_TEST(mentions(answer("FROM Data"), "an Excel table by its name"));
+
+  // One table that fills its sheet changes nothing else, even with the sheet's name or the file's.
+  book.with(Book::sheet_part, "<worksheet>" + sheet_data("\nk|n\na|1\nb|2\nc|3") + "</worksheet>")
+      .without("xl/b.xml");
+  for (const char* name : {"Stock", "Data", "book"}) {
+    book.with("xl/a.xml", fmt::format("<table displayName='{}' ref='A2:B5'/>", name));
+    BOOST_TEST(answer(fmt::format("SELECT sum(b.n) n FROM book b JOIN {} USING (k)", name)) ==
+               "n\n6\n");
+    const Json profile =
+        test::assay({"profile", folder.path("book.xlsx"), "--format", "json"}).json();
+    BOOST_TEST(profile["row_count"].count() == 3U);
+  }
 }
 
 BOOST_AUTO_TEST_CASE(titles_blanks_and_notes_give_the_clean_table) {

@@ -41,7 +41,7 @@ std::set<std::string> qualifiers_in(const SqlText& text) {
 Scope::Scope(const QueryRequest& request, const SqlText& text, NumberTypes numbers) : text_(text) {
   for (const GivenSource& source : request.sources) {
     for (const GivenTable& given : source.tables) {
-      for (const std::string& name : names_of(source.source, given.name, source.tables.size())) {
+      for (const std::string& name : names_of(source.source, given)) {
         by_name_.emplace(name, tables_.size());
       }
       ScopeTable& table = tables_.emplace_back(ScopeTable{source, given});

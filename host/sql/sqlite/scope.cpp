@@ -101,7 +101,7 @@ void Scope::list_entries(const std::vector<GivenSource>& sources) {
       entries_.push_back({.source = source.name,
                           .name = table.name,
                           .outline = &table,
-                          .is_whole_source = tables.size() == 1});
+                          .is_whole_source = table.is_only});
     }
     if (source.is_database) {
       for (const Relation& relation : database->relations()) {
