@@ -55,10 +55,10 @@ void exercise_repair(Trial& trial, const void* table) {
 
 // Members may come from several threads, in any order.
 struct MemberWatcher {
-  void see(const assay_member* member) {
+  assay_status see(const assay_member* member) {
     if (!trial.require(member->size == sizeof *member && member->unpack != nullptr,
                        "a member's `size` or `unpack` is not set")) {
-      return;
+      return trial.sink_status();
     }
     uint64_t size = 0;
     const assay_text_sink sink{sizeof sink, &size, [](void* total, assay_text bytes) {
@@ -66,10 +66,12 @@ struct MemberWatcher {
                                  return ASSAY_OK;
                                }};
     uint32_t is_whole = UINT32_MAX;
-    if (member->unpack(member, &sink, &is_whole) == ASSAY_OK) {
-      trial.require(is_whole <= 1, "`unpack` does not set `is_whole`");
-      trial.absorb(quick_hash(sdk::view(member->name), size));
+    if (const assay_status status = member->unpack(member, &sink, &is_whole); status != ASSAY_OK) {
+      return status;
     }
+    trial.require(is_whole <= 1, "`unpack` does not set `is_whole`");
+    trial.absorb(quick_hash(sdk::view(member->name), size));
+    return trial.sink_status();
   }
 
   Trial& trial;
@@ -78,7 +80,9 @@ struct MemberWatcher {
 void exercise_container(Trial& trial, const void* table) {
   const auto& container = *static_cast<const assay_container*>(table);
   MemberWatcher watcher{trial};
-  const assay_member_sink sink{sizeof sink, &watcher, show_to<MemberWatcher>};
+  const assay_member_sink sink{sizeof sink, &watcher, [](void* state, const assay_member* member) {
+                                 return static_cast<MemberWatcher*>(state)->see(member);
+                               }};
   if (trial.require(container.visit != nullptr, "`visit` is NULL")) {
     trial.completed("visit", container.visit(trial.abi(), &sink));
   }

@@ -115,7 +115,7 @@ std::optional<std::string> locate(const sdk::Call& call) {
   if (call.path().empty()) {
     call.unchecked({.code = "sqlite.no-file",
                     .message = "a database can only be queried as a file",
-                    .help = "save the input to a file, and name that"});
+                    .help = "unpack or save it to a file, and name that"});
     return std::nullopt;
   }
   Database database(call);

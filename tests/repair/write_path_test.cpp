@@ -91,7 +91,8 @@ BOOST_FIXTURE_TEST_CASE(a_repair_needs_its_preconditions, Broken) {
     CHECK_MENTIONS(call("repair_data", arguments, root).err, cause);
   }
   CHECK_MENTIONS(repair({"--write", "--policy", "read-only"}).err, "`repair` access");
-  CHECK_MENTIONS(repair({"--write", "--encoding", "latin1"}).err, "UTF-8");
+  CHECK_MENTIONS(repair({"--write", "--strategy", "json_syntax", "--encoding", "latin1"}).err,
+                 "UTF-8");
   chmod(path.c_str(), 0444);
   CHECK_MENTIONS(repair({"--write"}).err, "read-only");
   BOOST_TEST(folder.list() == Arguments{"a.json"});

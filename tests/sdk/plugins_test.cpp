@@ -281,6 +281,10 @@ BOOST_AUTO_TEST_CASE(every_bundled_plugin_passes_check) {
        {folder.write("a.xml", "<a xmlns:n='u' b='1'><n:c>x &amp; y</n:c><![CDATA[z]]></a>")}},
       {"yaml", {folder.write("a.yaml", "a: &x [1, 0o7, .inf]\nb: *x\n---\n- c: |\n    text\n")}},
       {"zip", {folder.write("a.zip", Book("").bytes())}}};
+  for (const auto& [tool, name] :
+       {std::pair{"bzip2", "a.bz2"}, {"xz", "a.xz"}, {"zstd", "a.zst"}}) {
+    samples[tool] = {folder.write(name, run({"/usr/bin/env", tool, "-1c"}, {.input = rows}).out)};
+  }
 
   const Json listed = test::assay({"plugins", "list", "--format", "json"}).json();
   BOOST_TEST(listed["plugins"].items().size() >= samples.size());

@@ -122,11 +122,12 @@ export const checks = {
     assert.deepEqual([name, row_count], ["orders", 3]);
   },
   async describe_table(call) {
-    assert.deepEqual((await call("describe_table", table)).sample_rows[1], [2, "Lima", 20, "***"]);
+    const { sample_rows: rows } = await call("describe_table", table);
+    assert.match(rows[1].join(), /^2,Lima,20,tok_\w+$/);
   },
   async preview_table(call) {
     const { rows } = await call("preview_table", { ...table, limit: 1 });
-    assert.deepEqual(rows, [[1, "Oslo", 10, "***"]]);
+    assert.match(rows.join(";"), /^1,Oslo,10,tok_\w+$/);
   },
   async run_query(call) {
     const sql = "SELECT city, sum(total) FROM orders GROUP BY city ORDER BY city";
