@@ -64,6 +64,11 @@ bool holds_data(const Offering* format) {
          (format->offers("reader") || format->offers("source") || format->offers("database"));
 }
 
+bool is_bound(const contracts::Rules& rules, const std::string& path) {
+  return std::ranges::any_of(rules.for_file(path),
+                             [](const Json* rule) { return contracts::binds(*rule); });
+}
+
 // A finding about a member, with the severity that its own rules gave it, as one of its archive.
 Finding as_finding_of_archive(const Json& finding, const std::string& member) {
   const std::string& severity = finding["severity"].text();
@@ -149,6 +154,7 @@ private:
     Json given = reading_arguments(options_.arguments);
     given.erase("as");
     const ReadingRules rules(context_.policy(), given);
+    const contracts::Rules file_rules(context_.policy());
     const InspectOptions options{.contracts = options_.contracts};
     visit_container(catalog_, format, call, [&](const PackedFile& file) {
       const std::string name = file.name();
@@ -167,6 +173,14 @@ private:
         const Json validation = result.validation();
         for (const Json& finding : validation["findings"].items()) {
           call.findings().add(as_finding_of_archive(finding, name));
+        }
+        if (options_.contracts && is_bound(file_rules, result.path)) {
+          call.findings().add(
+              {.severity = Severity::unchecked,
+               .code = "contract.not-applied",
+               .message = "a rule binds this member, and only its structure was judged",
+               .help = "name it to `assay check`, after the archive's path and a slash",
+               .member = name});
         }
       }
     });

@@ -136,7 +136,7 @@ advice = "Name the file's encoding or save it as UTF-8; if it was damaged, resto
 
 [repairs.to_utf8]
 description = "Converts a text file of any format from the named encoding to UTF-8."
-formats = []
+formats = ["text"]
 text = true
 converts = true
 )");

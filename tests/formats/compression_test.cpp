@@ -146,6 +146,7 @@ sql = "SELECT * FROM orders WHERE total > 20"
     BOOST_TEST(says(preview, "32"));
     BOOST_TEST(!says(preview, "ann@"));
   }
+  BOOST_TEST(command({"check", "drop.zip", "--policy", "policy.toml"}).status == 3);
   for (const std::string name : {"token.json.gz", "drop.zip/credentials.csv"}) {
     BOOST_TEST(says(tool("preview_table", fmt::format(R"({{"source": "{}"}})", name)), "withheld"));
   }
