@@ -277,6 +277,8 @@ BOOST_AUTO_TEST_CASE(every_bundled_plugin_passes_check) {
       {"text", {folder.write("a.txt", "Grüße\n")}},
       {"toml", {folder.write("a.toml", "a = 0x10\n[b.c]\nd = [1.5, 'e', 2026-03-02]\n[[f]]\n")}},
       {"xlsx", {folder.write("a.xlsx", book)}},
+      {"xls", {"tests/formats/libreoffice/kinds.xls"}},
+      {"ods", {"tests/formats/libreoffice/kinds.ods"}},
       {"xml",
        {folder.write("a.xml", "<a xmlns:n='u' b='1'><n:c>x &amp; y</n:c><![CDATA[z]]></a>")}},
       {"yaml", {folder.write("a.yaml", "a: &x [1, 0o7, .inf]\nb: *x\n---\n- c: |\n    text\n")}},
