@@ -196,6 +196,72 @@ BOOST_AUTO_TEST_CASE(tokens_give_the_right_answer_or_none) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(what_is_answered_on_tokens_is_what_the_values_give) {
+  const Folder folder;
+  make_database(
+      folder.path("d.db"),
+      "CREATE TABLE t(id INTEGER PRIMARY KEY, email TEXT, city TEXT); CREATE INDEX i ON t(city);"
+      "WITH n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 12) INSERT INTO t "
+      "SELECT i, iif(i % 6, char(97 + i * 3 % 5) || '@m.example', NULL), char(97 + i % 3) FROM n;"
+      "CREATE TABLE k(email TEXT, id INT, city TEXT, PRIMARY KEY(email, id)) WITHOUT ROWID;"
+      "INSERT INTO k SELECT email, id, city FROM t WHERE id < 5; CREATE VIEW v AS SELECT * FROM t");
+  Analyst masked(folder);
+  Analyst open(folder, {"--no-mask"});
+  // In any order, and with every address or token the same.
+  const auto rows_of = [](const Json& answer) {
+    std::vector<std::string> rows;
+    for (const Json& row : answer["rows"].items()) {
+      std::string& line = rows.emplace_back();
+      for (const Json& cell : row.items()) {
+        line += cell.text().starts_with("tok_") || cell.text().ends_with("@m.example")
+                    ? "@"
+                    : cell.dump();
+      }
+    }
+    std::ranges::sort(rows);
+    return join(rows, " ");
+  };
+  Grammar grammar({
+      {"name", {"t", "t", "k", "v"}},
+      {"table",
+       {"{name}", "{name}", "(SELECT * FROM {name} ORDER BY {column}, id LIMIT 5)",
+        "(SELECT id, email, city FROM {name} {compound} SELECT id, {column}, city FROM {name})",
+        "(WITH m AS MATERIALIZED (SELECT * FROM {name} ORDER BY id LIMIT 9) SELECT * FROM m)",
+        "(SELECT id, lag({column}) OVER (ORDER BY id) email, city FROM {name})",
+        "(SELECT min(id) id, email, count(*) city FROM {name} GROUP BY email)"}},
+      {"compound", {"UNION ALL", "UNION", "EXCEPT", "INTERSECT"}},
+      {"column", {"id", "city", "email", "email"}},
+      {"value",
+       {"{column}", "{column}", "{column}", "coalesce({column}, {column})", "length({column})",
+        "iif(id > 3, {column}, NULL)", "{column} > 'b'", "{column} IS NULL"}},
+      {"test",
+       {"{value}", "{value} IN (SELECT {value} FROM {name})", "{value} = 'a@m.example'",
+        "(id, {value}) NOT IN (SELECT id, {value} FROM {name})", "id = 3 OR city = 'a'",
+        "EXISTS (SELECT 1 FROM {name} WHERE {column} = a.{column})"}},
+      {"query",
+       {"SELECT id, {value} FROM {table} a WHERE {test}", "SELECT DISTINCT {value} FROM {table}",
+        "SELECT count({value}), count(DISTINCT {value}) FROM {table}",
+        "SELECT count(*), max(id) FROM {table} GROUP BY {value} ORDER BY {value} LIMIT 99",
+        "SELECT max(id) FROM {table} GROUP BY email ORDER BY email LIMIT 2",
+        "SELECT a.id, b.{column} FROM {table} a LEFT JOIN {table} b ON a.{column} = b.{column}",
+        "SELECT count(*) FROM {table} a FULL JOIN {table} b USING ({column})",
+        "SELECT id, rank() OVER (PARTITION BY {value} ORDER BY {value}) FROM {table}"}},
+  });
+  int answered = 0;
+  for (int round = 0; round < 500; ++round) {
+    const std::string sql = grammar.expand("{query}");
+    const Json truth = open.ask(sql);
+    BOOST_TEST(truth.has("rows"), sql << ": " << truth);
+    if (const Json answer = masked.ask(sql); answer.has("rows")) {
+      ++answered;
+      BOOST_TEST(rows_of(answer) == rows_of(truth), sql);
+    } else {
+      check_has(answer["text"].text(), "tokens");
+    }
+  }
+  BOOST_TEST(answered > 100);
+}
+
 // With a pass over one table for each row of the other, these would run out of time.
 BOOST_AUTO_TEST_CASE(joins_on_files_find_their_rows_by_key) {
   const Folder folder;

@@ -172,17 +172,14 @@ bool CheckedStatement::check_program() {
     hider_ = ResultHider(trace, scope_->columns());
     flow_ = flow_of(trace, scope_->origins());
     if (masking_ != Masking::for_tracing) {
-      enforce_mask(trace);
-      find_misreads(trace, scope_->columns(), scope_->order_clauses() > 0, misreads_);
+      enforce_mask();
+      find_misreads(trace, scope_->columns(), scope_->has_order(), misreads_);
     }
   });
   return is_settled;
 }
 
-void CheckedStatement::enforce_mask(const Trace& trace) {
-  if (scope_->order_clauses() > trace.count_sorts()) {
-    flow_.computed_on = std::max(flow_.computed_on, flow_.grouped_by);
-  }
+void CheckedStatement::enforce_mask() {
   if (const Mark& mark = flow_.computed_on; mark.extent == Mark::Extent::keys) {
     refuse_statement(fmt::format("`{0}` holds JSON with keys that are masked as personal data, so "
                                  "it can only be shown; pick other keys with {0} ->> '$.key'",

@@ -30,7 +30,7 @@ private:
   // Both return false if the statement must be compiled again, with more columns covered.
   bool compile(const JobContext& context, const QueryRequest& request, const SqlText& text);
   bool check_program();
-  void enforce_mask(const Trace& trace);
+  void enforce_mask();
 
   const Mask& mask_;
   std::vector<Source> databases_;

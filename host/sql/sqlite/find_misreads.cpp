@@ -377,7 +377,9 @@ void find_misreads(const Trace& trace, Columns& columns, bool has_order, Misread
   for (const auto& [address, use] : trace.uses) {
     finder.check(use, has_order);
   }
-  if (has_order && trace.count_sorts() == 0) {
+  if (has_order && std::ranges::none_of(trace.uses, [](const auto& use) {
+        return use.second.kind == Kind::sorting;
+      })) {
     finder.check_index_order();
   }
 }

@@ -41,9 +41,6 @@ public:
     }
     if ((use.kind == Use::Kind::equal || use.kind == Use::Kind::grouping) &&
         std::ranges::all_of(use.operands, [&](const Makers& each) { return are_tokens(each); })) {
-      if (use.kind == Use::Kind::grouping && step.opcode == "SorterInsert") {
-        flow.grouped_by = std::max(flow.grouped_by, of(use.operands.front()));
-      }
       return;
     }
     for (size_t index = 0; index < use.operands.size(); ++index) {

@@ -36,8 +36,6 @@ struct Origins {
 struct Flow {
   // Some masked value with a use whose outcome the real value could change.
   Mark computed_on{};
-  // Some token by which rows are grouped. SQLite lets one sort serve GROUP BY and ORDER BY.
-  Mark grouped_by{};
   // For each column of the result, what it holds or was computed from.
   std::vector<Mark> results{};
 };

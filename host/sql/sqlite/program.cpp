@@ -135,6 +135,15 @@ std::string Instruction::function() const {
              : "";
 }
 
+void show_sorts(Connection& connection) {
+  constexpr unsigned group_by_order = 0x04; // SQLITE_GroupByOrder, in sqliteInt.h
+  if (sqlite3_compileoption_used("UNTESTABLE") != 0) {
+    fail("this SQLite is built with SQLITE_UNTESTABLE, so Assay cannot check its statements; use "
+         "dialect = \"duckdb\"");
+  }
+  sqlite3_test_control(SQLITE_TESTCTRL_OPTIMIZATIONS, connection.handle(), group_by_order);
+}
+
 Program program_of(Connection& connection, std::string_view statement) {
   Program program;
   for (Statement listing = connection.prepare(fmt::format("EXPLAIN {}", statement));

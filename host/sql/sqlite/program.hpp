@@ -23,6 +23,8 @@ struct Instruction {
 
 using Program = std::vector<Instruction>;
 
+// Makes ORDER BY sort for itself, where the sort for GROUP BY would serve it unseen.
+void show_sorts(Connection& connection);
 Program program_of(Connection& connection, std::string_view statement);
 
 // For each instruction, those that may run just before it. Refuses an instruction that it does not

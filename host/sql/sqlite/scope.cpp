@@ -56,7 +56,8 @@ Scope::Scope(const JobContext& context, const QueryRequest& request,
     : mask_(masking == Masking::none ? unmasked_ : context.mask()), masking_(masking),
       databases_(context, mask_, databases), views_(mask_, masking, connection(), origins_),
       columns_(databases_, loaded_, request.is_policy_rule),
-      order_clauses_(statement.count("order")) {
+      has_order_(statement.count("order") > 0) {
+  show_sorts(connection());
   define_analyst_functions(connection());
   extend_letter_case(databases_, statement);
   // Old views have strings in double quotes. In a statement, a misspelt "column" must not be one.
@@ -152,7 +153,7 @@ void Scope::add_stored(const Entry& entry) {
   const Relation& relation = *entry.relation;
   const SqlText& definition = relation.definition;
   definition.count_arguments(argument_counts_);
-  order_clauses_ += definition.count("order");
+  has_order_ = has_order_ || definition.count("order") > 0;
   wake_table_functions(connection(), definition);
   if (!relation.is_guarded() || relation.kind == Kind::internal) {
     return;

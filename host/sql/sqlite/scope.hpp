@@ -22,8 +22,8 @@ public:
   const SqlText& statement() const { return statement_; }
 
   TableColumns& columns() { return columns_; }
-  // Of the statement and of the views that it may read.
-  size_t order_clauses() const { return order_clauses_; }
+  // Whether the statement, or a view that it may read, has an ORDER BY.
+  bool has_order() const { return has_order_; }
 
   // Those that the statement has, such as `oid`.
   const std::vector<std::string>& rowid_names() const { return rowid_names_; }
@@ -79,7 +79,7 @@ private:
   std::vector<Error> bars_;
   std::map<std::string, std::string> withheld_; // with the reason
   std::map<std::string, int> argument_counts_;
-  size_t order_clauses_ = 0;
+  bool has_order_;
   std::vector<std::string> rowid_names_;
   bool reads_unnamed_columns_ = false;
   bool has_schema_copy_ = false;

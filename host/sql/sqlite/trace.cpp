@@ -352,16 +352,6 @@ private:
 
 } // namespace
 
-size_t Trace::count_sorts() const {
-  std::set<int> addresses;
-  for (const auto& [address, use] : uses) {
-    if (use.kind == Use::Kind::sorting) {
-      addresses.insert(address);
-    }
-  }
-  return addresses.size();
-}
-
 const std::vector<Makers>& Trace::operands_at(int address) const {
   static const std::vector<Makers> none;
   const auto found = uses.find(address);

@@ -49,7 +49,6 @@ struct Trace {
   std::multimap<int, Use> uses{}; // by address
   std::vector<Makers> results{};
 
-  size_t count_sorts() const;
   // The operands of the operator or function at this address.
   const std::vector<Makers>& operands_at(int address) const;
 };
