@@ -1,10 +1,11 @@
 """Statements on files, first and again, and the costs of starting one."""
 
 import csv
-import gzip
-import shutil
 from contextlib import ExitStack
 from itertools import cycle, islice
+from itertools import islice
+import gzip
+import shutil
 from pathlib import Path
 from typing import Any
 
@@ -20,8 +21,8 @@ def on_file(sql: str, file: str, answer: Any = csv_rows) -> Contender:
 
 
 def keys(text: str) -> list[str]:
-    """The first column alone, as others may be masked."""
-    return [str(row[0]) for row in csv_rows(text)]
+    """One column alone, as others may be masked."""
+    return [row["order_id"] for row in csv.DictReader(text.splitlines())]
 
 
 def pack_and_split_orders() -> None:
@@ -60,7 +61,7 @@ def query_jobs(jobs: Jobs) -> list[Job]:
     def first_preview() -> tuple[float, Any]:
         with serving(*jobs.server) as session:
             seconds, result = session.call("preview_table", source="orders")
-        return seconds, [str(row[0]) for row in rounded(result["rows"])]
+        return seconds, [str(row[result["columns"].index("order_id")]) for row in result["rows"]]
 
     with Path("orders.csv").open() as orders:
         Path("ten.csv").write_text("".join(islice(orders, 11)))
