@@ -5,6 +5,7 @@
 // containers of them. An enum needs `constexpr E last_of(E)` beside it, which gives its range.
 #pragma once
 
+#include "base/json.hpp"
 #include "workers/message.hpp"
 
 #include <boost/pfr/core.hpp>

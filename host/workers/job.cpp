@@ -14,8 +14,6 @@
 namespace assay {
 namespace {
 
-intptr_t anchor() { return reinterpret_cast<intptr_t>(&run_worker); }
-
 std::map<std::string_view, const JobBase*>& all_jobs() {
   static std::map<std::string_view, const JobBase*> jobs;
   return jobs;
@@ -51,8 +49,7 @@ void enter_sandbox(const JobContext& context, const WorkerSetup& setup) {
 template <typename Body> std::pair<MessageKind, Message> attempt(const Mask& mask, Body&& body) {
   // A message may quote a name, a key or a value from a file.
   const auto describe = [&](const Error& error) {
-    return Message{Json::object({{"kind", static_cast<int>(error.kind())},
-                                 {"message", without_spans(mask, error.what())}})};
+    return encode(JobError{error.kind(), without_spans(mask, error.what())});
   };
   try {
     return {MessageKind::done, body()};
@@ -114,9 +111,6 @@ JobBase::JobBase(std::string_view name) : name_(name) {
 
 const JobBase& JobBase::named(std::string_view name) { return *all_jobs().at(name); }
 
-int64_t job_id(UntypedJob job) { return reinterpret_cast<intptr_t>(job) - anchor(); }
-UntypedJob job_with_id(int64_t id) { return reinterpret_cast<UntypedJob>(anchor() + id); }
-
 int run_worker() {
   const os::Channel channel = os::connect_to_parent();
   auto first = receive_message(channel);
@@ -135,13 +129,8 @@ int run_worker() {
         enter_sandbox(context, setup);
         confined = true;
       }
-      Message& message = request->second;
-      if (const Json& name = message.body["job"]; name.is_string()) {
-        return JobBase::named(name.text()).serve(context, std::move(message));
-      }
-      const UntypedJob job = job_with_id(message.body["job"].integer());
-      message.body = std::move(message.body.slot("request"));
-      return job(context, std::move(message));
+      const JobBase& job = JobBase::named(request->second.job);
+      return job.serve(context, std::move(request->second));
     });
     if (!send_message(channel, kind, reply) || kind == MessageKind::failure) {
       break;

@@ -118,12 +118,12 @@ private:
   Body body_;
 };
 
-// An Error that it throws is thrown again in the host.
-using UntypedJob = Message (*)(JobContext& context, Message request);
-
-// The host and its workers are the same program, so a job travels as its place in it.
-int64_t job_id(UntypedJob job);
-UntypedJob job_with_id(int64_t id);
+// What a worker sends in place of a reply.
+struct JobError {
+  Error::Kind kind = Error::Kind::failed;
+  std::string message{};
+};
+constexpr Error::Kind last_of(Error::Kind) { return Error::Kind::cancelled; }
 
 constexpr const char* worker_argument = "--as-worker";
 // The whole life of a worker process. Returns its exit status.

@@ -1,6 +1,6 @@
 #include "workers/message.hpp"
 
-#include "base/error.hpp"
+#include <algorithm>
 
 namespace assay {
 namespace {
@@ -10,16 +10,16 @@ constexpr size_t sent_with_header = size_t{16} << 10U;
 
 struct Header {
   MessageKind kind;
-  uint64_t body_size;
+  uint64_t job_size;
   uint64_t bytes_size;
 };
 
 } // namespace
 
 bool send_message(const os::Channel& channel, MessageKind kind, const Message& message) {
-  const std::string body = message.body.dump_bytes();
-  const Header header{kind, body.size(), message.bytes.size()};
-  std::string start = std::string(reinterpret_cast<const char*>(&header), sizeof header) + body;
+  const Header header{kind, message.job.size(), message.bytes.size()};
+  std::string start =
+      std::string(reinterpret_cast<const char*>(&header), sizeof header) + message.job;
   start.append(message.bytes, 0, sent_with_header);
   return channel.send(start, message.files) &&
          channel.send(std::string_view(message.bytes)
@@ -31,19 +31,14 @@ std::optional<std::pair<MessageKind, Message>> receive_message(const os::Channel
   Header header{};
   Message message;
   if (!channel.receive(reinterpret_cast<char*>(&header), sizeof header, message.files) ||
-      header.kind > MessageKind::failure || header.body_size > max_part_size ||
+      header.kind > MessageKind::failure || header.job_size > max_part_size ||
       header.bytes_size > max_part_size) {
     return std::nullopt;
   }
-  std::string body(header.body_size, '\0');
+  message.job.resize(header.job_size);
   message.bytes.resize(header.bytes_size);
-  if (!channel.receive(body.data(), body.size(), message.files) ||
+  if (!channel.receive(message.job.data(), message.job.size(), message.files) ||
       !channel.receive(message.bytes.data(), message.bytes.size(), message.files)) {
-    return std::nullopt;
-  }
-  try {
-    message.body = Json::parse_bytes(body);
-  } catch (const Error&) {
     return std::nullopt;
   }
   return std::pair(header.kind, std::move(message));

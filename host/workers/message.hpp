@@ -1,16 +1,16 @@
 #pragma once
 
-#include "base/json.hpp"
 #include "os/channel.hpp"
 
 #include <atomic>
+#include <optional>
 
 namespace assay {
 
 // What the host and a worker send each other.
 struct Message {
-  Json body{};
-  std::string bytes{};                 // bulk that needs no JSON around it
+  std::string job{};                   // the name of the one to run, in a message of that kind
+  std::string bytes{};                 // see codec.hpp
   std::vector<os::Descriptor> files{}; // such as sealed shared memory
 };
 

@@ -20,7 +20,7 @@ WorkerPool::WorkerPool(const Policy& policy, const Catalog& catalog, const Gate&
   }
 }
 
-Message WorkerPool::exchange(Json job, Message request, Control& control,
+Message WorkerPool::exchange(const Message& request, Control& control,
                              const PartListener& on_part) {
   struct Loan {
     ~Loan() { pool.give_back(std::move(worker), kind, generation); }
@@ -30,12 +30,12 @@ Message WorkerPool::exchange(Json job, Message request, Control& control,
     std::unique_ptr<Worker> worker;
   };
   const std::string current = generation();
-  const std::string kind = job.dump();
+  const std::string& kind = request.job;
   Loan loan{*this, kind, current, take(control, kind, current)};
   if (!loan.worker || !loan.worker->is_usable()) {
     loan.worker = start_worker(role_);
   }
-  return loan.worker->exchange(std::move(job), std::move(request), control, on_part);
+  return loan.worker->exchange(request, control, on_part);
 }
 
 std::unique_ptr<Worker> WorkerPool::start_worker(WorkerRole role) {

@@ -16,8 +16,7 @@ public:
              WorkerRole role = WorkerRole::reading);
 
   // On the next free worker.
-  Message exchange(Json job, Message request, Control& control,
-                   const PartListener& on_part) override;
+  Message exchange(const Message& request, Control& control, const PartListener& on_part) override;
 
   // A worker outside the pool, for a caller that keeps state in it.
   std::unique_ptr<Worker> start_worker(WorkerRole role = WorkerRole::reading);

@@ -36,14 +36,11 @@ Worker::Worker(WorkerProcess process, const Policy& policy, const Catalog& catal
   }
 }
 
-Message Worker::exchange(Json job, Message request, Control& control, const PartListener& on_part) {
+Message Worker::exchange(const Message& request, Control& control, const PartListener& on_part) {
   control.check();
   usable_ = false;
   pulse().item = 0;
   pulse().stop = false;
-  Json envelope = Json::object({{"job", std::move(job)}});
-  envelope.set("request", std::move(request.body));
-  request.body = std::move(envelope);
   if (!send_message(process_->channel(), MessageKind::job, request)) {
     fail_as_ended();
   }
@@ -67,16 +64,16 @@ Message Worker::exchange(Json job, Message request, Control& control, const Part
       }
       continue;
     }
-    if (kind == MessageKind::failure) {
-      throw WorkerFailure(message.body["message"].text(), pulse().item);
-    }
-    usable_ = true;
+    usable_ = kind != MessageKind::failure;
     if (kind == MessageKind::done) {
       return std::move(message);
     }
+    const auto error = decode<JobError>(std::move(message));
+    if (!usable_) {
+      throw WorkerFailure(error.message, pulse().item);
+    }
     control.check();
-    throw Error(static_cast<Error::Kind>(message.body["kind"].integer()),
-                message.body["message"].text());
+    throw Error(error.kind, error.message);
   }
 }
 

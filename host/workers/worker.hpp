@@ -33,17 +33,16 @@ public:
   template <typename Request, typename Reply, typename Part>
   Reply run(const Job<Request, Reply, Part>& job, const std::type_identity_t<Request>& request,
             Control& control, const typename Job<Request, Reply, Part>::Listener& on_part = {}) {
-    return decode<Reply>(exchange(job.name(), encode(request), control, [&](Message part) {
+    Message message = encode(request);
+    message.job = job.name();
+    return decode<Reply>(exchange(message, control, [&](Message part) {
       if (on_part) {
         on_part(decode<Part>(std::move(part)));
       }
     }));
   }
-  Message run(UntypedJob job, Message request, Control& control, const PartListener& on_part = {}) {
-    return exchange(job_id(job), std::move(request), control, on_part);
-  }
 
-  virtual Message exchange(Json job, Message request, Control& control,
+  virtual Message exchange(const Message& request, Control& control,
                            const PartListener& on_part) = 0;
 
 protected:
@@ -57,8 +56,7 @@ public:
          const os::Descriptor& standard_input, WorkerRole role,
          const std::string& spill_folder = "");
 
-  Message exchange(Json job, Message request, Control& control,
-                   const PartListener& on_part) override;
+  Message exchange(const Message& request, Control& control, const PartListener& on_part) override;
 
   bool is_usable() const { return usable_ && !process_->channel().wait(0); }
 

@@ -118,7 +118,7 @@ void try_worker(std::string_view bytes) {
     require(kind <= MessageKind::failure && send_message(sender, kind, message),
             "a message can be passed on");
     const auto again = receive_message(receiver);
-    require(again && again->first == kind && again->second.body == message.body &&
+    require(again && again->first == kind && again->second.job == message.job &&
                 again->second.bytes == message.bytes,
             "a message survives being sent");
   }
