@@ -1,11 +1,10 @@
 """Statements on files, first and again, and the costs of starting one."""
 
 import csv
-from contextlib import ExitStack
-from itertools import cycle, islice
-from itertools import islice
 import gzip
 import shutil
+from contextlib import ExitStack
+from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
