@@ -1,0 +1,55 @@
+// Many tables, and the first rows of a large one.
+#include "support/support.hpp"
+
+#include <algorithm>
+
+using namespace assay;
+using namespace assay::test;
+
+BOOST_AUTO_TEST_CASE(a_statement_takes_hundreds_of_files_and_gives_their_warning_once) {
+  const Folder folder;
+  Arguments words{"query", "SELECT sum(v) FROM (SELECT 0 v", "--format", "csv"};
+  for (int day = 1; day <= 365; ++day) {
+    words[1] += fmt::format(" UNION ALL SELECT v FROM d{}", day);
+    words.push_back(
+        folder.write(fmt::format("d{}.csv", day), fmt::format("Sales\nid,v\n1,{}\n2,0\n", day)));
+  }
+  words[1] += ")";
+  const Outcome outcome = test::assay(words);
+  BOOST_TEST(outcome.out == "sum(v)\n66795\n", outcome.err);
+  BOOST_TEST(std::ranges::count(outcome.err, '\n') == 1);
+  BOOST_TEST(mentions(outcome.err, "365 times in 365 tables"));
+}
+
+BOOST_AUTO_TEST_CASE(the_receipts_of_many_tables_fit_a_result) {
+  const Folder folder;
+  Json document = Json::object();
+  for (int week = 1; week <= 400; ++week) {
+    document.set(fmt::format("week{}", week), Json::parse(R"([{"n": 1}, {"n": 2}, {"n": "n/a"}])"));
+  }
+  folder.write("year.json", document.dump());
+  const Outcome outcome =
+      test::assay({"call", "describe_source", R"({"source": "year"})", "--root", folder.path()});
+  BOOST_TEST_REQUIRE(outcome.status == 0, outcome.out);
+  const Json reading = outcome.json()["reading"];
+  const Json& first = reading.items().at(0);
+  BOOST_TEST(first["warnings"].items().at(0)["tables"].count() == 400U);
+  BOOST_TEST(first["tables_left_out"].count() > 0U);
+  BOOST_TEST(first["tables_left_out"].count() + reading.items().size() == 400U);
+}
+
+BOOST_AUTO_TEST_CASE(the_first_rows_of_a_large_file_are_read_alone) {
+  const Folder folder;
+  std::string text = "Orders\nid,note\n";
+  for (int id = 1; text.size() < 9'000'000; ++id) {
+    text += fmt::format("{},a note that makes the row longer\n", id);
+  }
+  const std::string path = folder.write("t.csv", text + "0,\"cut off");
+  const Outcome head = test::assay({"query", "SELECT * FROM t LIMIT 2", path, "--format", "json"});
+  BOOST_TEST_REQUIRE(head.status == 0, head.err);
+  const Json receipt = head.json()["reading"].items().at(0);
+  BOOST_TEST(head.json()["row_count"].count() == 2U);
+  BOOST_TEST(receipt["partial"].is_true());
+  BOOST_TEST(receipt["warnings"].items().at(0)["code"].text() == "csv.title");
+  BOOST_TEST(test::assay({"query", "SELECT count(*) FROM t", path}).status == 2);
+}
