@@ -41,7 +41,8 @@ PairingJob::Side load_side(Host& host, Control& control, const tables::TableFile
       fail("{}: it has no column `{}` for the key{}", name, trim(part),
            did_you_mean(part, columns));
     }
-    if (side.table.columns[*column].masked && !host.mask().makes_tokens()) {
+    if (const tables::ColumnInfo& info = side.table.columns[*column];
+        info.masked && !info.mask.has_tokens) {
       refuse("Refused: rows cannot be paired by a masked column. {}",
              host.mask().explain(columns[*column]));
     }

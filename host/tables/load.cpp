@@ -136,6 +136,7 @@ LoadedTable load_table(const JobContext& context, Provider& provider, const Tabl
                     .receipt = provider.take_receipt(wanted.table)};
   table.receipt.rows = table.rows;
 
+  table.receipt.is_partial = table.truncated;
   EncodingOptions options{.typing = TypingOptions::from(provider.reading()),
                           .mask = mask_for(context, wanted.file),
                           .is_hidden_already = provider.traits().hides_values,

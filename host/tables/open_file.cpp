@@ -125,12 +125,17 @@ Places OpenFile::scan(const Scan& scan, const BatchListener& accept) {
     source_.reading().set("whole_rows", true);
   }
   const bool is_limited = scan.row_limit < UINT64_MAX;
+  if (is_limited) {
+    source_.reading().set("row_limit", scan.row_limit);
+  }
+  // A source that ends by itself gives all its warnings, so it may go on for a little.
+  constexpr uint64_t spare_rows = 4096;
   uint64_t rows = 0;
   try {
     const auto pass_on = [&](const assay_batch& batch) {
       has_offsets_ = batch.place_kind == ASSAY_PLACES_ARE_OFFSETS;
       accept(batch);
-      if (is_limited && (rows += batch.rows) > scan.row_limit) {
+      if (is_limited && (rows += batch.rows) > scan.row_limit + spare_rows) {
         throw EnoughRows{};
       }
     };
@@ -140,6 +145,7 @@ Places OpenFile::scan(const Scan& scan, const BatchListener& accept) {
     input_.require_unchanged();
   }
   source_.reading().erase("whole_rows");
+  source_.reading().erase("row_limit");
   return has_offsets_ ? Places::offsets : Places::rows;
 }
 

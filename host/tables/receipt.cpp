@@ -29,6 +29,9 @@ Json Receipt::to_json() const {
   if (rows) {
     json.set("rows", *rows);
   }
+  if (is_partial) {
+    json.set("partial", true);
+  }
   if (header_row) {
     json.set("header_row", *header_row);
   }

@@ -24,6 +24,7 @@ struct Receipt {
   std::string source{}; // its name in a query
   std::string table{};
   std::optional<uint64_t> rows{};
+  bool is_partial = false; // only the first `rows` were read
   std::optional<uint64_t> header_row{};
   std::string delimiter{};
   std::string encoding{};

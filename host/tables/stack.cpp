@@ -99,7 +99,8 @@ public:
                            .count = whole_.left_out.size(),
                            .member = whole_.left_out.front()});
     }
-    return {.table = names_.front(), .warnings = std::exchange(warnings_, {})};
+    return {
+        .table = names_.front(), .delimiter = delimiter_, .warnings = std::exchange(warnings_, {})};
   }
 
   std::string member_at(uint64_t place) const override {
@@ -273,7 +274,9 @@ private:
                      .column = columns_[whole.columns[slot]].name});
       }
     }
-    for (Warning& warning : provider.take_receipt(layer.table).warnings) {
+    Receipt receipt = provider.take_receipt(layer.table);
+    delimiter_ = number == 0 || receipt.delimiter == delimiter_ ? receipt.delimiter : "";
+    for (Warning& warning : receipt.warnings) {
       warn(layer, std::move(warning));
     }
   }
@@ -333,6 +336,7 @@ private:
   // Of the scan.
   std::atomic<uint64_t> rows_ = 0;
   std::vector<Sort> sorts_; // by column
+  std::string delimiter_;   // if all have the same
   std::vector<Warning> warnings_;
 };
 

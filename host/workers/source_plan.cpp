@@ -42,11 +42,13 @@ void take_samples(SourceCall& source, uint32_t table, std::vector<detect::Column
       throw EnoughRows{};
     }
   };
+  source.reading().set("row_limit", most_sampled_rows);
   try {
     source.peek(table, all, take, true);
   } catch (const EnoughRows&) {
-    return;
+    // That is how a scan is stopped.
   }
+  source.reading().erase("row_limit");
 }
 
 // A column's cells are masked apart from their rows, so every row's label is read first.
