@@ -187,7 +187,8 @@ BOOST_AUTO_TEST_CASE(a_comparison_of_times_written_otherwise_is_named) {
   const Folder folder;
   const std::string path = folder.write("t.csv", "a,b\n2026-03-04T10:00:00Z,2026-03-04 11:00:00\n");
   const auto warns = [&](const std::string& condition) {
-    const Outcome outcome = test::assay({"query", "SELECT * FROM t WHERE " + condition, path, "--dialect", "sqlite"});
+    const Outcome outcome =
+        test::assay({"query", "SELECT * FROM t WHERE " + condition, path, "--dialect", "sqlite"});
     BOOST_TEST(outcome.status == 0);
     return mentions(outcome.err, "compare as text");
   };
