@@ -53,3 +53,15 @@ BOOST_AUTO_TEST_CASE(the_first_rows_of_a_large_file_are_read_alone) {
   BOOST_TEST(receipt["warnings"].items().at(0)["code"].text() == "csv.title");
   BOOST_TEST(test::assay({"query", "SELECT count(*) FROM t", path}).status == 2);
 }
+
+BOOST_AUTO_TEST_CASE(the_files_of_a_folder_are_named_where_they_differ) {
+  const Folder folder;
+  folder.write("m/a.csv", "id,v,w\n1,2,a\n2,3,b\n3,4,c\n");
+  folder.write("m/b.csv", "V,ID\nx,4\ny,5\n");
+  const Outcome outcome = test::assay({"query", "SELECT * FROM m WHERE id IN (3, 4) ORDER BY id",
+                                       folder.path() + "/m", "--format", "csv"});
+  BOOST_TEST(outcome.out == "id,v,w,_file\n3,4,c,a.csv\n4,x,,b.csv\n", outcome.out << outcome.err);
+  BOOST_TEST(mentions(outcome.err, "b.csv, column `v`: the column starts with text here"));
+  BOOST_TEST(mentions(outcome.err, "b.csv, column `w`: a file or sheet lacks this column"));
+  BOOST_TEST(mentions(outcome.err, "b.csv, column `v`, line 2: a cell is not of the type integer"));
+}
