@@ -190,7 +190,7 @@ BOOST_AUTO_TEST_CASE(a_comparison_of_times_written_otherwise_is_named) {
     const Outcome outcome =
         test::assay({"query", "SELECT * FROM t WHERE " + condition, path, "--dialect", "sqlite"});
     BOOST_TEST(outcome.status == 0);
-    return mentions(outcome.err, "compare as text");
+    return mentions(outcome.err, "compared as text");
   };
   for (const char* wrong : {"a > '2026-03-04 11:00:00'", "b > t.a", "a > datetime('now')",
                             "b NOT IN ('2026-03-04T11:00:00')"}) {
