@@ -11,7 +11,7 @@ codes = ["json.bare-key", "json.beyond-repair", "json.code-fence", "json.comment
          "json.line-break", "json.lines", "json.many-columns", "json.many-keys", "json.many-tables",
          "json.markup", "json.missing-comma", "json.no-records", "json.no-table", "json.non-finite",
          "json.not-an-object", "json.nul-byte", "json.number", "json.quotes", "json.repeated-key",
-         "json.row-labels", "json.row-length",
+         "json.row-labels", "json.row-length", "json.error-key", "json.other-keys",
          "json.syntax", "json.too-deep", "json.too-much-indentation", "json.trailing-comma",
          "json.trailing-content", "json.truncated", "jsonl.bad-lines", "jsonl.empty",
          "jsonl.line-ends", "jsonl.one-document"]
@@ -22,7 +22,7 @@ extensions = [".json", ".geojson", ".topojson", ".jsonld", ".ipynb", ".har", ".s
 text = true
 offers = ["validator", "reader", "source"]
 options = []
-leaves_out = ["json.not-an-object", "json.repeated-key"]
+leaves_out = ["json.error-key", "json.not-an-object", "json.repeated-key"]
 reads_past = ["json.comment", "json.trailing-comma"]
 proves = "The file is exactly one JSON value by RFC 8259, in UTF-8."
 advice = "Correct the text at the place shown, or preview the json_syntax repair."

@@ -3,7 +3,7 @@
 #include "json/survey.hpp"
 
 #include <assay/source.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace assay::json {
 namespace {
@@ -226,6 +226,18 @@ private:
       call_.warning({.code = "json.row-labels",
                      .message = "the rows' labels under `index` are in no column",
                      .help = "to keep them, export after pandas' reset_index()"});
+    }
+    if (!tables_.error_key.empty() && tables_.error_key != table.name) {
+      call_.warning(
+          {.code = "json.error-key",
+           .message = fmt::format("`{}` beside the table reports a failure, and is left out",
+                                  tables_.error_key),
+           .help = "check that the export finished"});
+    } else if (!tables_.other_keys.empty() && call_.flag_setting("read.as_written")) {
+      call_.warning({.code = "json.other-keys",
+                     .message = fmt::format("keys beside the table are not checked: {}",
+                                            fmt::join(tables_.other_keys, ", ")),
+                     .help = "a JSON Schema can cover the whole document"});
     }
     survey.warn(call_);
   }

@@ -12,10 +12,15 @@ namespace {
 
 using Shape = Table::Shape;
 constexpr size_t longest_path = 3;
+constexpr size_t most_other_keys = 12;
 
 bool is_one_of(std::string_view key, std::initializer_list<std::string_view> names) {
   return std::ranges::any_of(names,
                              [&](auto name) { return values::equal_ignoring_case(key, name); });
+}
+
+bool names_columns(Quoted key) {
+  return is_one_of(key.inside(), {"columns", "column_names", "fields", "header", "headers"});
 }
 
 // Whether an object's members are records under their ids: objects that share keys.
@@ -61,15 +66,14 @@ private:
 
 class TableFinder : public Listener {
 public:
+  explicit TableFinder(const char* end) : end_(end) {}
+
   void open(const char* bracket, bool is_object) {
     if (array_.begin != nullptr) {
       note_item(is_object ? array_.objects : array_.arrays);
     } else if (!is_object) {
       array_ = {bracket, depth_};
-      array_.may_name_columns =
-          depth_ <= longest_path &&
-          is_one_of(objects_[depth_ - 1].key.inside(),
-                    {"columns", "column_names", "fields", "header", "headers"});
+      array_.may_name_columns = depth_ <= longest_path && names_columns(objects_[depth_ - 1].key);
     } else {
       if (Object* outer = object_at(depth_)) {
         outer->signs.add_record();
@@ -99,7 +103,12 @@ public:
       return;
     }
     if (Object* object = object_at(depth_)) {
+      object->end_member();
       object->key = key;
+      object->has_member = true;
+      if (is_one_of(key.inside(), {"error", "errors", "exception"}) && has_content(key)) {
+        object->error_key = key;
+      }
       object->signs.add_member(key.inside());
     }
     if (Object* outer = object_at(depth_ - 1)) {
@@ -125,6 +134,8 @@ public:
   // By the length of their paths.
   std::array<std::vector<Table>, longest_path + 1> arrays;
   std::array<std::vector<Table>, longest_path + 1> keyed;
+  std::vector<std::string> other_keys;
+  std::string error_key;
 
 private:
   // One that is open, and in no array.
@@ -136,6 +147,16 @@ private:
     const char* column_list = nullptr;
     std::optional<Table> rows{};
     bool has_row_labels = false;
+    bool has_member = false; // that leads to no table so far
+    bool holds_table = false;
+    std::vector<Quoted> other_keys{};
+    std::optional<Quoted> error_key{};
+
+    void end_member() {
+      if (has_member && other_keys.size() < most_other_keys) {
+        other_keys.push_back(key);
+      }
+    }
   };
   // The outermost one that is open.
   struct Array {
@@ -151,6 +172,37 @@ private:
   // The object that this many brackets lead into, unless it is too deep to matter.
   Object* object_at(size_t depth) {
     return depth - 1 < objects_.size() ? &objects_[depth - 1] : nullptr;
+  }
+
+  // Whether the value after a key is more than null, false, 0 or something empty.
+  bool has_content(Quoted key) const {
+    const char* colon = skip_space(key.inside().end() + 1, end_);
+    const char* value = colon < end_ ? skip_space(colon + 1, end_) : end_;
+    if (end_ - value < 2) {
+      return false;
+    }
+    const char* inner = skip_space(value + 1, end_);
+    const bool is_container = *value == '[' || *value == '{';
+    return is_container    ? inner < end_ && *inner != ']' && *inner != '}'
+           : *value == '"' ? value[1] != '"'
+                           : *value != 'n' && *value != 'f' && *value != '0';
+  }
+
+  void note_other_keys(Object& object) {
+    object.end_member();
+    const auto path_of = [&](Quoted key) {
+      return path().append(depth_ == 0 ? "" : ".").append(key.decoded(scratch_));
+    };
+    for (const Quoted key : object.other_keys) {
+      const bool is_of_rows = object.rows && (is_one_of(key.inside(), {"data", "rows", "values"}) ||
+                                              names_columns(key));
+      if (!is_of_rows && other_keys.size() < most_other_keys) {
+        other_keys.push_back(path_of(key));
+      }
+    }
+    if (object.error_key) {
+      error_key = path_of(*object.error_key);
+    }
   }
 
   void note_item(size_t& count) const { count += depth_ == array_.depth + 1 ? 1 : 0; }
@@ -190,6 +242,7 @@ private:
       }
       object.rows->columns = std::move(object.column_names);
       object.rows->has_row_labels = object.has_row_labels;
+      object.holds_table = true;
       add(level, std::move(*object.rows));
     } else if (object.signs.is_table()) {
       for (size_t deeper = depth_ + 1; deeper < keyed.size() && object.signs.has_sure_ids();
@@ -199,10 +252,19 @@ private:
         }
       }
       add(keyed[depth_], {path(), {object.begin, end}, Shape::keyed});
+      return;
+    }
+    // In what may be one of many records, the keys are columns.
+    if (object.holds_table && (depth_ == 0 || !objects_[depth_ - 1].signs.has_sure_ids())) {
+      note_other_keys(object);
     }
   }
 
-  static void add(std::vector<Table>& level, Table table) {
+  void add(std::vector<Table>& level, Table table) {
+    for (size_t outer = 0; outer < depth_; ++outer) {
+      objects_[outer].holds_table = true;
+      objects_[outer].has_member = false;
+    }
     if (level.size() <= most_tables) {
       level.push_back(std::move(table));
     }
@@ -216,6 +278,7 @@ private:
     return joined;
   }
 
+  const char* end_;
   size_t depth_ = 0;
   std::array<Object, longest_path + 1> objects_{};
   Array array_;
@@ -230,13 +293,15 @@ Tables find_tables(const sdk::Call& call) {
   if (const char* first = text.begin(); next_token(first, text.end()) == '[') {
     return {.found = {{"", text}}, .fault = {}};
   }
-  TableFinder finder;
+  TableFinder finder(text.end());
   if (const Fault fault{parse_document(call, finder), text}; fault.stop.failed()) {
     // Many exporters give JSON Lines the extension of JSON.
     return looks_like_lines(fault) ? Tables{{{"", text, Shape::lines}}, {}} : Tables{{}, fault};
   }
   // A level with very many tables is data keyed by id, and must not hide the tables above it.
   Tables tables;
+  tables.other_keys = std::move(finder.other_keys);
+  tables.error_key = std::move(finder.error_key);
   for (auto* levels : {&finder.arrays, &finder.keyed}) {
     for (std::vector<Table>& level : *levels) {
       if (tables.found.size() + level.size() > most_tables) {

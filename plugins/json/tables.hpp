@@ -26,6 +26,10 @@ struct Tables {
   std::vector<Table> found;
   std::optional<Fault> fault;
   bool too_many = false;
+  // The paths of the first few members that lie beside a table and are in none.
+  std::vector<std::string> other_keys{};
+  // The path of one among them, or of a table, that tells of a failure.
+  std::string error_key{};
 };
 
 constexpr size_t most_tables = 1000;

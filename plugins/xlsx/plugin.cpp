@@ -17,7 +17,8 @@ extensions = [".xlsx", ".xlsm", ".xltx", ".xltm"]
 accepts = ["zip", "ole"]
 proves = "Every part unpacks, the XML parts are well formed, and each sheet's cells can be read; formulas are not calculated."
 advice = "Restore the workbook from a backup, or open it in Excel, let it repair the file and save a copy."
-)" ASSAY_WORKBOOK_KEYS("xlsx") ASSAY_WORKBOOK_SETTINGS ASSAY_ARCHIVE_SETTINGS);
+)" ASSAY_WORKBOOK_KEYS_LEAVING_OUT("xlsx", "'xlsx.data-model'")
+                   ASSAY_WORKBOOK_SETTINGS ASSAY_ARCHIVE_SETTINGS);
 
 namespace assay::xlsx {
 namespace {

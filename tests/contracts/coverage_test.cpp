@@ -145,6 +145,37 @@ BOOST_AUTO_TEST_CASE(a_sheet_is_judged_as_its_export_would_be) {
              "table.enum@2 table.required@3 xlsx.repeated-header@5 xlsx.footer@8");
 }
 
+BOOST_AUTO_TEST_CASE(what_lies_beside_a_table_is_named) {
+  const auto beside = [&](std::string_view members) {
+    folder.write("a.json", fmt::format(R"({{"data": [{{"id": 1, "land": "US"}}]{}}})", members));
+    return contract("a.json", required_pair);
+  };
+  BOOST_TEST(listed(beside("")) == "");
+  const Json envelope = beside(R"(, "page": {"next": 2}, "error": null, "errors": [ ])");
+  BOOST_TEST(envelope["valid"].is_true());
+  BOOST_TEST(mentions(envelope.dump(), "not checked: page, error, errors"), envelope.dump());
+  const Json failed = beside(R"(, "error": "lost")");
+  BOOST_TEST(listed(failed) == "json.error-key");
+  BOOST_TEST((failed["valid"] == Json(false)));
+
+  folder.write(
+      "a.xlsx",
+      Book(sheet_data("id|land\n1|US")).with("xl/customData/item1.data", "packed").bytes());
+  const Json modelled = contract("a.xlsx", required_pair);
+  BOOST_TEST(listed(modelled) == "xlsx.data-model");
+  BOOST_TEST((modelled["valid"] == Json(false)));
+}
+
+BOOST_AUTO_TEST_CASE(a_rule_that_cannot_be_computed_leaves_the_other_findings) {
+  folder.write("a.csv", "id,land,ordered,shipped\n1,DE,2026-03-02,soon\n");
+  folder.write("pack/a.json", required_pair);
+  const Outcome outcome = under("schema = 'a.json'\ndialect = 'duckdb'\n"
+                                "sql = 'SELECT * FROM data WHERE shipped < ordered'",
+                                {"check", "a.csv"});
+  expect(outcome, 1, "error[table.enum]");
+  expect(outcome, 1, "unchecked[contract.not-applied]");
+}
+
 BOOST_AUTO_TEST_CASE(geojson_is_more_than_an_object_with_a_type) {
   folder.write("a.jsonl", R"({"at": {"type": "Point", "coordinates": [1, 2]}}
 {"at": {"type": "Feature", "geometry": {"type": "Point"}}}

@@ -71,7 +71,7 @@ BOOST_AUTO_TEST_CASE(the_example_pack_passes_a_good_drop_and_fails_a_bad_one) {
 
 BOOST_AUTO_TEST_CASE(the_manual_leads_from_a_good_file_to_a_failing_run) {
   const std::string page = read_file("docs/contracts.md");
-  const size_t policy = page.find("version = 1");
+  const size_t policy = page.find("version = 2");
   folder.write("team.toml", page.substr(policy, page.find("```", policy) - policy));
   const std::string header = "order_id,ordered,shipped,total\n";
   folder.write("drop/orders-10.csv", header + "5,2026-03-02,2026-03-03,12.5\n6,2026-03-02,,3\n");

@@ -30,11 +30,12 @@
   ASSAY_GRID_CODES(f) ASSAY_SHEET_SOURCE_CODES(f) ASSAY_CODE(f, "cell-address") \
   ASSAY_CODE(f, "cell-order") ASSAY_CODE(f, "cell-value") ASSAY_CODE(f, "formula-without-value") \
   ASSAY_CODE(f, "header-row") ASSAY_CODE(f, "shared-string") ASSAY_CODE(f, "style")
-#define ASSAY_WORKBOOK_KEYS(f) \
+#define ASSAY_WORKBOOK_KEYS(f) ASSAY_WORKBOOK_KEYS_LEAVING_OUT(f, "")
+#define ASSAY_WORKBOOK_KEYS_LEAVING_OUT(f, codes) \
   "\noffers = ['validator', 'source']" \
   "\noptions = [" ASSAY_GRID_OPTIONS "]" \
   "\nreads_past = [" ASSAY_CODE(f, "cell-value") "]" \
-  "\nleaves_out = [" ASSAY_GRID_LEAVES_OUT(f) ASSAY_CODE(f, "formula-without-value") "]" \
+  "\nleaves_out = [" ASSAY_GRID_LEAVES_OUT(f) ASSAY_CODE(f, "formula-without-value") codes "]" \
   "\nsource_codes = [" ASSAY_GRID_SOURCE_CODES(f) ASSAY_GRID_MARGIN_CODES(f) \
   ASSAY_SHEET_SOURCE_CODES(f) "]\n"
 #define ASSAY_WORKBOOK_SETTINGS \
