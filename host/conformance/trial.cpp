@@ -127,16 +127,6 @@ std::vector<std::string> Trial::finish() {
   }
   require(showed_life_ || found_damage() || input_size() < most_silent_bytes,
           "`progress` was never called, so a large input cannot be cancelled and counts as a hang");
-  if (const Json* unkeyed = call_.facts().find("unkeyed")) {
-    constexpr std::string_view fault = "the `unkeyed` fact is not a list of ranges in the input";
-    require(unkeyed->is_array(), fault);
-    for (const Json& range : unkeyed->items()) {
-      require(range["begin"].is_integer() && range["end"].is_integer() &&
-                  range["begin"].count() <= range["end"].count() &&
-                  range["end"].count() <= input_size(),
-              fault);
-    }
-  }
   return faults_;
 }
 

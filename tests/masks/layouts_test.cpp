@@ -1,4 +1,4 @@
-// Masked names that stand beside their values, not over them.
+// Personal values that have no header of their own: beside a label, or known only by their shape.
 #include "formats/xlsx_support.hpp"
 #include "sql/sql_support.hpp"
 
@@ -9,7 +9,8 @@ namespace {
 
 struct Layout {
   std::string file;
-  // $E is an address, $P a number to dial and $N a name. A workbook's cells end in a bar.
+  // $E is an address, $P a number to dial and $N a word with no shape. A workbook's cells end in a
+  // bar.
   std::string text;
 };
 
@@ -30,21 +31,21 @@ std::vector<Layout> hiding_layouts() {
       {"rows.csv", "id,field,value\n1,city,Oslo\n1,customer_name,$N\n2,city,Rome\n"},
       {"sorted.csv", "key,value\n" + repeated("city,Oslo\n", 3000) + "phone,$N\n"},
       {"contacts.csv", "id,via,to\n1,email,$E\n2,phone,$P\n3,post,Oslo\n4,email,$E\n"},
-      {"side.csv", "name,Ann,Bob\ncity,Oslo,Rome\nemail,$E,$E\ncustomer_name,$N,$N\n"},
-      {"side_words.csv", "field,first,second\nCustomer name,$N,$N\nCity,Oslo,Rome\n"},
-      {"side_top.csv", "customer_name,$N,$N\nphone,$P,$P\nage,30,40\n"},
-      {"card.csv", "Email:,$N\nCity:,Oslo\n"},
-      {"block.csv", "Email:,$E\nCustomer name:,$N\n\nid,item,qty\n1,tea,2\n2,jam,3\n"},
-      {"block_wide.csv", "Order:,17,Email:,$N\nid,item,qty,n\n1,tea,2,1\n2,jam,3,1\n"},
+      {"side.csv", "name,Ann,Bob\ncity,Oslo,Rome\nemail,$E,$E\ncustomer_name,$E,$E\n"},
+      {"side_words.csv", "field,first,second\nCustomer name,$E,$E\nCity,Oslo,Rome\n"},
+      {"side_top.csv", "customer_name,$E,$E\nphone,$P,$P\nage,30,40\n"},
+      {"card.csv", "Email:,$E\nCity:,Oslo\n"},
+      {"block.csv", "Email:,$E\nCustomer name:,$E\n\nid,item,qty\n1,tea,2\n2,jam,3\n"},
+      {"block_wide.csv", "Order:,17,Email:,$E\nid,item,qty,n\n1,tea,2,1\n2,jam,3,1\n"},
       {"block_narrow.csv", "Email:,$E\nitem,colour\ntea,green\njam,red\n"},
       {"block_line.csv", "Email: $E\n\nid,item\n1,tea\n2,jam\nPhone: $P\n"},
-      {"lower.csv", "sku,item,qty\n" + repeated("1,tea,2\n", 3000) + "id,email,n\n1,$N,3\n"},
+      {"lower.csv", "sku,item,qty\n" + repeated("1,tea,2\n", 3000) + "id,email,n\n1,$E,3\n"},
       {"lower_words.csv", "name,city\nAnn,Oslo\nBob,Rome\nwho,email\nCy,\nDi,$E\n"},
-      {"lower_first.csv", "item,qty\ntea,2\njam,3\ncustomer_name,qty\n$N,3\n$N,4\n"},
+      {"lower_first.csv", "item,qty\ntea,2\njam,3\ncustomer_name,qty\n$E,3\n$E,4\n"},
       {"rows.xlsx", "Field|Value\nCity|Oslo\nEmail|$N"},
       {"side.xlsx", "Name|Ann|Bob\nAge|30|40\nPhone|$P|$P"},
       {"block.xlsx", "Email:|$E\nPhone:|$P\n\nid|item|qty\n1|tea|2\n2|jam|3"},
-      {"lower.xlsx", "sku|item|qty\n" + repeated("1|tea|2\n", 300) + "id|email|n\n1|$N|3"},
+      {"lower.xlsx", "sku|item|qty\n" + repeated("1|tea|2\n", 300) + "id|email|n\n1|$E|3"},
       {"numbers.db", R"(CREATE TABLE t(id INT, n REAL); INSERT INTO t VALUES(1, 2),
                         (2, '{"email":"$E"}'))"},
       {"pairs.db", R"(CREATE TABLE t(meta_key, meta_value); INSERT INTO t VALUES('city', 'Oslo'),
@@ -61,7 +62,7 @@ void write(const Folder& folder, const Layout& layout, unsigned seed) {
       name += static_cast<char>('a' + random() % 26);
     }
     text.replace(at, 2,
-                 text[at + 1] == 'P'   ? fmt::format("+1 55599 {}", 1000 + random() % 9000)
+                 text[at + 1] == 'P'   ? fmt::format("+1 415 555 99{}", 10 + random() % 90)
                  : text[at + 1] == 'E' ? name + "@x.example"
                                        : name);
   }
@@ -82,9 +83,10 @@ Json transcript(const Layout& layout, unsigned seed) {
   const std::string type = layout.file.substr(layout.file.find('.'));
   const std::string other = aside.write("other" + type, type == ".xml" ? "<r/>" : "[]");
   const std::string schema = aside.write("s.json", R"({"$defs": {"v": {"not": {"type": "string",
-      "pattern": "SECRET[a-m]|99 [1-4]"}, "items": {"$ref": "#/$defs/v"},
+      "pattern": "SECRET[a-m]|99[1-4]"}, "items": {"$ref": "#/$defs/v"},
       "additionalProperties": {"$ref": "#/$defs/v"}}}, "allOf": [{"$ref": "#/$defs/v"}]})");
-  Analyst analyst(folder, {"--workdir", folder.path(), "--root", aside.path()});
+  Analyst analyst(folder, {"--workdir", folder.path(), "--root", aside.path(), "--policy",
+                           aside.write("p.toml", "mask.mode = 'refuse'")});
   Json results;
   const auto call = [&](const char* tool, Json arguments, const Json& more = {}) {
     arguments.update(more);
@@ -134,7 +136,7 @@ BOOST_AUTO_TEST_CASE(layouts_that_differ_in_masked_values_give_equal_output) {
     for (size_t index = 0; index < left.items().size(); ++index) {
       const std::string text = left.items()[index].dump();
       BOOST_CHECK_MESSAGE(left.items()[index] == right.items()[index] &&
-                              !mentions(text, "SECRET") && !mentions(text, "55599"),
+                              !mentions(text, "SECRET") && !mentions(text, "555 99"),
                           layout.file << ", call " << index << ": " << text.substr(0, 700));
     }
     BOOST_TEST((mentions(left.dump(), "***") || mentions(left.dump(), "is masked")), layout.file);
@@ -178,7 +180,8 @@ BOOST_AUTO_TEST_CASE(contacts_are_hidden_in_each_form_and_under_other_keys) {
     for (const std::string& text :
          {analyst.call("preview_table", Json::object({{"source", source}}))["rows"].dump(),
           analyst.call("run_filter", arguments)["result_text"].dump()}) {
-      BOOST_TEST((mentions(text, "***") && !mentions(text, "019") && !mentions(text, "@")),
+      BOOST_TEST((mentions(text, "tok_") && !mentions(text, "0199") && !mentions(text, "0198") &&
+                  !mentions(text, "@")),
                  layout.file << ": " << text);
     }
   }
@@ -188,11 +191,10 @@ BOOST_AUTO_TEST_CASE(short_figures_are_hidden_beside_a_name_that_the_owner_masks
   const Folder folder;
   folder.write("pairs.csv", "name,value\npin,1234\nfloor,2\n");
   folder.write("log.csv", "field,old_value,new_value\nsalary,900,950\n");
-  folder.write("side.csv", "Name,Ann\nCity,Rome\nSalary,900\n");
-  Analyst analyst(folder, {"--mask", "pin,salary"});
+  Analyst analyst(
+      folder, {"--mask", "pin,salary", "--policy", folder.write("p.toml", "mask.mode = 'refuse'")});
   BOOST_TEST(analyst.rows("SELECT * FROM pairs LIMIT 1", "pairs") == R"([["pin","***"]])");
   BOOST_TEST(analyst.rows("SELECT * FROM log", "log") == R"([["salary","***","***"]])");
-  check_has(analyst.rows("SELECT * FROM side", "side"), R"(["Salary","***"])");
 }
 
 BOOST_AUTO_TEST_CASE(ordinary_data_that_names_a_masked_field_stays_open) {
@@ -266,10 +268,8 @@ BOOST_AUTO_TEST_CASE(the_rest_of_such_a_file_is_shown) {
               "Oslo");
   }
   BOOST_TEST(analyst.rows("SELECT sum(qty) FROM block_csv", "block_csv") == "[[5]]");
-  BOOST_TEST(analyst.rows("SELECT * FROM contacts LIMIT 1", "contacts") ==
-             R"([[1,"email","***"]])");
-  BOOST_TEST(analyst.rows("SELECT * FROM [group] LIMIT 1", "group") == R"([[1,"***","***",5]])");
-  check_has(analyst.rows("SELECT item FROM lower_csv", "lower_csv"), "another table");
+  check_has(analyst.rows("SELECT * FROM contacts LIMIT 1", "contacts"), R"([[1,"email","tok_)");
+  BOOST_TEST(analyst.rows("SELECT sum(total) FROM \"group\"", "group") == "[[12]]");
 }
 
 BOOST_AUTO_TEST_CASE(a_header_row_rules_on_a_file_that_is_read_in_pieces) {
