@@ -75,7 +75,8 @@ Outcome judge(const Mask& mask, RunOutcome outcome) {
   if (outcome.kind == ASSAY_OUTCOME_MASKED) {
     refuse("Refused: the filter computes on a masked value{}, and may only pass it along; SQL can "
            "count, group and join by tokens. {}",
-           place, mask.explain(outcome.masked_field));
+           place, mask.explain(outcome.masked_field),
+           mask.makes_tokens() ? ". SQL can count, group and join by tokens" : "");
   }
   if (outcome.kind != ASSAY_OUTCOME_TEXT) {
     fail("the filter failed{}: {}", place, outcome.text);

@@ -151,7 +151,7 @@ private:
     } else if (path.has_spans && paths_.is_in_object()) {
       mark.key = shown_key(path.name);
     }
-    const bool is_hidden = column != nullptr ? column->is_whole() : path.rule == Mask::Rule::hide;
+    const bool is_hidden = column != nullptr ? column->is_whole() : path.hides(event);
     if (is_hidden) {
       mark.field = field_of(path);
       mark.kind = column != nullptr ? column->kind : path.suggested;

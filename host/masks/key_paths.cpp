@@ -31,6 +31,13 @@ std::string joined(std::string_view parent, std::string_view name) {
 
 } // namespace
 
+bool KeyPath::hides(const assay_event& event) const {
+  const bool has_text = event.kind == ASSAY_EVENT_STRING || event.kind == ASSAY_EVENT_NUMBER;
+  return rule == Mask::Rule::hide ||
+         (has_default_name &&
+          (opens(event) || (has_text && !overrules_default_name(sdk::view(event.text)))));
+}
+
 KeyPaths::KeyPaths(const Mask& mask, std::span<const KeyMask> plan) : mask_(mask), plan_(plan) {
   top_.is_kept = true;
   restart("");
@@ -57,7 +64,7 @@ KeyPath& KeyPaths::path_of(const assay_event& event) {
   const bool is_list = open_.size() == 2 && rows.items == 1;
   return is_list || opens(event) || open.items >= most_positions
              ? *open.path
-             : child(*open.path, std::to_string(open.items));
+             : child(*open.path, "column_" + std::to_string(open.items + 1));
 }
 
 void KeyPaths::pass(const assay_event& event) {
@@ -135,12 +142,14 @@ void KeyPaths::describe(KeyPath& path, const KeyPath& parent, std::string_view n
   if (name == "#text") {
     path.path = parent.path;
     path.rule = parent.rule;
+    path.has_default_name = parent.has_default_name;
   } else {
     name.remove_prefix(name.starts_with('@') ? 1 : 0);
     path.has_spans = has_spans(mask_, name);
     path.path = joined(parent.path, path.has_spans ? Mask::placeholder : name);
     path.rule =
         name.empty() && &parent == &top_ ? Mask::Rule::detect : mask_.rule_for(name, parent.path);
+    path.has_default_name = path.rule == Mask::Rule::detect && mask_.default_kind(name);
     path.lists_columns = name.size() <= longest_label && contains(lists, ascii_lower(name));
   }
   const auto planned = std::ranges::lower_bound(plan_, path.path, {}, &KeyMask::path);
@@ -148,7 +157,9 @@ void KeyPaths::describe(KeyPath& path, const KeyPath& parent, std::string_view n
   if (path.rule == Mask::Rule::hide) {
     path.suggested = kind_of_hidden(name);
   } else if (mask_.detector() != nullptr) {
-    path.suggested = mask_.detector()->suggested_by(path.path);
+    path.suggested = path.has_default_name && name != "#text" ? mask_.default_kind(name)
+                     : path.has_default_name                  ? parent.suggested
+                                             : mask_.detector()->suggested_by(path.path);
     path.lookalikes = path.planned != nullptr ? path.planned->lookalikes
                                               : mask_.detector()->lookalikes_under(path.path);
   }

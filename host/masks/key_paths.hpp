@@ -20,6 +20,9 @@ inline bool closes(const assay_event& event) {
 
 // All that is known of one path of keys. It is worked out once for a path that repeats.
 struct KeyPath {
+  // Whether the name alone hides the value that this event starts.
+  bool hides(const assay_event& event) const;
+
   std::string name; // as written
   std::string path; // as `KeyMask` has it
   const KeyPath* parent = nullptr;
@@ -27,6 +30,7 @@ struct KeyPath {
   PairRole role = PairRole::none;
   const KeyMask* planned = nullptr;
   std::optional<detect::Kind> suggested{};
+  bool has_default_name = false;
   detect::Kinds lookalikes{};
   bool has_spans = false;     // in `name`
   bool lists_columns = false; // as in {"columns": [...], "data": [[...]]}

@@ -31,9 +31,11 @@ bool KeySampler::add(std::span<const assay_event> events) {
       hidden_depth_ -= closes(event) ? 1 : 0;
     } else if (closes(event)) {
       paths_.leave();
-    } else if (KeyPath& path = paths_.path_of(event); path.rule == Mask::Rule::hide) {
-      hidden_.try_emplace(path.path,
-                          KeyMask{path.path, true, path.suggested, 0, std::string(named_by_owner)});
+    } else if (KeyPath& path = paths_.path_of(event);
+               path.hides(event) && (opens(event) || path.rule == Mask::Rule::hide)) {
+      hidden_.try_emplace(path.path, KeyMask{path.path, true, path.suggested, 0,
+                                             std::string(path.has_default_name ? named_by_default
+                                                                               : named_by_owner)});
       hidden_depth_ = opens(event) ? 1 : 0;
       paths_.pass(event);
     } else if (opens(event)) {

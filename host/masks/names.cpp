@@ -2,6 +2,10 @@
 
 #include "base/text.hpp"
 
+#include <assay/values/ascii.hpp>
+#include <assay/values/dates.hpp>
+#include <assay/values/words.hpp>
+
 #include <algorithm>
 #include <array>
 
@@ -68,6 +72,19 @@ std::optional<Hiding> judge_labelled(const Mask& mask, std::string_view label,
     }
   }
   return std::nullopt;
+}
+
+bool overrules_default_name(std::string_view value) {
+  static const std::vector<std::string> flags{"yes", "no", "y", "n", "on", "off", "t", "f"};
+  constexpr std::ptrdiff_t fewest_to_dial = 7;
+  value = trim(value);
+  if (values::is_missing_marker(value) || values::read_boolean(value).has_value() ||
+      (value.size() <= 3 && contains(flags, ascii_lower(value)))) {
+    return true;
+  }
+  const bool is_figure = value.find_first_not_of("0123456789.,%") == std::string_view::npos;
+  return (is_figure && std::ranges::count_if(value, values::is_digit) < fewest_to_dial) ||
+         values::read_date(value).has_value();
 }
 
 std::optional<detect::Kind> kind_of_hidden(std::string_view name) {

@@ -22,6 +22,9 @@ struct Hiding {
 std::optional<Hiding> judge_labelled(const Mask& mask, std::string_view label,
                                      std::string_view value);
 
+// A flag, a date or a count, which a default name does not hide.
+bool overrules_default_name(std::string_view value);
+
 // The kind of what the owner hides under this name. It settles how tokens are made.
 std::optional<detect::Kind> kind_of_hidden(std::string_view name);
 

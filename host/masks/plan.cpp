@@ -97,6 +97,9 @@ std::vector<ColumnMask> plan_table(const Mask& mask, Samples columns, std::strin
     } else if (rule == Mask::Rule::show) {
       column.extent = Extent::none;
       column.reason = mask.empty() ? "" : "the policy shows it";
+    } else if (const auto kind = found.kind ? std::nullopt : mask.default_kind(name);
+               kind && !std::ranges::all_of(columns[index].values, overrules_default_name)) {
+      column = {name, Extent::whole, kind, 0, std::string(named_by_default)};
     }
     column.lookalikes = found.lookalikes;
     column.has_tokens = column.is_whole() && has_tokens(mask, column.kind);

@@ -145,8 +145,7 @@ void PolicyLayers::load(const std::string& name, const std::string& folder,
   for (const std::string& pack : directive("extends").strings()) {
     load(pack, source.folder, source.origin("extends"));
   }
-  if (const Json& mask = document.root["mask"];
-      version == 1 && mask.has("fields")) {
+  if (const Json& mask = document.root["mask"]; version == 1 && mask.has("fields")) {
     replace_default_names(checked(source, "mask.fields", "mask.fields", mask["fields"]).strings(),
                           source.origin("mask.fields"));
   }
@@ -195,7 +194,7 @@ void PolicyLayers::replace_default_names(const std::vector<std::string>& names,
     lift_masks(origin);
   } else if (entry("mask.fields").origin == Policy::default_origin) {
     std::vector<std::string> skipped = entry("mask.skip").value.strings();
-    for (const char* name : {"email", "phone", "customer_name"}) {
+    for (const std::string& name : entry("mask.default_fields").value.strings()) {
       if (!contains(names, name) && !contains(skipped, name)) {
         skipped.emplace_back(name);
       }
@@ -357,7 +356,8 @@ std::string PolicyLayers::locker_of(std::string_view key) const {
   for (const auto& [locked, origin] : locks_) {
     // Whoever locks the masked names means to keep what is masked without them too.
     if (is_within(key, locked) ||
-        (locked == "mask.fields" && (key == "mask.detect" || key == "mask.skip"))) {
+        (locked == "mask.fields" &&
+         (key == "mask.detect" || key == "mask.skip" || key == "mask.default_fields"))) {
       return origin;
     }
   }

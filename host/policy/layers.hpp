@@ -21,7 +21,7 @@ public:
   // Takes back every mask of the layers so far.
   void lift_masks(const std::string& origin);
   // In a policy of version 1 and in DATABRIDGE_MASK, the first list of fields takes the place of
-  // `email`, `phone` and `customer_name`, and an empty one lifts all. Call it before storing one.
+  // `mask.default_fields`, and an empty one lifts all. Call it before storing one.
   void replace_default_names(const std::vector<std::string>& names, const std::string& origin);
 
   const Policy::Entry& entry(std::string_view key) const;

@@ -101,6 +101,24 @@ bool is_listed(const std::vector<std::string>& entries, std::string_view name,
   });
 }
 
+// The owner who masks `email` at the command line means addresses under any other name too.
+std::optional<detect::Detector> detector_for_owner(const Policy& policy,
+                                                   const detect::Detector& of_every_kind) {
+  Json kinds = Json::array();
+  for (const std::string& name : policy["mask.fields"].strings()) {
+    const auto kind = of_every_kind.suggested_by(name);
+    if (kind == detect::Kind::email || kind == detect::Kind::phone) {
+      kinds.push(detect::name_of(*kind));
+    }
+  }
+  if (kinds.items().empty()) {
+    return std::nullopt;
+  }
+  std::vector<Policy::Entry> entries = policy.entries();
+  std::ranges::find(entries, "mask.detect", &Policy::Entry::key)->value = std::move(kinds);
+  return detect::Detector(Policy(policy.audience(), std::move(entries), {}));
+}
+
 } // namespace
 
 struct Mask::Settings {
@@ -112,6 +130,7 @@ struct Mask::Settings {
 
   std::optional<detect::Detector> detector;
   std::vector<std::string> fields;
+  std::vector<std::string> default_fields;
   std::vector<std::string> allowed;
   std::vector<std::string> skipped;
   std::vector<FileRule> rules;
@@ -125,11 +144,13 @@ Mask::Mask(const Policy& policy, std::string token_key)
   auto settings = std::make_shared<Settings>();
   // Made for every audience, so that a fault in its words or patterns is always told.
   const detect::Detector detector(policy);
-  if (!policy["mask.detect"].items().empty() &&
-      (policy.audience() != Audience::owner || !policy.is_default("mask.detect"))) {
+  if (policy.audience() == Audience::owner && policy.is_default("mask.detect")) {
+    settings->detector = detector_for_owner(policy, detector);
+  } else if (!policy["mask.detect"].items().empty()) {
     settings->detector = detector;
   }
   settings->fields = letters_of(policy["mask.fields"]);
+  settings->default_fields = letters_of(policy["mask.default_fields"]);
   settings->allowed = letters_of(policy["mask.allow"]);
   settings->skipped = letters_of(policy["mask.skip"]);
   bool rule_hides = false;
@@ -186,6 +207,15 @@ const std::string& Mask::token_key() const {
 
 const detect::Detector* Mask::detector() const {
   return settings_ && settings_->detector ? &*settings_->detector : nullptr;
+}
+
+std::optional<detect::Kind> Mask::default_kind(std::string_view name) const {
+  constexpr size_t longest_name = 64;
+  if (detector() == nullptr || name.size() > longest_name ||
+      !contains(settings_->default_fields, Words(name).letters)) {
+    return std::nullopt;
+  }
+  return detector()->suggested_by(name);
 }
 
 Mask::Rule Mask::rule_for(std::string_view name, std::string_view parent) const {

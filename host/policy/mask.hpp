@@ -29,6 +29,8 @@ public:
   const std::string& token_key() const;
   // Null if no kind is in force.
   const detect::Detector* detector() const;
+  // The kind of a name in `mask.default_fields`, if that kind is in force.
+  std::optional<detect::Kind> default_kind(std::string_view name) const;
 
   // What the owner says of a column or key. `parent` is its table, or the dotted keys above it.
   Rule rule_for(std::string_view name, std::string_view parent = {}) const;

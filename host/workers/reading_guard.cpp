@@ -20,9 +20,10 @@ constexpr std::array options_for_cells{"delimiter", "quote"};
 constexpr std::array options_for_rows{"header_row", "data_row", "range", "comment"};
 
 [[noreturn]] void refuse_options(const std::string& path) {
-  refuse("Refused: {}: these reading options could show masked values; leave them out, or have the "
-         "owner set them in a [[files]] rule of the policy",
-         path);
+  refuse(
+      "Refused: {}: these reading options could show a masked value; leave them out, or have the "
+      "owner set them in a [[files]] rule of the policy",
+      path);
 }
 
 // Whether there is a span anywhere in it, or a masked name near its start.

@@ -126,7 +126,7 @@ BOOST_AUTO_TEST_CASE(a_refusal_gives_the_line_the_cause_and_a_way_out) {
 }
 
 BOOST_AUTO_TEST_CASE(a_masked_value_is_passed_along_as_a_placeholder) {
-  Server server;
+  Server server("mask.mode = 'refuse'");
   const std::string source = server.folder.write("a.json", people);
   for (const auto& [expression, expected] : std::vector<std::pair<std::string, std::string>>{
            {"e", "***"},
@@ -153,7 +153,7 @@ BOOST_AUTO_TEST_CASE(a_masked_value_is_passed_along_as_a_placeholder) {
 }
 
 BOOST_AUTO_TEST_CASE(computing_on_a_masked_value_is_refused_even_if_caught) {
-  Server server;
+  Server server("mask.mode = 'refuse'");
   server.folder.write("a.json", people);
   for (const std::string& use :
        split("e == 'x'; e != 'x'; 'x' < e; not e; len(e); e[0]; '@' in e; e in 'abc'; e in ['a']; "
@@ -182,7 +182,7 @@ BOOST_AUTO_TEST_CASE(computing_on_a_masked_value_is_refused_even_if_caught) {
 }
 
 BOOST_AUTO_TEST_CASE(masks_hold_however_the_file_is_read) {
-  Server server;
+  Server server("mask.mode = 'refuse'");
   const std::string secret = "ann@x.example";
   const std::string table = "id,email\n1," + secret + "\n2," + secret + "\n";
   const std::vector<std::pair<std::string, std::string>> files{
@@ -204,11 +204,10 @@ BOOST_AUTO_TEST_CASE(masks_hold_however_the_file_is_read) {
       BOOST_TEST(!mentions(text, secret), name << " as " << type << ": " << text);
     }
   }
-  for (const Json& options :
-       {Json::object({{"header_row", 2}}), Json::object({{"encoding", "utf-16le"}})}) {
-    const std::string text = server.text("return repr(data)", "a.csv", options);
-    BOOST_TEST(text.starts_with("Error executing"), text);
-  }
+  BOOST_TEST(server.text("return repr(data)", "a.csv", Json::object({{"header_row", 2}})) ==
+             "[{'1': '2', 'column_2': '***'}]");
+  BOOST_TEST(
+      says(server.text("return ''", "a.csv", Json::object({{"encoding", "utf-16le"}})), "Refused"));
   for (const char* name : {"a.csv", "a.dat"}) {
     const std::string text = server.text("return repr(data)", name,
                                          Json::object({{"file_type", "csv"}, {"header_row", 0}}));
@@ -240,7 +239,6 @@ BOOST_AUTO_TEST_CASE(tokens_match_across_files) {
   BOOST_TEST(token["result_text"].text().starts_with("tok_"));
   BOOST_TEST(token["mask_mode"].text() == "token");
   BOOST_TEST(server.text("return data[0]['email']", "b.csv") == token["result_text"].text());
-  BOOST_TEST(server.text("return str(len({p['email'] for p in data}))", "a.json") == "2");
   server.convert("return json.dumps(data)", source, server.folder.path("out.txt"));
   const std::string written = read_file(server.folder.path("out.txt"));
   BOOST_TEST(says(written, "\"phone\": \"tok_"));

@@ -53,6 +53,17 @@ BOOST_FIXTURE_TEST_CASE(values_overrule_a_default_name_but_not_the_owners, Peopl
   BOOST_TEST(masked(policy("mask.allow = ['telefon']")) == "email,password");
 }
 
+BOOST_FIXTURE_TEST_CASE(a_default_name_masks_all_but_flags_dates_and_counts, People) {
+  folder.write("a.json",
+               R"([{"email": true, "phone": 12}, {"email": "2026-01-05", "phone": "ext 5"},
+                            {"customerName": {"a": "b"}}])");
+  Analyst analyst(folder, policy("mask.mode = 'refuse'"));
+  BOOST_TEST(filtered(analyst, "a.json", "str([data[0]['email'], data[1], data[2]])") ==
+             "[True, {'email': '2026-01-05', 'phone': '***'}, {'customerName': '***'}]");
+  folder.write("people.csv", "email,phone,Customer Name\nyes,12,x\nno,30,z\n");
+  BOOST_TEST(masked({}) == "Customer Name");
+}
+
 BOOST_FIXTURE_TEST_CASE(a_list_of_version_1_takes_the_place_of_the_default_names, People) {
   BOOST_TEST(masked(policy("version = 1\nmask.fields = ['salary']")) == "Telefon,password,salary");
   BOOST_TEST(masked({}, {"DATABRIDGE_MASK=salary"}) == "Telefon,password,salary");

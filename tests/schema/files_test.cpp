@@ -163,9 +163,8 @@ BOOST_AUTO_TEST_CASE(reading_options_do_not_lift_a_mask) {
   for (const int row : {0, 2}) {
     Json arguments = Json::object({{"path", "t.csv"}, {"header_row", row}});
     const Json plain = server.call("inspect_file", arguments);
-    // With no header the columns stay where they are, and so do their masks.
     const Json& finding = plain["result"]["validation"]["findings"].items().at(0);
-    BOOST_TEST((row == 0 ? finding["excerpt"].text() == "2,***" : finding.has("excerpt_withheld")));
+    BOOST_TEST(finding["excerpt"].text() == "2,***");
     arguments.set("schema_path", "schema.json");
     BOOST_TEST(mentions(server.call("inspect_file", arguments).text(), "Refused"));
   }

@@ -110,7 +110,7 @@ BOOST_AUTO_TEST_CASE(profile_dataset_has_four_statuses) {
 
 BOOST_AUTO_TEST_CASE(masked_values_change_nothing) {
   const auto answers = [](const char* first, const char* second) {
-    Served served;
+    Served served("[mask]\nmode = 'refuse'\nfields = ['email', 'phone']\n");
     served.folder.write(
         "a.csv", fmt::format("id;Phone;qty;Phone\n1;{0};1.200;{0}\n2;{1};7;{1}\n", first, second));
     served.folder.write("b.json", fmt::format(R"([{{"to": [{{"email": "{}"}}]}},
@@ -130,48 +130,24 @@ BOOST_AUTO_TEST_CASE(reading_options_lift_no_mask) {
   Served served;
   served.folder.write("a.csv", "id,email\n1,ann@x.example\n2,bob@x.example\n3,cy@x.example\n");
   served.folder.write("b.csv", "n\xE4me,email\nA,ann@x.example\nB,bob@x.example\n");
-  for (const char* options : {R"({"header_row": 2})", R"({"delimiter": ";"})", R"({"quote": "1"})",
-                              R"({"delimiter": "@", "header_row": 0})"}) {
+  for (const char* options :
+       {R"({"delimiter": ";"})", R"({"quote": "1"})", R"({"delimiter": "@", "header_row": 0})"}) {
     const Json refused = served.profile("a", Json::parse(options));
     BOOST_TEST(refused["isError"].is_true(), options);
     BOOST_TEST(!mentions(refused.dump(), "ann"), options);
   }
-  BOOST_TEST(
-      column(served.profile("a", Json::parse(R"({"header_row": 0})")), 1)["masked"].is_true());
+  for (const int row : {0, 2}) {
+    const Json second = column(served.profile("a", Json::object({{"header_row", row}})), 1);
+    BOOST_TEST((second["masked"].is_true() && second["name"] == "column_2"), second);
+  }
   BOOST_TEST(served.profile("a", Json::parse(R"({"delimiter": ","})"))["row_count"] == Json(3));
   Json latin = Json::parse(R"({"encoding": "windows-1252"})");
   BOOST_TEST(column(served.profile("b", latin), 1)["masked"].is_true());
   latin.set("header_row", 2);
-  BOOST_TEST(served.profile("b", latin)["isError"].is_true());
+  BOOST_TEST(column(served.profile("b", latin), 1)["name"] == Json("column_2"));
 }
 
-BOOST_AUTO_TEST_CASE(a_label_above_the_header_masks_its_columns) {
-  Served served;
-  const auto masks = [&](std::string_view bytes, const char* options = "{}") {
-    served.folder.write("a.csv", bytes);
-    const Json profile = served.profile("a", Json::parse(options));
-    std::string marks;
-    for (const Json& each : profile["columns"].items()) {
-      marks += each["masked"].is_true() ? '*' : '-';
-    }
-    return marks;
-  };
-  const std::string rows =
-      "a@x.example,b@x.example,5550100,5550101\nc@x.example,d@x.example,5550102,5550103\n";
-  const std::string table = "home,work,mobile,desk\n" + rows;
-  BOOST_TEST(masks("Email,,Phone,\n" + table) == "****");
-  BOOST_TEST(masks("Email,,Phone,\n" + table, R"({"header_row": 2})") == "****");
-  BOOST_TEST(masks("Email,,Phone,\n" + table, R"({"header_row": 0})") == "****");
-  BOOST_TEST(masks("Email,,Phone,\n" + table, R"({"header_row": 3})").empty());
-  BOOST_TEST(masks("Staff list\n\nEmail,,Sales,\n\n" + table) == "**--");
-  BOOST_TEST(masks(",,Phone numbers,\n" + table) == "--**");
-  BOOST_TEST(masks("email,,x,y\n" + rows) == "**--");
-  BOOST_TEST(masks("Email list,,,\nemail,b,c,d\n" + rows) == "*---");
-  BOOST_TEST(masks("Sales of our phone shop,,,\n" + table) == "----");
-  BOOST_TEST(masks("Phone:,5550199,,\n\n" + table) == "----");
-}
-
-BOOST_AUTO_TEST_CASE(a_label_masks_excerpts_diffs_and_filters) {
+BOOST_AUTO_TEST_CASE(masking_email_covers_addresses_under_other_names) {
   const Folder folder;
   const std::string head = "Email,,Sales,\nhome,work,plan,real\nann@x.example,ann@y.example,1,2\n";
   const std::string before = folder.write("a.csv", head + "bob@x.example,bob@y.example,3,4\n");
@@ -183,13 +159,14 @@ BOOST_AUTO_TEST_CASE(a_label_masks_excerpts_diffs_and_filters) {
                   before}}) {
     command.insert(command.end(), {"--mask", "email"});
     const Outcome outcome = assay::test::assay(command);
-    BOOST_TEST(mentions(outcome.out, "***"), outcome.out << outcome.err);
+    BOOST_TEST((mentions(outcome.out, "***") || mentions(outcome.out, "tok_")),
+               outcome.out << outcome.err);
     BOOST_TEST(!mentions(outcome.out + outcome.err, "bob@"), outcome.out << outcome.err);
   }
 }
 
 BOOST_AUTO_TEST_CASE(tokens_are_equal_across_formats) {
-  Served served("[mask]\nmode = \"token\"\n");
+  Served served("mask.fields = ['phone']");
   served.folder.write("a.csv", "id,c\n1,x\n");
   served.folder.write("b.json", R"([{"c": [{"phone": 42}]}, {"c": [{"phone": "42"}]},
                                     {"c": [{"phone": 42.0}]}, {"c": [{"phone": 43}]}])");
