@@ -10,8 +10,8 @@ namespace assay::detect {
 
 Detector::Detector() : rules_(std::make_shared<const Rules>()) {}
 
-Detector::Detector(const Policy& policy)
-    : rules_(std::make_shared<const Rules>(read_rules(policy))) {}
+Detector::Detector(const Settings& settings)
+    : rules_(std::make_shared<const Rules>(read_rules(settings))) {}
 
 std::vector<Span> Detector::find_spans(std::string_view text, Kinds lookalikes) const {
   return rules_->find_spans(text, lookalikes);

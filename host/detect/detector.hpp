@@ -6,10 +6,6 @@
 #include <span>
 #include <vector>
 
-namespace assay {
-class Policy;
-}
-
 namespace assay::detect {
 
 // The bytes [begin, end) of a text, which start and end on whole characters.
@@ -43,6 +39,7 @@ struct Judgement {
 };
 
 struct Rules;
+struct Settings;
 
 // Finds personal data by what it is. Cheap to make and to copy, and safe to share among threads.
 // All of it takes linear time, and accepts any bytes.
@@ -50,9 +47,9 @@ class Detector {
 public:
   // Every kind, with the bundled words.
   Detector();
-  // With `mask.detect`, `mask.words` and `mask.patterns`. Fails on an unknown kind or list, or a
+  // Fails on an unknown kind or list, or a
   // bad pattern. Who gets masked output is for the caller to decide.
-  explicit Detector(const Policy& policy);
+  explicit Detector(const Settings& settings);
 
   // In order, and never overlapping. No span holds a line break.
   std::vector<Span> find_spans(std::string_view text, Kinds lookalikes = {}) const;

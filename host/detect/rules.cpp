@@ -3,7 +3,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "detect/scan.hpp"
-#include "policy/policy.hpp"
+#include "detect/settings.hpp"
 
 #include <re2/re2.h>
 
@@ -104,13 +104,13 @@ std::vector<Span> Rules::find_spans(std::string_view text, Kinds lookalikes) con
   return cut_at_lines(merged(std::move(spans)), text);
 }
 
-Rules read_rules(const Policy& policy) {
+Rules read_rules(const Settings& settings) {
   Rules rules;
   rules.kinds = {};
-  for (const std::string& name : policy["mask.detect"].strings()) {
-    rules.kinds.add(checked_kind(name, policy.entry("mask.detect").origin));
+  for (const std::string& name : settings.kinds) {
+    rules.kinds.add(checked_kind(name, settings.origin));
   }
-  for (const Json& entry : policy["mask.words"].items()) {
+  for (const Json& entry : settings.words.items()) {
     const Lists list = checked_list(entry["list"].text(), entry["origin"].text());
     for (const std::string& word : entry["add"].strings()) {
       rules.lexicon.add(hash_of(word), list);
@@ -119,7 +119,7 @@ Rules read_rules(const Policy& policy) {
       }
     }
   }
-  for (const Json& entry : policy["mask.patterns"].items()) {
+  for (const Json& entry : settings.patterns.items()) {
     if (Rules::Pattern pattern = checked_pattern(entry); rules.kinds.has(pattern.kind)) {
       rules.patterns.push_back(std::move(pattern));
     }

@@ -24,6 +24,6 @@ struct Rules {
   std::vector<Span> find_spans(std::string_view text, Kinds lookalikes) const;
 };
 
-Rules read_rules(const Policy& policy);
+Rules read_rules(const Settings& settings);
 
 } // namespace assay::detect

@@ -73,8 +73,7 @@ RunOutcome await_outcome(const Policy& policy, const os::Channel& answer, const 
 Outcome judge(const Mask& mask, RunOutcome outcome) {
   const std::string place = outcome.line > 0 ? fmt::format(" at line {}", outcome.line) : "";
   if (outcome.kind == ASSAY_OUTCOME_MASKED) {
-    refuse("Refused: the filter computes on a masked value{}, and may only pass it along; SQL can "
-           "count, group and join by tokens. {}",
+    refuse("Refused: the filter computes on a masked value{}, and may only pass it along. {}{}",
            place, mask.explain(outcome.masked_field),
            mask.makes_tokens() ? ". SQL can count, group and join by tokens" : "");
   }

@@ -84,7 +84,7 @@ bool overrules_default_name(std::string_view value) {
   }
   const bool is_figure = value.find_first_not_of("0123456789.,%") == std::string_view::npos;
   return (is_figure && std::ranges::count_if(value, values::is_digit) < fewest_to_dial) ||
-         values::read_date(value).has_value();
+         values::WrittenDate::read(value).has_value();
 }
 
 std::optional<detect::Kind> kind_of_hidden(std::string_view name) {

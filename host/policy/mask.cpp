@@ -2,6 +2,7 @@
 
 #include "base/glob.hpp"
 #include "base/text.hpp"
+#include "detect/settings.hpp"
 #include "policy/gate.hpp"
 
 #include <fmt/core.h>
@@ -102,21 +103,15 @@ bool is_listed(const std::vector<std::string>& entries, std::string_view name,
 }
 
 // The owner who masks `email` at the command line means addresses under any other name too.
-std::optional<detect::Detector> detector_for_owner(const Policy& policy,
-                                                   const detect::Detector& of_every_kind) {
-  Json kinds = Json::array();
+std::vector<std::string> kinds_for_owner(const Policy& policy, const detect::Detector& detector) {
+  std::vector<std::string> kinds;
   for (const std::string& name : policy["mask.fields"].strings()) {
-    const auto kind = of_every_kind.suggested_by(name);
+    const auto kind = detector.suggested_by(name);
     if (kind == detect::Kind::email || kind == detect::Kind::phone) {
-      kinds.push(detect::name_of(*kind));
+      kinds.emplace_back(detect::name_of(*kind));
     }
   }
-  if (kinds.items().empty()) {
-    return std::nullopt;
-  }
-  std::vector<Policy::Entry> entries = policy.entries();
-  std::ranges::find(entries, "mask.detect", &Policy::Entry::key)->value = std::move(kinds);
-  return detect::Detector(Policy(policy.audience(), std::move(entries), {}));
+  return kinds;
 }
 
 } // namespace
@@ -142,11 +137,15 @@ struct Mask::Settings {
 Mask::Mask(const Policy& policy, std::string token_key)
     : makes_tokens_(policy["mask.mode"].text() == "token") {
   auto settings = std::make_shared<Settings>();
+  detect::Settings wanted{policy["mask.detect"].strings(), policy.entry("mask.detect").origin,
+                          policy["mask.words"], policy["mask.patterns"]};
   // Made for every audience, so that a fault in its words or patterns is always told.
-  const detect::Detector detector(policy);
+  detect::Detector detector(wanted);
   if (policy.audience() == Audience::owner && policy.is_default("mask.detect")) {
-    settings->detector = detector_for_owner(policy, detector);
-  } else if (!policy["mask.detect"].items().empty()) {
+    wanted.kinds = kinds_for_owner(policy, detector);
+    detector = wanted.kinds.empty() ? detector : detect::Detector(wanted);
+  }
+  if (!wanted.kinds.empty()) {
     settings->detector = detector;
   }
   settings->fields = letters_of(policy["mask.fields"]);

@@ -31,7 +31,7 @@ std::vector<Layout> hiding_layouts() {
       {"rows.csv", "id,field,value\n1,city,Oslo\n1,customer_name,$N\n2,city,Rome\n"},
       {"sorted.csv", "key,value\n" + repeated("city,Oslo\n", 3000) + "phone,$N\n"},
       {"contacts.csv", "id,via,to\n1,email,$E\n2,phone,$P\n3,post,Oslo\n4,email,$E\n"},
-      {"side.csv", "name,Ann,Bob\ncity,Oslo,Rome\nemail,$E,$E\ncustomer_name,$E,$E\n"},
+      {"side.csv", "name,Ann,Bob\nage,30,40\nemail,$E,$E\ncustomer_name,$E,$E\n"},
       {"side_words.csv", "field,first,second\nCustomer name,$E,$E\nCity,Oslo,Rome\n"},
       {"side_top.csv", "customer_name,$E,$E\nphone,$P,$P\nage,30,40\n"},
       {"card.csv", "Email:,$E\nCity:,Oslo\n"},
