@@ -86,7 +86,7 @@ BOOST_AUTO_TEST_CASE(changed_contents_are_never_called_the_same) {
        "has changed cells; has more empty cells in b"},
       {"f.csv", "a,b\n1,2\n3,\n", "a,b\n1,2\n3,n/a\n",
        "was saved again with the same values, with"},
-      {"g.csv", "a,email\n1,x\n", "a,email\n1,y\n", "differs only in masked values"},
+      {"g.csv", "a,email\n1,x\n", "a,email\n1,z\n", "differs only in masked values"},
       {"h.json", R"({"v":1,"rows":[{"a":1}]})", R"({"v":2,"rows":[{"a":1}]})",
        "has changed values"},
       {"i.json", R"([{"a":1,"b":2}])", R"([{"a":1}])", "lost column b"},
