@@ -1,6 +1,7 @@
 #include "sql/loader.hpp"
 
 #include "base/text.hpp"
+#include "sql/hints.hpp"
 #include "sql/source_tables.hpp"
 #include "sql/sql_text.hpp"
 #include "workers/host.hpp"
@@ -73,7 +74,11 @@ public:
       GivenTable& table = tables.emplace_back(
           GivenTable{outline.name, outline.columns, fault_of(outline), {}, is_only});
       if (table.error.empty() && (reads_all_tables_ || is_mentioned(names_of(source, table)))) {
-        load(request, table);
+        tables::TableRequest wanted = request;
+        if (outline.takes_hints && loading_.dialect == Dialect::duckdb) {
+          wanted.hints = hints_of(text_, names_of(source, table), outline.columns);
+        }
+        load(std::move(wanted), table);
       }
     }
     return tables;

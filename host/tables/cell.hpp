@@ -12,6 +12,8 @@ namespace assay::tables {
 // After the SDK's kinds come those of values that have their type already.
 constexpr uint32_t first_typed_kind = 8;
 static_assert(ASSAY_CELL_JSON < first_typed_kind);
+// The bytes of a typed source, which only the column's declared type gives a meaning.
+constexpr uint32_t stored_kind = 15;
 
 inline std::string_view text_of(const assay_cell& cell) { return {cell.data, cell.size}; }
 

@@ -7,6 +7,7 @@
 #include "tables/extent.hpp"
 #include "tables/remarks.hpp"
 #include "tables/serial_dates.hpp"
+#include "tables/stored.hpp"
 #include "tables/table.hpp"
 #include "workers/job.hpp"
 
@@ -36,11 +37,14 @@ public:
     // A token must not depend on who asks for it.
     typing.is_strict = typing.is_strict && !plan_.masked;
     respells_ = options.has_loose_types && typing.is_strict;
+    if (column_.stored_type) {
+      stored_.emplace(*column_.stored_type, column_.cells, typing);
+    }
     ColumnMasker masker(options.mask, plan_.mask, options.is_hidden_already);
     if (!typing.null_values.empty() && !plan_.masked) {
       drop_null_values(typing.null_values, masker);
     }
-    if (masker.scans()) {
+    if (masker.scans() && (!stored_ || stored_->has_text())) {
       for_each_cell([&](const assay_cell& cell, const First&) { masker.look_at(cell); });
     }
     choose_typing(std::move(typing));
@@ -92,7 +96,10 @@ private:
     std::string spelling;
     for (size_t index = 0; index < firsts_.size(); ++index) {
       const assay_cell cell = column_.cells.cell(firsts_[index].code);
-      visit(respells_ ? respelled_cell(cell, spelling) : cell, firsts_[index]);
+      visit(stored_     ? stored_->readable(cell, spelling)
+            : respells_ ? respelled_cell(cell, spelling)
+                        : cell,
+            firsts_[index]);
       if (index % steps_between_beats == 0) {
         context_.progress();
       }
@@ -115,6 +122,10 @@ private:
   }
 
   void choose_typing(TypingOptions options) {
+    if (stored_) {
+      typing_ = stored_->typing();
+      return;
+    }
     uint64_t filled = 0;
     bool has_numbers_as_text = false;
     const auto survey = [&] {
@@ -221,6 +232,9 @@ private:
     if (info.type == ColumnType::integer || info.type == ColumnType::real) {
       extent_.describe(info);
     }
+    if (stored_) {
+      stored_->describe(info);
+    }
     info.read_as = typing_.description();
     info.unit = typing_.unit;
     if (typing_.time_form) {
@@ -278,6 +292,7 @@ private:
   bool respells_ = false; // typed cells, so that they are typed afresh
   SerialDates serials_ = SerialDates::likely_under(plan_.name);
   bool has_only_serials_ = serials_.last > 0;
+  std::optional<StoredColumn> stored_;
   Typing typing_;
   uint64_t null_count_ = 0;
   Remarks remarks_;

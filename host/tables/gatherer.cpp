@@ -2,11 +2,50 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "tables/stored.hpp"
 #include "tables/table.hpp"
 
 #include <numeric>
 
 namespace assay::tables {
+namespace {
+
+void intern_values(Interner& interner, const sdk::ColumnView& column, std::span<uint32_t> codes) {
+  std::array<assay_cell, 512> cells;
+  const sdk::DataType type = column.type;
+  const sdk::ArrayView values = column.values;
+  for (size_t first = 0; first < codes.size(); first += cells.size()) {
+    const size_t count = std::min(cells.size(), codes.size() - first);
+    for (size_t at = 0; at < count; ++at) {
+      cells[at] = values.is_null(first + at) ? assay_cell{} : stored_cell(type, values[first + at]);
+    }
+    interner.intern({cells.data(), count}, &codes[first]);
+  }
+}
+
+// Only the entries that rows have are interned, each once.
+void intern_indexes(Interner& interner, const sdk::ColumnView& column, sdk::ArrayView indexes,
+                    std::span<uint32_t> known, std::span<uint32_t> codes) {
+  std::vector<uint32_t> new_entries;
+  std::vector<assay_cell> cells;
+  for (size_t row = 0; row < codes.size(); ++row) {
+    const auto entry = indexes.number<uint32_t>(row);
+    if (!indexes.is_null(row) && known[entry] == 0 && !column.values.is_null(entry)) [[unlikely]] {
+      known[entry] = UINT32_MAX;
+      new_entries.push_back(entry);
+      cells.push_back(stored_cell(column.type, column.values[entry]));
+    }
+  }
+  interner.intern(cells, codes.data());
+  for (size_t at = 0; at < new_entries.size(); ++at) {
+    known[new_entries[at]] = codes[at];
+  }
+  for (size_t row = 0; row < codes.size(); ++row) {
+    codes[row] = indexes.is_null(row) ? 0 : known[indexes.number<uint32_t>(row)];
+  }
+}
+
+} // namespace
 
 void RowCodes::set(size_t first, std::span<const uint32_t> codes, uint32_t code_count) {
   if (code_width(code_count) > width_) {
@@ -21,21 +60,39 @@ void RowCodes::set(size_t first, std::span<const uint32_t> codes, uint32_t code_
   with([&](auto* all) { std::copy(codes.begin(), codes.end(), all + first); });
 }
 
-Gatherer::Gatherer(Workspace& workspace, size_t column_count) : places_(workspace) {
+Gatherer::Gatherer(Workspace& workspace, size_t column_count,
+                   std::span<const sdk::DataType> stored_types)
+    : places_(workspace) {
   for (size_t slot = 0; slot < column_count; ++slot) {
     columns_.emplace_back(workspace);
+    if (!stored_types.empty()) {
+      columns_.back().gathered.stored_type = stored_types[slot];
+    }
   }
 }
 
-uint32_t Gatherer::add_run(const assay_batch& batch) {
-  const std::lock_guard lock(mutex_);
-  if (places_.size() + batch.rows >= max_rows) {
+uint32_t Gatherer::start_run(uint64_t part, uint64_t rows) {
+  if (places_.size() + rows >= max_rows) {
     fail("the table has over {} rows, which is more than can be loaded; split the file",
          with_commas(max_rows - 1));
   }
   const auto first = static_cast<uint32_t>(places_.size());
-  runs_.push_back({batch.part, first, static_cast<uint32_t>(batch.rows)});
-  places_.grow_to(first + batch.rows);
+  runs_.push_back({part, first, static_cast<uint32_t>(rows)});
+  places_.grow_to(first + rows);
+  return first;
+}
+
+uint32_t Gatherer::add_run(const TypedBatch& batch) {
+  const std::lock_guard lock(mutex_);
+  const uint32_t first = start_run(batch.part, batch.rows);
+  high_halves_.emplace_back(first, batch.first_row >> 32U);
+  std::iota(places_.begin() + first, places_.end(), static_cast<uint32_t>(batch.first_row + 1));
+  return first;
+}
+
+uint32_t Gatherer::add_run(const assay_batch& batch) {
+  const std::lock_guard lock(mutex_);
+  const uint32_t first = start_run(batch.part, batch.rows);
   for (uint32_t arrival = first; const uint64_t place : std::span(batch.places, batch.rows)) {
     if (high_halves_.empty() || high_halves_.back().second != place >> 32U) [[unlikely]] {
       high_halves_.emplace_back(uint32_t{arrival}, place >> 32U);
@@ -48,14 +105,13 @@ uint32_t Gatherer::add_run(const assay_batch& batch) {
 
 // Each column has one dictionary, so that nothing needs merging later. A thread that finds a column
 // busy goes on to the next, and waits only when all that it has left are.
-void Gatherer::add(const assay_batch& batch) {
-  const uint32_t first = add_run(batch);
+template <typename Code> void Gatherer::fill_columns(uint32_t first, size_t rows, Code code) {
   std::vector<uint32_t> waiting(columns_.size());
   std::iota(waiting.begin(), waiting.end(), 0);
-  std::vector<uint32_t> codes(batch.rows);
+  std::vector<uint32_t> codes(rows);
   const auto fill = [&](uint32_t slot) {
     GatheredColumn& column = columns_[slot].gathered;
-    column.cells.intern({batch.columns[slot], batch.rows}, codes.data());
+    code(columns_[slot], slot, std::span(codes));
     column.codes.set(first, codes, column.cells.size());
   };
   const auto try_to_fill = [&](uint32_t slot) {
@@ -74,6 +130,30 @@ void Gatherer::add(const assay_batch& batch) {
     const std::lock_guard lock(columns_[slot].mutex);
     fill(slot);
   }
+}
+
+void Gatherer::add(const assay_batch& batch) {
+  fill_columns(add_run(batch), batch.rows,
+               [&](Guarded& column, uint32_t slot, std::span<uint32_t> codes) {
+                 column.gathered.cells.intern({batch.columns[slot], batch.rows}, codes.data());
+               });
+}
+
+void Gatherer::add(const TypedBatch& batch) {
+  const auto code = [&](Guarded& column, uint32_t slot, std::span<uint32_t> codes) {
+    const sdk::ColumnView& given = batch.columns[slot];
+    if (!given.indexes) {
+      intern_values(column.gathered.cells, given, codes);
+      return;
+    }
+    Dictionary& known = column.dictionaries[std::this_thread::get_id()];
+    if (known.part != batch.part || known.codes.size() != given.values.size()) {
+      known.part = batch.part;
+      known.codes.assign(given.values.size(), 0);
+    }
+    intern_indexes(column.gathered.cells, given, *given.indexes, known.codes, codes);
+  };
+  fill_columns(add_run(batch), batch.rows, code);
 }
 
 void Gatherer::finish(uint64_t row_limit) {

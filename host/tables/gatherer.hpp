@@ -1,10 +1,13 @@
 // The first half of a load: a source's batches become one code for each cell.
 #pragma once
 
+#include "loader/typed_batch.hpp"
 #include "tables/interner.hpp"
 
 #include <deque>
+#include <map>
 #include <mutex>
+#include <thread>
 
 namespace assay::tables {
 
@@ -45,14 +48,18 @@ struct GatheredColumn {
 
   Interner cells;
   RowCodes codes;
+  std::optional<sdk::DataType> stored_type; // see stored.hpp
 };
 
 class Gatherer {
 public:
-  Gatherer(Workspace& workspace, size_t column_count);
+  // With `stored_types`, one for each column, it takes typed batches.
+  Gatherer(Workspace& workspace, size_t column_count,
+           std::span<const sdk::DataType> stored_types = {});
 
   // Any number of threads at once.
   void add(const assay_batch& batch);
+  void add(const TypedBatch& batch);
   // Puts the runs in the table's order, and drops the rows after the first `row_limit`.
   void finish(uint64_t row_limit);
 
@@ -70,14 +77,25 @@ public:
   bool places_are_offsets() const { return place_kind_ == ASSAY_PLACES_ARE_OFFSETS; }
 
 private:
+  // The codes of the entries that rows have had so far, in the dictionary of one part.
+  struct Dictionary {
+    uint64_t part = 0;
+    std::vector<uint32_t> codes;
+  };
+
   struct alignas(64) Guarded {
     explicit Guarded(Workspace& workspace) : gathered(workspace) {}
 
     std::mutex mutex;
     GatheredColumn gathered;
+    std::map<std::thread::id, Dictionary> dictionaries; // a thread has one part at a time
   };
 
+  uint32_t start_run(uint64_t part, uint64_t rows);
   uint32_t add_run(const assay_batch& batch);
+  uint32_t add_run(const TypedBatch& batch);
+  // `code(column, slot, codes)` gives each row its code.
+  template <typename Code> void fill_columns(uint32_t first, size_t rows, Code code);
 
   std::deque<Guarded> columns_;
   uint64_t rows_ = 0;

@@ -100,6 +100,11 @@ inline uint32_t Interner::add(const assay_cell& cell) {
 // at once, as their count cannot be foreseen.
 [[gnu::always_inline]] inline uint64_t Interner::direct_index(const assay_cell& cell) const {
   constexpr uint64_t ones = 0x0101010101010101;
+  if (direct_kind_ == stored_kind) {
+    return cell.size == 8   ? load<uint64_t>(cell.data)
+           : cell.size == 4 ? load<uint32_t>(cell.data)
+                            : UINT64_MAX;
+  }
   const uint32_t shortest = direct_decimals_ == 0 ? 1 : direct_decimals_ + 2;
   if (cell.kind != direct_kind_ || cell.size < shortest || cell.size > sizeof(uint64_t)) {
     return UINT64_MAX;

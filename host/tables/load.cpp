@@ -41,6 +41,18 @@ Mask mask_for(const JobContext& context, const TableFile& file) {
   return paths.empty() ? context.mask().for_file(file.path) : context.mask().for_files(paths);
 }
 
+// Empty unless every column has one.
+std::vector<sdk::DataType> stored_types_of(const std::vector<ColumnPlan>& plans) {
+  std::vector<sdk::DataType> types;
+  for (const ColumnPlan& plan : plans) {
+    if (!plan.column.stored_type) {
+      return {};
+    }
+    types.push_back(*plan.column.stored_type);
+  }
+  return types;
+}
+
 // The encoder leaves a place wherever a line belongs.
 void locate_warnings(Provider& provider, std::vector<ColumnInfo>& columns) {
   std::multimap<uint64_t, uint64_t*> lines;
@@ -126,7 +138,11 @@ LoadedTable load_table(const JobContext& context, Provider& provider, const Tabl
   }
 
   Workspace workspace(context.policy(), scratch.work.get());
-  Gatherer gathered(workspace, plans.size());
+  const std::vector<sdk::DataType> stored_types = stored_types_of(plans);
+  Gatherer gathered(workspace, plans.size(), stored_types);
+  if (!stored_types.empty()) {
+    scan.accept_typed = [&](const TypedBatch& batch) { gathered.add(batch); };
+  }
   provider.scan(scan, [&](const assay_batch& batch) { gathered.add(batch); });
   gathered.finish(wanted.row_limit);
   LoadedTable table{.name = provider.tables()[wanted.table],
@@ -134,7 +150,8 @@ LoadedTable load_table(const JobContext& context, Provider& provider, const Tabl
                     .truncated = gathered.is_truncated(),
                     .width = static_cast<uint32_t>(names.size()),
                     .receipt = provider.take_receipt(wanted.table)};
-  table.receipt.rows = table.rows;
+  // Hints leave rows out, which the table has all the same.
+  table.receipt.rows = wanted.hints.empty() ? table.rows : provider.row_count(wanted.table);
 
   table.receipt.is_partial = table.truncated;
   EncodingOptions options{.typing = TypingOptions::from(provider.reading()),

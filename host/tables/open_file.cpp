@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "masks/stand_ins.hpp"
 #include "tables/names.hpp"
+#include "tables/stored_hints.hpp"
 #include "tables/workspace.hpp"
 #include "workers/documents.hpp"
 #include "workers/opening.hpp"
@@ -99,7 +100,26 @@ std::vector<std::string> OpenFile::names(uint32_t table) {
   return all;
 }
 
-std::vector<ColumnName> OpenFile::columns(uint32_t table) { return name_columns(plan(table)); }
+std::vector<ColumnName> OpenFile::columns(uint32_t table) {
+  std::vector<ColumnName> all = name_columns(plan(table));
+  const DeclaredTable* declared = source_.declared(origins_[table].index);
+  for (size_t index = 0; declared != nullptr && index < all.size(); ++index) {
+    all[index].stored_type = declared->fields.at(index).type;
+  }
+  return all;
+}
+
+TableOutline OpenFile::outline(uint32_t table) {
+  TableOutline outline = Provider::outline(table);
+  outline.takes_hints = source_.is_typed();
+  return outline;
+}
+
+std::optional<uint64_t> OpenFile::row_count(uint32_t table) {
+  plan(table);
+  const DeclaredTable* declared = source_.declared(origins_[table].index);
+  return declared != nullptr ? declared->rows : std::nullopt;
+}
 
 std::vector<std::string> OpenFile::repeated_names(uint32_t table) {
   return tables::repeated_names(names(table));
@@ -116,10 +136,33 @@ std::string OpenFile::version() const {
 
 Provider::Traits OpenFile::traits() const {
   return {.is_untyped = source_.format().details["untyped"].is_true(),
-          .is_workbook = is_grid(source_.format()) && !source_.is_text()};
+          .is_workbook = is_grid(source_.format()) && !source_.is_text() && !source_.is_typed()};
+}
+
+void OpenFile::scan_typed(const Scan& scan) {
+  const uint32_t table = origins_.at(scan.table).index;
+  StoredHints hints;
+  // With these options the engine sees other values than the file has.
+  for (const Hint& hint :
+       reading_.text_columns || reading_.null_values ? std::span<const Hint>() : scan.hints) {
+    const sdk::DataType& type = source_.declared(table)->fields.at(hint.column).type;
+    const ColumnMask::Extent hidden = plan(scan.table).at(hint.column).extent;
+    if (hidden == ColumnMask::Extent::none ||
+        (hidden == ColumnMask::Extent::spans && type.width > 0)) {
+      hints.add(hint, type);
+    }
+  }
+  // One row more shows that the table goes on.
+  const uint64_t limit =
+      scan.row_limit < UINT64_MAX && hints.all().empty() ? scan.row_limit + 1 : ASSAY_NO_LIMIT;
+  source_.scan_typed({table, scan.columns, scan.in_order, limit, hints.all()}, scan.accept_typed);
 }
 
 Places OpenFile::scan(const Scan& scan, const BatchListener& accept) {
+  if (scan.accept_typed) {
+    scan_typed(scan);
+    return Places::rows;
+  }
   // In a short row, a masked value may have slipped into a column on its left.
   if (!std::ranges::is_partitioned(plan(scan.table), &ColumnMask::is_whole) && !scan.unmasked) {
     source_.reading().set("whole_rows", true);

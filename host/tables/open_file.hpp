@@ -20,6 +20,8 @@ public:
   Places scan(const Scan& scan, const BatchListener& accept) override;
   Receipt take_receipt(uint32_t table) override;
   std::vector<std::string> repeated_names(uint32_t table) override;
+  TableOutline outline(uint32_t table) override;
+  std::optional<uint64_t> row_count(uint32_t table) override;
   Traits traits() const override;
   ReadingOptions reading() const override { return reading_; }
   const Input* text() const override { return &source_.call().input(); }
@@ -33,6 +35,7 @@ private:
   };
 
   void list_tables();
+  void scan_typed(const Scan& scan);
   // Throws Error if a caller's reading options could show masked values.
   const std::vector<ColumnMask>& plan(uint32_t table);
   // As written, unless they are masked values: some may be empty or repeated.

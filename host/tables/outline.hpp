@@ -4,6 +4,12 @@
 #include "masks/column_mask.hpp"
 #include "policy/reading.hpp"
 
+#include <assay/data_type.hpp>
+
+namespace assay::sdk {
+constexpr DataType::Kind last_of(DataType::Kind) { return DataType::Kind::binary; }
+} // namespace assay::sdk
+
 namespace assay::tables {
 
 struct Member {
@@ -34,6 +40,7 @@ struct ColumnName {
   bool masked = false;
   std::optional<Declaration> declared{};
   ColumnMask mask{};
+  std::optional<sdk::DataType> stored_type{}; // if its source gives typed batches
 };
 
 struct ForeignKey {
@@ -64,7 +71,8 @@ struct Hint {
 
   uint32_t column = 0; // never a masked one
   Comparison comparison = Comparison::equal;
-  std::string value{}; // plain digits, an ISO date or time, or the text
+  std::string value{};  // plain digits, an ISO date or time, or the text
+  bool is_text = false; // it was written as a string, which takes the type of its column
 };
 constexpr Hint::Comparison last_of(Hint::Comparison) { return Hint::Comparison::not_null; }
 

@@ -15,6 +15,7 @@ namespace assay {
 class Input;
 class JobContext;
 struct Offering;
+struct TypedBatch;
 } // namespace assay
 
 namespace assay::tables {
@@ -30,6 +31,8 @@ struct Scan {
   bool unmasked = false;
   // Cells have the SDK's kinds alone, and rows the places that the file's own tools would name.
   bool as_written = false;
+  // Only if every column has a `stored_type`. It then gets the batches, and hints are heeded.
+  std::function<void(const TypedBatch&)> accept_typed{};
 };
 
 using BatchListener = std::function<void(const assay_batch&)>;

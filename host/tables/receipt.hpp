@@ -13,8 +13,9 @@ struct Warning {
   std::string help;
   uint64_t count = 1;
   std::string column{};
-  uint64_t line = 0;    // of the first case, from 1
-  std::string member{}; // its file or sheet, if the table is made of several
+  uint64_t line = 0;          // of the first case, from 1
+  std::string member{};       // its file or sheet, if the table is made of several
+  bool reads_as_null = false; // it counts odd cells that the engine does not have
 
   Json to_json() const;
   bool operator==(const Warning&) const = default;

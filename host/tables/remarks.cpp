@@ -128,6 +128,7 @@ void Remarks::describe(const Typing& typing, ColumnInfo& column) const {
     warning.count = tally.count;
     warning.column = column.name;
     warning.line = tally.place;
+    warning.reads_as_null = typing.is_strict && typing.type != ColumnType::text && is_odd(remark);
     if (typing.type == ColumnType::text ? remark == Remark::many_odd_cells : is_odd(remark)) {
       column.first_odd_line =
           column.odd_count == 0 ? tally.place : std::min(column.first_odd_line, tally.place);

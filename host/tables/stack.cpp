@@ -3,9 +3,12 @@
 #include "base/digest.hpp"
 #include "base/paths.hpp"
 #include "base/text.hpp"
+#include "loader/typed_batch.hpp"
 #include "masks/plan.hpp"
 #include "tables/jobs.hpp"
 #include "tables/typing.hpp"
+
+#include <assay/column_data.hpp>
 
 #include <algorithm>
 #include <unordered_map>
@@ -51,6 +54,27 @@ assay_cell text_cell(const std::string& text) {
   return {text.data(), static_cast<uint32_t>(text.size()), ASSAY_CELL_TEXT};
 }
 
+// A typed column whose every row has one cell: NULL, or text.
+class RepeatedColumn {
+public:
+  RepeatedColumn(const sdk::DataType& type, const assay_cell& cell, size_t rows) : data_{type} {
+    if (cell.kind == ASSAY_CELL_NULL) {
+      data_.present.resize(rows);
+    } else {
+      entry_.push_back(text_of(cell));
+      data_ = {type, {sizeof(int32_t), std::string(rows * sizeof(int32_t), '\0')}, &entry_};
+    }
+    lent_ = std::make_unique<sdk::ArrowExport>(std::span(&data_, 1), rows);
+  }
+
+  sdk::ColumnView view() const { return {*lent_->array()->children[0], data_.type}; }
+
+private:
+  sdk::ValueList entry_;
+  sdk::ColumnData data_;
+  std::unique_ptr<sdk::ArrowExport> lent_;
+};
+
 class Stack final : public Provider {
 public:
   Stack(const JobContext& context, const TableFile& file)
@@ -74,10 +98,19 @@ public:
     if (file.all_tables) {
       add_origin("_sheet");
     }
+    for (ColumnName& column : is_typed_ ? std::span<ColumnName>() : columns_) {
+      column.stored_type.reset();
+    }
   }
 
   const std::vector<std::string>& tables() const override { return names_; }
   std::vector<ColumnName> columns(uint32_t) override { return columns_; }
+  TableOutline outline(uint32_t) override {
+    return {.name = names_.front(), .columns = columns_, .takes_hints = is_typed_};
+  }
+  std::optional<uint64_t> row_count(uint32_t) override {
+    return is_typed_ ? row_count_ : std::nullopt;
+  }
   std::string version() const override { return version_; }
   Traits traits() const override { return traits_; }
   ReadingOptions reading() const override { return reading_; }
@@ -170,6 +203,9 @@ private:
       if (!outline.columns.empty()) {
         add_layer({file, table, outline.name}, outline.columns);
         ++count;
+        is_typed_ = is_typed_ && outline.takes_hints;
+        const auto rows = is_typed_ && row_count_ ? provider.row_count(table) : std::nullopt;
+        row_count_ = rows ? std::optional(*rows + row_count_.value_or(0)) : std::nullopt;
       }
     }
     if (chosen == 0 && !whole_.only_table.empty()) {
@@ -200,6 +236,9 @@ private:
       layer.columns.push_back(known->second);
       columns_[known->second].masked = columns_[known->second].masked || column.masked;
       combine(columns_[known->second].mask, column.mask);
+      if (columns_[known->second].stored_type != column.stored_type) {
+        columns_[known->second].stored_type.reset();
+      }
     }
     layers_.push_back(std::move(layer));
   }
@@ -209,7 +248,7 @@ private:
     for (int number = 2; indexes_.contains(name); ++number) {
       name = fmt::format("{}_{}", wanted, number);
     }
-    columns_.push_back({name});
+    columns_.push_back({.name = name, .stored_type = sdk::DataType{}});
   }
 
   std::string label_of(const Layer& layer) const {
@@ -241,6 +280,16 @@ private:
         slots[found - whole.columns.begin()] = scan.columns.size();
         scan.columns.push_back(own);
       }
+    }
+    if (whole.accept_typed) {
+      for (Hint hint : whole.hints) {
+        const auto own = std::ranges::find(layer.columns, hint.column);
+        hint.column = own - layer.columns.begin();
+        if (own != layer.columns.end()) {
+          scan.hints.push_back(std::move(hint));
+        }
+      }
+      scan.accept_typed = [&](const TypedBatch& batch) { pass_typed(number, whole, slots, batch); };
     }
     bool is_sampled = false; // only the thread of the first part uses it
     Provider& provider = open(layer.file);
@@ -279,6 +328,24 @@ private:
     for (Warning& warning : receipt.warnings) {
       warn(layer, std::move(warning));
     }
+  }
+
+  void pass_typed(size_t number, const Scan& whole, std::span<const std::optional<size_t>> slots,
+                  const TypedBatch& own) {
+    const uint64_t shift = uint64_t{number} << place_bits;
+    TypedBatch batch{own.part + shift, own.first_row + shift, own.rows, {}};
+    std::deque<RepeatedColumn> fillers;
+    for (size_t slot = 0; slot < slots.size(); ++slot) {
+      const uint32_t column = whole.columns[slot];
+      batch.columns.push_back(
+          slots[slot] ? own.columns[*slots[slot]]
+                      : fillers
+                            .emplace_back(columns_[column].stored_type.value_or(sdk::DataType{}),
+                                          filler(layers_[number], column), own.rows)
+                            .view());
+    }
+    rows_ += own.rows;
+    whole.accept_typed(batch);
   }
 
   void compare_sorts(size_t number, const std::vector<uint32_t>& columns,
@@ -329,6 +396,8 @@ private:
   std::vector<ColumnName> columns_;
   std::unordered_map<std::string, uint32_t> indexes_; // by name in lower case
   size_t own_width_ = 0;                              // without `_file` and `_sheet`
+  bool is_typed_ = true;                              // every layer gives typed batches
+  std::optional<uint64_t> row_count_ = 0;
 
   std::unique_ptr<Provider> open_;
   size_t open_file_ = 0;

@@ -25,6 +25,7 @@ public:
             bool in_order);
   void require_sound();
 
+  bool is_typed() const { return source_.is_typed(); }
   // Null unless the source declares its types.
   const DeclaredTable* declared(uint32_t table);
   // For a table that is `declared`: its rows as they are, where `scan` spells each value out.

@@ -18,7 +18,6 @@ public:
   void skip(uint64_t rows) { cursors_.front().chunk.skip(rows); }
   // After the row group's last row.
   void finish();
-  // Whether a timestamp has lost nanoseconds.
   bool has_rounded() const;
 
 private:

@@ -3,7 +3,6 @@
 #include "common/utf8.hpp"
 #include "parquet/fault.hpp"
 
-#include <fmt/core.h>
 #include <simdjson.h>
 
 #include <algorithm>
@@ -57,6 +56,13 @@ bool append_int96(std::string_view stored, std::string& out) {
   const uint64_t days = static_cast<uint64_t>(sdk::load<int32_t>(stored.data() + 8)) - julian_1970;
   out += sdk::bytes_of(days * micros_in_day + static_cast<uint64_t>(nanos / 1000));
   return nanos % 1000 == 0;
+}
+
+// Months, days and milliseconds. A month counts as 30 days.
+bool append_interval(std::string_view stored, std::string& out) {
+  const auto [months, days, millis] = sdk::load<std::array<uint32_t, 3>>(stored.data());
+  out += sdk::bytes_of((uint64_t{months} * 30 + days) * 86'400'000 + millis);
+  return months == 0;
 }
 
 bool is_negative(std::string_view big_endian) {
@@ -156,7 +162,7 @@ Leaf::Leaf(const SchemaElement& element) : physical(element.type.value_or(Physic
   }
   if (element.converted == Converted::interval) {
     require_fit(stored_width == 12);
-    type = {Kind::text};
+    type = {Kind::duration, 8, 3};
     conversion = Conversion::interval;
     is_ordered = false;
     return;
@@ -244,8 +250,7 @@ bool Leaf::convert(const sdk::ValueList& stored, sdk::ValueList& out) const {
       out.bytes += sdk::bytes_of(from_float16(sdk::load<uint16_t>(value.data())));
       break;
     case Conversion::interval:
-      const auto parts = sdk::load<std::array<uint32_t, 3>>(value.data());
-      out.bytes += fmt::format("{} months {} days {} milliseconds", parts[0], parts[1], parts[2]);
+      is_exact &= append_interval(value, out.bytes);
       break;
     }
     out.end_value();

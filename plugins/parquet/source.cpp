@@ -75,9 +75,11 @@ public:
       task(index, 0);
     }
     if (has_rounded_) {
-      file_.call().warning({.code = "parquet.nanoseconds",
-                            .message = "INT96 timestamps were cut to microseconds",
-                            .help = "do not rely on their last three digits"});
+      file_.call().warning(
+          {.code = "parquet.rounded",
+           .message =
+               "INT96 timestamps were cut to microseconds, or intervals' months taken as 30 days",
+           .help = "treat those values as approximate"});
     }
   }
 
