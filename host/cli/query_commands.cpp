@@ -2,13 +2,13 @@
 #include "cli/cell_text.hpp"
 #include "cli/command.hpp"
 #include "cli/source_operands.hpp"
+#include "export/export.hpp"
 #include "sql/query.hpp"
 #include "tables/receipt.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 
 namespace assay {
 namespace {
@@ -18,24 +18,11 @@ using tables::Value;
 // Columns are aligned within this many rows, so that the rest can stream.
 constexpr uint64_t rows_aligned_at_once = 4096;
 
-// An object cannot have a key twice.
-std::vector<std::string> unique_keys(std::vector<std::string> names) {
-  const std::set<std::string> given(names.begin(), names.end());
-  std::set<std::string> taken;
-  for (std::string& name : names) {
-    const std::string stem = name;
-    for (int number = 2; (name != stem && given.contains(name)) || !taken.insert(name).second;
-         ++number) {
-      name = fmt::format("{}_{}", stem, number);
-    }
-  }
-  return names;
-}
-
 class RowWriter {
 public:
   explicit RowWriter(const Invocation& invocation)
-      : host_(invocation.host), terminal_(invocation.terminal), format_(invocation.format) {}
+      : host_(invocation.host), terminal_(invocation.terminal), format_(invocation.format),
+        is_exact_(invocation["exact"].is_true()) {}
 
   void write(const sql::Answer& answer, sql::Row row) {
     if (answer.row_count == 0) {
@@ -67,6 +54,11 @@ public:
       begin(answer.columns, {});
     }
     grid_.write(terminal_);
+    if (guarded_ > 0) {
+      terminal_.complain(fmt::format("warning: {} that a spreadsheet would run as a formula got a "
+                                     "leading '; --exact leaves it out",
+                                     counted(guarded_, "cell")));
+    }
     if (format_ == "json") {
       terminal_.write("\n  ]," + sql::answer_json(host_, answer).dump_pretty().substr(1) + '\n');
     }
@@ -97,7 +89,7 @@ private:
     } else if (format_ == "json") {
       terminal_.write(fmt::format("{{\n  \"columns\": {},\n  \"rows\": [", Json(columns).dump()));
     } else {
-      for (const std::string& key : unique_keys(columns)) {
+      for (const std::string& key : exporting::unique_names(columns)) {
         record_.set(key, nullptr);
       }
     }
@@ -107,7 +99,7 @@ private:
     line_.clear();
     for (const Value& value : row) {
       line_ += &value == row.data() ? "" : ",";
-      append_csv(line_, value);
+      guarded_ += append_csv(line_, value, is_exact_) ? 1 : 0;
     }
     // Readers skip an empty line, and the row would be lost.
     line_ += line_.empty() ? "\"\"\n" : "\n";
@@ -127,11 +119,44 @@ private:
   const Host& host_;
   Terminal& terminal_;
   std::string_view format_;
+  bool is_exact_;
+  uint64_t guarded_ = 0;
   Grid grid_;
   Json record_ = Json::object();
   std::string line_;
   std::vector<Value> spelled_;
 };
+
+sql::Answer print(Invocation& invocation, const sql::Query& query) {
+  RowWriter writer(invocation);
+  sql::Answer answer =
+      sql::run_query(invocation.host, invocation.control, query,
+                     [&](const sql::Answer& so_far, sql::Row row) { writer.write(so_far, row); });
+  writer.finish(answer);
+  return answer;
+}
+
+sql::Answer save(Invocation& invocation, const sql::Query& query) {
+  const std::string& typed = invocation["output"].text();
+  if (typed == "-") {
+    fail("--output names a file; leave it out to write to standard output");
+  }
+  exporting::Export done =
+      exporting::export_query(invocation.host, invocation.control, query,
+                              {invocation.resolve(typed, Access::output),
+                               invocation["overwrite"].is_true(), invocation["exact"].is_true()});
+  Terminal& terminal = invocation.terminal;
+  if (invocation.format == "json") {
+    terminal.write_json(done.to_json(invocation.host));
+  } else {
+    terminal.line("{}: wrote {}", printable(typed), counted(done.answer.row_count, "row"));
+  }
+  const tables::Receipt receipt{.table = typed, .warnings = std::move(done.warnings)};
+  for (const std::string& line : tables::warning_lines(Json::array({receipt.to_json()}))) {
+    terminal.complain("warning: " + line);
+  }
+  return std::move(done.answer);
+}
 
 Exit query(Invocation& invocation) {
   sql::Query query{invocation["sql"].text(), sources_of(invocation, invocation["files"].strings()),
@@ -139,11 +164,8 @@ Exit query(Invocation& invocation) {
   if (!invocation["max_rows"].is_null()) {
     query.max_rows = invocation["max_rows"].count();
   }
-  RowWriter writer(invocation);
   const sql::Answer answer =
-      sql::run_query(invocation.host, invocation.control, query,
-                     [&](const sql::Answer& so_far, sql::Row row) { writer.write(so_far, row); });
-  writer.finish(answer);
+      invocation.values.has("output") ? save(invocation, query) : print(invocation, query);
 
   Terminal& terminal = invocation.terminal;
   for (const std::string& line : tables::warning_lines(sql::reading_json(answer))) {
@@ -163,7 +185,7 @@ void add_query_commands(std::vector<Command>& commands) {
        .summary = "Run read-only SQL over databases, workbooks, CSV and JSON files",
        .examples = "  assay query 'SELECT country, count(*) FROM orders GROUP BY 1' orders.csv\n"
                    "  assay query 'SELECT * FROM orders JOIN products USING (sku)' orders.csv "
-                   "shop.db --format csv",
+                   "shop.db -o joined.xlsx",
        .operands =
            {{{.name = "sql", .description = "One statement that reads", .required = true}},
             {{.name = "files",
@@ -172,11 +194,22 @@ void add_query_commands(std::vector<Command>& commands) {
                   "Each is [NAME=]PATH: a file, a folder or pattern, or - (the table `stdin`)",
               .required = true},
              {Access::tables}}},
-       .flags = with_source_flags({{{.name = "max_rows",
-                                     .type = Field::Type::integer,
-                                     .description = "Stop after this many rows",
-                                     .minimum = 1}},
-                                   {sql::dialect_field()}}),
+       .flags = with_source_flags(
+           {{{.name = "max_rows",
+              .type = Field::Type::integer,
+              .description = "Stop after this many rows",
+              .minimum = 1}},
+            {sql::dialect_field()},
+            {{.name = "output",
+              .description = "Write a .csv, .tsv, .json, .jsonl, .md, .xlsx or .parquet file"},
+             {Access::output},
+             'o'},
+            {{.name = "overwrite",
+              .type = Field::Type::boolean,
+              .description = "Replace that file if it exists"}},
+            {{.name = "exact",
+              .type = Field::Type::boolean,
+              .description = "In CSV, put no ' before text that looks like a formula"}}}),
        .run = query,
        .formats = {"text", "json", "jsonl", "csv"}});
 }

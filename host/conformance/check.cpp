@@ -73,7 +73,8 @@ struct Sample {
   bool suits(const Subject& subject) const {
     return subject.interface.name == "repair"
                ? contains(subject.offering.details["formats"].strings(), format)
-               : subject.interface.name == "filter" || subject.offering.name == format;
+               : contains({"filter", "writer"}, subject.interface.name) ||
+                     subject.offering.name == format;
   }
 };
 

@@ -9,6 +9,7 @@
 #include <assay/repair.h>
 #include <assay/typed_source.h>
 #include <assay/validator.h>
+#include <assay/writer.h>
 
 #include <span>
 
@@ -129,7 +130,8 @@ const std::vector<Interface>& all_interfaces() {
       {"database", ASSAY_DATABASE_ID, sizeof(assay_database), exercise_database},
       {"container", ASSAY_CONTAINER_ID, sizeof(assay_container), exercise_container},
       {"repair", ASSAY_REPAIR_ID, sizeof(assay_repair), exercise_repair},
-      {"filter", ASSAY_FILTER_ID, sizeof(assay_filter), exercise_filter}};
+      {"filter", ASSAY_FILTER_ID, sizeof(assay_filter), exercise_filter},
+      {"writer", ASSAY_WRITER_ID, sizeof(assay_writer), exercise_writer}};
   return interfaces;
 }
 

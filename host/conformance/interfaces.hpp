@@ -22,6 +22,7 @@ const std::vector<Interface>& all_interfaces();
 void exercise_reader(Trial& trial, const void* table);
 void exercise_source(Trial& trial, const void* table);
 void exercise_typed_source(Trial& trial, const void* table);
+void exercise_writer(Trial& trial, const void* table);
 void exercise_database(Trial& trial, const void* table);
 
 bool is_json_number(std::string_view text);

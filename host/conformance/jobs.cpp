@@ -11,7 +11,8 @@ std::vector<Subject> subjects_of(const Catalog& catalog, const std::string& plug
   std::vector<Subject> subjects;
   for (const auto& [offerings, kind] : {std::pair{&catalog.formats(), ""},
                                         {&catalog.repairs(), "repair"},
-                                        {&catalog.filters(), "filter"}}) {
+                                        {&catalog.filters(), "filter"},
+                                        {&catalog.writers(), "writer"}}) {
     for (const Offering& offering : *offerings) {
       for (const Interface& interface : all_interfaces()) {
         if (offering.plugin == plugin &&

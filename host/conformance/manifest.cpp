@@ -48,6 +48,9 @@ std::vector<Field> keys_of(std::string_view table) {
             {"text", Type::boolean},     {"lossless", Type::boolean},
             {"converts", Type::boolean}, {"needs_schema", Type::boolean}};
   }
+  if (table == "writers") {
+    return {needed("extensions", Type::strings)};
+  }
   if (table == "settings") {
     return {needed("default", Type::any), needed("description")};
   }
@@ -105,12 +108,12 @@ std::vector<std::string> manifest_faults(const Json& manifest) {
                          needed("description"),
                          {"codes", Type::strings},
                          {"companions", Type::strings}};
-  for (const std::string table : {"formats", "repairs", "filters", "settings"}) {
+  for (const std::string table : {"formats", "repairs", "filters", "writers", "settings"}) {
     top.push_back({table, Type::object});
     for (const auto& [name, details] : manifest[table].members()) {
       const std::string prefix = fmt::format("{}.{}.", table, name);
       check_keys(details, keys_of(table), prefix, faults);
-      if (table == "formats") {
+      if (table == "formats" || table == "writers") {
         check_format(details, prefix, faults);
       }
     }

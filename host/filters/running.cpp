@@ -4,34 +4,12 @@
 #include "filters/reading.hpp"
 #include "filters/registry.hpp"
 #include "masks/stand_ins.hpp"
+#include "os/destination.hpp"
 #include "os/writing.hpp"
 #include "policy/reading.hpp"
 
 namespace assay::filters {
 namespace {
-
-[[noreturn]] void refuse_as_taken(const std::string& destination) {
-  refuse("{}: it exists already; choose another name, or set overwrite to replace it", destination);
-}
-
-// Whether it exists.
-bool check_destination(const std::string& source, const std::string& destination, bool overwrite) {
-  const auto status = os::status_of(destination);
-  if (!status) {
-    return false;
-  }
-  if (status->kind != os::FileKind::regular) {
-    refuse("{}: it is a directory or a special file; name a regular file to write", destination);
-  }
-  if (const auto original = os::status_of(source);
-      original && original->device == status->device && original->inode == status->inode) {
-    refuse("{}: it is the source itself; write to another file", destination);
-  }
-  if (!overwrite) {
-    refuse_as_taken(destination);
-  }
-  return true;
-}
 
 // A file with tokens is only written where the owner has asked for tokens.
 void refuse_stand_ins(const Host& host, const Outcome& outcome) {
@@ -73,13 +51,13 @@ Outcome run_script(Host& host, Control& control, const Request& request) {
 
 Json convert(Host& host, Control& control, const Request& request, const std::string& destination,
              bool overwrite) {
-  check_destination(request.path, destination, overwrite);
+  os::check_destination({&request.path, 1}, destination, overwrite);
   Outcome outcome = run_script(host, control, request);
   refuse_stand_ins(host, outcome);
   control.check();
-  const bool existed = check_destination(request.path, destination, overwrite);
+  const bool existed = os::check_destination({&request.path, 1}, destination, overwrite);
   if (!os::write_file(destination, outcome.text, overwrite)) {
-    refuse_as_taken(destination);
+    os::refuse_as_taken(destination);
   }
   outcome.facts.set("bytes_written", outcome.text.size());
   outcome.facts.set("overwritten", existed);

@@ -14,6 +14,8 @@ using tables::Value;
 
 constexpr size_t part_bytes = size_t{128} << 10U;
 
+} // namespace
+
 // Its kind, a word with its number or size, and any bytes.
 void append_value(std::string& bytes, const Value& value) {
   const uint64_t word = value.kind == Value::Kind::integer ? static_cast<uint64_t>(value.integer)
@@ -26,8 +28,6 @@ void append_value(std::string& bytes, const Value& value) {
     bytes += value.text;
   }
 }
-
-} // namespace
 
 std::set<std::string> names_of(const Source& source, const GivenTable& table) {
   std::set<std::string> names{ascii_lower(table.name)};

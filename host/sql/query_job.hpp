@@ -105,6 +105,7 @@ private:
   QueryPart part_;
 };
 
+void append_value(std::string& bytes, const tables::Value& value);
 // Takes one value off the front of a part's rows. Throws Error if there is none.
 tables::Value take_value(std::string_view& bytes);
 

@@ -1,3 +1,5 @@
+#include "tools/sql_tools.hpp"
+
 // The tools that list, describe and query tables.
 #include "base/digest.hpp"
 #include "base/text.hpp"
@@ -14,6 +16,10 @@
 
 namespace assay {
 namespace {
+
+int64_t time_limit_ms(const Policy& policy) {
+  return std::max<int64_t>(1, static_cast<int64_t>(policy["limits.query_timeout_s"].real() * 1000));
+}
 
 constexpr uint64_t sample_rows = 5;
 constexpr int64_t longest_statement = 100000;
@@ -95,8 +101,7 @@ void add_answer(const Call& call, sql::Query query, std::string_view key, Json& 
   const uint64_t budget = policy["limits.result_bytes"].count();
   query.max_rows = std::min(query.max_rows, policy["limits.max_rows"].count());
   query.max_bytes = 256 * budget;
-  query.time_limit_ms =
-      std::max<int64_t>(1, static_cast<int64_t>(policy["limits.query_timeout_s"].real() * 1000));
+  query.time_limit_ms = time_limit_ms(policy);
   Json::Array rows;
   const sql::Answer answer =
       sql::run_query(call.host, call.control, query, [&](const sql::Answer& so_far, sql::Row row) {
@@ -269,19 +274,24 @@ Json describe_table(const Call& call) {
 }
 
 Json run_query(const Call& call) {
-  sql::Query query{
-      .sql = call["sql"].text(), .sources = sources_of(call), .dialect = call["dialect"].text()};
-  if (!call["max_rows"].is_null()) {
-    query.max_rows = call["max_rows"].count();
-  }
   Json result = Json::object();
-  add_answer(call, std::move(query), "rows", result);
+  add_answer(call, query_of(call), "rows", result);
   return result;
 }
 
 Argument table_argument(bool required) { return {{.name = "table", .required = required}}; }
 
 } // namespace
+
+sql::Query query_of(const Call& call) {
+  sql::Query query{
+      .sql = call["sql"].text(), .sources = sources_of(call), .dialect = call["dialect"].text()};
+  if (!call["max_rows"].is_null()) {
+    query.max_rows = call["max_rows"].count();
+  }
+  query.time_limit_ms = time_limit_ms(call.host.policy());
+  return query;
+}
 
 void add_sql_tools(std::vector<Tool>& tools) {
   const auto add = [&](std::string name, std::string description, std::vector<Argument> arguments,

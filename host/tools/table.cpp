@@ -12,6 +12,7 @@ void add_json_tools(std::vector<Tool>& tools);
 void add_compare_tools(std::vector<Tool>& tools);
 void add_baseline_tools(std::vector<Tool>& tools);
 void add_sql_tools(std::vector<Tool>& tools);
+void add_export_tools(std::vector<Tool>& tools);
 void add_profile_tools(std::vector<Tool>& tools);
 void add_repair_tools(std::vector<Tool>& tools);
 
@@ -26,6 +27,7 @@ const std::vector<Tool>& all_tools() {
     add_repair_tools(tools);
     add_filter_tools(tools);
     add_sql_tools(tools);
+    add_export_tools(tools);
     add_profile_tools(tools);
     return tools;
   }();

@@ -16,6 +16,7 @@ from typing import NamedTuple
 from jobs import Damage, Job, Jobs
 from measure import Run, peak_memory
 from other_jobs import other_jobs
+from parquet_jobs import parquet_jobs
 from query_jobs import query_jobs
 
 BUILD = Path(__file__).resolve().parents[2] / "build"
@@ -23,7 +24,7 @@ PROGRAM = BUILD / "bin/assay"
 HOW_TO_INSTALL = """
   sudo apt install jdupes expat sqlite3 openssl
   micromamba create -p {0} -c conda-forge python=3.11 duckdb-cli qsv 7zip go-yq \\
-    orjson polars fastexcel
+    orjson polars fastexcel pyarrow xlsxwriter
   npm install --prefix {0} ajv json5 zod @sourcemeta/jsonschema @modelcontextprotocol/sdk"""
 
 
@@ -147,7 +148,7 @@ def main() -> int:
         os.environ["XDG_STATE_HOME"] = state
         agreed = [
             compare(job, args.rounds, peers, missing).agreed
-            for job in [*jobs.all(), *query_jobs(jobs), *other_jobs(jobs)]
+            for job in [*jobs.all(), *query_jobs(jobs), *parquet_jobs(jobs), *other_jobs(jobs)]
             if re.search(args.pattern, job.name)
         ]
     if missing:

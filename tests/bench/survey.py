@@ -93,6 +93,12 @@ def tools(work: Path) -> dict[str, Callable[[Server], dict[str, Any]]]:
             ["describe_table", "preview_table", "profile_table", "table_stats"], ORDERS
         ),
         "run_query": {"source": "orders", "sql": GROUP_BY.format("orders")},
+        "export_query": {
+            "source": "orders",
+            "sql": "SELECT * FROM orders",
+            "path": f"{work}/orders.parquet",
+            "overwrite": True,
+        },
         "profile_dataset": {"path": "orders.csv"},
         "validate_json": SMALL_CALL,
         "explain_validation": {"errors": [{"keyword": "minimum", "params": {"limit": 0}}]},

@@ -180,6 +180,11 @@ schema = "t.json"
           call(analyst, "run_filter",
                Json::object({{"filter_id", filter}, {"file_path", path}, {"file_type", type}}));
     }
+    const std::string saved = drop.first.path("out/" + mode + name + ".jsonl");
+    call(analyst, "export_query",
+         Json::object(
+             {{"source", stem}, {"sql", "SELECT * FROM " + std::string(table)}, {"path", saved}}));
+    check_clean(saved, std::filesystem::exists(saved) ? read_file(saved) : "");
     const std::string written = drop.first.path("out/" + mode + name + ".out");
     call(analyst, "convert_file",
          Json::object({{"filter_id", filter},

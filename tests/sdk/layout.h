@@ -8,6 +8,7 @@
 #include <assay/source.h>
 #include <assay/typed_source.h>
 #include <assay/validator.h>
+#include <assay/writer.h>
 
 #include <assert.h>
 #include <stddef.h>
@@ -111,6 +112,14 @@ static_assert(sizeof(assay_typed_source) >= 48 && AT(assay_typed_source, size, 0
 static_assert(ASSAY_HINT_EQUAL == 1 && ASSAY_HINT_AT_LEAST == 2 && ASSAY_HINT_AT_MOST == 3 &&
                   ASSAY_HINT_IS_NULL == 4 && ASSAY_HINT_NOT_NULL == 5,
               "hints");
+static_assert(sizeof(assay_output) >= 24 && AT(assay_output, size, 0) &&
+                  AT(assay_output, flags, 4) && AT(assay_output, schema, 8) &&
+                  AT(assay_output, bytes, 16) && ASSAY_WRITE_EXACT == 1,
+              "assay_output");
+static_assert(sizeof(assay_writer) >= 40 && AT(assay_writer, size, 0) &&
+                  AT(assay_writer, open, 8) && AT(assay_writer, write, 16) &&
+                  AT(assay_writer, finish, 24) && AT(assay_writer, close, 32),
+              "assay_writer");
 static_assert(sizeof(assay_database) >= 16 && AT(assay_database, size, 0) &&
                   AT(assay_database, locate, 8),
               "assay_database");

@@ -276,6 +276,7 @@ BOOST_AUTO_TEST_CASE(every_bundled_plugin_passes_check) {
       {"sqlite", {write_database(folder.path("a.sqlite"))}},
       {"text", {folder.write("a.txt", "Grüße\n")}},
       {"toml", {folder.write("a.toml", "a = 0x10\n[b.c]\nd = [1.5, 'e', 2026-03-02]\n[[f]]\n")}},
+      {"writers", {json}},
       {"xlsx", {folder.write("a.xlsx", book)}},
       {"xls", {"tests/formats/libreoffice/kinds.xls"}},
       {"ods", {"tests/formats/libreoffice/kinds.ods"}},

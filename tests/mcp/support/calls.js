@@ -129,6 +129,11 @@ export const checks = {
     const { rows } = await call("preview_table", { ...table, limit: 1 });
     assert.match(rows.join(";"), /^1,Oslo,10,tok_\w+$/);
   },
+  async export_query(call, files) {
+    const sql = "SELECT city FROM orders ORDER BY total LIMIT 1";
+    const { row_count } = await call("export_query", { source, sql, path: files.path("out/a.csv") });
+    assert.deepEqual([row_count, files.read("out/a.csv")], [1, "city\nOslo\n"]);
+  },
   async run_query(call) {
     const sql = "SELECT city, sum(total) FROM orders GROUP BY city ORDER BY city";
     assert.deepEqual((await call("run_query", { source, sql })).rows, [

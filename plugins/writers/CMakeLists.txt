@@ -1,0 +1,2 @@
+assay_require(libisal)
+assay_bundled_plugin(PkgConfig::libisal)
