@@ -10,6 +10,7 @@ void add_compare_commands(std::vector<Command>& commands);
 void add_baseline_commands(std::vector<Command>& commands);
 void add_query_commands(std::vector<Command>& commands);
 void add_profile_commands(std::vector<Command>& commands);
+void add_privacy_commands(std::vector<Command>& commands);
 void add_repair_commands(std::vector<Command>& commands);
 void add_filter_commands(std::vector<Command>& commands);
 void add_server_commands(std::vector<Command>& commands);
@@ -25,6 +26,7 @@ const std::vector<Command>& all_commands() {
     add_baseline_commands(commands);
     add_query_commands(commands);
     add_profile_commands(commands);
+    add_privacy_commands(commands);
     add_repair_commands(commands);
     add_filter_commands(commands);
     add_server_commands(commands);

@@ -23,7 +23,7 @@ bool is_card_at(const Scan& scan, size_t first, size_t last) {
     return passes_luhn(digits) || (digits.size() == 16 && last == first + 3);
   }
   // One number in ten passes by chance, and barcodes have up to 14 digits.
-  return is_card(digits) && (last > first || (cue == 0 && digits.size() >= 14));
+  return is_card(digits) && digits.size() >= 14 && (last > first || cue == 0);
 }
 
 } // namespace

@@ -77,7 +77,7 @@ Found number_then_street(const Words& words, size_t number) {
         ((word.on(list::street_after) && word.size() > 1 &&
           (word.is(with_capital) || !word.on(list::ordinary) || word.on(list::address) ||
            word.on(list::landscape))) ||
-         (word.on(list::landscape) && word.is(shape::capitalised) &&
+         (word.on(list::landscape) && word.is(with_capital) && word.size() > 2 &&
           (words[index - 1].on(list::any_name) ||
            (words[number].size() >= 2 && !words[index - 1].on(list::ordinary)))))) {
       found = {number, index};

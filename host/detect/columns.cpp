@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <numeric>
 
 namespace assay::detect {
@@ -17,6 +18,7 @@ constexpr std::array<std::string_view, kind_names.size()> plurals{
 
 // Chance can make a few values pass a check, or be names.
 constexpr size_t enough_values = 4;
+constexpr size_t many_values = 20;
 
 using Verdict = std::optional<Judgement>;
 
@@ -58,7 +60,7 @@ Verdict by_shape(const Evidence& column) {
   } else if (lookalikes.has(kind) && !(kind == Kind::phone && column.with_plus > 0.5)) {
     return std::nullopt;
   }
-  if ((kind == Kind::ip && *most < 0.7 * column.dotted_quads) ||
+  if ((kind == Kind::ip && (*most < 0.7 * column.dotted_quads || column.small_quads > 0.7)) ||
       (kind == Kind::phone && has_amounts(column))) {
     return std::nullopt;
   }
@@ -124,7 +126,11 @@ bool looks_like_names(const Evidence& column, const Table& table) {
   const bool is_likely =
       table.has_people || header.has(list::name | list::name_part | list::person);
   const double needed = is_likely ? 0.4 : 0.55;
-  if (column.organisations >= 0.25) {
+  // The names of cars, wines and dishes hold a person's name here and there.
+  const bool is_doubtful = !header.is_opaque && !header.is_bare_name && !header.has(list::person);
+  if (column.organisations >= 0.25 ||
+      ((is_doubtful || column.repeats) && column.several_words > 0.5 && column.full_names < 0.75 &&
+       column.listed_names < 0.3)) {
     return false;
   }
   if (column.full_names >= needed && possible >= 0.7) {
@@ -155,10 +161,17 @@ Verdict as_names(const Evidence& column, const Table& table) {
     return judged(Kind::person_name, std::max(share, known),
                   "the values are {} that the table's email addresses hold too");
   }
-  if (header.is_for_things() || column.places - column.named_places > known) {
+  if (column.places - column.named_places > known) {
     return std::nullopt;
   }
-  const bool is_named = header.has(list::name | list::name_part) && !header.has(list::thing);
+  // The `Name` in a file about a team or an event may well be a person's, and so may a `Vendor`.
+  if (header.is_for_things()) {
+    const bool are_people = header.is_bare_name
+                                ? column.listed_names >= 0.4 || (table.has_people && known >= 0.5)
+                                : column.listed_names >= 0.75 && column.values >= 2 * enough_values;
+    return are_people ? judged(Kind::person_name, known, "the values look like {}") : Verdict();
+  }
+  const bool is_named = header.is_bare_name || (header.has(list::name) && header.is_for_people());
   if (header.is_for_people() || (is_named && table.has_people)) {
     const bool fits = known >= 0.25 || (possible + column.named_places >= 0.7 &&
                                         (column.several_words >= 0.7 || is_named));
@@ -202,6 +215,19 @@ Verdict by_neighbours(const Evidence& column, const Table& table) {
   return std::nullopt;
 }
 
+// Among many titles or places, or a few that come again and again, some are named after someone.
+bool has_titles(const Evidence& column, const Table& table) {
+  if (column.labels < 0.8 || column.header.has(list::person | list::free_text)) {
+    return false;
+  }
+  if (column.repeats && column.values < many_values) {
+    return column.full_names > 0 && column.listed_names < 0.2;
+  }
+  const bool may_be_mixed = table.has_people && column.organisations + column.places < 0.3;
+  return column.values >= many_values && column.listed_names < (may_be_mixed ? 0.03 : 0.15) &&
+         column.full_names < 0.4;
+}
+
 Judgement left_open(const Evidence& column, const Table& table) {
   const Header& header = column.header;
   Judgement open;
@@ -216,11 +242,7 @@ Judgement left_open(const Evidence& column, const Table& table) {
   if (column.dotted_quads >= 0.8 && column.values >= enough_values) {
     open.lookalikes.add(Kind::ip);
   }
-  // Among many titles or places, a few are named after someone.
-  if (column.labels >= 0.8 && column.values >= 5 * enough_values &&
-      column.full_names <
-          (table.has_people && column.organisations + column.places < 0.3 ? 0.05 : 0.25) &&
-      !header.has(list::person | list::free_text)) {
+  if (has_titles(column, table)) {
     open.lookalikes.add(Kind::person_name);
   }
   for (size_t index = 0; index < kind_names.size() && open.reason.empty(); ++index) {

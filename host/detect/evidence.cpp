@@ -60,7 +60,8 @@ std::string without_numbering(const Words& value) {
 
 void add_as_name(Evidence& evidence, const Words& value, double share) {
   const NameLikeness likeness = likeness_to_name(value);
-  evidence.full_names += likeness == NameLikeness::full ? share : 0;
+  evidence.full_names += likeness >= NameLikeness::full ? share : 0;
+  evidence.listed_names += likeness == NameLikeness::listed ? share : 0;
   evidence.name_words += likeness == NameLikeness::word ? share : 0;
   evidence.unknown_words += likeness == NameLikeness::unknown ? share : 0;
   evidence.places += likeness == NameLikeness::place ? share : 0;
@@ -101,7 +102,7 @@ void add_as_number(Evidence& evidence, const Words& value, double share,
                    std::unordered_set<std::string_view>& seen) {
   const std::string_view text = value.text();
   const std::string compact = compacted(text);
-  const bool is_long = is_all_digits(compact) && compact.size() >= 12 && compact.size() <= 19 &&
+  const bool is_long = is_all_digits(compact) && compact.size() >= 12 && compact.size() <= 24 &&
                        text.find_first_of(".,:") == std::string_view::npos;
   evidence.long_numbers += is_long ? share : 0;
   evidence.checked_cards += is_long && is_card(compact) ? share : 0;
@@ -114,12 +115,17 @@ void add_as_number(Evidence& evidence, const Words& value, double share,
           ? share
           : 0;
   evidence.with_plus += text.starts_with('+') ? share : 0;
-  evidence.dotted_quads += value.size() == 4 && std::ranges::count(text, '.') == 3 ? share : 0;
+  if (value.size() == 4 && std::ranges::count(text, '.') == 3) {
+    evidence.dotted_quads += share;
+    const auto is_small = [&](size_t part) { return number_in(value.spelling(part)) < 32; };
+    evidence.small_quads +=
+        is_small(0) && is_small(1) && is_small(2) && !text.starts_with("10.") ? share : 0;
+  }
   if (is_shaped_like_address(value)) {
     evidence.address_shapes += share;
     const auto is_new = [&](const Word& word) {
-      return word.is(shape::capitalised) && !word.on(list::ordinary) &&
-             seen.insert(value.slice(word.begin, word.end)).second;
+      return word.is(shape::capitalised | shape::upper) && word.size() > 3 &&
+             !word.on(list::ordinary) && seen.insert(value.slice(word.begin, word.end)).second;
     };
     evidence.rare_streets += std::ranges::any_of(value, is_new) ? share : 0;
   }
@@ -153,6 +159,7 @@ Evidence gather_evidence(const Rules& rules, const ColumnSample& column, std::st
   const Header& header = evidence.header;
   const std::vector<std::string_view> different = different_values(column);
   evidence.values = different.size();
+  evidence.repeats = column.values.size() >= 2 * different.size();
   evidence.is_categorical =
       different.size() <= most_categories &&
       column.values.size() >= 4 * std::max<size_t>(different.size(), 2) &&

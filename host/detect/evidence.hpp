@@ -14,12 +14,14 @@ struct Evidence {
 
   Header header;
   size_t values = 0;           // different ones
+  bool repeats = false;        // its values come twice or more, on average
   bool is_categorical = false; // a few words, each of them often
 
   ByKind found{};   // is all, or nearly all, a span of the kind
   ByKind fitting{}; // could be of a kind that the header names
 
   double full_names = 0;
+  double listed_names = 0; // of those
   double name_words = 0;
   double unknown_words = 0;
   double places = 0;
@@ -38,6 +40,7 @@ struct Evidence {
   double thousands = 0;     // have their digits in threes
   double with_plus = 0;
   double dotted_quads = 0;
+  double small_quads = 0; // of those, with parts as small as a version's
   double dates = 0;
   std::vector<unsigned> years; // of the dates, in order
 

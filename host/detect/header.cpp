@@ -93,13 +93,15 @@ Reading read_key(const Lexicon& lexicon, std::string_view key) {
       reading.is_plural |= (lists & ~words.phrase(first, last) & list::any_kind) != 0;
       first = last;
     }
-    constexpr Lists harmless = list::any_kind | list::person | list::identifier;
+    constexpr Lists harmless =
+        list::any_kind | list::person | list::identifier | list::name | list::name_part;
     reading.lists |= lists;
     reading.is_sure |= (lists & list::any_kind) != 0 && (lists & list::doubtful) == 0;
     reading.has_other_word |=
         (lists & harmless) == 0 && !word.is(shape::number) && !word.on(list::qualifier);
-    reading.has_long_word |= word.size() > 3;
-    reading.has_ordinary_word |= word.size() > 3 && word.on(list::ordinary);
+    const bool is_ordinary = word.size() > 2 && word.on(list::ordinary);
+    reading.has_long_word |= word.size() > 3 || is_ordinary;
+    reading.has_ordinary_word |= is_ordinary;
     reading.words += word.is(shape::letters) ? 1 : 0;
   }
   // "column_3", "Field 12", "attr7"
@@ -124,6 +126,7 @@ Header read_afresh(const Lexicon& lexicon, std::string_view name, std::string_vi
   header.outer = outer.lists;
   header.is_plain = own.is_sure && !header.has(list::about | list::place_field);
   header.is_exact = header.is_plain && !own.has_other_word;
+  header.is_bare_name = header.has(list::name | list::name_part) && !own.has_other_word;
   header.is_plural = own.is_plural;
   header.is_opaque = own.lists == 0 && !own.has_long_word;
   header.is_unknown = own.lists == 0 && !own.has_ordinary_word;
@@ -148,8 +151,7 @@ bool Header::is_for_people() const {
   if (has(list::person_name | list::person)) {
     return !has(list::thing) || has(list::person_name);
   }
-  return has(list::name | list::name_part) && !has(list::thing) &&
-         (outer & (list::person | list::name)) != 0 && (outer & list::thing) == 0;
+  return is_bare_name && (outer & (list::person | list::name)) != 0 && (outer & list::thing) == 0;
 }
 
 bool Header::is_for_things() const {

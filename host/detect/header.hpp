@@ -17,6 +17,8 @@ struct Header {
   bool is_plain = false;
   // Whether it also has no word that is unknown, as `Email gateway` has.
   bool is_exact = false;
+  // Whether it only asks for a name, as `Full name` and `Last` do and `Account name` does not.
+  bool is_bare_name = false;
   // Whether it names the kind in the plural, as a count would: `Tokens`.
   bool is_plural = false;
   // Whether it has no word that means anything: `column_3`, `UDF07`.

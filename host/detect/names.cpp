@@ -58,6 +58,7 @@ bool has_only_marks_of_names(const Words& words) {
 struct Tally {
   size_t given = 0;    // could be first names
   size_t family = 0;   // could be surnames
+  size_t known = 0;    // could be either
   size_t sure = 0;     // can only be names
   size_t rare = 0;     // on no list at all
   size_t ordinary = 0; // cannot be names
@@ -74,6 +75,7 @@ Tally tally_of(const Words& words) {
     const bool is_given = could_be(word, list::first_name);
     tally.given += is_given ? 1 : 0;
     tally.family += is_family || could_be(word, list::last_name) ? 1 : 0;
+    tally.known += is_given || is_family || could_be(word, list::last_name) ? 1 : 0;
     tally.sure += is_family || is_only(word, list::first_name) ? 1 : 0;
     tally.rare += is_rare(word) && !is_family && !is_given ? 1 : 0;
     tally.ordinary +=
@@ -127,7 +129,8 @@ NameLikeness likeness_to_name(const Words& words) {
                                                          : NameLikeness::plain;
   }
   if (tally.sure > 0 || (tally.given > 0 && tally.rare + tally.family > 0)) {
-    return NameLikeness::full;
+    return tally.given > 0 && tally.family > 0 && tally.known > 1 ? NameLikeness::listed
+                                                                  : NameLikeness::full;
   }
   return tally.rare > 0 ? NameLikeness::unknown : NameLikeness::plain;
 }

@@ -45,6 +45,7 @@ enum class NameLikeness : uint8_t {
   unknown, // has a word that no list knows, as a rare name has
   word,    // one word that is a known name
   full,    // several words, which hold a known name and nothing that speaks against it
+  listed,  // as `full`, and the lists know both a first name and a surname
 };
 
 NameLikeness likeness_to_name(const Words& words);

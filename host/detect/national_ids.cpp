@@ -37,7 +37,10 @@ bool is_us_ssn(Id id) {
 
 bool is_uk_nino(Id id) { return id[8] <= 'D'; }
 
-bool is_uk_nhs(Id id) { return weighted(id, {10, 9, 8, 7, 6, 5, 4, 3, 2, 1}) % 11 == 0; }
+// The older ISBNs, most of which start lower, have the same check.
+bool is_uk_nhs(Id id) {
+  return id[0] >= '4' && weighted(id, {10, 9, 8, 7, 6, 5, 4, 3, 2, 1}) % 11 == 0;
+}
 
 bool is_spanish_dni(Id id) {
   std::string digits(id.substr(0, 8));

@@ -170,6 +170,23 @@ void find_password_in_address(Scan& scan, size_t index) {
   }
 }
 
+// As `crypt` and its heirs write them: `$2b$12$...`.
+void find_password_hash_at(Scan& scan, size_t index) {
+  constexpr size_t shortest = 40;
+  constexpr std::array<std::string_view, 8> schemes{"2a", "2b", "2y",      "5",
+                                                    "6",  "y",  "argon2i", "argon2id"};
+  if (std::ranges::find(schemes, scan.spelling(index)) == schemes.end()) {
+    return;
+  }
+  const size_t begin = scan[index].begin - 1;
+  const size_t size = run_at(scan, begin, [](char byte) {
+                        return is_base64(byte) || is_one_of(byte, "$.,");
+                      }).size();
+  if (size >= shortest) {
+    scan.add(Kind::secret, begin, begin + size);
+  }
+}
+
 // What follows the scheme in an HTTP `Authorization` header.
 void find_credentials_after(Scan& scan, size_t index) {
   constexpr size_t shortest = 12;
@@ -211,6 +228,8 @@ void find_secrets(Scan& scan) {
       find_private_key_at(scan, index);
     } else if (spelling == "Bearer" || (spelling == "Basic" && scan[index - 1].on(list::secret))) {
       find_credentials_after(scan, index);
+    } else if (scan.byte(word.end) == '$' && scan.byte(word.begin - 1) == '$') {
+      find_password_hash_at(scan, index);
     } else if (starts_token[static_cast<uint8_t>(spelling[0])]) {
       find_token_at(scan, index);
     }

@@ -156,7 +156,7 @@ std::optional<Kind> kind_under(const Header& header, const Words& value) {
   const NameLikeness likeness = likeness_to_name(value);
   const bool is_capitalised = !value[0].is(shape::lower);
   const bool is_name =
-      likeness == NameLikeness::full || (is_capitalised && likeness == NameLikeness::word) ||
+      likeness >= NameLikeness::full || (is_capitalised && likeness == NameLikeness::word) ||
       (is_capitalised && likeness == NameLikeness::unknown && header.is_for_people() &&
        (value.size() > 1 || header.has(list::name | list::name_part)));
   return is_name ? std::optional(Kind::person_name) : std::nullopt;

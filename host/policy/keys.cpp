@@ -38,6 +38,7 @@ std::vector<PolicyKey> describe() {
       {{.name = "files[].severity", .type = Type::object}},
       {{.name = "files[].mask.hide", .type = Type::strings}},
       {{.name = "files[].mask.show", .type = Type::strings}},
+      {{.name = "files[].mask.known", .type = Type::strings}},
       {{.name = "schemas", .type = Type::array}},
       {{.name = "schemas[].prefix", .required = true}},
       path("schemas[].folder", Type::string, true),

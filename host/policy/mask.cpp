@@ -121,6 +121,7 @@ struct Mask::Settings {
     Glob pattern;
     std::vector<std::string> hide;
     std::vector<std::string> show;
+    std::vector<std::string> known;
   };
 
   std::optional<detect::Detector> detector;
@@ -156,7 +157,8 @@ Mask::Mask(const Policy& policy, std::string token_key)
   for (const Json& rule : policy["files"].items()) {
     if (rule.has("mask")) {
       settings->rules.push_back({Glob::anywhere(rule["match"].text()),
-                                 rule["mask"]["hide"].strings(), rule["mask"]["show"].strings()});
+                                 rule["mask"]["hide"].strings(), rule["mask"]["show"].strings(),
+                                 rule["mask"]["known"].strings()});
       rule_hides = rule_hides || !settings->rules.back().hide.empty();
     }
   }
@@ -184,6 +186,7 @@ Mask Mask::for_files(const std::vector<std::string_view>& paths) const {
     }
     if (std::ranges::all_of(paths, matches)) {
       std::ranges::transform(rule.show, std::back_inserter(mask.shown_), fold);
+      std::ranges::transform(rule.known, std::back_inserter(mask.known_), fold);
     }
   }
   const bool has_general_masks = settings_->detector || !settings_->fields.empty();
@@ -239,6 +242,10 @@ Mask::Rule Mask::rule_for(std::string_view name, std::string_view parent) const 
     return Rule::hide;
   }
   return std::ranges::any_of(settings_->skipped, is_in_name) ? Rule::show : Rule::detect;
+}
+
+bool Mask::acknowledges(std::string_view name, std::string_view parent) const {
+  return rule_for(name, parent) != Rule::detect || is_listed(known_, name, parent);
 }
 
 bool Mask::hides(std::string_view name) const {

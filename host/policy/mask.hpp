@@ -34,6 +34,8 @@ public:
 
   // What the owner says of a column or key. `parent` is its table, or the dotted keys above it.
   Rule rule_for(std::string_view name, std::string_view parent = {}) const;
+  // Whether the policy names it at all, if only as `known`.
+  bool acknowledges(std::string_view name, std::string_view parent = {}) const;
   // Whether the name alone marks personal data, for where there are no values to judge by.
   bool hides(std::string_view name) const;
 
@@ -48,6 +50,7 @@ private:
   bool is_for_file_ = false;
   std::vector<std::string> hidden_;
   std::vector<std::string> shown_;
+  std::vector<std::string> known_;
 };
 
 } // namespace assay

@@ -243,6 +243,9 @@ BOOST_FIXTURE_TEST_CASE(no_report_or_draft_shows_a_planted_value, Drop) {
   for (const char* format : {"html", "sarif", "junit"}) {
     check_has(run_command({"scan", first.path(), "--format", format}), "broken.json");
   }
+  for (const char* format : {"text", "json", "html", "sarif", "junit"}) {
+    check_has(run_command({"privacy", first.path(), "--format", format}), "Telefon");
+  }
   for (const auto& [name, text] : files()) {
     run_command({"profile", first.path(name), "--format", "html"});
     run_command({"check", first.path(name), "--schema", schema, "--format", "sarif"});
