@@ -149,6 +149,9 @@ schema = "t.json"
     }
     shown += call(both, "compare_versions",
                   Json::object({{"left_path", path}, {"right_path", drop.second.path(name)}}));
+    call(
+        both, "compare_versions",
+        Json::object({{"left_path", path}, {"right_path", drop.second.path(name)}, {"key", "id"}}));
     shown +=
         call(analyst, "compare_versions",
              Json::object({{"left_path", path},
