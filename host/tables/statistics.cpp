@@ -146,7 +146,7 @@ public:
     Aggregates aggregates;
     for_each_entry([&](uint32_t code, const Value& value) {
       aggregates.add(value, counts_[code], column_.type());
-      if (value.is_number() && column_.type() != ColumnType::boolean) {
+      if (value.is_number() && std::isfinite(value.real) && column_.type() != ColumnType::boolean) {
         widen(value);
       }
     });
@@ -204,8 +204,11 @@ private:
     }
   }
 
-  // Odd cells take no part.
+  // Odd cells take no part, and NaN counts as one.
   void measure(const Value& value, uint32_t count) {
+    if (std::isnan(value.real)) {
+      return;
+    }
     if (value.is_number() && is_numeric_) {
       distribution_.add(value.number(), count);
       widen(value);
@@ -258,7 +261,7 @@ private:
                  ? Json(canonical_text(value))
                  : Json(value.integer);
     case Value::Kind::real:
-      return real(value.real);
+      return std::isnan(value.real) ? Json("NaN") : real(value.real);
     case Value::Kind::blob:
       return Json::object({{"blob_bytes", value.text.size()}});
     default:

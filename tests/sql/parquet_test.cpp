@@ -57,7 +57,15 @@ BOOST_AUTO_TEST_CASE(columns_keep_their_declared_types) {
              "7.80,2026-12-01\n");
   BOOST_TEST(answer("SELECT max(total), max(day) FROM orders", fixture("orders"),
                     {"--dialect", "sqlite"}) == "1.2,2026-12-01\n");
-  BOOST_TEST(test::assay({"profile", fixture("types")}).status == 0);
+}
+
+BOOST_AUTO_TEST_CASE(a_profile_leaves_nan_out_of_its_figures) {
+  const Json profile = call("profile_table", Json::object({{"source", "types"}}),
+                            {"--root", "tests/formats/pyarrow"})
+                           .json();
+  const Json& column = profile["columns"].items().at(4);
+  BOOST_TEST(column["min"].real() == 1e300, column.dump());
+  BOOST_TEST(column["odd_count"].count() == 1U);
 }
 
 BOOST_AUTO_TEST_CASE(a_row_group_that_is_read_in_parts_keeps_its_order) {
