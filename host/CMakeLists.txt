@@ -3,22 +3,9 @@ find_library(re2_library re2 REQUIRED)
 include(detect/word_lists.cmake)
 include(schema/meta_schemas.cmake)
 
-# Makes <name>.hpp, which holds the text of `file` as the constant assay::<name>.
-function(assay_embed name file)
-  file(READ ${file} text)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
-  file(CONFIGURE OUTPUT ${name}.hpp @ONLY CONTENT [=[
-#pragma once
-#include <string_view>
-namespace assay {
-constexpr std::string_view @name@ = R"embedded(@text@)embedded";
-}
-]=])
-endfunction()
-
 assay_embed(default_policy ${PROJECT_SOURCE_DIR}/policies/default.toml)
-assay_embed(report_script ${CMAKE_CURRENT_SOURCE_DIR}/report/page.js)
-assay_embed(report_style ${CMAKE_CURRENT_SOURCE_DIR}/report/page.css)
+assay_embed(report_script ../pages/dom.js report/page.js)
+assay_embed(report_style ../pages/base.css report/page.css)
 file(CONFIGURE OUTPUT version.hpp @ONLY CONTENT [=[
 #pragma once
 namespace assay {

@@ -201,7 +201,8 @@ void add_query_commands(std::vector<Command>& commands) {
               .minimum = 1}},
             {sql::dialect_field()},
             {{.name = "output",
-              .description = "Write a .csv, .tsv, .json, .jsonl, .md, .xlsx or .parquet file"},
+              .description =
+                  "Write a .csv, .tsv, .json, .jsonl, .md, .html, .xlsx or .parquet file"},
              {Access::output},
              'o'},
             {{.name = "overwrite",

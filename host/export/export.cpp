@@ -4,7 +4,9 @@
 #include "base/text.hpp"
 #include "export/writing_job.hpp"
 #include "os/destination.hpp"
+#include "os/system.hpp"
 #include "os/writing.hpp"
+#include "version.hpp"
 #include "workers/host.hpp"
 
 #include <algorithm>
@@ -70,6 +72,15 @@ std::vector<std::string> files_of(const sql::Query& query, const Packing& packin
   return files;
 }
 
+// For a format that shows how the result was made.
+Json receipt_of(const Host& host, const sql::Query& query, const sql::Answer& answer) {
+  Json receipt = sql::answer_json(host, answer);
+  receipt.set("statement", query.sql);
+  receipt.set("made", fmt::format("Assay {}, {}", assay_version, os::utc_time(os::now_ns())));
+  receipt.set("warnings", tables::warning_lines(sql::reading_json(answer)));
+  return receipt;
+}
+
 } // namespace
 
 std::vector<std::string> unique_names(std::vector<std::string> names) {
@@ -105,8 +116,13 @@ Export export_query(Host& host, Control& control, const sql::Query& query,
 
   os::make_folders(parent_path(path));
   os::PendingFile file(path);
-  const WritingRequest request{done.format,       path,           unique_names(done.answer.columns),
-                               done.answer.types, spool.finish(), destination.is_exact};
+  const WritingRequest request{done.format,
+                               path,
+                               unique_names(done.answer.columns),
+                               done.answer.types,
+                               spool.finish(),
+                               destination.is_exact,
+                               receipt_of(host, query, done.answer).dump()};
   done.warnings = host.workers().run(writing_job, request, control, [&](const std::string& bytes) {
     file.write(bytes);
     done.bytes += bytes.size();

@@ -20,7 +20,8 @@ public:
         spool_(Input::from_descriptor(request.rows.file->duplicate(), "the result")),
         nothing_(Input::from_bytes("", request.destination)),
         offering_(*find_named(context.catalog().writers(), request.writer)),
-        call_(context, offering_, nothing_, no_options_),
+        options_(Json::object({{"receipt", request.receipt}})),
+        call_(context, offering_, nothing_, options_),
         forms_(request.types.begin(), request.types.end()) {}
 
   std::vector<tables::Warning> run() {
@@ -118,7 +119,7 @@ private:
   Input spool_;
   Input nothing_;
   const Offering& offering_;
-  const Json no_options_;
+  const Json options_;
   PluginCall call_;
   std::vector<ColumnForm> forms_;
   std::vector<sdk::Field> fields_;

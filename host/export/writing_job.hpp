@@ -12,6 +12,7 @@ struct WritingRequest {
   std::vector<sql::ResultType> types;
   SpooledRows rows;
   bool is_exact = false;
+  std::string receipt{}; // JSON, which the writer gets as the setting read.receipt
 };
 
 // Its parts are the file's bytes. In a warning, `line` is a row of the result.

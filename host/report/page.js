@@ -1,4 +1,5 @@
-// Builds the report from the page's JSON. Text reaches the page only as text nodes.
+// Builds the report from the page's JSON.
+import { counted, data, make } from "../../pages/dom.js";
 
 /**
  * @typedef {{severity: string, code: string, message: string, place: string, count?: number,
@@ -18,29 +19,10 @@
 
 const rowsAtOnce = 200;
 
-/** @param {string} id */
-const data = (id) => JSON.parse(document.getElementById(id)?.textContent ?? "");
 /** @type {Heading} */
 const heading = data("heading");
 /** @type {Entry[]} */
 const entries = data("entries");
-
-/**
- * @param {string} tag
- * @param {string} classes
- * @param {...(Node | string | false | undefined)} children
- */
-function make(tag, classes, ...children) {
-  const element = document.createElement(tag);
-  element.className = classes;
-  for (const child of children) {
-    element.append(child || "");
-  }
-  return element;
-}
-
-/** @param {number | string} count */
-const counted = (count) => Number(count).toLocaleString("en");
 
 /**
  * @param {string} classes

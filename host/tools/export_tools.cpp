@@ -23,15 +23,16 @@ Json export_query(const Call& call) {
 // It takes run_query's arguments.
 void add_export_tools(std::vector<Tool>& tools) {
   std::vector<Argument> arguments = std::ranges::find(tools, "run_query", &Tool::name)->arguments;
-  arguments.insert(arguments.begin() + 1,
-                   {{{.name = "path",
-                      .description = "Ending in .csv, .tsv, .json, .jsonl, .md, .xlsx or .parquet",
-                      .required = true},
-                     Access::output},
-                    {{.name = "overwrite", .type = Field::Type::boolean}},
-                    {{.name = "exact",
-                      .type = Field::Type::boolean,
-                      .description = "No ' before CSV text that looks like a formula"}}});
+  arguments.insert(
+      arguments.begin() + 1,
+      {{{.name = "path",
+         .description = "Ending in .csv, .tsv, .json, .jsonl, .md, .html, .xlsx or .parquet",
+         .required = true},
+        Access::output},
+       {{.name = "overwrite", .type = Field::Type::boolean}},
+       {{.name = "exact",
+         .type = Field::Type::boolean,
+         .description = "No ' before CSV text that looks like a formula"}}});
   tools.push_back(
       {.name = "export_query",
        .description = "As run_query, but writes every row to a file. Masked values stay masked.",

@@ -7,5 +7,5 @@ export default [
     languageOptions: { globals: globals.nodeBuiltin },
     rules: { curly: "error", eqeqeq: "error", "no-var": "error", "prefer-const": "error" },
   },
-  { files: ["host/**"], languageOptions: { globals: globals.browser } },
+  { files: ["host/**", "pages/**", "plugins/**"], languageOptions: { globals: globals.browser } },
 ];

@@ -1,5 +1,5 @@
 #include "host/helpers.hpp"
-#include "os/sanitizer.hpp"
+#include "support/browser.hpp"
 
 #include <fmt/core.h>
 
@@ -9,9 +9,6 @@ using namespace assay::test;
 namespace {
 
 const std::string markup = "<img src=x onerror=document.title=1>&\"]({0})";
-
-// The browser is slow, and runs none of the code that a sanitizer watches.
-using InBrowser = boost::unit_test::enable_if<!os::is_sanitized>;
 
 struct Drop {
   Drop() {
@@ -25,15 +22,8 @@ struct Drop {
     return assay_in(folder, words).out;
   }
 
-  // What Chromium makes of the page, without the data and code that it came from.
   std::string rendered(const std::string& page, const std::string& fragment = "") const {
-    const Outcome browser =
-        run({"chromium", "--headless", "--no-sandbox", "--disable-gpu",
-             "--host-resolver-rules=MAP * ~NOTFOUND", "--disable-background-networking",
-             "--dump-dom", "file://" + folder.write("page.html", page) + fragment});
-    const size_t body = browser.out.rfind("</script>");
-    BOOST_REQUIRE_MESSAGE(body != std::string::npos, browser.err);
-    return browser.out.substr(body);
+    return rendered_page(folder.write("page.html", page) + fragment);
   }
 
   Folder folder;
