@@ -179,6 +179,10 @@ bool SqlText::starts_as_a_write() const {
                   (*this)[after_explain()].key);
 }
 
+size_t SqlText::token_at(size_t offset) const {
+  return std::ranges::upper_bound(tokens_, offset, {}, &Token::end) - tokens_.begin();
+}
+
 size_t SqlText::after_explain() const {
   size_t first = 0;
   while ((*this)[first].is(";")) {

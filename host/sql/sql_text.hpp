@@ -71,6 +71,9 @@ public:
 
   // The comma-separated items of the parenthesis at `open`. The last ends at its closing one.
   std::vector<TokenRange> items_in(size_t open) const;
+  size_t closing(size_t open) const { return items_in(open).back().last; }
+  // The token that holds this byte, or the first after it.
+  size_t token_at(size_t offset) const;
   // Raises each function's entry to the most arguments that it is called with here.
   void count_arguments(std::map<std::string, int>& most) const;
   // `replacements` rise and do not overlap.

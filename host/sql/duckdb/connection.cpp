@@ -27,11 +27,15 @@ std::vector<std::pair<const char*, std::string>> settings(const JobContext& cont
   const uint64_t memory_mb = context.policy()["limits.worker_memory_mb"].count() / 2;
   constexpr uint64_t mb_for_a_thread = 128;
   const uint64_t threads = std::clamp<uint64_t>(memory_mb / mb_for_a_thread, 1, core_count());
-  return {
-      {"threads", std::to_string(threads)},      {"memory_limit", fmt::format("{}MiB", memory_mb)},
-      {"temp_directory", spill_folder},          {"errors_as_json", "true"},
-      {"autoinstall_known_extensions", "false"}, {"autoload_known_extensions", "false"},
-      {"allow_community_extensions", "false"}};
+  return {{"threads", std::to_string(threads)},
+          {"memory_limit", fmt::format("{}MiB", memory_mb)},
+          {"temp_directory", spill_folder},
+          {"errors_as_json", "true"},
+          // Or 0/0 would be NaN, which passes every test for "greater" and spoils every mean.
+          {"ieee_floating_point_ops", "false"},
+          {"autoinstall_known_extensions", "false"},
+          {"autoload_known_extensions", "false"},
+          {"allow_community_extensions", "false"}};
 }
 
 // The optimizer looks a type up by its name when it copies a part of a plan.

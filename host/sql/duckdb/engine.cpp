@@ -5,8 +5,10 @@
 #include "sql/duckdb/lineage.hpp"
 #include "sql/duckdb/mask_rules.hpp"
 #include "sql/duckdb/messages.hpp"
+#include "sql/duckdb/number_types.hpp"
 #include "sql/duckdb/pitfalls.hpp"
 #include "sql/duckdb/results.hpp"
+#include "sql/duckdb/rewrites.hpp"
 #include "sql/duckdb/statement.hpp"
 #include "sql/sql_text.hpp"
 
@@ -19,6 +21,8 @@ using tables::Value;
 
 // A statement can be run again with other types only while none of its rows has been sent.
 constexpr uint64_t rows_held_back = 16384;
+// Each mends one literal or call, or widens the types.
+constexpr int most_attempts = 200;
 
 // What may change from one attempt to the next.
 struct Approach {
@@ -54,12 +58,17 @@ private:
       approach_.has_enums = false;
       return std::nullopt;
     }
+    std::vector<tables::Warning> warnings;
     if (plan) {
       require_known_functions(*plan);
       if (needs_unloaded_columns(*plan)) {
         return QueryReply{.need = QueryReply::Need::all_columns};
       }
       enforce_masks(*plan, scope_, text_, context_.mask());
+      if (is_rewritten(with_exact_literal(text_, *plan))) {
+        return std::nullopt;
+      }
+      warnings = find_pitfalls(*plan, scope_, text_);
       const NumberTypes numbers = number_types_for(*plan, approach_.numbers);
       if (std::exchange(approach_.numbers, numbers) != numbers) {
         return std::nullopt;
@@ -76,9 +85,16 @@ private:
     context_.send_part(QueryPart{heading_of(results)});
     QueryReply reply =
         request_.only_compiles ? QueryReply{} : send_rows(results, !plan || may_overflow(*plan));
-    reply.warnings = plan ? warnings_about(*plan) : std::vector<tables::Warning>{};
+    reply.warnings = std::move(warnings);
     warn_of_floating_point(reply.warnings);
     return reply;
+  }
+
+  bool is_rewritten(std::optional<std::string> sql) {
+    if (sql) {
+      approach_.sql = std::move(*sql);
+    }
+    return sql.has_value();
   }
 
   Heading heading_of(const Results& results) const {
@@ -187,13 +203,15 @@ private:
         refuse_use(alias, "", scope_, text_, context_.mask());
       }
     }
-    if (auto sql = with_missing_aggregate(text_, error)) {
-      approach_.sql = std::move(*sql);
+    if (is_rewritten(with_missing_aggregate(text_, error)) ||
+        is_rewritten(with_empty_column_as_date(text_, error, scope_))) {
       return std::nullopt;
     }
-    const bool is_about_width = error.category() != "Binder"
-                                    ? mentions("DECIMAL") || mentions("INT32")
-                                    : mentions("DECIMAL") && error.detail("call").empty();
+    const bool is_no_number = mentions("convert string") && message.find_first_of("0123456789") !=
+                                                                message.find_first_of("'\"") + 1;
+    const bool is_about_width = error.category() == "Binder"
+                                    ? mentions("DECIMAL") && error.detail("call").empty()
+                                    : (mentions("DECIMAL") || mentions("INT32")) && !is_no_number;
     if (Width& width = approach_.numbers.width;
         (is_about_width || error.category() == "Out of Range") && width != Width::floating &&
         !has_sent_rows_) {
@@ -247,11 +265,14 @@ QueryReply query(JobContext& context, const QueryRequest& request) {
   if (request.sql.find('\0') != std::string::npos || !is_utf8(request.sql)) {
     fail("the statement holds a NUL character or is not UTF-8; write chr(0) for a NUL");
   }
-  for (Approach approach{request.sql};;) {
+  Approach approach{with_json_picks_bracketed(SqlText(request.sql))};
+  for (int attempt = 0; attempt < most_attempts; ++attempt) {
     if (auto reply = Attempt(context, request, approach).run()) {
       return std::move(*reply);
     }
   }
+  fail("SQL error: too many of the statement's values are compared with ones of another type; CAST "
+       "them");
 }
 
 Nothing start(JobContext& context, const Nothing&) {

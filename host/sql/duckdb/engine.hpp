@@ -3,8 +3,8 @@
 //
 //   connection  the locked-down instance       scope, scan   loaded tables as views
 //   statement   one reading statement          plan          its bound plan, which these judge:
-//   results     its rows as Assay's values     mask_rules, lineage, pitfalls
-//   messages    its errors, with a way out
+//   results     its rows as Assay's values     mask_rules, lineage, number_types, pitfalls
+//   messages    its errors, with a way out     rewrites      small mends to its text
 #pragma once
 
 #include "sql/query_job.hpp"

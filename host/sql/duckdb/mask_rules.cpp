@@ -74,7 +74,11 @@ const Json* first_misuse(const Plan& plan, std::string_view alias, bool has_equa
     if (!has_alias(type_of(use.expression), alias)) {
       continue;
     }
-    const bool is_made_up = is_a(use.expression, "BOUND_CAST") && !is_null_or_token(use.expression);
+    // Text that only stands in for NULL is compared with nothing.
+    const bool fills_a_gap = literal_text(use.expression) != nullptr &&
+                             is_among(kind_of(use.parent), {"OPERATOR_COALESCE", "CASE_EXPR"});
+    const bool is_made_up =
+        is_a(use.expression, "BOUND_CAST") && !is_null_or_token(use.expression) && !fills_a_gap;
     if (is_made_up || !(is_passed_along(use) || (has_equality && asks_only_for_equality(use)))) {
       return &use.expression;
     }
@@ -94,8 +98,13 @@ const Json* first_misuse(const Plan& plan, std::string_view alias, bool has_equa
   return nullptr;
 }
 
-// Whether a JSON path may lead to one of these keys.
-bool may_reach(const Json& path, const std::vector<std::string>& keys) {
+struct MaskedKeys {
+  std::vector<std::string> masked{};
+  std::vector<std::string> above{"$"}; // whose values hold masked ones
+};
+
+// Whether a JSON path may pass through one of these keys, or end at one.
+bool may_reach(const Json& path, const std::vector<std::string>& keys, bool must_end) {
   const std::string* text = literal_text(path);
   if (text == nullptr) {
     return !is_a(without_casts(path), "BOUND_CONSTANT") || type_id(path) == "LIST";
@@ -104,9 +113,13 @@ bool may_reach(const Json& path, const std::vector<std::string>& keys) {
   std::ranges::replace_if(
       steps,
       [](char letter) { return std::string_view("/[]\"").find(letter) != std::string::npos; }, '.');
-  return text->find(".*") != std::string::npos || std::ranges::any_of(keys, [&](const auto& key) {
-           return ('.' + steps + '.').find('.' + key + '.') != std::string::npos;
-         });
+  std::vector<std::string> names = split(steps, '.');
+  std::erase_if(names, [](const std::string& name) {
+    return name.find_first_not_of("0123456789#-*") == std::string::npos;
+  });
+  names.erase(names.begin(), names.end() - (must_end && !names.empty() ? 1 : std::ssize(names)));
+  return text->find(".*") != std::string::npos ||
+         std::ranges::find_first_of(names, keys) != names.end();
 }
 
 // A column of the result, by which nothing is then sorted or compared.
@@ -127,14 +140,9 @@ bool is_only_shown(const Use& use, const Plan& plan) {
 }
 
 // JSON whose masked keys hold stand-ins may be shown, and its other keys picked and used.
-bool misuses_json(const Plan& plan, const std::vector<std::string>& keys) {
-  const auto picks = [](const Json& expression) {
-    return is_among(expression["name"].text(),
-                    {"->>", "json_extract", "json_extract_string", "json_extract_path",
-                     "json_extract_path_text", "json_value"});
-  };
+bool misuses_json(const Plan& plan, const MaskedKeys& keys) {
   const auto is_misused = [&](const Use& use) {
-    if (picks(use.expression)) {
+    if (picks_from_json(use.expression)) {
       return !is_only_shown(use, plan) &&
              may_reach(use.expression["children"].items().back(), keys);
     }
@@ -145,7 +153,7 @@ bool misuses_json(const Plan& plan, const std::vector<std::string>& keys) {
         is_among(use.parent["name"].text(),
                  {"json_keys", "json_exists", "json_array_length", "json_valid"});
     return is_a(use.expression, "BOUND_REF") && has_alias(type_of(use.expression), "JSON") &&
-           !is_passed_along(use) && !picks(use.parent) && !asks_for_shape;
+           !is_passed_along(use) && !picks_from_json(use.parent) && !asks_for_shape;
   };
   return std::ranges::any_of(plan.uses(), is_misused) ||
          std::ranges::any_of(plan.operators(), [](const Json* node) {
@@ -154,18 +162,21 @@ bool misuses_json(const Plan& plan, const std::vector<std::string>& keys) {
 }
 
 void enforce_masked_keys(const Plan& plan, const Scope& scope) {
-  std::vector<std::string> keys;
+  MaskedKeys keys;
   std::string name;
   for (const ScopeColumn* column : scope.columns()) {
     if (column->data != nullptr && column->data->info().has_masked_keys) {
-      std::ranges::copy(column->data->info().masked_keys, std::back_inserter(keys));
+      std::ranges::copy(column->data->info().masked_keys, std::back_inserter(keys.masked));
+      for (const KeyMask& key : column->data->info().mask.keys) {
+        std::ranges::copy(split(key.path, '.'), std::back_inserter(keys.above));
+      }
       name = column->name;
     }
   }
   if (!name.empty() && misuses_json(plan, keys)) {
     refuse("Refused: `{0}` holds JSON with keys that are masked as personal data ({1}), so these "
            "can only be shown; pick other keys with {0} ->> '$.key'",
-           name, join(keys, ", "));
+           name, join(keys.masked, ", "));
   }
 }
 

@@ -46,9 +46,8 @@ std::string between_quotes(std::string_view message, size_t from = 0) {
 
 // The token at which the error lies, or the first.
 size_t place_of(const DuckDbError& error, const SqlText& text) {
-  const auto found = std::ranges::find_if(
-      text.tokens(), [&](const Token& token) { return token.end > error.position(); });
-  return found == text.tokens().end() ? 0 : found - text.tokens().begin();
+  const size_t place = text.token_at(error.position());
+  return place < text.size() ? place : 0;
 }
 
 std::string idiom_at(const SqlText& text, size_t at, const DuckDbError& error) {
@@ -84,11 +83,10 @@ const ScopeColumn* culprit(const DuckDbError& error, const Scope& scope, const S
   const std::string message = first_line(error.what());
   std::map<std::string, const ScopeColumn*> suspects;
   for (const ScopeColumn* column : scope.columns()) {
-    const bool is_text = column->type.id == DUCKDB_TYPE_VARCHAR;
-    const std::string type = column->data != nullptr && column->data->type() == ColumnType::empty
-                                 ? "\"NULL\""
-                                 : column->type.name();
-    if (message.find(type) != std::string::npos || (is_text && error.category() == "Conversion")) {
+    const std::string type = column->is_empty() ? "\"NULL\"" : column->type.name();
+    const size_t at = message.find(type);
+    if ((at != std::string::npos && message[at + type.size()] != '_') ||
+        error.category() == "Conversion") {
       suspects.emplace(ascii_lower(column->name), column);
     }
   }
@@ -123,6 +121,12 @@ std::string lesson_about(const ScopeColumn& column, const DuckDbError& error) {
   const bool wants_date = message.find("DATE") != std::string::npos ||
                           error.detail("candidates").find("DATE") != std::string::npos ||
                           message.find("TIMESTAMP") != std::string::npos;
+  if (error.category() == "Conversion" && info.type != ColumnType::text && info.odd_count > 0) {
+    return fmt::format("`{}` has the type {}, and its {} of another (the first on line {}) became "
+                       "NULL; to get them as written, name it in the text_columns option",
+                       column.name, column.type.name(), counted(info.odd_count, "cell"),
+                       info.first_odd_line);
+  }
   switch (info.type) {
   case ColumnType::empty:
     return fmt::format("`{}` is empty, and so has no type; give it one, as in CAST({} AS DATE)",
@@ -152,10 +156,13 @@ std::string lesson_about(const ScopeColumn& column, const DuckDbError& error) {
                        "and dates as '2026-03-25'",
                        column.name, column.type.name(), name);
   case ColumnType::time:
-    return fmt::format("`{0}` holds times of day; for durations, write {1} - TIME '00:00'",
+    return fmt::format("`{0}` holds times of day; to calculate with them, write ({1} - TIME "
+                       "'00:00') or date_diff('minute', a, b)",
                        column.name, name);
   default:
-    return fmt::format("`{}` has the type {}; CAST it", column.name, column.type.name());
+    return fmt::format(
+        "`{}` has the type {}; CAST it{}", column.name, column.type.name(),
+        info.type == ColumnType::json ? fmt::format(", as in ({} ->> '$.key')::DOUBLE", name) : "");
   }
 }
 
@@ -227,7 +234,12 @@ void explain(const DuckDbError& error, const Scope& scope, const SqlText& text) 
                                        : "");
   }
   const ScopeColumn* column = culprit(error, scope, text);
-  const std::string lesson = column == nullptr ? "" : lesson_about(*column, error);
+  const std::string lesson =
+      column != nullptr                     ? lesson_about(*column, error)
+      : message.starts_with("n value must") ? "for the greater of two values, write greatest(a, b)"
+      : message.starts_with("Cannot") && message.find("VARCHAR") != std::string::npos
+          ? "strftime and ->> give text: write year(x), or CAST the text to a number"
+          : "";
   fail("SQL error: {}{}{}", reason, lesson.empty() ? "" : "; ", lesson);
 }
 

@@ -1,17 +1,13 @@
 // Where DuckDB would answer without complaint, but not as the statement's author expects.
 #pragma once
 
-#include "sql/duckdb/column_types.hpp"
 #include "sql/duckdb/plan.hpp"
-#include "tables/receipt.hpp"
+#include "sql/duckdb/scope.hpp"
 
 namespace assay::sql::duckdb {
 
-// `numbers`, or other types if with these the plan would round a value or swallow an overflow.
-NumberTypes number_types_for(const Plan& plan, NumberTypes numbers);
-// Whether narrower types could make it fail on some row.
-bool may_overflow(const Plan& plan);
-
-std::vector<tables::Warning> warnings_about(const Plan& plan);
+// Throws Error where the answer would be wrong, and gives a warning where it may be.
+std::vector<tables::Warning> find_pitfalls(const Plan& plan, const Scope& scope,
+                                           const SqlText& text);
 
 } // namespace assay::sql::duckdb

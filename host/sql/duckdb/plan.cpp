@@ -1,6 +1,8 @@
 #include "sql/duckdb/plan.hpp"
 
+#include "base/text.hpp"
 #include "sql/duckdb/connection.hpp"
+#include "sql/sql_text.hpp"
 
 #include <algorithm>
 
@@ -53,6 +55,32 @@ bool has_alias(const Json& type, std::string_view alias) {
                              [&](const Json& item) { return has_alias(item, alias); }) ||
          std::ranges::any_of(type.members(),
                              [&](const auto& member) { return has_alias(member.value, alias); });
+}
+
+bool is_exact_number(const Json& expression) {
+  return contains({"INTEGER", "BIGINT", "HUGEINT", "DECIMAL"}, type_id(expression));
+}
+
+bool is_unwritten_cast(const Json& expression, const SqlText& text) {
+  if (!is_a(expression, "BOUND_CAST")) {
+    return false;
+  }
+  const Json& place = expression["query_location"];
+  const size_t at = place.is_integer() ? text.token_at(place.count()) : text.size();
+  return at < text.size() && (place == expression["child"]["query_location"] ||
+                              !contains({"cast", "try_cast", ":"}, text[at].key));
+}
+
+bool rounds_text(const Json& expression, const SqlText& text) {
+  const Json& value = expression["child"];
+  return is_unwritten_cast(expression, text) && is_exact_number(expression) &&
+         type_id(value) == "VARCHAR" && !is_a(value, "BOUND_CONSTANT");
+}
+
+bool picks_from_json(const Json& expression) {
+  return contains({"->>", "json_extract", "json_extract_string", "json_extract_path",
+                   "json_extract_path_text", "json_value"},
+                  expression["name"].text());
 }
 
 const Json& without_casts(const Json& expression) {

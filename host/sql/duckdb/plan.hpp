@@ -7,6 +7,10 @@
 #include <functional>
 #include <optional>
 
+namespace assay::sql {
+class SqlText;
+}
+
 namespace assay::sql::duckdb {
 
 class Connection;
@@ -50,6 +54,16 @@ inline const std::string& type_id(const Json& expression) {
 }
 // Whether the type, or one nested in it, has this alias.
 bool has_alias(const Json& type, std::string_view alias);
+bool is_exact_number(const Json& expression);
+inline uint64_t scale_of(const Json& expression) {
+  return type_of(expression)["type_info"]["scale"].count();
+}
+// A cast that DuckDB has added to make two types fit. `text` is what the plan was made of.
+bool is_unwritten_cast(const Json& expression, const SqlText& text);
+// Such a cast of text or JSON to an exact number, which takes '7.4' for 7.
+bool rounds_text(const Json& expression, const SqlText& text);
+// Whether it picks a value from JSON. Its last child is the path.
+bool picks_from_json(const Json& expression);
 const Json& without_casts(const Json& expression);
 // The text of a string literal, however it has been cast; else null.
 const std::string* literal_text(const Json& expression);

@@ -17,7 +17,7 @@ std::string definition(const ScopeTable& table, size_t number) {
   // An untyped NULL can be summed, compared and joined, as an empty column of any type could.
   std::vector<std::string> empty;
   for (const ScopeColumn& column : table.columns) {
-    if (column.data != nullptr && column.data->type() == tables::ColumnType::empty) {
+    if (column.is_empty()) {
       empty.push_back("NULL AS " + quote_identifier(column.name));
     }
   }

@@ -21,6 +21,7 @@ struct ScopeColumn {
   const tables::Column* data = nullptr; // null if it was not loaded, or numbers the rows
   bool is_personal = false;             // even where a rule is given its real values
 
+  bool is_empty() const { return data != nullptr && data->type() == tables::ColumnType::empty; }
   bool has_alias(std::string_view alias) const {
     return type.alias != nullptr && type.alias == alias;
   }

@@ -6,23 +6,12 @@
 #include "sql/sql_text.hpp"
 
 #include <algorithm>
-#include <array>
 
 namespace assay::sql::duckdb {
 namespace {
 
 constexpr std::string_view only_reading = "only reading is allowed: one SELECT, WITH, FROM, "
                                           "VALUES, PIVOT, DESCRIBE, SUMMARIZE or EXPLAIN";
-
-struct Detour {
-  std::string_view call; // as the binder reports it
-  std::string_view before_call, before_argument, after_argument, after_call;
-};
-constexpr std::array detours{
-    Detour{"sum(INTERVAL)", "to_microseconds(CAST(", "epoch_us(", ")", " AS BIGINT))"},
-    Detour{"sum(TIME)", "to_microseconds(CAST(", "epoch_us(", ")", " AS BIGINT))"},
-    Detour{"avg(BOOLEAN)", "", "CAST(", " AS INTEGER)", ""},
-    Detour{"mean(BOOLEAN)", "", "CAST(", " AS INTEGER)", ""}};
 
 size_t size_without_semicolons(const SqlText& text) {
   size_t size = text.size();
@@ -32,14 +21,12 @@ size_t size_without_semicolons(const SqlText& text) {
   return size;
 }
 
-size_t closing(const SqlText& text, size_t open) { return text.items_in(open).back().last; }
-
 // The first of these keywords or symbols from `at` on that is in no further parenthesis, or the
 // end.
 size_t find_outer(const SqlText& text, size_t at, std::initializer_list<std::string_view> words) {
   while (at < text.size() &&
          std::ranges::none_of(words, [&](auto word) { return text[at].is(word); })) {
-    at = text[at].is("(") ? closing(text, at) : at + 1;
+    at = text[at].is("(") ? text.closing(at) : at + 1;
   }
   return std::min(at, text.size());
 }
@@ -100,12 +87,13 @@ std::string query_of(const SqlText& text) {
   size_t first = 0;
   if (text[0].is("explain")) {
     const bool has_options = text[1].is("(") && (text[2].is("analyze") || text[2].is("format"));
-    first = has_options ? closing(text, 1) + 1 : text[1].is("analyze") ? 2 : 1;
+    first = has_options ? text.closing(1) + 1 : text[1].is("analyze") ? 2 : 1;
   }
   const size_t last = size_without_semicolons(text);
   const size_t begin = first == 0 ? 0 : text[first - 1].end;
-  return text.text().substr(begin,
-                            last < text.size() ? text[last].begin - begin : std::string::npos);
+  return std::string(begin, ' ') + text.text().substr(begin, last < text.size()
+                                                                 ? text[last].begin - begin
+                                                                 : std::string::npos);
 }
 
 Prepared prepare_reading(const Connection& connection, const SqlText& text) {
@@ -129,26 +117,6 @@ void require_known_functions(const Plan& plan) {
           fmt::format("the table function {} is not available; {}", name, only_reading));
     }
   }
-}
-
-std::optional<std::string> with_missing_aggregate(const SqlText& text, const DuckDbError& error) {
-  const auto* detour = std::ranges::find(detours, error.detail("call"), &Detour::call);
-  const size_t name =
-      std::ranges::find(text.tokens(), error.position(), &Token::begin) - text.tokens().begin();
-  if (detour == detours.end() || !text[name + 1].is("(")) {
-    return std::nullopt;
-  }
-  const size_t close = closing(text, name + 1);
-  size_t last = text[close + 1].is("filter") ? closing(text, close + 2) : close;
-  if (text[last + 1].is("over")) {
-    last = text[last + 2].is("(") ? closing(text, last + 2) : last + 2;
-  }
-  const size_t argument = name + (text[name + 2].is("distinct") ? 3 : 2);
-  std::string sql = text.text();
-  sql.insert(text[last].end, detour->after_call);
-  sql.insert(text[close].begin, detour->after_argument);
-  sql.insert(text[argument].begin, detour->before_argument);
-  return sql.insert(text[name].begin, detour->before_call);
 }
 
 void name_as_written(std::vector<std::string>& names, const SqlText& text) {

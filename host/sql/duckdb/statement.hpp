@@ -14,14 +14,11 @@ namespace assay::sql::duckdb {
 Prepared prepare_reading(const Connection& connection, const SqlText& text);
 
 // The statement that EXPLAIN describes, or else the statement itself; without a final semicolon.
+// Each word keeps its place.
 std::string query_of(const SqlText& text);
 
 // Throws a refusal unless every table function is known to change nothing.
 void require_known_functions(const Plan& plan);
-
-// DuckDB has no sum of intervals and no mean of booleans. If that is what failed, the statement
-// with that call made through numbers.
-std::optional<std::string> with_missing_aggregate(const SqlText& text, const DuckDbError& error);
 
 // DuckDB calls count(*) `count_star()`. This gives such result columns the statement's own words.
 void name_as_written(std::vector<std::string>& names, const SqlText& text);
