@@ -143,8 +143,10 @@ bool is_only_shown(const Use& use, const Plan& plan) {
 bool misuses_json(const Plan& plan, const MaskedKeys& keys) {
   const auto is_misused = [&](const Use& use) {
     if (picks_from_json(use.expression)) {
+      const Json& path = use.expression["children"].items().back();
       return !is_only_shown(use, plan) &&
-             may_reach(use.expression["children"].items().back(), keys);
+             (may_reach(path, keys.masked, false) ||
+              (!picks_from_json(use.parent) && may_reach(path, keys.above, true)));
     }
     const bool asks_for_shape =
         is_among(kind_of(use.parent), {"OPERATOR_IS_NULL", "OPERATOR_IS_NOT_NULL"}) ||
@@ -168,7 +170,7 @@ void enforce_masked_keys(const Plan& plan, const Scope& scope) {
     if (column->data != nullptr && column->data->info().has_masked_keys) {
       std::ranges::copy(column->data->info().masked_keys, std::back_inserter(keys.masked));
       for (const KeyMask& key : column->data->info().mask.keys) {
-        std::ranges::copy(split(key.path, '.'), std::back_inserter(keys.above));
+        std::ranges::copy(split(key.is_whole ? key.path : "", '.'), std::back_inserter(keys.above));
       }
       name = column->name;
     }
