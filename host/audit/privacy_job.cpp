@@ -12,6 +12,10 @@
 
 #include <assay/plugin.hpp>
 
+#include <algorithm>
+#include <map>
+#include <utility>
+
 namespace assay {
 namespace {
 

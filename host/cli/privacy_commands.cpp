@@ -5,6 +5,8 @@
 #include "cli/reports.hpp"
 #include "cli/scan_output.hpp"
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 
 namespace assay {

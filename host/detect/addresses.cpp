@@ -93,7 +93,10 @@ Found number_then_street(const Words& words, size_t number) {
 
 // "12 rue de la Paix", "Calle Mayor, 5", "ul. Długa 7"
 Found street_word_then_name(const Words& words, size_t first, size_t street) {
-  const bool has_number = is_house_number(words, first - 1) && has_gap(words, first, {", "});
+  // "12 bis rue"
+  const size_t before =
+      first - (words[first - 1].on(list::dwelling) && words[first - 1].is(shape::lower) ? 2 : 1);
+  const bool has_number = is_house_number(words, before) && has_gap(words, first, {", "});
   const Word& kind = words[street];
   const bool is_sure =
       kind.on(list::street_before) && !kind.on(list::ordinary | list::stop) && kind.size() > 2;
@@ -127,7 +130,7 @@ Found street_word_then_name(const Words& words, size_t first, size_t street) {
         return Range{first, *number};
       }
       found = has_number && kind.on(list::street_before) && !kind.on(list::stop)
-                  ? Found({first - 1, index})
+                  ? Found({before, index})
                   : found;
     } else if (!word.on(list::particle) &&
                !(word.is(shape::number) && !has_name && words[index + 1].is(shape::letters))) {
@@ -333,7 +336,7 @@ void find_addresses(Scan& scan) {
       continue;
     }
     next = std::max(next, number - std::min(number, most_street_words + 2));
-    for (; next <= number + 1 && next < scan.size(); ++next) {
+    for (; next <= number + 2 && next < scan.size(); ++next) {
       if (const Found found = scan[next].is_taken ? std::nullopt : address_at(scan, next)) {
         next = end_of_address(scan, found->last);
         scan.add_words(Kind::address, found->first, next);

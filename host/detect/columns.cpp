@@ -168,7 +168,7 @@ Verdict as_names(const Evidence& column, const Table& table) {
   if (header.is_for_things()) {
     const bool are_people = header.is_bare_name
                                 ? column.listed_names >= 0.4 || (table.has_people && known >= 0.5)
-                                : column.listed_names >= 0.75 && column.values >= 2 * enough_values;
+                                : column.listed_names >= 0.75 && column.values >= enough_values;
     return are_people ? judged(Kind::person_name, known, "the values look like {}") : Verdict();
   }
   const bool is_named = header.is_bare_name || (header.has(list::name) && header.is_for_people());
@@ -228,6 +228,19 @@ bool has_titles(const Evidence& column, const Table& table) {
          column.full_names < 0.4;
 }
 
+// Beside a column of single names stands the name's other part, which the lists may not know.
+Verdict as_other_part(const Evidence& column, const Evidence& neighbour,
+                      const Verdict& its_verdict) {
+  const bool is_beside_part =
+      its_verdict && its_verdict->kind == Kind::person_name && neighbour.several_words < 0.3;
+  const double share = column.possible_names() + column.named_places;
+  if (!is_beside_part || !column.header.is_opaque || column.repeats || share < 0.6 ||
+      column.places > 0.4 || column.labels < 0.8 || column.values < enough_values) {
+    return std::nullopt;
+  }
+  return judged(Kind::person_name, share, "it stands beside a part of {}, and looks like another");
+}
+
 Judgement left_open(const Evidence& column, const Table& table) {
   const Header& header = column.header;
   Judgement open;
@@ -276,6 +289,14 @@ std::vector<Judgement> judge_columns(const Rules& rules, std::span<const ColumnS
     });
     for (size_t index = 0; index < columns.size(); ++index) {
       verdicts[index] = verdicts[index] ? verdicts[index] : judge(evidence[index], table);
+    }
+  }
+  const std::vector<Verdict> earlier = verdicts;
+  for (size_t index = 0; index < columns.size(); ++index) {
+    for (const size_t beside : {index - 1, index + 1}) {
+      if (!verdicts[index] && beside < columns.size()) {
+        verdicts[index] = as_other_part(evidence[index], evidence[beside], earlier[beside]);
+      }
     }
   }
   std::vector<Judgement> judgements;

@@ -34,8 +34,10 @@ std::optional<Kind> Detector::judge_value(std::string_view key, std::string_view
 std::optional<Kind> Detector::suggested_by(std::string_view name) const {
   const Header header = read_header(rules_->lexicon, name);
   const unsigned kinds = header.kinds.bits & rules_->kinds.bits;
-  if (kinds == 0 || header.has(list::about | list::place_field) ||
-      (!header.is_plain && header.has(list::any_kind))) {
+  // A doubtful word waits for values, unless a secret is at stake.
+  const bool is_doubtful =
+      !header.is_plain && header.has(list::any_kind | list::key) && !header.has(list::secret);
+  if (kinds == 0 || is_doubtful || header.has(list::about | list::place_field)) {
     return std::nullopt;
   }
   return static_cast<Kind>(std::countr_zero(kinds));

@@ -129,6 +129,11 @@ void add_as_number(Evidence& evidence, const Words& value, double share,
     };
     evidence.rare_streets += std::ranges::any_of(value, is_new) ? share : 0;
   }
+  if (text.size() == 8 && is_all_digits(text) && number_in(text.substr(4, 2)) - 1 < 12 &&
+      number_in(text.substr(6)) - 1 < 31) {
+    evidence.dates += share;
+    evidence.years.push_back(number_in(text.substr(0, 4)));
+  }
   const auto last = end_of_date(value, 0);
   const size_t year = value[0].size() == 4 && value[0].is(shape::number) ? 0 : last.value_or(0);
   // A time of day other than midnight makes it an event.

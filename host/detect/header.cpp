@@ -27,7 +27,7 @@ std::string with_words_apart(std::string_view name) {
 }
 
 Lists header_lists_of(const Lexicon& lexicon, std::string_view term) {
-  return lexicon.lists_of(hash_of(term)) & (list::header_words | list::doubtful);
+  return lexicon.lists_of(hash_of(term)) & (list::header_words | list::doubtful | list::key);
 }
 
 // As it is, or without the ending of a plural or of the first part of a German compound.
@@ -134,6 +134,9 @@ Header read_afresh(const Lexicon& lexicon, std::string_view name, std::string_vi
   if (kinds == 0 && is_path &&
       !header.has(list::about | list::place_field | list::thing | list::code | list::name)) {
     kinds = header.outer & list::any_kind;
+  }
+  if (kinds == 0 && header.has(list::key) && own.words == 1) {
+    kinds = list::secret;
   }
   if (header.has(list::name) && header.has(list::person) && header.is_for_people()) {
     kinds |= list::person_name;

@@ -71,7 +71,9 @@ std::optional<Labelled> value_after(const Scan& scan, size_t first, size_t at) {
     return quoted;
   }
   if (sign == '=' && begin == at + 1) {
-    const bool is_in_connection_string = scan.gap(first) == ";";
+    const bool is_in_connection_string =
+        scan.gap(first) == ";" &&
+        scan.slice(at - std::min(at, longest_bare_value), at).find('=') != std::string_view::npos;
     return up_to(scan, begin, is_in_connection_string ? "\r\n;\"" : " \t\r\n&;\"'",
                  longest_bare_value);
   }
@@ -147,6 +149,7 @@ void find_value_of_key(Scan& scan, size_t key, size_t sign) {
     add_secret(scan, header, value);
     return;
   }
+  value.end -= scan.byte(value.end - 1) == ',' ? 1 : 0;
   if (!value.is_delimited) {
     // A sentence may go on after it, so only its capitalised words are taken.
     size_t last = key;

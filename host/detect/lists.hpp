@@ -64,7 +64,8 @@ enum : Lists {
   qualifier = 1ULL << 45,     // leaves a header's meaning as it is: "work"
   noun_capitals = 1ULL << 46, // tells that a text is in a language whose nouns all have capitals
   phone_extension = 1ULL << 47,
-  phrase_end = 1ULL << 48, // the last word of some phrase; not for policies to add to
+  key = 1ULL << 48,        // alone, it may head ids or secrets
+  phrase_end = 1ULL << 49, // the last word of some phrase; not for policies to add to
 };
 
 constexpr Lists any_kind = (1ULL << kind_names.size()) - 1;

@@ -44,6 +44,13 @@ public:
   // The last word of the name that starts at this word.
   std::optional<size_t> name_at(size_t first) const {
     const Word& word = words_[first];
+    // "Dhr. van der Meulen"
+    if (word.on(list::particle) && words_[first - 1].on(list::title) &&
+        words_[first - 1].is(with_capital) && cue_before(first) == Cue::strong) {
+      if (const size_t last = candidate_at(first).last; last > first) {
+        return last;
+      }
+    }
     if (word.is(shape::lower)) {
       return is_only(word, list::first_name) ? lower_case_name_at(first) : std::nullopt;
     }

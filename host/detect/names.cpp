@@ -122,6 +122,10 @@ NameLikeness likeness_to_name(const Words& words) {
   if (tally.ordinary > 0) {
     return NameLikeness::plain;
   }
+  if (last > 0 && words[0].on(list::title) && !words[0].on(list::ordinary) &&
+      tally.known + tally.rare > 0) {
+    return NameLikeness::listed;
+  }
   // "Weber-Santana" is one surname, or a firm.
   if (last == 0 || (last == 1 && words.gap(1) == "-")) {
     return tally.sure > 0                                ? NameLikeness::word

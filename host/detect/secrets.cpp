@@ -187,6 +187,36 @@ void find_password_hash_at(Scan& scan, size_t index) {
   }
 }
 
+// `mysql -pPASSWORD` and `curl -u user:PASSWORD`.
+void find_password_in_option(Scan& scan, size_t index) {
+  constexpr size_t reach = 24;
+  const auto follows = [&](std::string_view program) {
+    for (size_t back = 1; back <= reach && scan.gap(index - back + 1).find_first_of(";|&\n") ==
+                                               std::string_view::npos;
+         ++back) {
+      if (scan.spelling(index - back).starts_with(program)) {
+        return true;
+      }
+    }
+    return false;
+  };
+  const auto is_in_argument = [](char byte) { return !is_one_of(byte, " \t\r\n\"'"); };
+  const std::string_view option = scan.spelling(index);
+  size_t begin = scan[index].begin + 1;
+  if ((option == "u" || option == "user") && follows("curl")) {
+    const std::string_view login = run_at(scan, scan[index + 1].begin, is_in_argument);
+    if (login.find(':') == std::string_view::npos || scan[index + 1].shape == 0) {
+      return;
+    }
+    begin = scan[index + 1].begin + login.find(':') + 1;
+  } else if (!option.starts_with('p') || scan.gap(index) != " -" ||
+             !(follows("mysql") || follows("mariadb"))) {
+    return;
+  }
+  begin += is_one_of(scan.byte(begin), "\"'") ? 1 : 0;
+  scan.add(Kind::secret, begin, begin + run_at(scan, begin, is_in_argument).size());
+}
+
 // What follows the scheme in an HTTP `Authorization` header.
 void find_credentials_after(Scan& scan, size_t index) {
   constexpr size_t shortest = 12;
@@ -209,7 +239,7 @@ void find_secrets(Scan& scan) {
     scan.add(Kind::secret, 0, scan.text().size());
   }
   const bool has_random_word = scan.has_shape(shape::mixed | shape::camel | shape::upper);
-  if (!has_random_word && !scan.may_have_mark("@")) {
+  if (!has_random_word && !scan.may_have_mark("@-")) {
     return;
   }
   for (size_t index = 0; index < scan.size(); ++index) {
@@ -219,6 +249,9 @@ void find_secrets(Scan& scan) {
     }
     if (scan.byte(word.end) == ':' && scan.text().substr(word.end).starts_with("://")) {
       find_password_in_address(scan, index);
+    }
+    if (scan.byte(word.begin - 1) == '-' && scan.gap(index).starts_with(" -")) {
+      find_password_in_option(scan, index);
     }
     if (!has_random_word) {
       continue;

@@ -53,6 +53,11 @@ bool fits_secret(const Header& header, const Words& value) {
   if (header.is_plain) {
     return true;
   }
+  if (header.has(list::key) && !header.has(list::secret) && (header.outer & list::secret) == 0) {
+    return text.size() >= 24 && value.size() <= 3 && std::ranges::any_of(text, is_upper) &&
+           std::ranges::any_of(text, is_lower) && digits_in(text) > 0 &&
+           text.find('.') == std::string_view::npos;
+  }
   // `token` and `credentials.id` may hold anything.
   return text.size() >= (header.has(list::secret) ? 6 : 16) &&
          text.find(' ') == std::string_view::npos && text.find("://") == std::string_view::npos &&

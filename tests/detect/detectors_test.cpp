@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 using namespace assay;
 using namespace assay::test;
 using detect::Kind;
@@ -97,6 +99,7 @@ BOOST_AUTO_TEST_CASE(one_value_is_judged_beside_its_key) {
   BOOST_TEST(!detector.judge_value("product.name", "Calvin Klein"));
   BOOST_TEST(!detector.judge_value("password_required", "true"));
   BOOST_TEST((detector.suggested_by("E-Mail") == Kind::email));
+  BOOST_TEST((detector.suggested_by("DEPLOY_TOKEN") == Kind::secret));
   BOOST_TEST(!detector.suggested_by("Emails Sent"));
 }
 
