@@ -74,8 +74,8 @@ void StoredHints::add(const Hint& hint, const sdk::DataType& type) {
   if (hint.comparison == not_null || (hint.comparison == is_null && !may_be_odd)) {
     add(hint.column, hint.comparison == is_null ? ASSAY_HINT_IS_NULL : ASSAY_HINT_NOT_NULL, "");
   }
-  // The engine would cast the column's text to the literal's type.
-  if (type.kind == Kind::text && !hint.is_text) {
+  // The engine would cast the column's text to a number, or round a string to the column's scale.
+  if (hint.is_text ? type.kind <= Kind::decimal : type.kind == Kind::text) {
     return;
   }
   const auto bound = [&](bool is_upper, Hint::Comparison strict, Hint::Comparison loose) {

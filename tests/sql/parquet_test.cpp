@@ -95,7 +95,7 @@ BOOST_AUTO_TEST_CASE(only_the_needed_columns_and_row_groups_are_read) {
 BOOST_AUTO_TEST_CASE(skipping_changes_no_answer) {
   for (const std::string test :
        {"id > 1008 OR id = 1001", "NOT id > 1004", "(id > 1004) = false", "id <> 1001",
-        "id > 1010 - 5", "id < 1004.5", "id = '1005'", "id NOT BETWEEN 1001 AND 1004",
+        "id > 1010 - 5", "id < 1004.5", "id = '1004.5'", "id NOT BETWEEN 1001 AND 1004",
         "total <= 0.499", "CASE WHEN id > 1 AND id > 1010 AND id > 1 THEN false ELSE true END",
         "true BETWEEN false AND id > 1010 IS NOT NULL", "day >= '2026-04-01 10:00:00'",
         "region IS NULL", "region = 'NORTH' COLLATE NOCASE", "id > 1008 AND rowid = 10"}) {
