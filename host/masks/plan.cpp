@@ -6,6 +6,7 @@
 #include "masks/text_masker.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace assay {
 namespace {
@@ -77,6 +78,53 @@ void link_pairs(Samples columns, std::vector<ColumnMask>& plan) {
   }
 }
 
+// Where the first column names fields, each other column is one record, of many kinds at once.
+void hide_records_on_their_side(const Mask& mask, Samples columns, std::vector<ColumnMask>& plan) {
+  const auto describes_fields = [](const detect::ColumnSample& column) {
+    const std::string name = ascii_lower(column.name);
+    return name.ends_with("type") || name.ends_with("description");
+  };
+  if (columns.size() < 2 || plan[0].is_whole() || std::ranges::any_of(columns, describes_fields)) {
+    return;
+  }
+  const std::vector<std::string>& names = columns[0].values;
+  if (names.size() >= detect::sample_size ||
+      std::set<std::string_view>(names.begin(), names.end()).size() < names.size()) {
+    return;
+  }
+  std::set<std::optional<detect::Kind>> kinds;
+  for (const std::string& name : names) {
+    if (name.size() <= longest_label && mask.hides(name)) {
+      kinds.insert(kind_of_hidden(name));
+    }
+  }
+  // `email` and `phone` alone are as often channels or products.
+  const size_t contacts = kinds.count(detect::Kind::email) + kinds.count(detect::Kind::phone);
+  const bool lists_fields = kinds.size() > contacts && (contacts > 0 || kinds.size() > 2);
+  const auto fits_a_label = [&](const std::string& value) {
+    const auto spans = mask.detector() != nullptr ? mask.detector()->find_spans(value)
+                                                  : std::vector<detect::Span>();
+    return spans.size() == 1 && spans[0].end - spans[0].begin == value.size() &&
+           spans[0].kind != detect::Kind::person_name && kinds.contains(spans[0].kind);
+  };
+  const auto is_text = [](const std::string& value) { return !overrules_default_name(value); };
+  for (size_t index = 1; index < plan.size() && !kinds.empty(); ++index) {
+    const std::vector<std::string>& values = columns[index].values;
+    if (plan[index].extent != Extent::none &&
+        ((lists_fields && std::ranges::any_of(values, is_text)) ||
+         std::ranges::any_of(values, fits_a_label))) {
+      const auto kind = kinds.contains(detect::Kind::secret) ? std::optional(detect::Kind::secret)
+                                                             : plan[index].kind;
+      plan[index] = {plan[index].name,
+                     Extent::whole,
+                     kind,
+                     0,
+                     "the first column names personal fields, and this one holds their values",
+                     has_tokens(mask, kind)};
+    }
+  }
+}
+
 } // namespace
 
 std::vector<ColumnMask> plan_table(const Mask& mask, Samples columns, std::string_view table) {
@@ -109,6 +157,7 @@ std::vector<ColumnMask> plan_table(const Mask& mask, Samples columns, std::strin
     return plan;
   }
   clear_names(mask, plan);
+  hide_records_on_their_side(mask, columns, plan);
   link_pairs(columns, plan);
   for (size_t index = 0; index < plan.size(); ++index) {
     if (plan[index].extent == Extent::spans) {

@@ -204,8 +204,11 @@ private:
 
     for (uint32_t index = 0; index < plan.size(); ++index) {
       std::string name = plan[index].name;
-      const bool is_value = origins.contains(quick_hash(trim(name))) && !mask_.hides(name);
-      if (is_value) {
+      // A true header is among the values where the owner's reading took a title for the header.
+      const auto origin = origins.find(quick_hash(trim(name)));
+      if (origin != origins.end() &&
+          (!mask_.hides(name) || mask_.hides(usual[origin->second].name) ||
+           name.find_first_of("0123456789@") != std::string::npos)) {
         count(index, trim(name));
         name.clear();
       }

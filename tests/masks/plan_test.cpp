@@ -194,6 +194,10 @@ BOOST_FIXTURE_TEST_CASE(no_reading_option_takes_a_value_from_under_its_name, Peo
                  options << shown);
     }
   }
+  folder.write("keys.csv", "id,password\n1,hunter2x\n2,MyPassword\n3,letmein77\n4,swordfish9\n");
+  const Json lower =
+      analyst.call("preview_table", Json::parse(R"({"source": "keys", "header_row": 3})"));
+  BOOST_TEST(lower["columns"] == Json::array({"2", "column_2"}));
   folder.write("a.log", "from ann@x.example\n\n");
   check_has(filtered(analyst, "a.log", "str(data)", Json::parse(R"({"encoding": "utf-16le"})")),
             "Refused");
