@@ -92,20 +92,25 @@ void hide_records_on_their_side(const Mask& mask, Samples columns, std::vector<C
       std::set<std::string_view>(names.begin(), names.end()).size() < names.size()) {
     return;
   }
+  using enum detect::Kind;
   std::set<std::optional<detect::Kind>> kinds;
+  size_t labels = 0;
   for (const std::string& name : names) {
     if (name.size() <= longest_label && mask.hides(name)) {
       kinds.insert(kind_of_hidden(name));
+      ++labels;
     }
   }
-  // `email` and `phone` alone are as often channels or products.
-  const size_t contacts = kinds.count(detect::Kind::email) + kinds.count(detect::Kind::phone);
-  const bool lists_fields = kinds.size() > contacts && (contacts > 0 || kinds.size() > 2);
+  // `Email`, `Phone` or `Gift card` alone are as often channels or products.
+  const bool lists_fields = labels * 4 >= names.size() &&
+                            (kinds.contains(email) || kinds.contains(phone)) &&
+                            (kinds.contains(secret) || kinds.contains(person_name) ||
+                             kinds.contains(birth_date) || kinds.contains(std::nullopt));
   const auto fits_a_label = [&](const std::string& value) {
     const auto spans = mask.detector() != nullptr ? mask.detector()->find_spans(value)
                                                   : std::vector<detect::Span>();
     return spans.size() == 1 && spans[0].end - spans[0].begin == value.size() &&
-           spans[0].kind != detect::Kind::person_name && kinds.contains(spans[0].kind);
+           spans[0].kind != person_name && kinds.contains(spans[0].kind);
   };
   const auto is_text = [](const std::string& value) { return !overrules_default_name(value); };
   for (size_t index = 1; index < plan.size() && !kinds.empty(); ++index) {
@@ -113,8 +118,7 @@ void hide_records_on_their_side(const Mask& mask, Samples columns, std::vector<C
     if (plan[index].extent != Extent::none &&
         ((lists_fields && std::ranges::any_of(values, is_text)) ||
          std::ranges::any_of(values, fits_a_label))) {
-      const auto kind = kinds.contains(detect::Kind::secret) ? std::optional(detect::Kind::secret)
-                                                             : plan[index].kind;
+      const auto kind = kinds.contains(secret) ? std::optional(secret) : plan[index].kind;
       plan[index] = {plan[index].name,
                      Extent::whole,
                      kind,

@@ -203,6 +203,7 @@ BOOST_AUTO_TEST_CASE(ordinary_data_that_names_a_masked_field_stays_open) {
       {"b.csv", "channel,amount\nemail,120\nphone,n/a\nemail,pending\nweb,1250000\n"},
       {"c.csv", "channel,2025,2026\nEmail,950000,1250000\nPhone,2500000,7\nWeb,1,2\n"},
       {"d.csv", "id,channel,day,ref\n1,email,2026-01-05,2026-000123\n2,phone,05-01-2026,A7\n"},
+      {"e.csv", "item,aisle\nMobile phone,North\nGift card,South\nStreet bike,East\n"},
       {"f.csv", "name,price\nLaptop,999\nPhone,499\nTablet,call us\nPhone case,9\n"},
       {"g.csv", "field,type,description\nid,integer,Key\nemail,text,Where to write\n"},
       {"h.csv", "id,type,value\n1,email,12.5\n2,phone,80\n"},
