@@ -137,8 +137,7 @@ bool is_relative_pointer(std::string_view text) {
 
 bool is_uri_template(std::string_view text) {
   constexpr std::string_view name = R"((?:\w|%[\da-fA-F]{2})+)";
-  static const std::string variable =
-      fmt::format(R"({0}(?:\.{0})*(?::[1-9]\d{{0,3}}|\*)?)", name);
+  static const std::string variable = fmt::format(R"({0}(?:\.{0})*(?::[1-9]\d{{0,3}}|\*)?)", name);
   static const Pattern pattern(
       R"(^(?:[^\x00-\x20\x7f"<>%\\^`{|}]|%[\da-fA-F]{2}|\{[+#./;?&=,!@|]?)" + variable + "(?:," +
           variable + R"()*\})*$)",
