@@ -17,13 +17,16 @@ Severity severity_from_abi(uint32_t severity) {
   return severity == ASSAY_SEVERITY_ERROR ? Severity::error : Severity::unchecked;
 }
 
-// Almost any bytes decode as UTF-16, so the lack of a fault shows nothing. An escape starts the
-// seven-bit encodings.
+// Almost any bytes decode as UTF-16 or Windows-1252, so the lack of a fault shows nothing. An
+// escape starts the seven-bit encodings.
 bool garbles_utf8(std::string_view bytes, std::string_view decoded) {
   constexpr size_t sample_size = 4096;
   const std::string_view start = cut_to_bytes(bytes, sample_size);
-  return !start.empty() && start[0] != '\x1B' && !decoded.starts_with(start[0]) &&
-         start.find('\0') == std::string_view::npos && is_utf8(start);
+  if (start.empty() || start[0] == '\x1B' || start.find('\0') != std::string_view::npos ||
+      !is_utf8(start)) {
+    return false;
+  }
+  return !decoded.starts_with(start[0]) || (decoded != bytes && is_utf8(bytes) && !is_ascii(bytes));
 }
 
 std::string content_extension(const Catalog& catalog, const Input& input) {

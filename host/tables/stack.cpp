@@ -19,6 +19,7 @@ namespace {
 // A place holds its layer's number above the layer's own place.
 constexpr uint32_t place_bits = 44;
 constexpr size_t most_layers = size_t{1} << (64 - place_bits);
+constexpr uint64_t rows_for_a_mark = 256;
 
 // One member's table.
 struct Layer {
@@ -28,14 +29,30 @@ struct Layer {
   std::vector<uint32_t> columns{}; // for each of its own, the index in the stack
 };
 
-// What the first cells of a column hold, as far as one file's type could clash with another's.
-std::string_view sort_of(std::span<const assay_cell> cells, const TypingOptions& options) {
+ColumnSurvey survey_of(std::span<const assay_cell> cells, const TypingOptions& options) {
   ColumnSurvey survey(options);
   for (const assay_cell& cell : cells) {
     if (cell.kind != ASSAY_CELL_NULL) {
       survey.add(cell, 1);
     }
   }
+  return survey;
+}
+
+// The decimal mark that these cells would be read with alone, or 0 if they have no use for one.
+char decimal_mark_of(std::span<const assay_cell> cells, const TypingOptions& options) {
+  const bool has_marks = std::ranges::any_of(cells, [](const assay_cell& cell) {
+    return cell.kind == ASSAY_CELL_UNTYPED &&
+           text_of(cell).find_first_of(".,") != std::string::npos;
+  });
+  const Typing typing = has_marks ? survey_of(cells, options).conclude("") : Typing{};
+  return typing.type == ColumnType::integer || typing.type == ColumnType::real ? typing.decimal_mark
+                                                                               : '\0';
+}
+
+// What the first cells of a column hold, as far as one file's type could clash with another's.
+std::string_view sort_of(std::span<const assay_cell> cells, const TypingOptions& options) {
+  const ColumnSurvey survey = survey_of(cells, options);
   const Typing typing = survey.conclude("");
   if (survey.filled() == 0) {
     return "";
@@ -117,6 +134,7 @@ public:
 
   Places scan(const Scan& scan, const BatchListener& accept) override {
     sorts_.assign(columns_.size(), {});
+    marks_.assign(columns_.size(), {});
     rows_ = 0;
     for (size_t number = 0; number < layers_.size() && rows_ <= scan.row_limit; ++number) {
       scan_layer(number, scan, accept);
@@ -157,6 +175,12 @@ private:
   struct Sort {
     size_t layer = 0;
     std::string_view name{};
+  };
+  // How a layer would read a column's numbers, were it alone.
+  struct DecimalMark {
+    size_t layer = 0;
+    char mark = 0;
+    std::string delimiter{};
   };
 
   // One file is open at a time, as there may be thousands.
@@ -292,6 +316,7 @@ private:
       scan.accept_typed = [&](const TypedBatch& batch) { pass_typed(number, whole, slots, batch); };
     }
     bool is_sampled = false; // only the thread of the first part uses it
+    std::vector<char> marks(slots.size());
     Provider& provider = open(layer.file);
     provider.scan(scan, [&](assay_batch batch) {
       std::vector<std::vector<assay_cell>> fillers;
@@ -310,6 +335,11 @@ private:
       batch.places = places.data();
       if (batch.part == 0 && !std::exchange(is_sampled, true)) {
         compare_sorts(number, whole.columns, batch);
+        for (size_t slot = 0; slot < marks.size(); ++slot) {
+          marks[slot] =
+              decimal_mark_of({batch.columns[slot], std::min(batch.rows, rows_for_a_mark)},
+                              TypingOptions::from(reading_));
+        }
       }
       batch.part += uint64_t{number} << place_bits;
       rows_ += batch.rows;
@@ -324,6 +354,9 @@ private:
       }
     }
     Receipt receipt = provider.take_receipt(layer.table);
+    for (size_t slot = 0; slot < marks.size(); ++slot) {
+      require_one_mark(whole.columns[slot], {number, marks[slot], receipt.delimiter});
+    }
     delimiter_ = number == 0 || receipt.delimiter == delimiter_ ? receipt.delimiter : "";
     for (Warning& warning : receipt.warnings) {
       warn(layer, std::move(warning));
@@ -372,6 +405,20 @@ private:
     }
   }
 
+  // One file's 2,5 settles what another's 1.500 means only if one program wrote both.
+  void require_one_mark(uint32_t column, DecimalMark own) {
+    DecimalMark& first = marks_[column];
+    if (first.mark == 0) {
+      first = std::move(own);
+    } else if (own.mark != 0 && own.mark != first.mark && own.delimiter != first.delimiter &&
+               !columns_[column].masked) {
+      fail("{}: `{}` has a decimal point in one of {} and {}, and a decimal comma in the other; "
+           "name them apart, in a UNION ALL, or set the decimal_mark option",
+           names_.front(), columns_[column].name, label_of(layers_[first.layer]),
+           label_of(layers_[own.layer]));
+    }
+  }
+
   void warn(const Layer& layer, Warning warning) {
     const auto known = std::ranges::find_if(warnings_, [&](const Warning& other) {
       return other.code == warning.code && other.column == warning.column;
@@ -404,8 +451,9 @@ private:
 
   // Of the scan.
   std::atomic<uint64_t> rows_ = 0;
-  std::vector<Sort> sorts_; // by column
-  std::string delimiter_;   // if all have the same
+  std::vector<Sort> sorts_;        // by column
+  std::vector<DecimalMark> marks_; // likewise
+  std::string delimiter_;          // if all have the same
   std::vector<Warning> warnings_;
 };
 

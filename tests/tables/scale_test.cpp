@@ -54,6 +54,22 @@ BOOST_AUTO_TEST_CASE(the_first_rows_of_a_large_file_are_read_alone) {
   BOOST_TEST(test::assay({"query", "SELECT count(*) FROM t", path}).status == 2);
 }
 
+BOOST_AUTO_TEST_CASE(one_file_s_decimal_comma_does_not_spoil_another_s_points) {
+  const Folder folder;
+  folder.write("k/us.csv", "id,amt\n1,1.500\n2,2.250\n");
+  folder.write("k/de.csv", "id;amt\n3;2,5\n");
+  const Outcome outcome = test::assay({"query", "SELECT sum(amt) FROM k", folder.path("k")});
+  BOOST_TEST(mentions(outcome.err, "a decimal comma in the other"), outcome.out << outcome.err);
+}
+
+BOOST_AUTO_TEST_CASE(an_encoding_does_not_garble_the_side_of_a_diff_that_is_utf8) {
+  const Folder folder;
+  const Outcome outcome = test::assay({"diff", folder.write("a.csv", "name,n\nM\xFCller,1\n"),
+                                       folder.write("b.csv", "name,n\nMüller,1\n"), "--key", "name",
+                                       "--encoding", "windows-1252"});
+  BOOST_TEST(mentions(outcome.err, "the text is UTF-8"), outcome.out << outcome.err);
+}
+
 BOOST_AUTO_TEST_CASE(the_files_of_a_folder_are_named_where_they_differ) {
   const Folder folder;
   folder.write("m/a.csv", "id,v,w\n1,2,a\n2,3,b\n3,4,c\n");

@@ -131,7 +131,11 @@ export const checks = {
   },
   async export_query(call, files) {
     const sql = "SELECT city FROM orders ORDER BY total LIMIT 1";
-    const { row_count } = await call("export_query", { source, sql, path: files.path("out/a.csv") });
+    const { row_count } = await call("export_query", {
+      source,
+      sql,
+      path: files.path("out/a.csv"),
+    });
     assert.deepEqual([row_count, files.read("out/a.csv")], [1, "city\nOslo\n"]);
   },
   async run_query(call) {
