@@ -1,7 +1,6 @@
 #include "audit/contract_jobs.hpp"
 
 #include "audit/excerpts.hpp"
-#include "contracts/schema_check.hpp"
 #include "contracts/table_file.hpp"
 #include "workers/documents.hpp"
 
@@ -15,7 +14,8 @@ Nothing require_usable(JobContext& context, const contracts::SchemaUse& use) {
   return {};
 }
 
-Json check_schema(JobContext& context, const SchemaCheck& request) {
+std::vector<contracts::SchemaOutcome> check_schema(JobContext& context,
+                                                   const SchemaCheck& request) {
   const contracts::Binding& binding = request.binding;
   const Input input = context.open(binding.path, binding.reading["as"].text());
   if (input.stored().bytes().size() != request.size ||
@@ -28,9 +28,9 @@ Json check_schema(JobContext& context, const SchemaCheck& request) {
                                         binding.reading, findings)
                : findings_as_json(findings);
   };
-  Json report = contracts::check_schema(context, input, binding, present);
+  auto outcomes = contracts::check_schema(context, input, binding, present);
   input.require_unchanged();
-  return report;
+  return outcomes;
 }
 
 bool lacks_rows(JobContext& context, const RowSearch& request) {
@@ -54,7 +54,8 @@ bool lacks_rows(JobContext& context, const RowSearch& request) {
 } // namespace
 
 const Job<contracts::SchemaUse, Nothing> usable_schema_job{"usable_schema", require_usable};
-const Job<SchemaCheck, Json> check_schema_job{"check_schema", check_schema};
+const Job<SchemaCheck, std::vector<contracts::SchemaOutcome>> check_schema_job{"check_schema",
+                                                                               check_schema};
 const Job<RowSearch, bool> lacks_rows_job{"lacks_rows", lacks_rows};
 
 } // namespace assay

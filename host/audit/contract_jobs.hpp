@@ -1,7 +1,7 @@
 // The parts of a contract that run in a worker.
 #pragma once
 
-#include "contracts/binding.hpp"
+#include "contracts/schema_check.hpp"
 
 namespace assay {
 
@@ -15,8 +15,7 @@ struct SchemaCheck {
   int64_t modified_ns = 0;
 };
 
-// The reply is the report of `contracts::check_schema`.
-extern const Job<SchemaCheck, Json> check_schema_job;
+extern const Job<SchemaCheck, std::vector<contracts::SchemaOutcome>> check_schema_job;
 
 struct RowSearch {
   std::string path;

@@ -10,6 +10,7 @@
 #include "contracts/sql_check.hpp"
 #include "os/parallel.hpp"
 #include "policy/reading.hpp"
+#include "sql/sql_text.hpp"
 #include "workers/host.hpp"
 
 #include <algorithm>
@@ -20,8 +21,11 @@ namespace {
 
 using contracts::report_of;
 using RuleList = std::vector<const Json*>;
+// For each rule whose files are the parts of one table, their paths in order.
+using Parts = std::map<const Json*, std::vector<std::string>>;
 
 constexpr std::string_view typing_kind = "Typing";
+constexpr std::string_view schema_failure = "schema.not-applied";
 
 // A caller's schema is a rule with no origin.
 Json callers_rule(const Json& arguments) {
@@ -74,19 +78,20 @@ bool may_bind(const Json& rule) {
 class Contracting {
 public:
   Contracting(Host& host, Control& control, FileResult& file, const InspectOptions& options,
-              RuleList rules)
+              RuleList rules, const Parts& parts)
       : host_(host), control_(control), file_(file), options_(options), rules_(std::move(rules)),
-        format_(find_named(host.catalog().formats(), file.format)),
+        parts_(parts), format_(find_named(host.catalog().formats(), file.format)),
         details_(file.validation_text.empty() ? Json() : Json::parse_bytes(file.validation_text)) {}
 
   // Returns false if the deadline came first.
   bool run() {
     for (const Json* rule : rules_) {
       if (rule->has("schema")) {
-        add(*rule, "schema.not-applied", [&] { return check_schema(*rule); });
+        add_schema(*rule);
       }
-      if (rule->has("sql")) {
-        add(*rule, "contract.not-applied", [&] { return check_sql(*rule); });
+      if (const auto queries = contracts::queries_of(*rule); !queries.empty()) {
+        const std::string& table = (*rule)["table"].text();
+        add_queries(*rule, queries, {binding_for(*rule), table, table.empty()});
       }
     }
     for (const Json* rule : rules_) {
@@ -106,14 +111,46 @@ private:
     return ReadingRules(host_.policy(), options_.arguments).for_file(file_.path);
   }
 
-  Json check_schema(const Json& rule) {
-    const contracts::Binding binding{.path = file_.path,
-                                     .reading = reading(),
-                                     .schema = schema_use(host_, rule),
-                                     .shows_values = options_.excerpts,
-                                     .is_sound = file_.verdict != Verdict::invalid};
-    return host_.workers().run(check_schema_job, {binding, file_.size, file_.modified_ns},
-                               control_);
+  contracts::Binding binding_for(const Json& rule) const {
+    const auto parts = parts_.find(&rule);
+    return {.path = file_.path,
+            .reading = reading(),
+            .schema = schema_use(host_, rule),
+            .shows_values = options_.excerpts,
+            .is_sound = file_.verdict != Verdict::invalid,
+            .parts = parts != parts_.end() ? parts->second : std::vector<std::string>()};
+  }
+
+  void add_schema(const Json& rule) {
+    std::vector<contracts::SchemaOutcome> outcomes;
+    add(rule, schema_failure, [&] {
+      outcomes = host_.workers().run(check_schema_job,
+                                     {binding_for(rule), file_.size, file_.modified_ns}, control_);
+      return outcomes.at(0).report;
+    });
+    for (const contracts::SchemaOutcome& outcome : outcomes) {
+      if (&outcome != outcomes.data()) {
+        add(rule, schema_failure, [&] { return outcome.report; });
+      }
+      add_queries(rule, outcome.queries, outcome.target);
+    }
+  }
+
+  void add_queries(const Json& rule, const std::vector<contracts::QueryCheck>& queries,
+                   const contracts::QueryTarget& target) {
+    const std::vector<std::string>& parts = target.binding.parts;
+    for (const contracts::QueryCheck& query : queries) {
+      // A measure is of all parts together, and is told of the first.
+      if (query.kind != contracts::QueryCheck::Kind::rows && !parts.empty() &&
+          parts.front() != file_.path) {
+        continue;
+      }
+      add(rule, "contract.not-applied", [&] {
+        Json report = contracts::check_query(host_, control_, query, target);
+        contracts::set_severities(report, rules_, nullptr);
+        return report;
+      });
+    }
   }
 
   // That a required file is there says little if nothing could judge it, or it holds no data.
@@ -157,12 +194,6 @@ private:
     return false;
   }
 
-  Json check_sql(const Json& rule) {
-    Json report = contracts::check_sql(host_, control_, rule, file_.path, options_.arguments);
-    contracts::set_severities(report, rules_, nullptr);
-    return report;
-  }
-
   Json check_typing(const Json& rule) {
     Json findings = contracts::check_typing(
         host_, control_, contracts::table_codes_of(rule, *format_), file_.path, options_.arguments);
@@ -181,6 +212,7 @@ private:
     try {
       control_.check();
       report = check();
+      contracts::allow_failing_rows(report, rule);
       if (format_ != nullptr && report["facts"]["kind"].text() != typing_kind) {
         contracts::fail_what_was_left_out(report, *format_, rules_);
       }
@@ -195,7 +227,7 @@ private:
       }
       const bool is_late = error.kind() == Error::Kind::timeout;
       in_time_ = in_time_ && !is_late;
-      if (!rule.has("origin") && !is_damaged && !is_late) {
+      if (!rule.has("origin") && failure_code == schema_failure && !is_damaged && !is_late) {
         file_.blame(error.what());
         return;
       }
@@ -248,19 +280,9 @@ private:
   }
 
   void conclude() {
-    const Json& counts = contract_["finding_counts"];
-    file_.contract = counts["error"].count() > 0       ? Contract::broken
-                     : counts["unchecked"].count() > 0 ? Contract::unchecked
-                     : counts["warning"].count() > 0   ? Contract::warned
-                                                       : Contract::kept;
     contracts::move_raised_warnings(details_, contract_);
     file_.has_findings = !details_["findings"].items().empty();
-    Json& stored = details_.slot("contract");
-    stored.set("valid", file_.contract == Contract::unchecked
-                            ? Json()
-                            : Json(file_.contract != Contract::broken));
-    stored.update(contract_);
-    file_.validation_text = details_.dump_bytes();
+    file_.set_contract(std::move(details_), std::move(contract_));
   }
 
   Host& host_;
@@ -268,6 +290,7 @@ private:
   FileResult& file_;
   const InspectOptions& options_;
   RuleList rules_;
+  const Parts& parts_;
   const Offering* format_; // null if unknown
   Json details_;
   Json contract_ = report_of(Json::array());
@@ -277,19 +300,43 @@ private:
 
 // Returns false if the deadline came first.
 bool apply_contract(Host& host, Control& control, FileResult& file, const InspectOptions& options,
-                    const RuleList& rules) {
+                    const RuleList& rules, const Parts& parts) {
   Host& judge = unmasked_host(host);
   if (&judge == &host) {
-    return Contracting(host, control, file, options, rules).run();
+    return Contracting(host, control, file, options, rules, parts).run();
   }
   FileResult masked = file;
-  bool in_time = Contracting(judge, control, file, options, rules).run();
+  bool in_time = Contracting(judge, control, file, options, rules, parts).run();
   if (file.verdict == Verdict::error ||
       (file.contract != Contract::none && file.contract != Contract::kept)) {
-    in_time = Contracting(host, control, masked, options, rules).run() && in_time;
+    in_time = Contracting(host, control, masked, options, rules, parts).run() && in_time;
     file = fit_to_show(std::move(file), std::move(masked));
   }
   return in_time;
+}
+
+Parts parts_among(const std::vector<FileResult>& files, const contracts::Rules& rules) {
+  Parts parts;
+  for (const FileResult& file : files) {
+    for (const Json* rule : rules.for_file(file.path)) {
+      if ((*rule)["parts"].is_true()) {
+        parts[rule].push_back(file.path);
+      }
+    }
+  }
+  for (auto& [rule, paths] : parts) {
+    std::ranges::sort(paths);
+    paths.erase(std::unique(paths.begin(), paths.end()), paths.end());
+  }
+  return parts;
+}
+
+// The resources that only the rule's `sql` joins are not the schema's.
+contracts::SchemaUse own_use(const Host& host, const Json& rule) {
+  contracts::SchemaUse use = schema_use(host, rule);
+  const sql::SqlText text(rule["sql"].text());
+  std::erase_if(use.resources, [&](const auto& resource) { return text.mentions(resource.first); });
+  return use;
 }
 
 } // namespace
@@ -299,7 +346,9 @@ void require_usable_contracts(Host& host, Control& control, const Json& argument
   for (const Json& rule : host.policy()["files"].items()) {
     try {
       if (rule.has("schema")) {
-        host.workers().run(usable_schema_job, schema_use(host, rule), control);
+        host.workers().run(usable_schema_job, own_use(host, rule), control);
+      } else if (const auto unused = own_use(host, rule).resources; !unused.empty()) {
+        fail("`resources` names `{}`, which `sql` does not read", unused.begin()->first);
       }
       if (rule.has("sql")) {
         contracts::require_usable_sql(host, control, rule);
@@ -320,6 +369,7 @@ bool apply_contracts(Host& host, Control& control, std::vector<FileResult>& file
     return true;
   }
   const contracts::Rules rules(host.policy());
+  const Parts parts = parts_among(files, rules);
   std::atomic<bool> in_time = true;
   parallel_for(files.size(), [&](uint64_t index, uint32_t) {
     FileResult& file = files[index];
@@ -327,7 +377,7 @@ bool apply_contracts(Host& host, Control& control, std::vector<FileResult>& file
     matching.push_back(&own_rule);
     if (file.verdict != Verdict::error && file.verdict != Verdict::skipped &&
         std::ranges::any_of(matching, [](const Json* rule) { return may_bind(*rule); }) &&
-        !apply_contract(host, control, file, options, matching)) {
+        !apply_contract(host, control, file, options, matching, parts)) {
       in_time = false;
     }
   });

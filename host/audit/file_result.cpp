@@ -22,6 +22,18 @@ void FileResult::blame(std::string_view message) {
   reason = without_subject(message, path);
 }
 
+void FileResult::set_contract(Json details, Json report) {
+  const Json& counts = report["finding_counts"];
+  contract = counts["error"].count() > 0       ? Contract::broken
+             : counts["unchecked"].count() > 0 ? Contract::unchecked
+             : counts["warning"].count() > 0   ? Contract::warned
+                                               : Contract::kept;
+  report.erase("valid");
+  const Json valid = contract == Contract::unchecked ? Json() : Json(contract != Contract::broken);
+  details.set("contract", Json::object({{"valid", valid}})).update(std::move(report));
+  validation_text = details.dump_bytes();
+}
+
 Json FileResult::validation() const {
   const bool checked = verdict == Verdict::valid || verdict == Verdict::invalid;
   Json json = Json::object({{"format", format},

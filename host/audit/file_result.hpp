@@ -35,6 +35,9 @@ struct FileResult {
 
   // Gives it the verdict `error`.
   void blame(std::string_view message);
+  // Stores the validation object `details` with this report as its `contract`, and takes the
+  // verdict.
+  void set_contract(Json details, Json report);
 
   Json validation() const;
   // With name, size, time, hash and validation.

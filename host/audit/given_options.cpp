@@ -15,7 +15,8 @@ namespace {
 bool has_cells_typed(const contracts::Rules& rules, const FileResult& file,
                      const Offering& format) {
   return std::ranges::any_of(rules.for_file(file.path), [&](const Json* rule) {
-    return rule->has("sql") || !contracts::table_codes_of(*rule, format).empty();
+    return !contracts::queries_of(*rule).empty() ||
+           !contracts::table_codes_of(*rule, format).empty();
   });
 }
 

@@ -1,4 +1,5 @@
 #include "audit/batches.hpp"
+#include "audit/packages.hpp"
 #include "base/text.hpp"
 #include "cli/diagnostics.hpp"
 #include "cli/reports.hpp"
@@ -67,6 +68,9 @@ std::string contract_clause(const Terminal& terminal, Contract verdict, const Js
   }
   const Json::Array& checks = contract["checks"].items();
   if (verdict != Contract::broken) {
+    if (checks.empty()) {
+      return "";
+    }
     return (checks.front().has("rule") ? ", and keeps its contract" : ", and matches the schema") +
            references_clause(checks);
   }
@@ -127,15 +131,21 @@ Exit check(Invocation& invocation) {
   } else if (invocation["no_formats"].is_true() || invocation["table"].is_string()) {
     fail("--table and --no-formats have no effect without --schema; add it, or leave them out");
   }
-  inspect_files(invocation.host, invocation.control, result.files,
-                {.hash = as_json,
-                 .facts = as_json,
-                 .excerpts = true,
-                 .contracts = true,
-                 .arguments = arguments});
+  const InspectOptions options{.hash = as_json,
+                               .facts = as_json,
+                               .excerpts = true,
+                               .contracts = true,
+                               .arguments = arguments};
+  inspect_files(invocation.host, invocation.control, result.files, options);
+  if (!arguments.has("schema_path")) {
+    check_packages(invocation.host, invocation.control, result.files, options);
+  }
 
   Terminal& terminal = invocation.terminal;
-  const std::vector<std::string> typed = invocation["files"].strings();
+  std::vector<std::string> typed = invocation["files"].strings();
+  while (typed.size() < result.files.size()) {
+    typed.push_back(from_here(result.files[typed.size()].path));
+  }
   if (is_report_format(invocation.format)) {
     ShownPaths shown;
     for (size_t index = 0; index < typed.size(); ++index) {
@@ -180,6 +190,8 @@ void add_audit_commands(std::vector<Command>& commands) {
        .summary = "Check files, and show each finding as file:line:column",
        .examples = "  assay check orders.csv config.yaml\n"
                    "  assay check events.jsonl --schema event.schema.json\n"
+                   "  assay check orders.csv --schema shop.odcs.yaml\n"
+                   "  assay check datapackage.json\n"
                    "  assay check export.csv --encoding windows-1252\n"
                    "  gunzip -c events.json.gz | assay check - --as json",
        .operands = {{{.name = "files",
@@ -188,9 +200,11 @@ void add_audit_commands(std::vector<Command>& commands) {
                       .required = true},
                      {Access::files}}},
        .flags = with_flags(
-           {{{.name = "schema", .description = "A JSON Schema, Table Schema or XSD file"},
+           {{{.name = "schema",
+              .description = "A JSON Schema, XSD, Table Schema, Data Package, ODCS or dbt file"},
              {Access::files}},
-            {{.name = "table", .description = "The sheet or table that a Table Schema is for"}},
+            {{.name = "table",
+              .description = "The sheet, or the table of the contract, that is meant"}},
             {{.name = "no_formats",
               .type = Field::Type::boolean,
               .description = "Do not assert the schema's `format`"}}},

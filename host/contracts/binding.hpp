@@ -18,6 +18,14 @@ struct SchemaUse {
   std::map<std::string, std::string> resources;
 };
 
+// What a contract says of where one of its tables is.
+struct KnownTable {
+  std::vector<std::string> names;
+  std::vector<std::string> paths;
+  std::string table; // within those files; may be empty
+  Json reading;
+};
+
 // A file, and a schema to hold it to.
 struct Binding {
   std::string path;
@@ -25,6 +33,9 @@ struct Binding {
   SchemaUse schema;
   bool shows_values = false;
   bool is_sound = false; // in its structure
+  // If several files make one table: all of them in order, with this one.
+  std::vector<std::string> parts{};
+  std::vector<KnownTable> known_tables{};
 };
 
 // Asks a reader to keep the padding of cells, and the rows that have no values.

@@ -32,7 +32,8 @@ bool may_be_unlisted(const std::string& family, bool is_listed_family, const Cat
 const std::vector<std::string>& host_codes() {
   static const std::vector<std::string> codes = split(
       "contract.doubtful-sql contract.mixed-comparison contract.not-a-date "
-      "contract.no-rows "
+      "contract.freshness contract.measure contract.no-rows contract.row-count "
+      "contract.unsupported package.digest package.metadata package.missing-file "
       "contract.not-applied contract.sql contract.text-as-number format.mismatch text.encoding "
       "schema.further-faults schema.no-effect schema.not-applied "
       // One for each keyword of JSON Schema that can fail.

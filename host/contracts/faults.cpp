@@ -43,8 +43,12 @@ int64_t rowid_at(uint64_t place) { return static_cast<int64_t>(place ^ TableFile
 void Faults::add(const Demand& demand, Fault fault, std::string_view value) {
   constexpr size_t longest_value = 80;
   const std::lock_guard lock(mutex_);
-  auto& [count, kept] = tallies_[&demand];
-  ++count;
+  Tally& tally = tallies_[&demand];
+  std::vector<Fault>& kept = tally.kept;
+  ++tally.count;
+  if (log_ != nullptr || !demand.is_strict()) {
+    tally.places.push_back(fault.place);
+  }
   if (kept.size() == limit_) {
     if (kept.front().place < fault.place) {
       return;
@@ -62,6 +66,51 @@ void Faults::add_failing_rows(std::span<const uint64_t> places) {
   failing_rows_.insert(failing_rows_.end(), places.begin(), places.end());
 }
 
+void Faults::add_rows(std::span<const uint64_t> places) {
+  if (log_ != nullptr) {
+    const std::lock_guard lock(mutex_);
+    log_->places.insert(log_->places.end(), places.begin(), places.end());
+  }
+}
+
+Json Faults::settle(const Demand& demand, uint64_t rows) {
+  Tally& tally = tallies_[&demand];
+  const uint64_t count = tally.count;
+  const Bound& bound = demand.allowed;
+  const std::string statement = fmt::format("`{}` {}", demand.field, demand.message);
+  const bool passes =
+      bound.limits.empty() ? count == 0 : bound.admits(static_cast<double>(count), rows);
+  if (!bound.limits.empty()) {
+    tally.is_within_bound = passes;
+    tally.extent = fmt::format("; {} of {} failed, and the contract asks for {}",
+                               with_commas(count), counted(rows, "row"), bound.description());
+  }
+  const bool rows_are_at_fault = passes || bound.admits(0, rows);
+  if (!rows_are_at_fault) {
+    shortfalls_.push_back({{.severity = demand.is_warning ? Severity::warning : Severity::error,
+                            .code = "contract.measure",
+                            .message = statement + tally.extent},
+                           Json::object({{"field", demand.field}})});
+  } else if (!passes && !demand.is_warning) {
+    add_failing_rows(tally.places);
+    if (log_ != nullptr) {
+      for (const uint64_t place : tally.places) {
+        log_->failures.emplace_back(place, log_->reasons.size());
+      }
+      log_->reasons.push_back(statement);
+    }
+  }
+  if (count == 0 || !rows_are_at_fault) {
+    tallies_.erase(&demand);
+  }
+  return Json::object({{"code", demand.code},
+                       {"field", demand.field},
+                       {"message", demand.message},
+                       {"rows", rows},
+                       {"failing_rows", count},
+                       {"passed", passes}});
+}
+
 uint64_t Faults::count_failing_rows() {
   std::ranges::sort(failing_rows_);
   return std::unique(failing_rows_.begin(), failing_rows_.end()) - failing_rows_.begin();
@@ -71,7 +120,9 @@ std::vector<Placed> Faults::placed(const TableFile& file, Places places, const s
   std::vector<Shown> all;
   for (auto& [demand, tally] : tallies_) {
     std::ranges::sort_heap(tally.kept, {}, &Fault::place);
-    const size_t share = std::clamp<size_t>(limit_ / tallies_.size(), 1, tally.kept.size());
+    const size_t share = tally.is_within_bound
+                             ? 1
+                             : std::clamp<size_t>(limit_ / tallies_.size(), 1, tally.kept.size());
     for (size_t index = 0; index < share; ++index) {
       all.push_back({demand, &tally.kept[index], index + 1 < share ? 1 : tally.count - index});
     }
@@ -85,10 +136,13 @@ std::vector<Placed> Faults::placed(const TableFile& file, Places places, const s
                                      : fmt::format("rowid {}", rowid_at(place));
   };
 
-  std::vector<Placed> findings;
+  std::vector<Placed> findings = shortfalls_;
   for (const auto& [demand, fault, count] : all) {
+    const Tally& tally = tallies_.at(demand);
     auto& [finding, more] = findings.emplace_back(
-        Placed{{.code = demand->code,
+        Placed{{.severity = demand->is_warning || tally.is_within_bound ? Severity::warning
+                                                                        : Severity::error,
+                .code = demand->code,
                 .message = fmt::format("`{}` {}", demand->field, demand->message),
                 .help = demand->help,
                 .member = places == Places::offsets ? "" : table,
@@ -105,7 +159,10 @@ std::vector<Placed> Faults::placed(const TableFile& file, Places places, const s
     }
     if (fault->first) {
       finding.message += fmt::format(", and {} has the same", row_at(*fault->first));
+    } else if (!fault->first_file.empty()) {
+      finding.message += fmt::format(", and {} has the same", fault->first_file);
     }
+    finding.message += tally.extent;
     if (places != Places::offsets && !fault->value.empty()) {
       more.set("value", fault->value);
     }

@@ -103,8 +103,25 @@ bool is_duration(std::string_view text) {
   return pattern.found_in(text);
 }
 
-bool is_geopoint(std::string_view text) {
-  const std::vector<std::string> parts = split(text, ',');
+// Longitude and latitude.
+std::vector<std::string> coordinates_of(std::string_view text, std::string_view format) {
+  if (format.empty()) {
+    return split(text, ',');
+  }
+  try {
+    const Json point = Json::parse(text);
+    if (format == "array") {
+      return point.strings();
+    }
+    return point.members().size() == 2 ? std::vector{point["lon"].text(), point["lat"].text()}
+                                       : std::vector<std::string>();
+  } catch (const Error&) {
+    return {};
+  }
+}
+
+bool is_geopoint(std::string_view text, std::string_view format) {
+  const std::vector<std::string> parts = coordinates_of(text, format);
   const auto is_within = [&](size_t index, double limit) {
     const std::string_view part = trim(parts[index]);
     return is_plain(part, true) && std::abs(schema::nearest_double(part)) <= limit;
@@ -172,6 +189,9 @@ void FieldType::set_format(const std::string& format) {
   std::string_view rest = format;
   take(rest, "fmt:");
   format_ = rest;
+  if (kind_ == Kind::geopoint && (format == "array" || format == "object")) {
+    return;
+  }
   if (kind_ == Kind::string && contains({"email", "uri", "uuid", "binary"}, format)) {
     accepts_ = schema::find_format(format == "binary"  ? "byte"
                                    : format == "email" ? "idn-email"
@@ -233,7 +253,7 @@ bool FieldType::read(const assay_cell& cell, Meaning& meaning) const {
   if (is_nested()) {
     return read_nested(text, meaning);
   }
-  return kind_ == Kind::duration ? is_duration(text) : is_geopoint(text);
+  return kind_ == Kind::duration ? is_duration(text) : is_geopoint(text, format_);
 }
 
 bool FieldType::read_declared(const Json& value, Meaning& meaning) const {

@@ -70,38 +70,41 @@ void KeySet::find_repeats(
   });
 }
 
-void KeySet::find_absent_from(const KeyIndex& other,
-                              const std::function<void(const KeyEntry&)>& found) const {
+void KeySet::for_each(const std::function<void(const KeyEntry&)>& found) const {
   for_each_part([&](size_t part) {
     for (const KeyEntry& entry : parts_[part]) {
-      if (!other.holds(entry)) {
-        found(entry);
-      }
+      found(entry);
     }
   });
 }
 
-KeyIndex::KeyIndex(const KeySet& keys) : parts_(keys.parts_.size()) {
-  keys.for_each_part([&](size_t index) {
+KeyIndex::KeyIndex(const std::deque<KeySet>& sets) : parts_(sets.front().parts_.size()) {
+  sets.front().for_each_part([&](size_t index) {
+    size_t size = 0;
+    for (const KeySet& keys : sets) {
+      size += keys.parts_[index].size();
+    }
     Part& part = parts_[index];
-    part.resize(keys.parts_[index].size() * 3 / 2 + 1);
-    for (const KeyEntry& entry : keys.parts_[index]) {
-      part[slot_of(part, entry)] = {entry.high, entry.low, true};
+    part.resize(size * 3 / 2 + 1);
+    for (auto set = static_cast<uint32_t>(sets.size()); set > 0; --set) {
+      for (const KeyEntry& entry : sets[set - 1].parts_[index]) {
+        part[slot_of(part, entry)] = {entry.high, entry.low, set};
+      }
     }
   });
 }
 
 size_t KeyIndex::slot_of(const Part& part, const KeyEntry& key) {
   size_t at = (uint64_t{key.low} * part.size()) >> 32U;
-  while (part[at].is_taken && (part[at].high != key.high || part[at].low != key.low)) {
+  while (part[at].set != 0 && (part[at].high != key.high || part[at].low != key.low)) {
     at = at + 1 < part.size() ? at + 1 : 0;
   }
   return at;
 }
 
-bool KeyIndex::holds(const KeyEntry& key) const {
+uint32_t KeyIndex::first_set_with(const KeyEntry& key) const {
   const Part& part = parts_[key.high & (parts_.size() - 1)];
-  return part[slot_of(part, key)].is_taken;
+  return part[slot_of(part, key)].set;
 }
 
 size_t KeyIndex::memory() const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <functional>
 #include <mutex>
 #include <span>
@@ -21,8 +22,6 @@ struct KeyEntry {
   uint64_t place;
 };
 
-class KeyIndex;
-
 class KeySet {
 public:
   // Any thread may add.
@@ -30,8 +29,7 @@ public:
 
   // Both call `found` from several threads. `first` is the earliest row with the same key.
   void find_repeats(const std::function<void(const KeyEntry&, const KeyEntry& first)>& found) const;
-  void find_absent_from(const KeyIndex& other,
-                        const std::function<void(const KeyEntry&)>& found) const;
+  void for_each(const std::function<void(const KeyEntry&)>& found) const;
 
 private:
   friend class KeyIndex;
@@ -44,19 +42,21 @@ private:
   std::vector<std::vector<KeyEntry>> parts_{256};
 };
 
-// The keys of a finished set, for any number of tables to be looked up in.
+// The keys of finished sets, one for each file of a table, for any number of tables to be looked up
+// in.
 class KeyIndex {
 public:
-  explicit KeyIndex(const KeySet& keys);
+  explicit KeyIndex(const std::deque<KeySet>& sets);
 
-  bool holds(const KeyEntry& key) const;
+  // The first of the sets that has this key, from 1; or 0.
+  uint32_t first_set_with(const KeyEntry& key) const;
   size_t memory() const;
 
 private:
   struct Slot {
     uint64_t high = 0;
     uint32_t low = 0;
-    bool is_taken = false;
+    uint32_t set = 0;
   };
   using Part = std::vector<Slot>;
 

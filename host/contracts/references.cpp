@@ -73,6 +73,13 @@ public:
     return candidates;
   }
 
+  // Whether all are there.
+  bool finds(const std::vector<std::string>& paths) const {
+    return !paths.empty() && std::ranges::all_of(paths, [&](const std::string& path) {
+      return may_read(path) && os::status_of(path).has_value();
+    });
+  }
+
 private:
   // Empty if there is no such place, as beside standard input.
   static std::string beside(const std::string& neighbour, const std::string& name) {
@@ -97,7 +104,19 @@ private:
   const Binding& binding_;
 };
 
+const KnownTable* known_table(const Binding& binding, const std::string& name) {
+  const auto found = std::ranges::find_if(binding.known_tables, [&](const KnownTable& table) {
+    return find_name(table.names, name).has_value();
+  });
+  return found == binding.known_tables.end() ? nullptr : &*found;
+}
+
 } // namespace
+
+std::vector<std::string> names_of(const Binding& binding, const std::string& name) {
+  const KnownTable* known = known_table(binding, name);
+  return known != nullptr ? known->names : std::vector{name};
+}
 
 Resource find_resource(const JobContext& context, const Binding& binding, const std::string& name) {
   const Finder finder(context, binding);
@@ -105,8 +124,23 @@ Resource find_resource(const JobContext& context, const Binding& binding, const 
       bound != binding.schema.resources.end()) {
     return {finder.matching(bound->second)};
   }
-  if (std::vector<std::string> paths = finder.named(binding.path, name); !paths.empty()) {
-    return {std::move(paths)};
+  const KnownTable* known = known_table(binding, name);
+  const auto found = [&](std::vector<std::string> paths) {
+    return known != nullptr ? Resource{std::move(paths), "", known->table, known->reading}
+                            : Resource{std::move(paths)};
+  };
+  if (known != nullptr && finder.finds(known->paths)) {
+    return found(known->paths);
+  }
+  for (const std::string& each : names_of(binding, name)) {
+    std::vector<std::string> paths = finder.named(binding.path, each);
+    // A contract takes `orders-10.csv` for its table `orders`, wherever it meets it.
+    if (paths.empty() && known != nullptr) {
+      paths = finder.matching(each + "[-_ ][0-9]*");
+    }
+    if (!paths.empty()) {
+      return found(std::move(paths));
+    }
   }
   std::vector<std::string> alike =
       finder.matching(name.substr(0, name.size() - extension_of(name).size()) + "[-_. 0-9]*");

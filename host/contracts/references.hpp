@@ -12,10 +12,15 @@ struct Resource {
   std::vector<std::string> paths; // none if it is missing
   // If it lies beside the schema: a file beside the data that may have been meant.
   std::string rival{};
+  std::string table{}; // within the files; may be empty
+  Json reading = Json::object();
 };
 
-// The files that the rule's pattern matches. Without a pattern, the one file of this name, with or
-// without its extension, beside the data or else beside the schema.
+// All that the contract calls the table of this name.
+std::vector<std::string> names_of(const Binding& binding, const std::string& name);
+
+// The files that the rule's pattern matches, else those that the contract gives. Else the one file
+// of this name, with or without its extension, beside the data or else beside the schema.
 Resource find_resource(const JobContext& context, const Binding& binding, const std::string& name);
 
 // What `read` gave for these files and this `spelling`, until one of them changes. Null is not

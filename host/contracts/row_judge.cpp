@@ -91,13 +91,20 @@ void RowJudge::check_cells(const assay_batch& batch, const std::vector<BoundFiel
         // Nested text may hold masked keys.
         const bool shows =
             bound.shows_values && text_of(cell).find_first_of("{[") == std::string_view::npos;
-        failing.push_back(batch.places[row]);
+        if (demand.is_strict()) {
+          failing.push_back(batch.places[row]);
+        }
         faults.add(demand, {batch.places[row], shift_of(cell, batch.places[row])},
                    shows ? text_of(cell) : "");
       };
       if (is_missing(field, cell)) {
         if (field.required) {
           report(*field.required);
+        }
+        for (const GapCount& gaps : field.gap_counts) {
+          if (contains(gaps.markers, text_of(cell))) {
+            report(gaps.demand);
+          }
         }
         continue;
       }

@@ -27,15 +27,30 @@ Finding absence(const Json& rule, bool are_all) {
           .help = "add the file, or look for it under another name"};
 }
 
+bool measures(const Json& rule) {
+  return rule.has("min_rows") || rule.has("max_rows") || rule.has("freshness");
+}
+
 void require_sense_of(const Json& rule, const Catalog& catalog) {
   if (trim(rule["match"].text()).empty() || rule["match"].text().ends_with('/')) {
     fail("`match` must be a pattern for files, such as *.csv or drops/**");
   }
-  for (const auto& [key, owner] : {std::pair{"table", "schema"},
-                                   {"formats", "schema"},
-                                   {"resources", "schema"},
-                                   {"dialect", "sql"},
-                                   {"message", "sql"}}) {
+  for (const char* key : {"resources", "max_failing"}) {
+    if (rule.has(key) && !rule.has("schema") && !rule.has("sql")) {
+      fail("`{}` has no effect without `schema` or `sql`", key);
+    }
+  }
+  for (const char* key : {"table", "parts"}) {
+    if (rule.has(key) && !rule.has("schema") && !measures(rule)) {
+      fail("`{}` has no effect without `schema`, a row count or `freshness`", key);
+    }
+  }
+  if (rule.has("max_failing")) {
+    Bound::at_most(rule["max_failing"].text());
+  }
+  queries_of(rule);
+  for (const auto& [key, owner] :
+       {std::pair{"formats", "schema"}, {"dialect", "sql"}, {"message", "sql"}}) {
     if (rule.has(key) && !rule.has(owner)) {
       fail("`{}` has no effect without `{}`", key, owner);
     }
@@ -57,6 +72,56 @@ void require_sense_of(const Json& rule, const Catalog& catalog) {
 }
 
 } // namespace
+
+bool binds(const Json& rule) { return rule.has("schema") || rule.has("sql") || measures(rule); }
+
+std::vector<QueryCheck> queries_of(const Json& rule) {
+  std::vector<QueryCheck> queries;
+  if (rule.has("sql")) {
+    queries.push_back({.sql = rule["sql"].text(),
+                       .message = rule["message"].text(),
+                       .dialect = rule["dialect"].text()});
+  }
+  Bound rows;
+  if (rule.has("min_rows")) {
+    rows.limits.push_back({Bound::Relation::at_least, rule["min_rows"].real()});
+  }
+  if (rule.has("max_rows")) {
+    rows.limits.push_back({Bound::Relation::at_most, rule["max_rows"].real()});
+  }
+  if (!rows.limits.empty()) {
+    if (!rows.admits(rows.limits.front().value)) {
+      fail("`min_rows` is above `max_rows`");
+    }
+    queries.push_back(QueryCheck::of_row_count(std::move(rows)));
+  }
+  if (const Json* freshness = rule.find("freshness")) {
+    if (!freshness->has("column") || !freshness->has("max_age")) {
+      fail(R"(`freshness` needs both keys, as in {{ column = "ordered", max_age = "2 days" }})");
+    }
+    queries.push_back(QueryCheck::of_freshness((*freshness)["column"].text(),
+                                               seconds_of((*freshness)["max_age"].text())));
+  }
+  return queries;
+}
+
+void allow_failing_rows(Json& report, const Json& rule) {
+  if (!rule.has("max_failing") || !report["facts"].has("failing_rows")) {
+    return;
+  }
+  const Bound bound = Bound::at_most(rule["max_failing"].text());
+  const uint64_t failing = report["facts"]["failing_rows"].count();
+  const uint64_t rows = report["facts"]["rows"].count();
+  report.slot("facts").set("max_failing", rule["max_failing"]);
+  if ((bound.is_percent && rows == 0) || !bound.admits(static_cast<double>(failing), rows)) {
+    return;
+  }
+  Json lowering = Json::object({{"origin", rule["origin"]}});
+  for (const Json& test : report["facts"]["tests"].items()) {
+    lowering.slot("severity").set(test["code"].text(), "warning");
+  }
+  set_severities(report, {&lowering}, nullptr);
+}
 
 Rules::Rules(const Policy& policy) : packing_(policy.packing()) {
   for (const Json& rule : policy["files"].items()) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/glob.hpp"
+#include "contracts/query_check.hpp"
 #include "loader/catalog.hpp"
 #include "policy/policy.hpp"
 
@@ -34,6 +35,10 @@ private:
 };
 
 // Whether a rule gives its files a contract.
-inline bool binds(const Json& rule) { return rule.has("schema") || rule.has("sql"); }
+bool binds(const Json& rule);
+// Its `sql`, its row count and its freshness. Throws Error.
+std::vector<QueryCheck> queries_of(const Json& rule);
+// Makes warnings of a report's failing rows, if the rule's `max_failing` allows so many.
+void allow_failing_rows(Json& report, const Json& rule);
 
 } // namespace assay::contracts

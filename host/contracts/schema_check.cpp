@@ -4,6 +4,7 @@
 #include "contracts/rules.hpp"
 #include "contracts/table_check.hpp"
 #include "contracts/table_file.hpp"
+#include "contracts/translation.hpp"
 #include "loader/library.hpp"
 #include "os/file_version.hpp"
 #include "schema/effect.hpp"
@@ -22,20 +23,25 @@ using schema::Author;
 
 // With neither, it is a JSON Schema.
 struct SchemaFile {
+  bool is_current() const {
+    return version.still_holds_for(path) && !(table && table->has_other_files);
+  }
+
+  std::string path;
   os::FileVersion version;
   const Offering* own_format = nullptr;
-  std::optional<TableSchema> table{};
+  std::optional<TableContracts> table{};
 };
 
-SchemaFile read_schema_file(const JobContext& context, const std::string& path) {
-  SchemaFile file{os::current_version(path)};
+SchemaFile read_schema_file(const JobContext& context, const SchemaUse& use) {
+  const std::string& path = use.path;
+  SchemaFile file{path, os::current_version(path)};
   try {
     const Offering* format = identify(context.catalog(), context.open(path)).format;
     if (format != nullptr && format->details.has("schema_language")) {
       file.own_format = format;
-    } else if (const Json document = schema::schema_document(context, path);
-               TableSchema::describes(document)) {
-      file.table.emplace(document, context.mask());
+    } else {
+      file.table = read_table_contracts(context, path, use.author);
     }
   } catch (const PluginFailure&) {
     throw;
@@ -48,17 +54,18 @@ SchemaFile read_schema_file(const JobContext& context, const std::string& path) 
 }
 
 // A worker runs one job at a time, and the result lasts until the next call.
-const SchemaFile& schema_file(const JobContext& context, const std::string& path) {
+const SchemaFile& schema_file(const JobContext& context, const SchemaUse& use) {
   constexpr size_t most_kept = 64;
-  static std::map<std::string, SchemaFile> kept;
-  if (const auto known = kept.find(path);
-      known != kept.end() && known->second.version.still_holds_for(path)) {
+  static std::map<std::pair<std::string, Author>, SchemaFile> kept;
+  if (const auto known = kept.find({use.path, use.author});
+      known != kept.end() && known->second.is_current()) {
     return known->second;
   }
   if (kept.size() >= most_kept) {
     kept.clear();
   }
-  return kept.insert_or_assign(path, read_schema_file(context, path)).first->second;
+  return kept.insert_or_assign({use.path, use.author}, read_schema_file(context, use))
+      .first->second;
 }
 
 // Lets a plugin read what a schema may refer to.
@@ -130,7 +137,7 @@ void refuse_masked_values(const JobContext& context, const Offering& format, con
 Json check_document(const JobContext& context, const Offering& format, const Input& input,
                     const Binding& binding, const Presenter& present) {
   const Rules rules(context.policy());
-  const Offering* own_format = schema_file(context, binding.schema.path).own_format;
+  const Offering* own_format = schema_file(context, binding.schema).own_format;
   if (own_format == nullptr) {
     PluginCall call(context, format, input, binding.reading);
     const Json facts =
@@ -161,10 +168,50 @@ Json check_document(const JobContext& context, const Offering& format, const Inp
   return report;
 }
 
+std::vector<SchemaOutcome> check_tables(const JobContext& context, Binding binding,
+                                        const TableContracts& contracts, const Presenter& present) {
+  binding.reading = contracts.reading_for(binding);
+  const auto file =
+      TableFile::open(context, binding.path, binding.reading, !binding.schema.table.empty());
+  std::vector<SchemaOutcome> outcomes;
+  for (const Subject& subject : contracts.subjects(binding, file->tables())) {
+    const TableContract& contract = *subject.contract;
+    Binding whole = contracts.completed(binding, contract);
+    Json report = check_table(context, whole, *file, subject, present);
+    std::vector<Finding> remarks = contract.remarks;
+    for (const std::string& warning : contract.schema.warnings) {
+      remarks.push_back(
+          {.severity = Severity::warning, .code = "schema.no-effect", .message = warning});
+    }
+    if (report["facts"]["rows"] == Json(0)) {
+      remarks.push_back(no_rows());
+    }
+    Json listed = Json::array();
+    for (const Finding& remark : remarks) {
+      listed.push(remark.to_json());
+    }
+    merge_into(report, report_of(std::move(listed)));
+    set_severities(report, Rules(context.policy()).for_file(binding.path), nullptr);
+    report.slot("facts").set("kind", contracts.kind);
+    const std::string table = report["facts"]["table"].text();
+    SchemaOutcome& outcome = outcomes.emplace_back(SchemaOutcome{std::move(report)});
+    if (!table.empty() && !contract.queries.empty()) {
+      outcome.queries = contract.queries;
+      outcome.target = {std::move(whole), table, file->tables().size() == 1, contract.names};
+    }
+  }
+  return outcomes;
+}
+
 } // namespace
 
+const TableContracts* table_contracts(const JobContext& context, const SchemaUse& use) {
+  const std::optional<TableContracts>& contracts = schema_file(context, use).table;
+  return contracts ? &*contracts : nullptr;
+}
+
 void require_usable(const JobContext& context, const SchemaUse& use) {
-  const SchemaFile& file = schema_file(context, use.path);
+  const SchemaFile& file = schema_file(context, use);
   if (file.own_format != nullptr) {
     const Input nothing = Input::from_bytes("", use.path);
     const OwnCheck check(context, *file.own_format, nothing, {}, use.path, use.author);
@@ -178,43 +225,38 @@ void require_usable(const JobContext& context, const SchemaUse& use) {
   if (!file.table && !use.table.empty()) {
     fail("`table` has no effect, as {} is no Table Schema; leave it out", use.path);
   }
+  if (file.table && file.table->tables.size() > 1 && !use.table.empty()) {
+    file.table->require_table(use.table);
+  }
   for (const auto& [resource, pattern] : use.resources) {
-    if (!file.table || std::ranges::count(file.table->keys, resource, &Key::resource) == 0) {
+    if (!file.table || !file.table->refers_to(resource)) {
       fail("`resources` names `{}`, to which no foreign key of {} refers", resource, use.path);
     }
   }
 }
 
-Json check_schema(const JobContext& context, const Input& input, const Binding& binding,
-                  const Presenter& present) {
+std::vector<SchemaOutcome> check_schema(const JobContext& context, const Input& input,
+                                        const Binding& binding, const Presenter& present) {
   const Offering* format = identify(context.catalog(), input).format;
   if (format == nullptr || !format->offers("validator")) {
     fail("its format is unknown, so no schema can be applied; give it the extension of what it "
          "holds, or use --as for standard input");
   }
-  Json report;
-  if (const auto& table = schema_file(context, binding.schema.path).table) {
+  std::vector<SchemaOutcome> outcomes;
+  if (const TableContracts* contracts = table_contracts(context, binding.schema)) {
     if (!TableFile::holds_tables(format)) {
       fail("it is {}, which holds no table for a Table Schema", format->name);
     }
-    report = check_table(context, binding, *table, present);
-    for (const std::string& warning : table->warnings) {
-      const Finding finding{
-          .severity = Severity::warning, .code = "schema.no-effect", .message = warning};
-      merge_into(report, report_of(Json::array({finding.to_json()})));
-    }
-    if (report["facts"]["rows"] == Json(0)) {
-      merge_into(report, report_of(Json::array({no_rows().to_json()})));
-    }
-    set_severities(report, Rules(context.policy()).for_file(binding.path), nullptr);
-    report.slot("facts").set("kind", "Table Schema");
+    outcomes = check_tables(context, binding, *contracts, present);
   } else if (binding.is_sound) {
-    report = check_document(context, *format, input, binding, present);
+    outcomes.push_back({check_document(context, *format, input, binding, present)});
   } else {
     fail("the file cannot be read in full");
   }
-  report.slot("facts").set("path", binding.schema.path);
-  return report;
+  for (SchemaOutcome& outcome : outcomes) {
+    outcome.report.slot("facts").set("path", binding.schema.path);
+  }
+  return outcomes;
 }
 
 } // namespace assay::contracts

@@ -1,10 +1,10 @@
 #include "contracts/sql_check.hpp"
 
 #include "base/text.hpp"
+#include "contracts/query_sources.hpp"
 #include "contracts/report.hpp"
 #include "masks/text_masker.hpp"
 #include "sql/query.hpp"
-#include "sql/source_paths.hpp"
 #include "sql/sql_text.hpp"
 #include "tables/cache.hpp"
 #include "tables/table.hpp"
@@ -17,7 +17,6 @@
 namespace assay::contracts {
 namespace {
 
-constexpr std::string_view source_name = "data";
 constexpr std::string_view rowid_name = "rowid";
 
 struct LinesJob {
@@ -71,6 +70,16 @@ std::string described(const Mask& mask, const sql::Answer& answer, sql::Row row,
   return join(parts, ", ");
 }
 
+// Of the one table of the checked file that the query reads. Null if there is none, or several.
+const tables::Receipt* own_receipt(const sql::Query& query, const sql::Answer& answer) {
+  const auto is_own = [&](const tables::Receipt& receipt) {
+    return query.sources.size() == 1 || receipt.source == query.sources.front().name;
+  };
+  return std::ranges::count_if(answer.reading, is_own) == 1
+             ? &*std::ranges::find_if(answer.reading, is_own)
+             : nullptr;
+}
+
 // Turns the `rowid` of each finding into its line, or its sheet and row.
 void place_rows(Host& host, Control& control, const sql::Query& query, const sql::Answer& answer,
                 Json& findings) {
@@ -79,7 +88,7 @@ void place_rows(Host& host, Control& control, const sql::Query& query, const sql
   const tables::TableFile file{source.path, source.reading};
   const auto outlines = cache.outline(file, control);
   const auto outline =
-      std::ranges::find(outlines, answer.reading.front().table, &tables::TableOutline::name);
+      std::ranges::find(outlines, own_receipt(query, answer)->table, &tables::TableOutline::name);
   if (outline == outlines.end() || std::ranges::any_of(outline->columns, [](const auto& column) {
         return ascii_lower(column.name) == rowid_name;
       })) {
@@ -159,6 +168,82 @@ void add_reading_warnings(const sql::SqlText& text, const sql::Answer& answer, J
   }
 }
 
+Json test_of(const QueryCheck& check, const Finding& fault, bool passes) {
+  Json test = Json::object({{"code", fault.code}, {"message", fault.message}, {"passed", passes}});
+  if (!check.field.empty()) {
+    test.set("field", check.field);
+  }
+  return test;
+}
+
+Json check_rows(Host& host, Control& control, const QueryCheck& check, sql::Query query) {
+  const sql::SqlText text(query.sql);
+  const Source& source = query.sources.front();
+  query.sql = source.is_database ? query.sql : with_rowid(query.sql);
+  // Beside other tables, a `rowid` is surely the checked one's only if that is all that is
+  // selected.
+  const bool selects_own = query.sql != text.text() && text[3].key == ascii_lower(source.name);
+
+  const Finding fault{.severity = check.severity(),
+                      .code = "contract.sql",
+                      .message = check.message.empty() ? "the rule's query returned this row"
+                                                       : check.message};
+  const uint64_t limit = host.policy()["limits.max_findings"].count();
+  Json findings = Json::array();
+  const auto add = [&](const sql::Answer& so_far, sql::Row row) {
+    if (findings.items().size() == limit) {
+      return;
+    }
+    Json& finding = findings.push(fault.to_json());
+    size_t rowid = std::ranges::find(so_far.columns, rowid_name) - so_far.columns.begin();
+    if (source.is_database || own_receipt(query, so_far) == nullptr ||
+        (so_far.reading.size() != 1 && !selects_own) || rowid == row.size()) {
+      rowid = row.size();
+    } else {
+      finding.set("rowid", sql::cell_json(row[rowid], {}));
+    }
+    if (const std::string values = described(host.mask(), so_far, row, rowid); !values.empty()) {
+      finding.set("value", values);
+    }
+  };
+  const sql::Answer answer = sql::run_query(host, control, query, add);
+  if (answer.row_count > limit) {
+    findings.items().back().set("count", answer.row_count - limit + 1);
+  }
+  if (answer.row_count > 0 && findings.items().front().has("rowid")) {
+    place_rows(host, control, query, answer, findings);
+  }
+  add_reading_warnings(text, answer, findings);
+  Json counts = Json::object({{"failing_rows", answer.row_count}});
+  if (const tables::Receipt* own = own_receipt(query, answer); own != nullptr && own->rows) {
+    counts.set("rows", *own->rows);
+  }
+  Json report = report_of(std::move(findings));
+  Json& facts = report.set("facts", Json::object({{"kind", "SQL"}}));
+  facts.update(counts);
+  facts.slot("tests").push(test_of(check, fault, answer.row_count == 0)).update(counts);
+  return report;
+}
+
+Json check_measure(Host& host, Control& control, const QueryCheck& check, sql::Query query) {
+  Json value;
+  query.max_rows = 2;
+  const sql::Answer answer =
+      sql::run_query(host, control, query, [&](const sql::Answer& so_far, sql::Row row) {
+        value = sql::cell_json(row.front(), so_far.types.front());
+      });
+  if (answer.row_count != 1 || answer.columns.size() != 1) {
+    fail("the query for a measure must return one value: {}", check.sql);
+  }
+  const auto [finding, passes] = check.judge(value);
+  Json findings = passes ? Json::array() : Json::array({finding.to_json()});
+  add_reading_warnings(sql::SqlText(query.sql), answer, findings);
+  Json report = report_of(std::move(findings));
+  report.set("facts", Json::object({{"kind", "Measure"},
+                                    {"tests", Json::array({test_of(check, finding, passes)})}}));
+  return report;
+}
+
 } // namespace
 
 void require_usable_sql(Host& host, Control& control, const Json& rule) {
@@ -195,48 +280,10 @@ Json check_typing(Host& host, Control& control, const std::vector<std::string>& 
   return findings;
 }
 
-Json check_sql(Host& host, Control& control, const Json& rule, const std::string& path,
-               const Json& arguments) {
-  sql::Query query{.sql = rule["sql"].text(),
-                   .sources = {source_of_file(host, path, ReadingOptions::from(arguments))},
-                   .dialect = rule["dialect"].text(),
-                   .is_policy_rule = true};
-  Source& source = query.sources.front();
-  source.name = source_name;
-  query.sql = source.is_database ? query.sql : with_rowid(query.sql);
-
-  const Finding fault{.code = "contract.sql",
-                      .message = rule.has("message") ? rule["message"].text()
-                                                     : "the rule's query returned this row"};
-  const uint64_t limit = host.policy()["limits.max_findings"].count();
-  Json findings = Json::array();
-  const auto add = [&](const sql::Answer& so_far, sql::Row row) {
-    if (findings.items().size() == limit) {
-      return;
-    }
-    Json& finding = findings.push(fault.to_json());
-    size_t rowid = std::ranges::find(so_far.columns, rowid_name) - so_far.columns.begin();
-    if (source.is_database || so_far.reading.size() != 1 || rowid == row.size()) {
-      rowid = row.size();
-    } else {
-      finding.set("rowid", sql::cell_json(row[rowid], {}));
-    }
-    if (const std::string values = described(host.mask(), so_far, row, rowid); !values.empty()) {
-      finding.set("value", values);
-    }
-  };
-  const sql::Answer answer = sql::run_query(host, control, query, add);
-  if (answer.row_count > limit) {
-    findings.items().back().set("count", answer.row_count - limit + 1);
-  }
-  if (answer.row_count > 0 && findings.items().front().has("rowid")) {
-    place_rows(host, control, query, answer, findings);
-  }
-  const sql::SqlText text(rule["sql"].text());
-  add_reading_warnings(text, answer, findings);
-  Json report = report_of(std::move(findings));
-  report.set("facts", Json::object({{"kind", "SQL"}, {"failing_rows", answer.row_count}}));
-  return report;
+Json check_query(Host& host, Control& control, const QueryCheck& check, const QueryTarget& target) {
+  const sql::Query query = query_for(host, control, check, target);
+  return check.kind == QueryCheck::Kind::rows ? check_rows(host, control, check, query)
+                                              : check_measure(host, control, check, query);
 }
 
 } // namespace assay::contracts

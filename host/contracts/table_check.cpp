@@ -4,11 +4,10 @@
 #include "base/text.hpp"
 #include "contracts/references.hpp"
 #include "contracts/report.hpp"
-#include "contracts/row_judge.hpp"
+#include "contracts/table_columns.hpp"
 #include "masks/cell_masker.hpp"
 #include "policy/reading.hpp"
 #include "tables/cell.hpp"
-#include "workers/documents.hpp"
 
 #include <algorithm>
 #include <list>
@@ -17,56 +16,38 @@
 namespace assay::contracts {
 namespace {
 
-using Extra = TableSchema::Extra;
-
-std::string before_first_dot(std::string_view path) {
-  return std::string(file_name(path).substr(0, file_name(path).find('.')));
-}
-
 std::string resources_help(const Key& key) {
   return fmt::format(R"(a rule can name its files: resources = {{ "{}" = "{}-*.csv" }})",
                      key.resource, before_first_dot(key.resource));
 }
 
-// One table of an open file.
-struct Table {
-  Table(TableFile& open_file, uint32_t table_index)
-      : file(open_file), index(table_index), columns(file.columns(index)) {
-    for (const tables::ColumnName& column : columns) {
-      names.push_back(column.name);
-    }
-  }
-
-  TableFile& file;
-  uint32_t index;
-  std::vector<tables::ColumnName> columns;
-  std::vector<std::string> names;
-};
-
 class TableCheck {
 public:
-  TableCheck(const JobContext& context, const Binding& binding, const TableSchema& schema)
-      : context_(context), binding_(binding), schema_(schema),
-        file_(
-            TableFile::open(context, binding.path, binding.reading, !binding.schema.table.empty())),
-        faults_(context.max_findings(), context.mask()),
-        guards_masks_(binding.schema.author == schema::Author::caller && !context.mask().empty()) {}
+  TableCheck(const JobContext& context, const Binding& binding, const TableSchema& schema,
+             TableFile& file, RowLog* log)
+      : context_(context), binding_(binding), schema_(schema), file_(file),
+        faults_(context.max_findings(), context.mask(), log),
+        guards_masks_(guards_masks(context, binding)) {}
 
-  const Input* input() const { return file_->input(); }
-
-  std::vector<Placed> run(Json& facts) {
-    const auto index = choose_table();
+  std::vector<Placed> run(const std::string& wanted, Json& facts) {
+    const std::vector<std::string> names = file_.tables();
+    const auto index = wanted.empty() && names.size() == 1 ? 0 : find_name(names, wanted);
     if (!index) {
+      report({.code = "table.missing",
+              .message = fmt::format("there is no table `{}`", wanted),
+              .help = "its tables are: " + (names.empty() ? "none" : join(names, ", "))});
       return std::move(findings_);
     }
-    const Table table(*file_, *index);
-    const std::string name = file_->tables()[*index];
-    const std::vector<BoundField> fields = bind_fields(table);
+    const Table table(file_, *index);
+    const std::string& name = names[*index];
+    const std::vector<BoundField> fields =
+        bind_fields(context_, binding_, schema_, table, findings_);
     bind_keys(fields);
 
     std::atomic<uint64_t> rows = 0;
     const auto places = scan(table, fields, [&](const RowJudge& judge, const assay_batch& batch) {
       rows += batch.rows;
+      faults_.add_rows({batch.places, batch.rows});
       judge.check_cells(batch, fields, faults_);
       for (BoundKey& key : keys_) {
         judge.add_keys(batch, key.fields, key.values);
@@ -77,13 +58,19 @@ public:
     }
     add_reading_warnings();
     for (BoundKey& key : keys_) {
-      check_key(table, key);
+      if (key.key.referenced.empty()) {
+        check_unique(table, key);
+      } else {
+        check_foreign(table, key);
+      }
     }
-    for (Placed& placed : faults_.placed(*file_, places, name)) {
+    Json tests = settle(fields, rows);
+    for (Placed& placed : faults_.placed(file_, places, name)) {
       findings_.push_back(std::move(placed));
     }
     facts = Json::object(
         {{"table", name}, {"rows", rows.load()}, {"failing_rows", faults_.count_failing_rows()}});
+    facts.set("tests", std::move(tests));
     if (!references_.is_null()) {
       facts.set("references", references_);
     }
@@ -99,6 +86,7 @@ private:
     Demand demand;
     std::vector<BoundField> fields;
     KeySet values;
+    bool is_tested = false;
   };
 
   void report(Finding finding, const std::string& field = "") {
@@ -106,124 +94,6 @@ private:
     if (!field.empty()) {
       placed.more.set("field", field);
     }
-  }
-
-  std::optional<uint32_t> choose_table() {
-    const std::vector<std::string> names = file_->tables();
-    if (!binding_.schema.table.empty() || names.empty()) {
-      const auto index = find_name(names, binding_.schema.table);
-      if (!index) {
-        report({.code = "table.missing",
-                .message = fmt::format("there is no table `{}`", binding_.schema.table),
-                .help = "its tables are: " + (names.empty() ? "none" : join(names, ", "))});
-      }
-      return index;
-    }
-    for (const std::string& name : {schema_.name, before_first_dot(binding_.schema.path)}) {
-      if (const auto index = names.size() == 1 ? 0 : find_name(names, name)) {
-        return index;
-      }
-    }
-    fail("it has several tables, so name one with `table`: {}", join(names, ", "));
-  }
-
-  BoundField bind(const Table& table, const SchemaField& field, uint32_t column) const {
-    const bool is_masked = table.columns[column].masked;
-    if (is_masked && guards_masks_ && field.tests_values()) {
-      refuse("Refused: the schema tests the values of a masked column; give it the type `any` and "
-             "no constraint but `required`, or have the owner bind the schema in the policy. {}",
-             context_.mask().explain(table.names[column]));
-    }
-    return {&field, column, binding_.shows_values && !is_masked};
-  }
-
-  std::vector<BoundField> bind_fields(const Table& table) {
-    std::vector<BoundField> fields;
-    std::vector<const SchemaField*> missing;
-    std::vector<bool> is_bound(table.names.size());
-    const std::vector<std::string> repeated = file_->repeated_names(table.index);
-    for (const SchemaField& field : schema_.fields) {
-      const auto column = find_name(table.names, field.name);
-      if (!column) {
-        missing.push_back(&field);
-        continue;
-      }
-      if (contains(repeated, table.names[*column]) || is_bound[*column]) {
-        report({.code = "table.repeated-column",
-                .message = fmt::format("`{}` is the name of more than one column", field.name),
-                .help = "remove or rename the later ones; only the first was checked"},
-               field.name);
-      }
-      is_bound[*column] = true;
-      fields.push_back(bind(table, field, *column));
-    }
-    std::vector<std::string> extra;
-    for (size_t column = 0; column < table.names.size(); ++column) {
-      if (!is_bound[column]) {
-        extra.push_back(table.names[column]);
-      }
-    }
-    report_missing(missing, extra);
-    report_extra(extra);
-    if (schema_.needs_column_order) {
-      report_order(fields);
-    }
-    return fields;
-  }
-
-  void report_order(const std::vector<BoundField>& fields) {
-    const auto early = std::ranges::is_sorted_until(fields, {}, &BoundField::column);
-    // The keys of a document's records have no order.
-    if (early == fields.end() ||
-        (identify(context_.catalog(), context_.open(binding_.path, binding_.reading["as"].text()))
-             .format->offers("reader") &&
-         !file_->is_untyped)) {
-      return;
-    }
-    report({.code = "table.column-order",
-            .message = fmt::format("the column `{}` comes before `{}`, and after it in the schema",
-                                   early->field->name, std::prev(early)->field->name),
-            .help = "put the columns in the schema's order, or set fieldsMatch to `equal`"},
-           early->field->name);
-  }
-
-  // Past the limit, the last finding stands for the rest.
-  template <typename Report> void report_each(size_t count, Report&& report_one) {
-    const size_t shown = std::min(count, context_.max_findings());
-    for (size_t index = 0; index < shown; ++index) {
-      report_one(index, index + 1 < shown ? 1 : count - index);
-    }
-  }
-
-  void report_missing(std::vector<const SchemaField*> missing,
-                      const std::vector<std::string>& extra) {
-    std::erase_if(missing, [&](const SchemaField* field) {
-      return !schema_.needs_every_column && !field->required;
-    });
-    report_each(missing.size(), [&](size_t index, uint64_t count) {
-      const std::string& name = missing[index]->name;
-      const std::vector<std::string> near = nearest_names(name, extra, 1);
-      report({.code = "table.missing-column",
-              .message = fmt::format("the column `{}` is missing", name),
-              .help = near.empty() ? "add it, or take it out of the schema"
-                                   : fmt::format("it may have been renamed to `{}`", near.front()),
-              .count = count},
-             name);
-    });
-  }
-
-  void report_extra(const std::vector<std::string>& extra) {
-    constexpr size_t longest_name = 200;
-    const Extra rule = schema_.extra_columns;
-    report_each(rule == Extra::allowed ? 0 : extra.size(), [&](size_t index, uint64_t count) {
-      const std::string name(cut_to_bytes(extra[index], longest_name));
-      report({.severity = rule == Extra::refused ? Severity::error : Severity::warning,
-              .code = "table.extra-column",
-              .message = fmt::format("the column `{}` is not in the schema", name),
-              .help = "add it to the schema's `fields`, or take it out of the file",
-              .count = count},
-             name);
-    });
   }
 
   // A key that lacks a column is left out, as that column is reported.
@@ -277,32 +147,100 @@ private:
   }
 
   void add_reading_warnings() {
-    const Json warnings = file_->warnings();
+    const Json warnings = file_.warnings();
     for (const Json& warning : warnings.items()) {
       report(finding_of_warning(warning));
     }
   }
 
-  void check_key(const Table& table, BoundKey& bound) {
-    const auto add = [&](const KeyEntry& entry, std::optional<uint64_t> first) {
-      faults_.add(bound.demand, {entry.place, entry.shift, first});
-      faults_.add_failing_rows({&entry.place, 1});
-    };
-    if (bound.key.referenced.empty()) {
-      bound.values.find_repeats(
-          [&](const KeyEntry& entry, const KeyEntry& first) { add(entry, first.place); });
-    } else if (const SharedKeys referenced = referenced_keys(table, bound)) {
-      bound.values.find_absent_from(*referenced, [&](const KeyEntry& entry) { add(entry, {}); });
+  // Each demand that was tested, with the number of rows that fail it.
+  Json settle(const std::vector<BoundField>& fields, uint64_t rows) {
+    Json tests = Json::array();
+    const auto add = [&](const Demand& demand) { tests.push(faults_.settle(demand, rows)); };
+    for (const BoundField& bound : fields) {
+      const SchemaField& field = *bound.field;
+      if (field.type.kind() != FieldType::Kind::any) {
+        add(field.of_type);
+      }
+      if (field.required) {
+        add(*field.required);
+      }
+      for (const GapCount& gaps : field.gap_counts) {
+        add(gaps.demand);
+      }
+      for (const Constraint& constraint : field.constraints) {
+        add(constraint.demand);
+      }
     }
+    for (const BoundKey& key : keys_) {
+      if (key.is_tested) {
+        add(key.demand);
+      }
+    }
+    return tests;
+  }
+
+  void add_fault(const BoundKey& bound, const KeyEntry& entry, Fault fault = {}) {
+    fault.place = entry.place;
+    fault.shift = entry.shift;
+    faults_.add(bound.demand, std::move(fault));
+    if (bound.demand.is_strict()) {
+      faults_.add_failing_rows({&entry.place, 1});
+    }
+  }
+
+  void check_unique(const Table& table, BoundKey& bound) {
+    const std::vector<std::string>& parts = binding_.parts;
+    const size_t own = std::ranges::find(parts, binding_.path) - parts.begin();
+    std::vector<std::string> columns;
+    for (const BoundField& field : bound.fields) {
+      columns.push_back(table.names[field.column]);
+    }
+    const SharedKeys all = own > 0 ? keys_in(own_parts(table), bound, columns) : nullptr;
+    const auto earlier_part = [&](const KeyEntry& entry) {
+      const size_t part = all ? all->first_set_with(entry) : 0;
+      return part > 0 && part <= own ? &parts[part - 1] : nullptr;
+    };
+    bound.is_tested = true;
+    bound.values.find_repeats([&](const KeyEntry& entry, const KeyEntry& first) {
+      if (earlier_part(entry) == nullptr) {
+        add_fault(bound, entry, {.first = first.place});
+      }
+    });
+    if (all) {
+      bound.values.for_each([&](const KeyEntry& entry) {
+        if (const std::string* part = earlier_part(entry)) {
+          add_fault(bound, entry, {.first_file = file_name(*part)});
+        }
+      });
+    }
+  }
+
+  void check_foreign(const Table& table, BoundKey& bound) {
+    if (const SharedKeys referenced = referenced_keys(table, bound)) {
+      bound.is_tested = true;
+      bound.values.for_each([&](const KeyEntry& entry) {
+        if (referenced->first_set_with(entry) == 0) {
+          add_fault(bound, entry);
+        }
+      });
+    }
+  }
+
+  Resource own_parts(const Table& table) const {
+    return {binding_.parts, "", file_.tables()[table.index], binding_.reading};
   }
 
   // Null after reporting what is missing.
   SharedKeys referenced_keys(const Table& own, BoundKey& bound) {
     const Key& key = bound.key;
-    const auto index = key.resource.empty() ? own.index : find_name(file_->tables(), key.resource);
+    if (key.resource.empty() && !binding_.parts.empty()) {
+      return keys_in(own_parts(own), bound, key.referenced);
+    }
+    const auto index = key.resource.empty() ? own.index : table_among(file_, key.resource);
     if (index && !binding_.schema.resources.contains(key.resource)) {
-      KeySet values;
-      return add_referenced(Table(*file_, *index), bound, values)
+      std::deque<KeySet> values(1);
+      return add_referenced(Table(file_, *index), bound, key.referenced, values.front())
                  ? std::make_shared<KeyIndex>(values)
                  : nullptr;
     }
@@ -312,8 +250,28 @@ private:
       return nullptr;
     }
     name_resource(resource, bound);
-    return kept_keys(resource.paths, key.spelling + (guards_masks_ ? "guarded" : ""),
-                     [&] { return read_referenced(resource.paths, bound); });
+    return keys_in(resource, bound, key.referenced);
+  }
+
+  std::optional<uint32_t> table_among(const TableFile& file, const std::string& resource) const {
+    for (const std::string& name : names_of(binding_, resource)) {
+      if (const auto index = find_name(file.tables(), name)) {
+        return index;
+      }
+    }
+    return std::nullopt;
+  }
+
+  SharedKeys keys_in(const Resource& resource, const BoundKey& bound,
+                     const std::vector<std::string>& columns) {
+    // All that decides which cells are read, and how.
+    Json spelling =
+        Json::array({bound.key.resource, resource.table, resource.reading, columns, guards_masks_});
+    for (const BoundField& each : bound.fields) {
+      spelling.push(Json::array({each.field->spelling, each.field->missing_values}));
+    }
+    return kept_keys(resource.paths, spelling.dump_bytes(),
+                     [&] { return read_keys(resource, bound, columns); });
   }
 
   void name_resource(const Resource& resource, BoundKey& bound) {
@@ -339,18 +297,19 @@ private:
            key.demand.field);
   }
 
-  SharedKeys read_referenced(const std::vector<std::string>& paths, const BoundKey& bound) {
-    const std::string wanted = before_first_dot(bound.key.resource);
-    KeySet values;
-    for (const std::string& path : paths) {
-      const auto file =
-          TableFile::open(context_, path, ReadingRules(context_.policy(), {}).for_file(path));
-      const std::vector<std::string> names = file->tables();
-      const auto index = names.size() == 1 ? 0 : find_name(names, wanted);
+  SharedKeys read_keys(const Resource& resource, const BoundKey& bound,
+                       const std::vector<std::string>& columns) {
+    const std::string wanted =
+        resource.table.empty() ? before_first_dot(bound.key.resource) : resource.table;
+    const ReadingRules reading(context_.policy(), resource.reading);
+    std::deque<KeySet> values;
+    for (const std::string& path : resource.paths) {
+      const auto file = TableFile::open(context_, path, reading.for_file(path));
+      const auto index = file->tables().size() == 1 ? 0 : table_among(*file, wanted);
       if (!index) {
         report_lack(bound.key, fmt::format("the table {} of {}", wanted, file_name(path)));
       }
-      if (!index || !add_referenced(Table(*file, *index), bound, values)) {
+      if (!index || !add_referenced(Table(*file, *index), bound, columns, values.emplace_back())) {
         return nullptr;
       }
     }
@@ -358,16 +317,18 @@ private:
   }
 
   // The other table has no schema here, so its cells are read by the types of the referring fields.
-  bool add_referenced(const Table& table, const BoundKey& bound, KeySet& values) {
+  bool add_referenced(const Table& table, const BoundKey& bound,
+                      const std::vector<std::string>& columns, KeySet& values) {
     std::vector<BoundField> fields;
-    for (const std::string& name : bound.key.referenced) {
+    for (const std::string& name : columns) {
       const auto column = find_name(table.names, name);
       if (!column) {
         report_lack(bound.key,
                     fmt::format("the column `{}` of {}", name, table.file.tables()[table.index]));
         return false;
       }
-      fields.push_back(bind(table, *bound.fields[fields.size()].field, *column));
+      fields.push_back(
+          bind_field(context_, binding_, table, *bound.fields[fields.size()].field, *column));
     }
     scan(table, fields, [&](const RowJudge& judge, const assay_batch& batch) {
       judge.add_keys(batch, fields, values);
@@ -378,7 +339,7 @@ private:
   const JobContext& context_;
   const Binding& binding_;
   const TableSchema& schema_;
-  std::unique_ptr<TableFile> file_;
+  TableFile& file_;
   Faults faults_;
   bool guards_masks_;
   std::list<BoundKey> keys_;
@@ -388,16 +349,16 @@ private:
 
 } // namespace
 
-Json check_table(const JobContext& context, const Binding& binding, const TableSchema& schema,
-                 const Presenter& present) {
-  TableCheck check(context, binding, schema);
+Json check_table(const JobContext& context, const Binding& binding, TableFile& file,
+                 const Subject& subject, const Presenter& present, RowLog* log) {
   Json facts;
-  const std::vector<Placed> placed = check.run(facts);
+  const std::vector<Placed> placed =
+      TableCheck(context, binding, subject.contract->schema, file, log).run(subject.table, facts);
   std::vector<Finding> findings;
   for (const Placed& each : placed) {
     findings.push_back(each.finding);
   }
-  Json listed = present(check.input(), findings);
+  Json listed = present(file.input(), findings);
   for (size_t index = 0; index < placed.size(); ++index) {
     listed.items()[index].update(placed[index].more);
   }

@@ -1,13 +1,13 @@
-// Checks one table against a Table Schema. Worker side.
+// Checks the columns, cells and keys of one table. Worker side.
 #pragma once
 
-#include "contracts/binding.hpp"
-#include "contracts/table_schema.hpp"
+#include "contracts/contract.hpp"
+#include "contracts/faults.hpp"
 
 namespace assay::contracts {
 
-// A report, with `facts`: {table rows failing_rows}. Throws Error if there can be no verdict.
-Json check_table(const JobContext& context, const Binding& binding, const TableSchema& schema,
-                 const Presenter& present);
+// A report, with `facts`: {table rows failing_rows tests}. Throws Error if there can be no verdict.
+Json check_table(const JobContext& context, const Binding& binding, TableFile& file,
+                 const Subject& subject, const Presenter& present, RowLog* log = nullptr);
 
 } // namespace assay::contracts

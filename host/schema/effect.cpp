@@ -97,8 +97,7 @@ bool tests_text_as_number(const Node& node) {
 // By a key that only such documents have at the top. Null if none is there.
 const char* foreign_kind_of(const Json& document) {
   static constexpr std::pair<std::string_view, const char*> signs[] = {
-      {"models", "a dbt properties file"},
-      {"sources", "a dbt properties file"},
+      {"dataContractSpecification", "a Data Contract Specification file"},
       {"checks for ", "a Soda check file"},
       {"dataset", "a Soda contract"},
       {"tableSchema", "CSVW metadata"},

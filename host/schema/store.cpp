@@ -32,12 +32,8 @@ public:
     if (input.bytes().size() > max_file_bytes) {
       fail("{}: a schema file may have at most {} bytes", path, max_file_bytes);
     }
-    const Offering* format = identify(context_.catalog(), input).format;
     const Json no_options;
-    Reading reading(context_,
-                    format != nullptr && format->offers("reader") ? *format
-                                                                  : json_format(context_.catalog()),
-                    input, no_options);
+    Reading reading(context_, document_format(context_, input), input, no_options);
     return read_document(reading);
   }
 
@@ -163,6 +159,11 @@ KeyTest masked_keys(const JobContext& context, Author author) {
 bool may_refer_to(const JobContext& context, Author author, const std::string& path) {
   return context.may_read(path) || (author == Author::owner && is_in_pack(context.policy(), path) &&
                                     !context.gate().hides(path));
+}
+
+const Offering& document_format(const JobContext& context, const Input& input) {
+  const Offering* format = identify(context.catalog(), input).format;
+  return format != nullptr && format->offers("reader") ? *format : json_format(context.catalog());
 }
 
 Json schema_document(const JobContext& context, const std::string& path) {

@@ -4,8 +4,10 @@
 #include "schema/schema.hpp"
 
 namespace assay {
+class Input;
 class JobContext;
-}
+struct Offering;
+} // namespace assay
 
 namespace assay::schema {
 
@@ -21,6 +23,8 @@ KeyTest masked_keys(const JobContext& context, Author author);
 // pack.
 bool may_refer_to(const JobContext& context, Author author, const std::string& path);
 
+// The format in which a schema's file is read.
+const Offering& document_format(const JobContext& context, const Input& input);
 // What a schema's file holds, whatever kind of schema that is. Throws Error.
 Json schema_document(const JobContext& context, const std::string& path);
 

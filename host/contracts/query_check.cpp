@@ -1,0 +1,74 @@
+#include "contracts/query_check.hpp"
+
+#include "base/text.hpp"
+#include "os/system.hpp"
+#include "schema/decimal.hpp"
+#include "sql/sql_text.hpp"
+
+#include <assay/values/moment.hpp>
+
+namespace assay::contracts {
+namespace {
+
+// In seconds. A day's data may be from its last moment.
+double age_of(const std::string& column, const std::string& newest) {
+  constexpr int64_t day = 86400;
+  const auto date = values::iso_date(newest);
+  const auto moment = date ? date : values::iso_datetime(newest);
+  if (!moment) {
+    fail("the freshness of `{}` is unknown, as it is not read as dates or times; mend its cells, "
+         "or set `read.date_order`",
+         column);
+  }
+  const int64_t now = os::now_ns() / 1'000'000'000;
+  return static_cast<double>(now - moment->seconds - (date ? day : 0));
+}
+
+} // namespace
+
+QueryCheck QueryCheck::of_row_count(Bound bound) {
+  return {.kind = Kind::row_count,
+          .sql = fmt::format("SELECT count(*) FROM {}", own_table),
+          .bound = std::move(bound)};
+}
+
+QueryCheck QueryCheck::of_freshness(const std::string& column, double most_seconds) {
+  // In DuckDB, which orders a database's times as times, however they are spelled.
+  return {.kind = Kind::freshness,
+          .sql = fmt::format("SELECT max({}) FROM {}", sql::quote_identifier(column), own_table),
+          .field = column,
+          .dialect = "duckdb",
+          .bound = {.limits = {{Bound::Relation::at_most, most_seconds}}}};
+}
+
+std::pair<Finding, bool> QueryCheck::judge(const Json& value) const {
+  Finding finding{.severity = severity(), .code = "contract.freshness"};
+  if (kind == Kind::freshness) {
+    if (value.is_null()) {
+      finding.message = fmt::format("`{}` has no value to tell its freshness by", field);
+      return {finding, false};
+    }
+    const double age = std::max(age_of(field, value.text()), 0.0);
+    finding.message = fmt::format("the newest `{}` is {} old, and may be at most {}", field,
+                                  duration_text(age), duration_text(bound.limits[0].value));
+    return {finding, bound.admits(age)};
+  }
+  // A decimal or a long integer may come as text.
+  const double number =
+      value.is_bool() ? static_cast<double>(value.is_true()) : schema::nearest_double(value.text());
+  if (!value.is_bool() && (value.text().empty() || value.text().find_first_not_of(
+                                                       "0123456789.+-eE") != std::string::npos)) {
+    fail("the query for a measure must return a number that is not masked: {}", sql);
+  }
+  const bool counts_rows = kind == Kind::row_count;
+  finding.code = counts_rows ? "contract.row-count" : "contract.measure";
+  finding.message = counts_rows
+                        ? fmt::format("the table has {}, and must have {}",
+                                      counted(value.count(), "row"), bound.description())
+                        : fmt::format("{}: the query gives {}, and must give {}",
+                                      message.empty() ? trim(sql) : std::string_view(message),
+                                      number, bound.description());
+  return {finding, bound.admits(number)};
+}
+
+} // namespace assay::contracts

@@ -1,0 +1,117 @@
+#include "contracts/query_sources.hpp"
+
+#include "base/paths.hpp"
+#include "base/text.hpp"
+#include "contracts/references.hpp"
+#include "contracts/table_file.hpp"
+#include "sql/source_paths.hpp"
+#include "sql/sql_text.hpp"
+#include "workers/host.hpp"
+
+#include <algorithm>
+
+namespace assay::contracts {
+namespace {
+
+struct JoinSearch {
+  Binding binding;
+  std::vector<std::string> names;
+};
+
+// A name that is no file's may be the query's own, or a column.
+std::map<std::string, Resource> find_joined(JobContext& context, const JoinSearch& search) {
+  const Binding& binding = search.binding;
+  std::map<std::string, Resource> joined;
+  for (const std::string& name : search.names) {
+    Resource resource = find_resource(context, binding, name);
+    const bool is_bound = binding.schema.resources.contains(name);
+    if (is_bound && resource.paths.empty()) {
+      fail("the query joins `{}`, and no file matches `{}`", name,
+           binding.schema.resources.at(name));
+    }
+    if (is_bound ||
+        (!resource.paths.empty() &&
+         (resource.paths.front() == binding.path ||
+          !find_name(TableFile::open(context, binding.path, binding.reading)->tables(), name)))) {
+      joined.emplace(name, std::move(resource));
+    }
+  }
+  return joined;
+}
+
+const Job joined_job{"joined files", find_joined};
+
+std::vector<std::string> other_tables(const sql::SqlText& text, const Binding& binding,
+                                      const Source& own) {
+  std::vector<std::string> names;
+  const auto add = [&](const std::string& name) {
+    if (text.mentions(name) && ascii_lower(name) != ascii_lower(own.name) &&
+        !find_name(names, name)) {
+      names.push_back(name);
+    }
+  };
+  for (const auto& [name, pattern] : binding.schema.resources) {
+    add(name);
+  }
+  for (size_t index = 1; index < text.size(); ++index) {
+    if ((text[index - 1].is("from") || text[index - 1].is("join")) && text[index].is_identifier()) {
+      add(text[index].value);
+    }
+  }
+  return names;
+}
+
+Source source_of(const Host& host, const Resource& files, bool is_callers) {
+  Source source = source_of_file(host, files.paths.front(), ReadingOptions::from(files.reading));
+  source.table = files.table;
+  for (const std::string& path : files.paths) {
+    // A caller's contract may query no more than the caller could.
+    if (is_callers) {
+      host.gate().resolve(path, Access::tables);
+    }
+    if (files.paths.size() > 1) {
+      source.members.push_back({path, std::string(file_name(path))});
+    }
+  }
+  return source;
+}
+
+} // namespace
+
+sql::Query query_for(Host& host, Control& control, const QueryCheck& check,
+                     const QueryTarget& target) {
+  const Binding& binding = target.binding;
+  const bool is_callers = binding.schema.author == schema::Author::caller;
+  const bool is_whole = check.kind != QueryCheck::Kind::rows && binding.parts.size() > 1;
+  Source own = source_of(host,
+                         {.paths = is_whole ? binding.parts : std::vector{binding.path},
+                          .table = is_whole && !target.is_only_table ? target.table : "",
+                          .reading = binding.reading},
+                         is_callers);
+  const sql::SqlText written(check.sql);
+  const auto alias = std::ranges::find_if(
+      target.names, [&](const std::string& name) { return written.mentions(name); });
+  const bool has_own_name =
+      !is_whole && !target.table.empty() && (own.is_database || !target.is_only_table);
+  own.name = has_own_name || alias == target.names.end() ? "data" : *alias;
+
+  sql::Query query{
+      .sql = check.sql, .sources = {own}, .dialect = check.dialect, .is_policy_rule = !is_callers};
+  const std::string name = sql::quote_identifier(has_own_name ? target.table : own.name);
+  for (size_t found = 0;
+       (found = query.sql.find(QueryCheck::own_table, found)) != std::string::npos;
+       found += name.size()) {
+    query.sql.replace(found, QueryCheck::own_table.size(), name);
+  }
+  if (const auto names = other_tables(written, binding, own); !names.empty()) {
+    for (const auto& [other, files] : host.workers().run(joined_job, {binding, names}, control)) {
+      // A query may also call the checked file by its own name.
+      if (files.paths != std::vector{binding.path} || binding.schema.resources.contains(other)) {
+        query.sources.emplace_back(source_of(host, files, is_callers)).name = other;
+      }
+    }
+  }
+  return query;
+}
+
+} // namespace assay::contracts
