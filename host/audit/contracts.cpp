@@ -251,6 +251,10 @@ private:
       }
       facts.set("rule", rule["origin"]);
     }
+    if (host_.serves_client()) {
+      // They would crowd the findings out of its budget.
+      facts.erase("tests");
+    }
     if (facts.has("kind")) {
       contract_.slot("checks").push(facts);
     }

@@ -6,6 +6,7 @@ namespace assay {
 
 // Each family of commands has a file in this folder.
 void add_audit_commands(std::vector<Command>& commands);
+void add_split_commands(std::vector<Command>& commands);
 void add_compare_commands(std::vector<Command>& commands);
 void add_baseline_commands(std::vector<Command>& commands);
 void add_query_commands(std::vector<Command>& commands);
@@ -22,6 +23,7 @@ const std::vector<Command>& all_commands() {
   static const std::vector<Command> table = [] {
     std::vector<Command> commands;
     add_audit_commands(commands);
+    add_split_commands(commands);
     add_compare_commands(commands);
     add_baseline_commands(commands);
     add_query_commands(commands);

@@ -1,7 +1,12 @@
+#include "audit/batches.hpp"
+#include "audit/walk.hpp"
+#include "base/paths.hpp"
 #include "base/text.hpp"
 #include "cli/reports.hpp"
 #include "cli/source_operands.hpp"
+#include "cli/start.hpp"
 #include "contracts/draft.hpp"
+#include "contracts/table_file.hpp"
 #include "policy/reading.hpp"
 #include "sql/source_tables.hpp"
 #include "tables/receipt.hpp"
@@ -109,13 +114,51 @@ void write_profile(Terminal& terminal, const Json& profile) {
   }
 }
 
+Exit draft_drop(Invocation& invocation) {
+  Host& host = invocation.host;
+  const std::string& typed = invocation["file"].text();
+  if (!invocation["table"].is_null() || !invocation["read"].items().empty()) {
+    fail("--table and --read have no effect on the draft for a folder; leave them out");
+  }
+  const std::string folder = invocation.resolve(typed, Access::tables);
+  const Walk walk = walk_folders(host, invocation.control, {folder}, {});
+  std::vector<std::string> paths;
+  for (const Walk::File& file : walk.files) {
+    if (contracts::TableFile::holds_tables(host.catalog().format_for_name(file.path)) &&
+        !file_name(file.path).starts_with("datapackage.")) {
+      paths.push_back(file.path);
+    }
+  }
+  const ReadingOptions reading = ReadingOptions::from(invocation.values);
+  const contracts::PackageDraft draft =
+      contracts::draft_package(host, invocation.control, folder, paths, reading);
+  // A sound document need not be a table.
+  bool is_whole = walk.coverage.problems.empty() && walk.coverage.truncation_reasons.empty();
+  for (const auto& [path, reason] : draft.left_out) {
+    invocation.terminal.complain(
+        fmt::format("{} is left out: {}", from_here(path), without_subject(reason, path)));
+    is_whole =
+        is_whole && !inspect_file(host, invocation.control, path, reading.to_json(), false).fails();
+  }
+  if (draft.package.is_null()) {
+    fail("{}: it holds no table to draft a contract from", typed);
+  }
+  invocation.terminal.write_json(draft.package);
+  return is_whole ? Exit::clean : Exit::incomplete;
+}
+
 Exit profile(Invocation& invocation) {
   const Json& table = invocation["table"];
+  if (invocation.format == "schema" &&
+      os::status_of(typed_path(invocation["file"].text())).value_or(os::FileStatus{}).kind ==
+          os::FileKind::directory) {
+    return draft_drop(invocation);
+  }
   const Source source =
       for_table(sources_of(invocation, {invocation["file"].text()}).front(), table.text());
   if (invocation.format == "schema") {
     if (source.is_stack()) {
-      fail("a schema is drafted from one table of one file; name that");
+      fail("a schema is drafted from one table of one file, or from a folder; name one");
     }
     invocation.terminal.write_json(
         contracts::draft_schema(invocation.host, invocation.control, source.path,
@@ -158,7 +201,8 @@ void add_profile_commands(std::vector<Command>& commands) {
       {.name = "profile",
        .summary = "Show each column's type, nulls, distinct count, range and shape",
        .examples = "  assay profile orders.csv\n  assay profile budget.xlsx --table Budget\n"
-                   "  assay profile orders.csv --format schema > orders.schema.json",
+                   "  assay profile orders.csv --format schema > orders.schema.json\n"
+                   "  assay profile drop/ --format schema > drop.json",
        .operands = {{{.name = "file",
                       .description = "A file, folder or pattern, or - for standard input",
                       .required = true},

@@ -45,7 +45,7 @@ const std::vector<std::string>& host_codes() {
       "schema.not schema.one-of schema.pattern schema.property-names schema.required schema.type "
       "schema.unevaluated-items schema.unevaluated-properties schema.unique-items "
       // Table Schema.
-      "table.column-order table.doubtful-reference "
+      "table.blank-row table.column-order table.doubtful-reference "
       "table.enum table.extra-column table.foreign-key table.max-length table.maximum "
       "table.min-length table.minimum table.missing table.missing-column table.missing-reference "
       "table.pattern table.primary-key table.repeated-column table.required table.type "

@@ -4,6 +4,7 @@
 #include "contracts/binding.hpp"
 #include "contracts/query_check.hpp"
 #include "contracts/table_schema.hpp"
+#include "os/file_version.hpp"
 
 namespace assay::contracts {
 
@@ -49,7 +50,8 @@ struct TableContracts {
   std::string kind; // such as "Table Schema"
   std::vector<TableContract> tables{};
   std::vector<Finding> faults{}; // of a package's own metadata
-  bool has_other_files = false;  // that it was read from
+  // Those beside its own that it was read from.
+  std::vector<std::pair<std::string, os::FileVersion>> other_files{};
 };
 
 // `orders` for `drop/orders-2026-10.csv.gz`.

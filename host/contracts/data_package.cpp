@@ -61,6 +61,9 @@ private:
       fail("two resources are named `{}`", name);
     }
     check_metadata(resource);
+    if (resource["profile"].text() == "tabular-data-resource" && !resource.has("schema")) {
+      report(resource, "a tabular-data-resource needs a `schema`");
+    }
     TableContract& table = package_.tables.emplace_back();
     table.names = {name};
     table.line = source_.line_of(resource);
@@ -125,7 +128,7 @@ private:
         if (!may_refer_to(source_.context, author_, path)) {
           fail("{} is outside the roots", path);
         }
-        package_.has_other_files = true;
+        package_.other_files.emplace_back(path, os::current_version(path));
         Translation file(source_.context, path);
         file.run([&] { use(file.document); });
       }

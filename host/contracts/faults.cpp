@@ -77,7 +77,7 @@ Json Faults::settle(const Demand& demand, uint64_t rows) {
   Tally& tally = tallies_[&demand];
   const uint64_t count = tally.count;
   const Bound& bound = demand.allowed;
-  const std::string statement = fmt::format("`{}` {}", demand.field, demand.message);
+  const std::string statement = demand.statement();
   const bool passes =
       bound.limits.empty() ? count == 0 : bound.admits(static_cast<double>(count), rows);
   if (!bound.limits.empty()) {
@@ -103,9 +103,12 @@ Json Faults::settle(const Demand& demand, uint64_t rows) {
   if (count == 0 || !rows_are_at_fault) {
     tallies_.erase(&demand);
   }
+  // A passed check may be shown without masks, which would hide the values of a list.
+  const std::string message =
+      demand.code == "table.enum" ? "must be one of the listed values" : demand.message;
   return Json::object({{"code", demand.code},
                        {"field", demand.field},
-                       {"message", demand.message},
+                       {"message", message},
                        {"rows", rows},
                        {"failing_rows", count},
                        {"passed", passes}});
@@ -143,7 +146,7 @@ std::vector<Placed> Faults::placed(const TableFile& file, Places places, const s
         Placed{{.severity = demand->is_warning || tally.is_within_bound ? Severity::warning
                                                                         : Severity::error,
                 .code = demand->code,
-                .message = fmt::format("`{}` {}", demand->field, demand->message),
+                .message = demand->statement(),
                 .help = demand->help,
                 .member = places == Places::offsets ? "" : table,
                 .count = count}});

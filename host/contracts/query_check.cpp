@@ -41,6 +41,15 @@ QueryCheck QueryCheck::of_freshness(const std::string& column, double most_secon
           .bound = {.limits = {{Bound::Relation::at_most, most_seconds}}}};
 }
 
+std::string QueryCheck::statement() const {
+  if (kind == Kind::freshness) {
+    return fmt::format("may be at most {} old", duration_text(bound.limits.front().value));
+  }
+  const std::string_view subject = message.empty() ? trim(sql) : std::string_view(message);
+  return fmt::format("{} must be {}", kind == Kind::row_count ? "the number of rows" : subject,
+                     bound.description());
+}
+
 std::pair<Finding, bool> QueryCheck::judge(const Json& value) const {
   Finding finding{.severity = severity(), .code = "contract.freshness"};
   if (kind == Kind::freshness) {

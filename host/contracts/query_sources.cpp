@@ -21,19 +21,18 @@ struct JoinSearch {
 // A name that is no file's may be the query's own, or a column.
 std::map<std::string, Resource> find_joined(JobContext& context, const JoinSearch& search) {
   const Binding& binding = search.binding;
+  const auto own = TableFile::open(context, binding.path, binding.reading);
   std::map<std::string, Resource> joined;
   for (const std::string& name : search.names) {
-    Resource resource = find_resource(context, binding, name);
-    const bool is_bound = binding.schema.resources.contains(name);
-    if (is_bound && resource.paths.empty()) {
-      fail("the query joins `{}`, and no file matches `{}`", name,
-           binding.schema.resources.at(name));
+    const auto pattern = binding.schema.resources.find(name);
+    const bool is_bound = pattern != binding.schema.resources.end();
+    if (!is_bound && find_name(own->tables(), name)) {
+      continue;
     }
-    if (is_bound ||
-        (!resource.paths.empty() &&
-         (resource.paths.front() == binding.path ||
-          !find_name(TableFile::open(context, binding.path, binding.reading)->tables(), name)))) {
+    if (Resource resource = find_resource(context, binding, name); !resource.paths.empty()) {
       joined.emplace(name, std::move(resource));
+    } else if (is_bound) {
+      fail("the query joins `{}`, and no file matches `{}`", name, pattern->second);
     }
   }
   return joined;
@@ -52,6 +51,9 @@ std::vector<std::string> other_tables(const sql::SqlText& text, const Binding& b
   };
   for (const auto& [name, pattern] : binding.schema.resources) {
     add(name);
+  }
+  for (const KnownTable& table : binding.known_tables) {
+    std::ranges::for_each(table.names, add);
   }
   for (size_t index = 1; index < text.size(); ++index) {
     if ((text[index - 1].is("from") || text[index - 1].is("join")) && text[index].is_identifier()) {
@@ -105,10 +107,7 @@ sql::Query query_for(Host& host, Control& control, const QueryCheck& check,
   }
   if (const auto names = other_tables(written, binding, own); !names.empty()) {
     for (const auto& [other, files] : host.workers().run(joined_job, {binding, names}, control)) {
-      // A query may also call the checked file by its own name.
-      if (files.paths != std::vector{binding.path} || binding.schema.resources.contains(other)) {
-        query.sources.emplace_back(source_of(host, files, is_callers)).name = other;
-      }
+      query.sources.emplace_back(source_of(host, files, is_callers)).name = other;
     }
   }
   return query;

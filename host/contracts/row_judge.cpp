@@ -124,6 +124,18 @@ void RowJudge::check_cells(const assay_batch& batch, const std::vector<BoundFiel
   faults.add_failing_rows({failing.begin(), std::unique(failing.begin(), failing.end())});
 }
 
+void RowJudge::check_blank_rows(const assay_batch& batch, const Demand& demand,
+                                Faults& faults) const {
+  const std::span columns(batch.columns, columns_.size());
+  for (uint64_t row = 0; row < batch.rows && !columns.empty(); ++row) {
+    if (std::ranges::all_of(columns,
+                            [&](const assay_cell* cells) { return cells[row].size == 0; })) {
+      faults.add(demand, {batch.places[row]});
+      faults.add_failing_rows({&batch.places[row], 1});
+    }
+  }
+}
+
 void RowJudge::add_keys(const assay_batch& batch, const std::vector<BoundField>& fields,
                         KeySet& keys) const {
   std::vector<const assay_cell*> columns;

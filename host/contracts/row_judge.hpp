@@ -23,6 +23,7 @@ public:
   const assay_cell* cells(const assay_batch& batch, const BoundField& bound) const;
   void check_cells(const assay_batch& batch, const std::vector<BoundField>& fields,
                    Faults& faults) const;
+  void check_blank_rows(const assay_batch& batch, const Demand& demand, Faults& faults) const;
   // A row has no key if one of these cells is missing or does not fit its type.
   void add_keys(const assay_batch& batch, const std::vector<BoundField>& fields,
                 KeySet& keys) const;

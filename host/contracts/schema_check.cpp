@@ -24,7 +24,10 @@ using schema::Author;
 // With neither, it is a JSON Schema.
 struct SchemaFile {
   bool is_current() const {
-    return version.still_holds_for(path) && !(table && table->has_other_files);
+    return version.still_holds_for(path) &&
+           (!table || std::ranges::all_of(table->other_files, [](const auto& file) {
+             return file.second.still_holds_for(file.first);
+           }));
   }
 
   std::string path;

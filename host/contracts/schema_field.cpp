@@ -100,6 +100,10 @@ const std::vector<Field>& constraint_keys() {
   return keys;
 }
 
+std::string Demand::statement() const {
+  return field.empty() ? message : fmt::format("`{}` {}", field, message);
+}
+
 void Demand::allow(Bound bound) {
   const bool allows_none = !bound.is_negated && bound.limits.size() == 1 && bound.admits(0) &&
                            bound.limits.front().value == 0 && !bound.admits(1, 1);

@@ -17,6 +17,8 @@ namespace assay::contracts {
 struct Demand {
   // Lets so many rows fail it.
   void allow(Bound bound);
+  // The message, after the field if there is one.
+  std::string statement() const;
   // Whether each row that fails it breaks the contract.
   bool is_strict() const { return allowed.limits.empty() && !is_warning; }
 

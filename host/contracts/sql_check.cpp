@@ -235,8 +235,10 @@ Json check_measure(Host& host, Control& control, const QueryCheck& check, sql::Q
   if (answer.row_count != 1 || answer.columns.size() != 1) {
     fail("the query for a measure must return one value: {}", check.sql);
   }
-  const auto [finding, passes] = check.judge(value);
+  auto [finding, passes] = check.judge(value);
   Json findings = passes ? Json::array() : Json::array({finding.to_json()});
+  // A passed check may be shown without masks, so it tells no value.
+  finding.message = check.statement();
   add_reading_warnings(sql::SqlText(query.sql), answer, findings);
   Json report = report_of(std::move(findings));
   report.set("facts", Json::object({{"kind", "Measure"},

@@ -49,6 +49,9 @@ public:
       rows += batch.rows;
       faults_.add_rows({batch.places, batch.rows});
       judge.check_cells(batch, fields, faults_);
+      if (schema_.no_blank_rows) {
+        judge.check_blank_rows(batch, *schema_.no_blank_rows, faults_);
+      }
       for (BoundKey& key : keys_) {
         judge.add_keys(batch, key.fields, key.values);
       }
@@ -151,6 +154,12 @@ private:
     for (const Json& warning : warnings.items()) {
       report(finding_of_warning(warning));
     }
+    if (const uint64_t lines = file_.receipt().empty_rows; lines > 0 && schema_.no_blank_rows) {
+      report({.code = schema_.no_blank_rows->code,
+              .message = fmt::format("the table has {}, which a package may not",
+                                     counted(lines, "empty line")),
+              .help = "remove them"});
+    }
   }
 
   // Each demand that was tested, with the number of rows that fail it.
@@ -176,6 +185,9 @@ private:
       if (key.is_tested) {
         add(key.demand);
       }
+    }
+    if (schema_.no_blank_rows) {
+      add(*schema_.no_blank_rows);
     }
     return tests;
   }

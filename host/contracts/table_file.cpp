@@ -22,7 +22,8 @@ TableFile::Places TableFile::scan(uint32_t table, const std::vector<uint32_t>& c
                                   const tables::BatchListener& accept) {
   const Places places = provider_->scan(
       {.table = table, .columns = columns, .unmasked = true, .as_written = true}, accept);
-  for (const tables::Warning& warning : provider_->take_receipt(table).warnings) {
+  receipt_ = provider_->take_receipt(table);
+  for (const tables::Warning& warning : receipt_.warnings) {
     const auto is_alike = [&](const Json& known) { return known["code"].text() == warning.code; };
     // A contract has its own word on repeated names.
     if (warning.code != "table.repeated-name" &&

@@ -32,11 +32,15 @@ public:
   // What the scans left out or doubt, as a receipt has it.
   const Json& warnings() const { return warnings_; }
 
+  // Of the last scan.
+  const tables::Receipt& receipt() const { return receipt_; }
+
   // Whether a NULL was an empty text in the file.
   const bool is_untyped;
 
 private:
   std::unique_ptr<tables::Provider> provider_;
+  tables::Receipt receipt_;
   Json warnings_ = Json::array();
 };
 

@@ -235,7 +235,10 @@ TableSchema::TableSchema(const Json& document, const Mask& mask, Setting setting
     needs_every_column = match != "superset";
     needs_column_order = match == "exact";
   }
-  names = is_packaged ? Names::exact : Names::any_case;
+  if (is_packaged) {
+    names = Names::exact;
+    no_blank_rows = {"table.blank-row", "", "a row must have at least one value", "remove it"};
+  }
 }
 
 } // namespace assay::contracts

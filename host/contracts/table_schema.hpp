@@ -38,6 +38,7 @@ struct TableSchema {
 
   std::vector<SchemaField> fields;
   std::vector<Key> keys;
+  std::optional<Demand> no_blank_rows;
   Extra extra_columns = Extra::warned;
   Names names = Names::any_case;
   bool needs_every_column = true;

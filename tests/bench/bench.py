@@ -13,6 +13,7 @@ from contextlib import chdir
 from pathlib import Path
 from typing import NamedTuple
 
+from contract_jobs import contract_jobs
 from jobs import Damage, Job, Jobs
 from measure import Run, peak_memory
 from other_jobs import other_jobs
@@ -24,7 +25,7 @@ PROGRAM = BUILD / "bin/assay"
 HOW_TO_INSTALL = """
   sudo apt install jdupes expat sqlite3 openssl
   micromamba create -p {0} -c conda-forge python=3.11 duckdb-cli qsv 7zip go-yq \\
-    orjson polars fastexcel pyarrow xlsxwriter
+    orjson polars fastexcel pyarrow pandera frictionless xlsxwriter
   npm install --prefix {0} ajv json5 zod @sourcemeta/jsonschema @modelcontextprotocol/sdk"""
 
 
@@ -148,7 +149,7 @@ def main() -> int:
         os.environ["XDG_STATE_HOME"] = state
         agreed = [
             compare(job, args.rounds, peers, missing).agreed
-            for job in [*jobs.all(), *query_jobs(jobs), *parquet_jobs(jobs), *other_jobs(jobs)]
+            for job in [*jobs.all(), *query_jobs(jobs), *contract_jobs(jobs), *parquet_jobs(jobs), *other_jobs(jobs)]
             if re.search(args.pattern, job.name)
         ]
     if missing:
