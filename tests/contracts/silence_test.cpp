@@ -105,7 +105,7 @@ BOOST_AUTO_TEST_CASE(the_listed_codes_are_those_in_the_sources) {
   }
 
   std::set<std::string> of_host =
-      written_codes("host", {"contract", "format", "schema", "table", "text"});
+      written_codes("host", {"contract", "format", "package", "schema", "table", "text"});
   of_host.erase("contract.no-match");
   of_host.erase("contract.missing-file");
   for (const std::string& code : of_host) {
