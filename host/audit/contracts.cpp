@@ -91,7 +91,10 @@ public:
       }
       if (const auto queries = contracts::queries_of(*rule); !queries.empty()) {
         const std::string& table = (*rule)["table"].text();
-        add_queries(*rule, queries, {binding_for(*rule), table, table.empty()});
+        // In a file of records, `table` can only name one of the contract's.
+        const bool is_only =
+            table.empty() || (format_ != nullptr && format_->details["records"].is_true());
+        add_queries(*rule, queries, {binding_for(*rule), table, is_only});
       }
     }
     for (const Json* rule : rules_) {

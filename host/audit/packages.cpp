@@ -92,8 +92,9 @@ PackageContents list_package(JobContext& context, const contracts::SchemaUse& us
         check_digest(context, table, path, contents.findings);
       }
       // The sheets of one workbook are checked together.
-      if (package->for_path(path).front() == &table) {
-        contents.files.push_back({path, table.reading, has_schema});
+      if (const auto all = package->for_path(path); all.front() == &table) {
+        contents.files.push_back(
+            {path, all.size() == 1 ? table.reading : Json::object(), has_schema || all.size() > 1});
       }
     }
   }

@@ -12,6 +12,7 @@
 #include "tables/receipt.hpp"
 #include "tools/profiles.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 
@@ -124,7 +125,8 @@ Exit draft_drop(Invocation& invocation) {
   const Walk walk = walk_folders(host, invocation.control, {folder}, {});
   std::vector<std::string> paths;
   for (const Walk::File& file : walk.files) {
-    if (contracts::TableFile::holds_tables(host.catalog().format_for_name(file.path)) &&
+    if (contracts::TableFile::holds_tables(
+            host.catalog().format_for_name(host.catalog().packing().without_layer(file.path))) &&
         !file_name(file.path).starts_with("datapackage.")) {
       paths.push_back(file.path);
     }

@@ -19,7 +19,7 @@ std::string output_path(const Invocation& invocation, const char* flag,
   }
   const Catalog& catalog = invocation.host.catalog();
   const Offering* format = catalog.format_for_name(typed);
-  const Offering* own = catalog.format_for_name(inputs.front());
+  const Offering* own = catalog.format_for_name(catalog.packing().without_layer(inputs.front()));
   if (catalog.packing().without_layer(typed) != typed ||
       (format != nullptr && own != nullptr && format != own && invocation["as"].is_null())) {
     fail("{}: the rows keep their format and are not compressed; give the file an extension that "

@@ -46,7 +46,7 @@ std::string before_first_dot(std::string_view path) {
 }
 
 std::string table_name_of(std::string_view path) {
-  const std::string stem = before_first_dot(path);
+  std::string stem = before_first_dot(path);
   for (size_t end = 1; end + 1 < stem.size(); ++end) {
     if (std::string_view("-_ ").find(stem[end]) != std::string_view::npos && stem[end + 1] >= '0' &&
         stem[end + 1] <= '9') {
@@ -81,8 +81,8 @@ bool TableContracts::refers_to(const std::string& resource) const {
 
 Json TableContracts::reading_for(const Binding& binding) const {
   const std::vector<const TableContract*> given = for_path(binding.path);
-  const TableContract* table = !given.empty() ? given.front() : named(table_name_of(binding.path));
-  Json reading = table != nullptr ? table->reading : Json::object();
+  const TableContract* table = given.empty() ? named(table_name_of(binding.path)) : given.front();
+  Json reading = table != nullptr && given.size() <= 1 ? table->reading : Json::object();
   reading.update(binding.reading);
   return reading;
 }

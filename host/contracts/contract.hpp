@@ -37,7 +37,7 @@ struct TableContracts {
   const TableContract& require_table(std::string_view name) const;
   // Whether a foreign key or a query names this other table.
   bool refers_to(const std::string& resource) const;
-  // The binding's reading options, over those of a package's dialect.
+  // The binding's reading options, over those of a package's dialect if the file has just one.
   Json reading_for(const Binding& binding) const;
   // Those that a package gives to this file.
   std::vector<const TableContract*> for_path(std::string_view path) const;

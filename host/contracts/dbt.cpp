@@ -99,6 +99,11 @@ public:
                 [&](const Json& column) { add_all(column, column["name"].text()); });
     add_all(node_, "");
     add_freshness(parent);
+    if (node_.has("versions")) {
+      source_.not_applied(table_, node_["versions"],
+                          fmt::format("`versions` of `{}`", table_.names[0]),
+                          "it is unclear which version the file is");
+    }
   }
 
 private:

@@ -51,13 +51,20 @@ void add_tables(const JobContext& context, const std::string& path, const Json& 
     for (const tables::ColumnName& column : file->columns(index)) {
       table.columns.push_back(column.name);
     }
+    const bool is_database = file->scan(index, {}, [&](const assay_batch&) {
+      context.progress();
+    }) == TableFile::Places::rowids;
     if (names.size() > 1) {
-      const bool is_database = context.catalog().format_for_name(path)->offers("database");
       table.dialect.set(is_database ? "table" : "sheetName", names[index]);
+    }
+    // Else the title above it would break the contract.
+    if (const uint64_t header = file->receipt().header_row.value_or(1); header > 1) {
+      table.dialect.set("headerRows", Json::array({header}));
     }
     const auto whole = std::ranges::find_if(tables, [&](const DraftedTable& known) {
       return known.name == table.name && known.columns == table.columns &&
-             known.parts.reading == reading && known.dialect.is_null() && table.dialect.is_null();
+             known.parts.reading == reading && known.dialect == table.dialect &&
+             known.parts.table == index;
     });
     if (whole != tables.end()) {
       whole->parts.paths.push_back(path);

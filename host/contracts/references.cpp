@@ -94,7 +94,9 @@ private:
 
   std::vector<std::string> usable(std::vector<std::string> paths) const {
     std::erase_if(paths, [&](const std::string& path) {
-      return !TableFile::holds_tables(context_.catalog().format_for_name(path)) ||
+      const Catalog& catalog = context_.catalog();
+      return !TableFile::holds_tables(
+                 catalog.format_for_name(catalog.packing().without_layer(path))) ||
              !may_read(path) || !os::status_of(path);
     });
     return paths;

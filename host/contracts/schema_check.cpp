@@ -180,7 +180,13 @@ std::vector<SchemaOutcome> check_tables(const JobContext& context, Binding bindi
   for (const Subject& subject : contracts.subjects(binding, file->tables())) {
     const TableContract& contract = *subject.contract;
     Binding whole = contracts.completed(binding, contract);
-    Json report = check_table(context, whole, *file, subject, present);
+    // Each sheet of a workbook may have its own dialect.
+    whole.reading = contract.reading;
+    whole.reading.update(binding.reading);
+    const auto sheet = whole.reading.members().size() == binding.reading.members().size()
+                           ? nullptr
+                           : TableFile::open(context, binding.path, whole.reading);
+    Json report = check_table(context, whole, sheet ? *sheet : *file, subject, present);
     std::vector<Finding> remarks = contract.remarks;
     for (const std::string& warning : contract.schema.warnings) {
       remarks.push_back(

@@ -214,6 +214,11 @@ SplitResult split_rows(JobContext& context, const Binding& given) {
   }
   Binding binding = given;
   binding.reading = contracts->reading_for(given);
+  if (binding.reading.has("range") || binding.reading.has("data_row") ||
+      binding.reading["totals"].text() == "skip") {
+    fail("the rows that `range`, `data_row` or `totals` leave out would pass unchecked; leave the "
+         "option out");
+  }
   const Input input = context.open(binding.path, binding.reading["as"].text());
   const Offering* format = identify(context.catalog(), input).format;
   if (!TableFile::holds_tables(format) || !format->details["text"].is_true() ||

@@ -149,7 +149,13 @@ def main() -> int:
         os.environ["XDG_STATE_HOME"] = state
         agreed = [
             compare(job, args.rounds, peers, missing).agreed
-            for job in [*jobs.all(), *query_jobs(jobs), *contract_jobs(jobs), *parquet_jobs(jobs), *other_jobs(jobs)]
+            for job in [
+                *jobs.all(),
+                *query_jobs(jobs),
+                *contract_jobs(jobs),
+                *parquet_jobs(jobs),
+                *other_jobs(jobs),
+            ]
             if re.search(args.pattern, job.name)
         ]
     if missing:

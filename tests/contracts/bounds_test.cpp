@@ -52,6 +52,7 @@ BOOST_AUTO_TEST_CASE(a_share_of_rows_may_fail) {
 BOOST_AUTO_TEST_CASE(rows_are_counted_and_dated) {
   folder.write("a.csv", "old,new,note\n2020-01-02,2999-01-01,x\n2020-01-01,2020-01-01,y\n");
   expect(under("min_rows = 2\nmax_rows = 2\nfreshness = {column = 'new', max_age = '1h'}"), 0);
+  expect(under("min_rows = 2\ntable = 'orders'"), 0);
   expect(under("min_rows = 3"), 1, "the table has 2 rows, and must have at least 3");
   expect(under("freshness = {column = 'old', max_age = '2 days'}"), 1, "may be at most 2 days");
   expect(under("freshness = {column = 'note', max_age = '2d'}"), 3, "not read as dates");
@@ -110,6 +111,7 @@ BOOST_AUTO_TEST_CASE(a_split_keeps_the_bytes_of_good_rows) {
 BOOST_AUTO_TEST_CASE(a_split_writes_nothing_for_a_fault_of_the_whole_file) {
   expect(split("a.csv", "id,other\n1,a\n"), 2, "the column `note` is missing");
   expect(split("a.csv", "id,note\n1,\"a\n2,b\n"), 2, "cannot be told apart");
+  expect(split("a.csv", "id,note\n1,a\nx,b\n", {"--range", "A1:B2"}), 2, "would pass unchecked");
   BOOST_TEST(!std::filesystem::exists(folder.path("good")));
   BOOST_TEST(!std::filesystem::exists(folder.path("bad")));
 }

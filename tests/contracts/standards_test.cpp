@@ -192,7 +192,7 @@ BOOST_AUTO_TEST_CASE(a_package_is_checked_whole) {
 }
 
 BOOST_AUTO_TEST_CASE(a_drop_keeps_the_contract_drafted_from_it) {
-  folder.write("drop/shops.csv", "id,floor\n1,3\n2,3\n");
+  folder.write("drop/shops.csv", "Our shops\n\nid,floor\n1,3\n2,3\n");
   folder.write("drop/sales-1.csv", "id,shop_id,items\n1,1,2\n2,1,1\n");
   folder.write("drop/sales-2.csv", "id,shop_id,items\n3,2,1\n");
   folder.write("drop/manifest.json", R"({"week": 10})");
@@ -203,7 +203,7 @@ BOOST_AUTO_TEST_CASE(a_drop_keeps_the_contract_drafted_from_it) {
   BOOST_TEST(sales["schema"]["foreignKeys"].dump() ==
              R"([{"fields":["shop_id"],"reference":{"resource":"shops","fields":["id"]}}])");
   expect({"check", folder.write("drop/datapackage.json", draft.out)}, 0, "Contracts: 3 kept");
-  folder.write("next/shops-11.csv", "id,floor\n1,3\n");
+  folder.write("next/shops-11.csv", "Our shops\n\nid,floor\n1,3\n");
   folder.write("next/sales-11.csv", "id,shop_id,items\n9,2,1\n");
   expect({"check", "next/sales-11.csv", "--schema", "drop/datapackage.json"}, 1,
          "table.foreign-key");
