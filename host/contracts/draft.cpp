@@ -9,7 +9,7 @@ namespace assay::contracts {
 namespace {
 
 uint32_t chosen_table(TableFile& file, const std::string& path, const std::string& wanted) {
-  const std::vector<std::string> names = file.tables();
+  const std::vector<std::string>& names = file.tables();
   const auto index = wanted.empty() && names.size() == 1 ? 0 : find_name(names, wanted);
   if (!index) {
     fail("{}: a schema is for one table, so name one with --table; it has: {}", path,
