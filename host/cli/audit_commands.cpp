@@ -1,6 +1,8 @@
 #include "audit/batches.hpp"
+#include "audit/deep_scan.hpp"
 #include "audit/packages.hpp"
 #include "base/text.hpp"
+#include "cli/deep_output.hpp"
 #include "cli/diagnostics.hpp"
 #include "cli/reports.hpp"
 #include "cli/scan_output.hpp"
@@ -16,12 +18,15 @@ namespace {
 Exit scan(Invocation& invocation) {
   ShownPaths shown;
   const std::vector<std::string> folders = resolve_folders(invocation, shown);
-  const Scan result =
+  Scan result =
       scan_files(invocation.host, invocation.control,
                  walk_folders(invocation.host, invocation.control, folders, invocation.values),
                  {.excerpts = invocation.format == "html",
                   .contracts = true,
                   .arguments = reading_arguments(invocation.values)});
+  if (invocation["deep"].is_true()) {
+    examine_tables(invocation.host, invocation.control, result, invocation.values);
+  }
   Terminal& terminal = invocation.terminal;
   if (is_report_format(invocation.format)) {
     write_report(invocation,
@@ -35,6 +40,9 @@ Exit scan(Invocation& invocation) {
   } else {
     write_scan_table(terminal, result, shown);
     terminal.write(result.files.empty() ? "" : "\n");
+    if (invocation["deep"].is_true()) {
+      write_table_findings(terminal, result, shown);
+    }
     write_scan_summary(terminal, result);
   }
   return exit_for(result);
@@ -176,15 +184,16 @@ Exit check(Invocation& invocation) {
 } // namespace
 
 void add_audit_commands(std::vector<Command>& commands) {
-  commands.push_back({.name = "scan",
-                      .summary = "Audit folders: hash, format and verdict for every file",
-                      .examples = "  assay scan ~/data\n"
-                                  "  assay scan drops/ --max-depth 1 --format json\n"
-                                  "  assay scan drops/ --format html > report.html",
-                      .operands = {folders_operand()},
-                      .flags = with_flags(with_flags({}, scan_limits()), reading_options()),
-                      .run = scan,
-                      .formats = formats_with_reports()});
+  commands.push_back(
+      {.name = "scan",
+       .summary = "Audit folders: hash, format and verdict for every file",
+       .examples = "  assay scan ~/data\n"
+                   "  assay scan drops/ --max-depth 1 --format json\n"
+                   "  assay scan drops/ --format html > report.html",
+       .operands = {folders_operand()},
+       .flags = with_flags(with_flags({{deep_option()}}, scan_limits()), reading_options()),
+       .run = scan,
+       .formats = formats_with_reports()});
   commands.push_back(
       {.name = "check",
        .summary = "Check files, and show each finding as file:line:column",

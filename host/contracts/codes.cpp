@@ -50,6 +50,9 @@ const std::vector<std::string>& host_codes() {
       "table.min-length table.minimum table.missing table.missing-column table.missing-reference "
       "table.pattern table.primary-key table.repeated-column table.required table.type "
       "table.unique "
+      // A deep scan.
+      "table.constant-column table.duplicate-key table.duplicate-row table.empty-column "
+      "table.not-examined "
       // How a query uses a table.
       "table.mixed-types table.quoted-boolean table.time-form " +
           std::string(typing_codes),

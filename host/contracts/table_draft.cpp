@@ -4,6 +4,7 @@
 #include "contracts/column_draft.hpp"
 #include "contracts/row_judge.hpp"
 #include "masks/cell_masker.hpp"
+#include "tables/key_names.hpp"
 
 #include <algorithm>
 #include <atomic>
@@ -22,18 +23,12 @@ void scan(const JobContext& context, const TableParts& parts, const std::vector<
   }
 }
 
-bool is_named_like_a_key(const std::string& name) {
-  const std::string lower = ascii_lower(name);
-  return lower == "id" || lower.ends_with("_id") || lower.ends_with(" id") ||
-         name.ends_with("Id") || name.ends_with("ID");
-}
-
 // The first column named like a key that has a value of its own in every row.
 Json primary_key(const JobContext& context, const TableParts& parts, const Json& fields) {
   for (uint32_t column = 0; column < fields.items().size(); ++column) {
     const Json& descriptor = fields.items()[column];
     if (!descriptor["constraints"]["required"].is_true() ||
-        !is_named_like_a_key(descriptor["name"].text())) {
+        !tables::is_named_like_a_key(descriptor["name"].text())) {
       continue;
     }
     KeySet keys;

@@ -1,4 +1,5 @@
 // The tools that audit a folder.
+#include "audit/deep_scan.hpp"
 #include "audit/duplicates.hpp"
 #include "base/digest.hpp"
 #include "os/system.hpp"
@@ -15,6 +16,8 @@ namespace {
 
 constexpr size_t listed_errors = 100;
 constexpr size_t findings_per_file = 3;
+// No other tool gives these.
+constexpr size_t deep_findings_per_file = 12;
 
 Walk walk_of(const Call& call) {
   const std::string& path = call["path"].text();
@@ -26,10 +29,11 @@ Walk walk_of(const Call& call) {
 
 Json brief_entry(const FileResult& file) {
   Json entry = file.scan_entry();
+  const size_t most = entry.has("tables_examined") ? deep_findings_per_file : findings_per_file;
   for (Json* report : {entry.find("contract"), &entry}) {
     if (Json* findings = report != nullptr ? report->find("findings") : nullptr;
-        findings != nullptr && findings->items().size() > findings_per_file) {
-      findings->items().resize(findings_per_file);
+        findings != nullptr && findings->items().size() > most) {
+      findings->items().resize(most);
       report->set("findings_truncated", true);
     }
   }
@@ -49,10 +53,15 @@ void add_errors(const Call& call, const Scan& scan, Json& result) {
 Json scan_with(const Call& call, Json additions) {
   Walk walk = walk_of(call);
   const Json reading = reading_arguments(call.arguments);
-  const std::string walked = walk.digest() + reading.dump();
+  const bool is_deep = call["deep"].is_true();
+  const std::string walked = walk.digest() + reading.dump() + (is_deep ? "deep" : "");
   const auto scan = call.host.state<LastResult<Scan>>().get(call, walked, [&] {
-    return scan_files(call.host, call.control, std::move(walk),
-                      {.contracts = true, .arguments = reading});
+    Scan made = scan_files(call.host, call.control, std::move(walk),
+                           {.contracts = true, .arguments = reading});
+    if (is_deep) {
+      examine_tables(call.host, call.control, made, reading);
+    }
+    return made;
   });
   // The summary tells apart two scans of the same files that the deadline cut at different places.
   Json result = scan->heading(call["path"].text());
@@ -142,7 +151,7 @@ void add_folder_tools(std::vector<Tool>& tools) {
       "scan_data",
       "Audit a folder: hash, format and verdict of every file, problems first. Start here. The "
       "summary always covers all files; pass `cursor` only if you need more of the list.",
-      scan_data, with_reading_options({})));
+      scan_data, with_reading_options({Argument{deep_option()}})));
   tools.push_back(folder_tool("generate_report",
                               "scan_data with a time stamp and a note on what it proves, for a "
                               "record to keep. It writes no file.",
