@@ -67,7 +67,7 @@ public:
   }
 
 private:
-  void give_up(std::string problem) {
+  void give_up(std::string_view problem) {
     result_.status = Status::unsearched;
     result_.problem = without_spans(mask_, problem);
   }

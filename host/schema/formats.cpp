@@ -6,6 +6,8 @@
 #include "schema/pattern.hpp"
 #include "schema/uri.hpp"
 
+#include <fmt/core.h>
+
 #include <array>
 #include <limits>
 

@@ -244,7 +244,8 @@ const Resource* Registry::find_neighbour(const std::string& uri, const Resource&
   }
   std::vector<std::string> others = options_.list_neighbours(referrer.document_uri);
   const std::string_view name = std::string_view(uri).substr(uri.find_last_of("/:") + 1);
-  std::ranges::stable_partition(others, [&](const auto& other) { return other.ends_with(name); });
+  std::stable_partition(others.begin(), others.end(),
+                        [&](const auto& other) { return other.ends_with(name); });
   for (const std::string& other : others) {
     if (const Resource* found = add_if_named(other, load_if_readable(other))) {
       return found;

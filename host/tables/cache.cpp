@@ -120,30 +120,30 @@ std::vector<TableOutline> TableCache::outline(const TableFile& file, Control& co
   return *outline;
 }
 
-LoadedTable TableCache::load(const TableRequest& asked, Control& control) {
-  TableRequest request = asked;
-  request.unmasked = request.unmasked && !host_.mask().empty();
-  request.row_limit = request.row_limit < max_rows ? request.row_limit : UINT64_MAX;
-  const os::FileVersion state = state_of(request.file);
-  Shelf::Loan loan(*shelf_, key_of(request), request.file, state, control);
+LoadedTable TableCache::load(const TableRequest& request, Control& control) {
+  TableRequest wanted = request;
+  wanted.unmasked = wanted.unmasked && !host_.mask().empty();
+  wanted.row_limit = wanted.row_limit < max_rows ? wanted.row_limit : UINT64_MAX;
+  const os::FileVersion state = state_of(wanted.file);
+  Shelf::Loan loan(*shelf_, key_of(wanted), wanted.file, state, control);
   Item& item = loan.item();
-  const bool is_other_version = !request.version.empty() && request.version != item.version;
-  if (is_other_version || (item.pieces.size() >= most_pieces && missing_part(request, item))) {
+  const bool is_other_version = !wanted.version.empty() && wanted.version != item.version;
+  if (is_other_version || (item.pieces.size() >= most_pieces && missing_part(wanted, item))) {
     item.clear();
   }
-  while (auto missing = missing_part(request, item)) {
+  while (auto missing = missing_part(wanted, item)) {
     LoadedTable piece =
         host_.workers().run(load_job, {std::move(*missing), state, Scratch::make()}, control);
     // Columns from two states of a file must not meet in one table.
     if (!item.pieces.empty() && (piece.rows != item.pieces.back().rows ||
-                                 state_of(request.file).identity != state.identity)) {
+                                 state_of(wanted.file).identity != state.identity)) {
       item.clear();
       continue;
     }
-    item.version = request.version;
-    store(std::move(piece), request.strict, item);
+    item.version = wanted.version;
+    store(std::move(piece), wanted.strict, item);
   }
-  return assemble(request, item);
+  return assemble(wanted, item);
 }
 
 } // namespace assay::tables

@@ -7,6 +7,8 @@
 #include "workers/reading_guard.hpp"
 #include "workers/source_plan.hpp"
 
+#include <algorithm>
+
 namespace assay {
 namespace {
 

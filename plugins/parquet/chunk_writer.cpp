@@ -5,6 +5,7 @@
 
 #include <snappy.h>
 
+#include <algorithm>
 #include <bit>
 #include <numeric>
 

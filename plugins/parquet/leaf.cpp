@@ -89,10 +89,10 @@ void spell_wide_decimal(std::string_view stored, size_t scale, std::string& out)
   if (is_negative(stored)) {
     out += '-';
     bool carries = true;
-    for (auto byte = size.rbegin(); byte != size.rend(); ++byte) {
-      *byte = static_cast<uint8_t>(~*byte + (carries ? 1 : 0));
-      carries = carries && *byte == 0;
-    }
+    std::for_each(size.rbegin(), size.rend(), [&](uint8_t& byte) {
+      byte = static_cast<uint8_t>(~byte + (carries ? 1 : 0));
+      carries = carries && byte == 0;
+    });
   }
   std::string digits;
   while (digits.size() <= scale || std::ranges::count(size, 0) < std::ssize(size)) {

@@ -29,7 +29,7 @@ private:
   std::string read_links() const;
   std::string_view sector(const Sectors& sectors, uint32_t index, size_t needed) const;
   std::string chain(const Sectors& sectors, uint32_t first, uint64_t size) const;
-  std::string contents(std::string_view entry) const;
+  std::string contents(std::string_view listed) const;
 
   sdk::Call call_;
   Sectors sectors_;

@@ -88,6 +88,9 @@ BOOST_AUTO_TEST_CASE(the_listed_codes_are_those_in_the_sources) {
     for (const Json::Member& format : plugin.manifest["formats"].members()) {
       families.insert(format.value.has("offers") ? format.key : plugin.name);
     }
+    for (const Json::Member& writer : plugin.manifest["writers"].members()) {
+      families.insert(writer.key);
+    }
   }
   const std::set<std::string> of_plugins = written_codes("plugins", families);
   for (const std::string& code : of_plugins) {

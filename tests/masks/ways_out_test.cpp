@@ -111,6 +111,32 @@ struct Drop {
       "def filter_item(data):\n  return str(data if len(data) < 99 else data[-9:])";
 };
 
+// Gives what they showed.
+template <typename Call>
+std::string call_table_tools(const std::string& stem, const std::string& table, const Call& call) {
+  std::string shown;
+  for (const char* tool :
+       {"describe_source", "list_tables", "preview_table", "profile_table", "table_stats"}) {
+    shown += call(tool, Json::object({{"source", stem}}));
+  }
+  call("describe_table", Json::object({{"source", stem}, {"table", table}}));
+  call("profile_table", Json::object({{"source", stem}, {"table", table}}));
+  for (const char* sql :
+       {"SELECT * FROM {} LIMIT 5 OFFSET 5999", "SELECT * FROM {}", "SELECT nothing_so FROM {}",
+        "SELECT upper(note), CAST(note AS INT) FROM {}", "SELECT * FROM no_{}"}) {
+    shown += call("run_query",
+                  Json::object({{"source", stem}, {"sql", fmt::format(fmt::runtime(sql), table)}}));
+  }
+  for (const char* options :
+       {R"({"header_row": 0})", R"({"header_row": 2})", R"({"delimiter": "@"})",
+        R"({"delimiter": " "})", R"({"range": "A2:C4"})"}) {
+    Json arguments = Json::parse(options);
+    arguments.set("source", stem);
+    call("preview_table", arguments);
+  }
+  return shown;
+}
+
 void call_every_tool(const Drop& drop, const std::string& mode) {
   const std::string policy = drop.aside.write("p.toml", fmt::format(R"(
 mask.mode = "{}"
@@ -157,27 +183,10 @@ schema = "t.json"
              Json::object({{"left_path", path},
                            {"right_path", drop.aside.write("empty" + name.substr(stem.size()),
                                                            name.ends_with("json") ? "{}" : "")}}));
-    for (const char* tool :
-         {"describe_source", "list_tables", "preview_table", "profile_table", "table_stats"}) {
-      shown += call(analyst, tool, Json::object({{"source", stem}}));
-    }
     const std::string table = stem == "shop" ? "t" : stem == "book" ? "Sheet1" : stem;
-    call(analyst, "describe_table", Json::object({{"source", stem}, {"table", table}}));
-    call(analyst, "profile_table", Json::object({{"source", stem}, {"table", table}}));
-    for (const char* sql :
-         {"SELECT * FROM {} LIMIT 5 OFFSET 5999", "SELECT * FROM {}", "SELECT nothing_so FROM {}",
-          "SELECT upper(note), CAST(note AS INT) FROM {}", "SELECT * FROM no_{}"}) {
-      shown +=
-          call(analyst, "run_query",
-               Json::object({{"source", stem}, {"sql", fmt::format(fmt::runtime(sql), table)}}));
-    }
-    for (const char* options :
-         {R"({"header_row": 0})", R"({"header_row": 2})", R"({"delimiter": "@"})",
-          R"({"delimiter": " "})", R"({"range": "A2:C4"})"}) {
-      Json arguments = Json::parse(options);
-      arguments.set("source", stem);
-      call(analyst, "preview_table", arguments);
-    }
+    shown += call_table_tools(stem, table, [&](const std::string& tool, const Json& arguments) {
+      return call(analyst, tool, arguments);
+    });
     for (const Json& type : {Json(), Json("txt"), Json("csv")}) {
       shown +=
           call(analyst, "run_filter",

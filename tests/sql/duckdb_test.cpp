@@ -98,11 +98,12 @@ Grammar::Rules statements() {
         "SELECT {total}, {total} FROM t WHERE {where}",
         "SELECT id, {value}, {key}, day, seen FROM t WHERE {where} ORDER BY id DESC LIMIT 30",
         "SELECT DISTINCT {key} FROM t WHERE {where} ORDER BY 1",
-        "SELECT id, sum({value}) OVER (PARTITION BY {key} ORDER BY id) FROM t ORDER BY 1 LIMIT 20 "
-        "OFFSET 2500",
+        "SELECT id, sum({value}) OVER (PARTITION BY {key} ORDER BY id) FROM t ORDER BY 1 OFFSET "
+        "2980",
         "SELECT sum({value}) FROM t UNION ALL SELECT sum({value}) FROM t ORDER BY 1",
-        "WITH u AS (SELECT * FROM t WHERE {where}) SELECT count(*), sum(a.price * b.rate) FROM u a "
-        "LEFT JOIN t b ON a.qty = b.id",
+        ("WITH u AS (SELECT * FROM t WHERE {where}) SELECT count(*), sum(a.price * b.rate) FROM u "
+         "a "
+         "LEFT JOIN t b ON a.qty = b.id"),
         "SELECT * FROM t WHERE {where} LIMIT 5"}}};
 }
 

@@ -1,6 +1,8 @@
 // Many tables, and the first rows of a large one.
 #include "support/support.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 using namespace assay;

@@ -31,7 +31,8 @@ bool is_for_numbers(const StoredColumn& column) {
 class Needs {
 public:
   Needs(const Trace& trace, TableColumns& columns) : trace_(trace), columns_(columns) {
-    for (const auto& [address, use] : trace.uses) {
+    for (const auto& entry : trace.uses) {
+      const auto& use = entry.second;
       for (const Makers& operand : use.operands) {
         for (const Maker& maker : operand) {
           note(maker, [&](const Stored& stored) { return need_of(use, operand, stored); });
