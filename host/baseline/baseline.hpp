@@ -13,7 +13,11 @@ struct Baseline {
   // The reading options that it was made with.
   Json reading = Json::object();
   bool is_list = false;
+  // Version 1 lacks those of statistics.hpp.
+  bool has_statistics = true;
 };
+
+std::vector<std::string> table_names(const Json& entry);
 
 // The folder's files, without the baseline's own. Throws Error if `folder` is not one.
 Walk walk_without(const Host& host, const Control& control, const std::string& folder,

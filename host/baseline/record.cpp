@@ -6,6 +6,7 @@
 #include "base/paths.hpp"
 #include "base/text.hpp"
 #include "baseline/baseline.hpp"
+#include "baseline/statistics.hpp"
 #include "os/parallel.hpp"
 #include "tables/provider.hpp"
 #include "workers/host.hpp"
@@ -28,6 +29,7 @@ Json tables_of(const Runner& runner, const tables::TableFile& file, const Offeri
     if (!outline.has("error")) {
       outline.update(digest_rows(runner, member.table));
       outline.set("spelling", tables.spelling(member));
+      add_statistics(runner, member.table, outline);
     }
   }
   return outlines;
@@ -108,6 +110,14 @@ void require_whole(const std::string& folder, const Scan& scan) {
 }
 
 } // namespace
+
+std::vector<std::string> table_names(const Json& entry) {
+  std::vector<std::string> names;
+  for (const Json& table : entry["tables"].items()) {
+    names.push_back(table["name"].text());
+  }
+  return names;
+}
 
 Walk walk_without(const Host& host, const Control& control, const std::string& folder,
                   const std::string& baseline_path) {

@@ -11,7 +11,7 @@
 namespace assay::baseline {
 namespace {
 
-constexpr uint64_t format_version = 1;
+constexpr uint64_t format_version = 2;
 constexpr size_t largest_file = size_t{1} << 30U;
 constexpr size_t hash_digits = 64;
 // The signature is the last member, and covers every byte before this.
@@ -166,19 +166,22 @@ Baseline from_text(std::string_view text, const std::string& path) {
     return from_list(text, path);
   }
   Json json = parsed(text, path);
-  if (json["assay_baseline"].count() > format_version) {
+  const uint64_t version = json["assay_baseline"].count();
+  if (version > format_version) {
     fail("{}: it is a baseline of version {}, and this Assay reads version {}; use a newer Assay",
-         path, json["assay_baseline"].count(), format_version);
+         path, version, format_version);
   }
   const auto is_entry = [](const Json& entry) {
     return !entry["path"].text().empty() && is_hash(entry["sha256"].text());
   };
-  if (json["assay_baseline"].count() != format_version || !json["files"].is_array() ||
+  if (version == 0 || !json["files"].is_array() ||
       !std::ranges::all_of(json["files"].items(), is_entry) ||
       !has_only_reading_options(json["read"])) {
     fail("{}: the baseline is damaged; restore it, or save a new one", path);
   }
-  return {std::move(json.slot("files").items()), reading_arguments(json["read"])};
+  return {.files = std::move(json.slot("files").items()),
+          .reading = reading_arguments(json["read"]),
+          .has_statistics = version > 1};
 }
 
 Json check_signature(std::string_view text, const std::string& public_key) {

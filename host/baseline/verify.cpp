@@ -6,6 +6,7 @@
 #include "base/paths.hpp"
 #include "base/text.hpp"
 #include "baseline/baseline.hpp"
+#include "baseline/drift.hpp"
 #include "os/parallel.hpp"
 #include "workers/host.hpp"
 
@@ -19,6 +20,8 @@ namespace {
 
 constexpr std::array difference_kinds{"changed", "resaved", "added", "missing", "moved"};
 
+constexpr std::string_view unchecked_kind = "not_checked";
+
 enum class Gravity : uint8_t { error, warning, note };
 
 struct Change {
@@ -27,6 +30,7 @@ struct Change {
   Gravity gravity = Gravity::warning;
   std::string message{};
   std::string from{};
+  Json::Array drift{};
 
   Json to_json() const {
     constexpr std::array names{"error", "warning", "note"};
@@ -37,17 +41,12 @@ struct Change {
     if (!from.empty()) {
       json.set("from", from);
     }
+    if (!drift.empty()) {
+      json.set("drift", drift);
+    }
     return json;
   }
 };
-
-std::vector<std::string> table_names(const Json& entry) {
-  std::vector<std::string> names;
-  for (const Json& table : entry["tables"].items()) {
-    names.push_back(table["name"].text());
-  }
-  return names;
-}
 
 // Nothing unless both entries say what the file holds.
 std::optional<Account> account_of(const Json& before, const Json& after) {
@@ -128,6 +127,11 @@ public:
   Coverage& coverage() { return scan_.coverage; }
 
   Json result(const Json& signature) {
+    for (Change& change : changes_) {
+      if (check_.drift && change.gravity == Gravity::warning && change.kind != unchecked_kind) {
+        change.gravity = Gravity::note;
+      }
+    }
     std::ranges::stable_sort(changes_, [](const Change& left, const Change& right) {
       return std::tie(left.gravity, left.path) < std::tie(right.gravity, right.path);
     });
@@ -141,14 +145,21 @@ public:
     for (const char* kind : difference_kinds) {
       summary.set(kind, count(kind));
     }
-    summary.set("not_checked", count("not_checked") + withheld_);
+    summary.set("not_checked", count(unchecked_kind) + withheld_);
     summary.set("errors", std::ranges::count(changes_, Gravity::error, &Change::gravity));
+    if (check_.drift) {
+      summary.set("drifted", Json(summary["errors"]));
+    }
     summary.set("truncated", !reasons.empty());
     summary.set("truncation_reasons", reasons);
     Json result = Json::object({{"root", check_.folder},
                                 {"baseline", check_.baseline},
                                 {"signature", signature},
                                 {"summary", std::move(summary)}});
+    if (check_.drift && !baseline_.has_statistics) {
+      result.set("note", "The baseline is of version 1, so ranges, means and categories were not "
+                         "compared; save it again to have them.");
+    }
     Json& changes = result.set("changes", Json::array());
     for (const Change& change : changes_) {
       changes.push(change.to_json());
@@ -296,6 +307,7 @@ private:
         }
         const std::string name = name_of(files[index].path);
         changes[index] = {.path = name,
+                          .kind = check_.drift ? "not_checked" : "changed",
                           .message = fmt::format("{} changed, and could not be examined: {}", name,
                                                  without_subject(error.what(), files[index].path))};
       }
@@ -324,12 +336,29 @@ private:
     } else if (baseline_.is_list) {
       change.message = name + " changed";
     } else {
-      change = change_of_contents(
-          name, *before,
-          entry_of(host_, control_, file, name, baseline_.reading, std::move(contents)));
+      const Json after =
+          entry_of(host_, control_, file, name, baseline_.reading, std::move(contents));
+      change = change_of_contents(name, *before, after);
+      if (check_.drift) {
+        weigh_drift(*before, after, change);
+      }
     }
     change.gravity = file.fails() ? Gravity::error : change.gravity;
     return change;
+  }
+
+  void weigh_drift(const Json& before, const Json& after, Change& change) const {
+    if (after["verdict"].text() != "valid" && (before.has("tables") || before.has("document"))) {
+      change.kind = "not_checked";
+      return;
+    }
+    change.drift = measure_drift(host_, before, after, baseline_.has_statistics);
+    const std::string drifted = describe_drift(change.drift);
+    change.gravity = drifted.empty() ? Gravity::note : Gravity::error;
+    if (!drifted.empty()) {
+      change.kind = "changed";
+      change.message = fmt::format("{}: {}", change.path, drifted);
+    }
   }
 
   Host& host_;
@@ -355,6 +384,12 @@ bool has_failed(const Json& signature) {
 
 } // namespace
 
+Field drift_option() {
+  return {.name = "drift",
+          .type = Field::Type::boolean,
+          .description = "Count as errors only losses and large moves in the data"};
+}
+
 Json verify(Host& host, Control& control, const Check& check) {
   const std::string text = read_text(check.baseline);
   const Json signature = check_signature(text, check.public_key);
@@ -365,12 +400,20 @@ Json verify(Host& host, Control& control, const Check& check) {
     untrusting.coverage().truncate("signature");
     return untrusting.result(signature);
   }
-  Verifier verifier(host, control, check, from_text(text, check.baseline));
+  Baseline baseline = from_text(text, check.baseline);
+  if (check.drift && baseline.is_list) {
+    fail("{}: a checksum list cannot show drift; make a baseline with assay baseline save",
+         check.baseline);
+  }
+  Verifier verifier(host, control, check, std::move(baseline));
   verifier.run();
   return verifier.result(signature);
 }
 
 bool shows_difference(const Json& verification) {
+  if (const Json* drifted = verification["summary"].find("drifted")) {
+    return drifted->count() > 0;
+  }
   return has_failed(verification["signature"]) ||
          std::ranges::any_of(difference_kinds, [&](const char* kind) {
            return verification["summary"][kind].count() > 0;

@@ -1,14 +1,19 @@
 #pragma once
 
 #include "audit/walk.hpp"
+#include "base/field.hpp"
 
 namespace assay::baseline {
 
-// All are resolved paths.
+// The flag and argument that sets `drift`.
+Field drift_option();
+
+// The paths are resolved.
 struct Check {
   std::string folder;
   std::string baseline; // or a checksum list
   std::string public_key{};
+  bool drift = false; // only what matters is an error, and only errors fail
 };
 
 // {root baseline signature{status message} summary changes[{path kind severity message from?}]}.
@@ -17,9 +22,12 @@ struct Check {
 // `errors`, `truncated` and `truncation_reasons`. The kinds are `changed`, `resaved`, `added`,
 // `missing`, `moved`, `not_checked` and `signature`; the severities `error`, `warning` and `note`.
 // Changes come gravest first, and their paths are relative to `root`.
+//
+// With `drift`, the summary counts the errors as `drifted`, a changed file has the measures of
+// drift.hpp as `drift`, and a `note` tells of a baseline that lacks some of them.
 Json verify(Host& host, Control& control, const Check& check);
 
-// Whether the result shows a difference or a failed signature, be it whole or not.
+// Whether the result shows a difference that fails it, or a failed signature, be it whole or not.
 bool shows_difference(const Json& verification);
 
 } // namespace assay::baseline

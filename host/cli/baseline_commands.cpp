@@ -91,6 +91,12 @@ void write_verification(Terminal& terminal, const Json& result) {
   terminal.line("{}{} recorded: {}", result["changes"].items().empty() ? "" : "\n",
                 counted(summary["files_recorded"].count(), "file"),
                 counts.empty() ? "the folder has none either" : join(counts, ", "));
+  if (const uint64_t drifted = summary["drifted"].count(); summary.has("drifted")) {
+    terminal.line("Drift: {}", drifted == 0 ? "none found" : "in " + counted(drifted, "file"));
+  }
+  if (result.has("note")) {
+    terminal.line("{}", terminal.paint(result["note"].text(), Style::yellow));
+  }
   write_coverage(terminal,
                  {.problems = {}, .truncation_reasons = summary["truncation_reasons"].strings()});
   if (result["signature"]["status"].text() != "unsigned") {
@@ -99,10 +105,10 @@ void write_verification(Terminal& terminal, const Json& result) {
 }
 
 Exit verify(Invocation& invocation) {
-  const Json result =
-      baseline::verify(invocation.host, invocation.control,
-                       {resolved(invocation, "folder", Access::files),
-                        resolved(invocation, "file", Access::files), key_path(invocation)});
+  const Json result = baseline::verify(invocation.host, invocation.control,
+                                       {resolved(invocation, "folder", Access::files),
+                                        resolved(invocation, "file", Access::files),
+                                        key_path(invocation), invocation["drift"].is_true()});
   if (is_report_format(invocation.format)) {
     write_report(invocation, baseline_report(result, invocation["folder"].text()));
   } else if (invocation.format == "json") {
@@ -113,7 +119,9 @@ Exit verify(Invocation& invocation) {
   if (baseline::shows_difference(result)) {
     return Exit::findings;
   }
-  return result["summary"]["matches"].is_true() ? Exit::clean : Exit::incomplete;
+  const Json& summary = result["summary"];
+  return summary["truncated"].is_true() || summary["not_checked"].count() > 0 ? Exit::incomplete
+                                                                              : Exit::clean;
 }
 
 } // namespace
@@ -137,13 +145,15 @@ void add_baseline_commands(std::vector<Command>& commands) {
       {.name = "baseline verify",
        .summary = "Explain what changed in a folder since its baseline",
        .examples = "  assay baseline verify drop --file drop.baseline.json --key signing.pub\n"
+                   "  assay baseline verify drop --file drop.baseline.json --drift\n"
                    "  assay baseline verify release --file release/SHA256SUMS",
        .operands = {folder},
        .flags =
            {{{.name = "file", .description = "A baseline, or a sha256sum list", .required = true},
              {Access::files}},
             {{.name = "key",
-              .description = "The Ed25519 public key (PEM) that must have signed it"}}},
+              .description = "The Ed25519 public key (PEM) that must have signed it"}},
+            {baseline::drift_option()}},
        .run = verify,
        .formats = formats_with_reports(),
        .audience = Audience::reader});

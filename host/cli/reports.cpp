@@ -64,6 +64,27 @@ report::Entry rule_entry(Json finding) {
           .findings = {std::move(finding)}};
 }
 
+std::vector<report::Figure> figures_of(const Json& summary) {
+  std::vector<report::Figure> figures;
+  uint64_t differences = 0;
+  for (const auto& [kind, outcome] : {std::pair{"missing", Outcome::failed},
+                                      {"changed", Outcome::failed},
+                                      {"added", Outcome::warned},
+                                      {"moved", Outcome::warned},
+                                      {"resaved", Outcome::warned}}) {
+    figures.push_back({summary[kind].count(), kind, outcome});
+    differences += summary[kind].count();
+  }
+  if (summary.has("drifted")) {
+    const uint64_t drifted = std::min(summary["drifted"].count(), differences);
+    figures = {{drifted, "drifted", Outcome::failed},
+               {differences - drifted, "within the limits", Outcome::passed}};
+  }
+  figures.push_back({summary["not_checked"].count(), "not checked", Outcome::unjudged});
+  figures.push_back({summary["unchanged"].count(), "unchanged", Outcome::passed});
+  return figures;
+}
+
 } // namespace
 
 std::string from_here(const std::string& path) {
@@ -130,31 +151,29 @@ report::Report baseline_report(const Json& verification, const std::string& fold
   const Json& summary = verification["summary"];
   const Json::Array& changes = verification["changes"].items();
   report::Report made{"Changes", folder};
-  for (const auto& [kind, outcome] : {std::pair{"missing", Outcome::failed},
-                                      {"changed", Outcome::failed},
-                                      {"added", Outcome::warned},
-                                      {"moved", Outcome::warned},
-                                      {"resaved", Outcome::warned},
-                                      {"not_checked", Outcome::unjudged},
-                                      {"unchanged", Outcome::passed}}) {
-    made.figures.push_back({summary[kind].count(), join(split(kind, '_'), " "), outcome});
-  }
+  made.figures = figures_of(summary);
   made.notes = coverage_notes(
       {.problems = {}, .truncation_reasons = summary["truncation_reasons"].strings()});
   made.notes.push_back(counted(summary["files_recorded"].count(), "file") + " recorded");
   made.notes.push_back(verification["signature"]["message"].text());
+  if (verification.has("note")) {
+    made.notes.push_back(verification["note"].text());
+  }
   made.is_cut_short = summary["truncated"].is_true();
   made.size = changes.size();
-  made.entry = [&changes, folder,
+  made.entry = [&changes, folder, is_drift = summary.has("drifted"),
                 baseline = from_here(verification["baseline"].text())](size_t index) {
     const Json& change = changes[index];
     const std::string& kind = change["kind"].text();
-    // Any difference fails the command, so it fails its test case too.
+    // What fails the command fails its test case too.
+    const bool fails = !is_drift || change["severity"].text() == "error";
     return report::Entry{
         .path = kind == "signature" ? baseline
                 : folder == "."     ? change["path"].text()
                                     : join_path(folder, change["path"].text()),
-        .outcome = kind == "not_checked" ? Outcome::unjudged : Outcome::failed,
+        .outcome = kind == "not_checked" ? Outcome::unjudged
+                   : fails               ? Outcome::failed
+                                         : Outcome::passed,
         .status = join(split(kind, '_'), " "),
         .findings = {Json::object({{"severity", change["severity"]},
                                    {"code", "baseline." + join(split(kind, '_'), "-")},

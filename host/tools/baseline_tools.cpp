@@ -26,8 +26,9 @@ Verification verification_of(const Call& call, const baseline::Check& check) {
 
 Json verify_baseline(const Call& call) {
   const baseline::Check check{call["path"].text(), call["baseline_path"].text(),
-                              call["public_key_path"].text()};
+                              call["public_key_path"].text(), call["drift"].is_true()};
   Digest inputs;
+  inputs.add(check.drift ? "drift" : "");
   inputs.add(
       baseline::walk_without(call.host, call.control, check.folder, check.baseline).digest());
   for (const std::string& path : {check.folder, check.baseline, check.public_key}) {
@@ -42,6 +43,7 @@ Json verify_baseline(const Call& call) {
            {"changes", found->changes.size(), found->digest,
             [&](size_t index) {
               Json change = found->changes[index];
+              change.erase("drift"); // the message has what matters of it
               change.set("message", cut_to_json_size(change["message"].text(), longest_message));
               return change;
             }},
@@ -60,7 +62,7 @@ void add_baseline_tools(std::vector<Tool>& tools) {
                    "words, gravest first. For two files use compare_versions.",
                    {path_argument("path", "A folder", Access::files),
                     path_argument("baseline_path", "The baseline or list", Access::files), key,
-                    cursor_argument()},
+                    Argument{baseline::drift_option()}, cursor_argument()},
                    verify_baseline,
                    Access::files,
                    &audit_envelope});

@@ -195,7 +195,7 @@ BOOST_FIXTURE_TEST_CASE(nothing_partial_passes_as_whole, Drop) {
     CHECK_MENTIONS(outcome.out, "1 unchanged, 1 not checked");
   }
   for (const auto& [bytes, words] : {std::pair{text.substr(0, text.size() / 2), "cut short"},
-                                     {replaced(text, "line\": 1", "line\": 2"), "newer Assay"},
+                                     {replaced(text, "line\": 2", "line\": 3"), "newer Assay"},
                                      {"", "lists no file"},
                                      {orders, "line 1"}}) {
     write("base.json", bytes);

@@ -41,11 +41,14 @@ struct Stored : Folder {
     write(name, bytes.replace(bytes.find(from), from.size(), to));
   }
 
-  Outcome verify(bool masked) const {
+  Outcome verify(bool masked, bool drift = false) const {
     Arguments command{"baseline", "verify", "drop", "--key", "signing.pub", "--format", "json"};
     command.push_back(masked ? "--file=baseline.json" : "--file=unmasked-baseline.json");
     if (!masked) {
       command.emplace_back("--no-mask");
+    }
+    if (drift) {
+      command.emplace_back("--drift");
     }
     return assay_in(*this, command);
   }
@@ -139,6 +142,19 @@ BOOST_FIXTURE_TEST_CASE(a_baseline_still_sees_changes, Stored) {
     BOOST_TEST(change["kind"] == "changed", change.dump());
     BOOST_TEST(change["severity"] == (change["path"] == "preise.csv" ? "error" : "warning"));
   }
+}
+
+BOOST_FIXTURE_TEST_CASE(a_baseline_shows_the_drift_that_it_can, Stored) {
+  save_again();
+  for (const bool masked : {true, false}) {
+    const Outcome outcome = verify(masked, true);
+    BOOST_TEST(outcome.status == 0, outcome.out + outcome.err);
+    CHECK_MENTIONS(outcome.json()["note"].text(), "version 1");
+  }
+  edit("drop/preise.csv", "anteil", "quote");
+  const Outcome outcome = verify(true, true);
+  BOOST_TEST(outcome.status == 1);
+  CHECK_MENTIONS(outcome.out, "preise.csv: column anteil is gone");
 }
 
 BOOST_FIXTURE_TEST_CASE(an_audit_log_verifies_and_goes_on, Stored) {
