@@ -4,7 +4,7 @@ include(detect/word_lists.cmake)
 include(schema/meta_schemas.cmake)
 
 assay_embed(default_policy ${PROJECT_SOURCE_DIR}/policies/default.toml)
-assay_embed(report_script ../pages/dom.js report/page.js)
+assay_embed(report_script ../pages/dom.js report/marks.js report/plots.js report/page.js)
 assay_embed(report_style ../pages/base.css report/page.css)
 file(CONFIGURE OUTPUT version.hpp @ONLY CONTENT [=[
 #pragma once

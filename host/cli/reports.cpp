@@ -4,8 +4,11 @@
 #include "base/text.hpp"
 #include "cli/scan_output.hpp"
 #include "os/system.hpp"
+#include "report/check_lines.hpp"
+#include "report/short_paths.hpp"
 #include "tables/receipt.hpp"
 
+#include <algorithm>
 #include <array>
 
 namespace assay {
@@ -36,13 +39,16 @@ report::Entry file_entry(const FileResult& file, const ShownPaths& shown) {
     entry.findings.push_back(Json::object({{"severity", is_error ? "error" : "unchecked"},
                                            {"code", is_error ? "file.unreadable" : "file.skipped"},
                                            {"message", file.reason}}));
-  } else if (file.needs_attention()) {
+  } else if (file.needs_attention() || file.contract != Contract::none) {
     const Json validation = file.validation();
     for (const Json* judged : {&validation, &validation["contract"]}) {
       const Json::Array& findings = (*judged)["findings"].items();
       entry.findings.insert(entry.findings.end(), findings.begin(), findings.end());
       entry.more_findings += report::unlisted_findings(*judged);
     }
+    entry.checks =
+        report::check_lines(validation["contract"], validation["findings"].items().size(),
+                            file.verdict == Verdict::valid);
   }
   return entry;
 }
@@ -55,11 +61,8 @@ report::Entry rule_entry(Json finding) {
   if (const uint64_t line = std::strtoull(&rule[colon + 1], nullptr, 10); line > 0) {
     finding.set("line", line);
   }
-  const std::string severity = finding["severity"].text();
   return {.path = from_here(rule.substr(0, colon)),
-          .outcome = severity == "error"       ? Outcome::failed
-                     : severity == "unchecked" ? Outcome::unjudged
-                                               : Outcome::warned,
+          .outcome = report::outcome_of(finding),
           .status = "rule",
           .findings = {std::move(finding)}};
 }
@@ -85,6 +88,31 @@ std::vector<report::Figure> figures_of(const Json& summary) {
   return figures;
 }
 
+// The files and folders that a run was told of.
+std::set<std::string> places_of(const Invocation& invocation) {
+  const Policy& policy = invocation.host.policy();
+  std::vector<std::string> paths = policy.loaded_files();
+  paths.push_back(os::current_directory());
+  for (const auto& [list, key] :
+       {std::pair{"roots", "path"}, {"files", "schema"}, {"schemas", "folder"}}) {
+    for (const Json& item : policy[list].items()) {
+      paths.push_back(item[key].text());
+    }
+  }
+  for (const auto& [name, typed] : invocation.values.members()) {
+    paths.push_back(typed.text());
+    std::ranges::copy(typed.strings(), std::back_inserter(paths));
+  }
+  std::set<std::string> places;
+  for (std::string& path : paths) {
+    path.erase(path.find_last_not_of('/') + 1);
+    if (path.starts_with('/')) {
+      places.insert(std::move(path));
+    }
+  }
+  return places;
+}
+
 } // namespace
 
 std::string from_here(const std::string& path) {
@@ -103,7 +131,7 @@ bool is_report_format(std::string_view format) {
 void write_report(const Invocation& invocation, const report::Report& report) {
   const report::Write write = [&](std::string_view text) { invocation.terminal.write(text); };
   if (invocation.format == "html") {
-    write_html(report, write);
+    write_html(with_short_paths(report, os::current_directory(), places_of(invocation)), write);
   } else if (invocation.format == "sarif") {
     write_sarif(report, write);
   } else {
@@ -138,6 +166,10 @@ report::Report scan_report(const Scan& scan, const ShownPaths& shown, std::strin
   made.notes = coverage_notes(scan.coverage);
   made.notes.insert(made.notes.begin(),
                     fmt::format("{}, {}", counted(scan.files.size(), "file"), human_size(bytes)));
+  if (!leading.empty()) {
+    made.notes.front() +=
+        fmt::format(", and {} of a rule or folder", counted(leading.size(), "finding"));
+  }
   made.is_cut_short = !scan.coverage.truncation_reasons.empty() || scan.files.empty();
   made.size = leading.size() + scan.files.size();
   made.entry = [&, leading](size_t index) {
@@ -155,6 +187,9 @@ report::Report baseline_report(const Json& verification, const std::string& fold
   made.notes = coverage_notes(
       {.problems = {}, .truncation_reasons = summary["truncation_reasons"].strings()});
   made.notes.push_back(counted(summary["files_recorded"].count(), "file") + " recorded");
+  if (summary["added"].count() > 0) {
+    made.notes.back() += fmt::format(", and {} added", with_commas(summary["added"].count()));
+  }
   made.notes.push_back(verification["signature"]["message"].text());
   if (verification.has("note")) {
     made.notes.push_back(verification["note"].text());
@@ -177,7 +212,8 @@ report::Report baseline_report(const Json& verification, const std::string& fold
         .status = join(split(kind, '_'), " "),
         .findings = {Json::object({{"severity", change["severity"]},
                                    {"code", "baseline." + join(split(kind, '_'), "-")},
-                                   {"message", change["message"]}})}};
+                                   {"message", change["message"]}})},
+        .drift = change["drift"].items()};
   };
   return made;
 }

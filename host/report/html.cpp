@@ -30,9 +30,11 @@ Json row_of(Entry entry) {
   for (Json& finding : entry.findings) {
     finding.set("place", place_of("", finding));
   }
-  if (!entry.findings.empty()) {
+  if (!entry.findings.empty() || !entry.checks.empty()) {
     row.push(std::move(entry.findings));
     row.push(entry.more_findings);
+    row.push(std::move(entry.checks));
+    row.push(std::move(entry.drift));
   }
   return row;
 }
@@ -58,7 +60,13 @@ void write_html(const Report& report, const Write& write) {
        {"notes", report.notes},
        {"cutShort", report.is_cut_short},
        {"figures", Json::array()},
-       {"profiles", with_numbers_as_text(report.profiles)}});
+       {"profiles", Json::array()}});
+  for (const Json& profile : report.profiles) {
+    heading.slot("profiles")
+        .push(with_numbers_as_text(Json::object({{"table", profile["table"]},
+                                                 {"row_count", profile["row_count"]},
+                                                 {"columns", profile["columns"]}})));
+  }
   for (const auto& [count, label, outcome] : report.figures) {
     heading.slot("figures").push(
         Json::object({{"count", count}, {"label", label}, {"outcome", outcome_name(outcome)}}));

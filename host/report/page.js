@@ -1,12 +1,17 @@
 // Builds the report from the page's JSON.
 import { counted, data, make } from "../../pages/dom.js";
+import { bar, fold, meter, percent, rounded } from "./marks.js";
+import { driftView } from "./plots.js";
 
 /**
  * @typedef {{severity: string, code: string, message: string, place: string, count?: number,
  *   help?: string, rule?: string, value?: string, excerpt?: string, excerpt_column?: number,
  *   excerpt_withheld?: boolean}} Finding
+ * @typedef {{outcome: string, text: string, examples: number[], table: string, rule: string,
+ *   rows?: number, failing_rows?: number}} Check
  * @typedef {[path: string, outcome: string, status: string, format: string, size: string,
- *   sha256: string, findings?: Finding[], more?: number]} Entry
+ *   sha256: string, findings?: Finding[], more?: number, checks?: Check[],
+ *   drift?: import("./plots.js").Measure[]]} Entry
  * @typedef {string | boolean | null} Value
  * @typedef {{name: string, type: string, masked: boolean, null_count: string, distinct: string,
  *   odd_count?: string, min: Value, max: Value, mean: Value, quantiles?: {p50: Value},
@@ -18,29 +23,26 @@ import { counted, data, make } from "../../pages/dom.js";
  */
 
 const rowsAtOnce = 200;
+// More of one kind than these are folded.
+const openFindings = 3;
+const openPasses = 12;
+
+/** @type {Record<string, string>} */
+const checkWords = { failed: "failed", warned: "warning", unjudged: "unchecked", passed: "passed" };
 
 /** @type {Heading} */
 const heading = data("heading");
 /** @type {Entry[]} */
 const entries = data("entries");
 
-/**
- * @param {string} classes
- * @param {"width" | "height" | "flexGrow"} extent
- * @param {string} amount
- */
-function bar(classes, extent, amount) {
-  const element = make("i", classes);
-  element.style[extent] = amount;
-  return element;
+function checkTally() {
+  const checks = entries.flatMap((entry) => entry[8] ?? []);
+  const counts = Object.entries(checkWords).flatMap(([outcome, word]) => {
+    const count = checks.filter((check) => check.outcome === outcome).length;
+    return count > 0 ? [`${counted(count)} ${word}`] : [];
+  });
+  return checks.length > 0 && make("p", "faint", `Checks: ${counts.join(", ")}`);
 }
-
-/**
- * @param {string} classes
- * @param {number} share
- */
-const meter = (classes, share) =>
-  make("div", `meter ${classes}`, bar("", "width", `${100 * share}%`));
 
 function coverage() {
   const figures = heading.figures.filter(({ count }) => count > 0);
@@ -61,6 +63,7 @@ function coverage() {
     ),
     heading.cutShort && make("p", "alarm", "Not everything was checked."),
     ...heading.notes.map((note) => make("p", "faint", note)),
+    checkTally(),
   );
 }
 
@@ -72,7 +75,7 @@ function findingView(finding) {
     `finding ${finding.severity === "error" ? "failed" : "warned"}`,
     make("code", "faint", `${finding.place.slice(1)} ${finding.code}`.trim()),
     finding.message,
-    finding.count !== undefined && ` (the first of ${counted(finding.count)})`,
+    (finding.count ?? 1) > 1 && ` (and ${counted((finding.count ?? 1) - 1)} more like it)`,
     finding.excerpt !== undefined && make("pre", "", `${finding.excerpt}\n`, make("b", "", caret)),
     finding.excerpt_withheld &&
       make("p", "faint", "The text is withheld, as it may hold masked values."),
@@ -82,8 +85,74 @@ function findingView(finding) {
   );
 }
 
+/** @param {Finding[]} findings */
+function findingsView(findings) {
+  return [...new Set(findings.map(({ code }) => code))].flatMap((code) => {
+    const alike = findings.filter((finding) => finding.code === code);
+    const views = alike.map(findingView);
+    const others = alike.slice(1).reduce((sum, { count }) => sum + (count ?? 1), 0);
+    return views.length > openFindings
+      ? [views[0], fold(`${counted(others)} more of ${code}`, views.slice(1))]
+      : views;
+  });
+}
+
+/** @param {Check} check */
+function extentOf({ rows, failing_rows: failing }) {
+  if (failing === undefined) {
+    return "";
+  }
+  if (!rows || failing > rows) {
+    return `${counted(failing)} ${failing === 1 ? "row" : "rows"}`;
+  }
+  const share = failing > 0 ? ` (${percent(failing / rows)})` : "";
+  return `${counted(failing)} of ${counted(rows)} ${rows === 1 ? "row" : "rows"}${share}`;
+}
+
+/**
+ * @param {Check} check
+ * @param {Finding[]} findings
+ * @param {boolean} namesTable
+ */
+function checkView(check, findings, namesTable) {
+  const { outcome, text, examples, table, rule, rows, failing_rows: failing } = check;
+  const line = make(
+    examples.length > 0 ? "summary" : "div",
+    "demand",
+    make("span", "word", checkWords[outcome]),
+    make("span", "", namesTable && table ? `${table}: ${text}` : text),
+    make("span", "faint extent", extentOf(check)),
+    rows ? meter(failing ? "some" : "", Math.min((failing ?? 0) / rows, 1)) : "",
+  );
+  line.title = rule;
+  // The line has said what they share.
+  const views = examples.map((number, index) =>
+    findingView({ ...findings[number], ...(index > 0 && { help: undefined, rule: undefined }) }),
+  );
+  return make(examples.length > 0 ? "details" : "div", `check ${outcome}`, line, ...views);
+}
+
+/**
+ * @param {Check[]} checks
+ * @param {Finding[]} findings
+ */
+function checksView(checks, findings) {
+  const namesTable = new Set(checks.map(({ table }) => table).filter(Boolean)).size > 1;
+  return Object.keys(checkWords).flatMap((outcome) => {
+    const views = checks
+      .filter((check) => check.outcome === outcome)
+      .map((check) => checkView(check, findings, namesTable));
+    return outcome === "passed" && views.length > openPasses
+      ? [fold(`${counted(views.length)} checks passed`, views)]
+      : views;
+  });
+}
+
 /** @param {Entry} entry */
-function entryView([path, outcome, status, format, size, sha256, findings = [], more = 0]) {
+function entryView(entry) {
+  const [path, outcome, status, format, size, sha256, ...details] = entry;
+  const [findings = [], more = 0, checks = [], drift = []] = details;
+  const folded = new Set(checks.flatMap(({ examples }) => examples));
   const hash = make("code", "faint", sha256.slice(0, 12));
   hash.title = sha256;
   const facts = make("span", "faint", [format, size].filter(Boolean).join(", "));
@@ -91,13 +160,12 @@ function entryView([path, outcome, status, format, size, sha256, findings = [], 
     "div",
     `entry ${outcome}`,
     make("div", "line", make("span", "status", status), make("span", "path", path), facts, hash),
-    ...findings.map(findingView),
+    ...findingsView(findings.filter((_, index) => !folded.has(index))),
+    ...checksView(checks, findings),
     more > 0 && make("div", "finding faint", `and ${counted(more)} more`),
+    ...driftView(drift),
   );
 }
-
-/** @param {Value | undefined} value */
-const rounded = (value) => Number(value).toLocaleString("en", { maximumSignificantDigits: 7 });
 
 /**
  * @param {Column} column

@@ -9,6 +9,13 @@ std::string_view outcome_name(Outcome outcome) {
   return names.at(static_cast<size_t>(outcome));
 }
 
+Outcome outcome_of(const Json& finding) {
+  const std::string& severity = finding["severity"].text();
+  return severity == "error"       ? Outcome::failed
+         : severity == "unchecked" ? Outcome::unjudged
+                                   : Outcome::warned;
+}
+
 std::string place_of(std::string_view path, const Json& finding) {
   std::string place(path);
   for (const char* part : {"member", "line", "column"}) {

@@ -10,6 +10,8 @@ namespace assay::report {
 // Gravest first.
 enum class Outcome : uint8_t { error, failed, warned, unjudged, passed };
 std::string_view outcome_name(Outcome outcome);
+// By its severity.
+Outcome outcome_of(const Json& finding);
 
 // A file, or a rule of the policy.
 struct Entry {
@@ -21,6 +23,9 @@ struct Entry {
   std::string sha256{};
   Json::Array findings{}; // each as from Finding::to_json
   uint64_t more_findings = 0;
+  // Only HTML shows these.
+  Json::Array checks{}; // from check_lines
+  Json::Array drift{};  // from baseline::measure_drift
 };
 
 struct Figure {
