@@ -5,6 +5,7 @@
 #include "base/paths.hpp"
 #include "contracts/report.hpp"
 #include "contracts/rules.hpp"
+#include "masks/stand_ins.hpp"
 #include "os/parallel.hpp"
 #include "tables/jobs.hpp"
 #include "tables/provider.hpp"
@@ -93,7 +94,9 @@ private:
       found = {not_examined(*error)};
     }
     for (Finding& finding : found) {
-      finding.member = is_named ? shown.name : "";
+      // A database's names are as its schema has them.
+      finding.member = is_named ? without_spans(host_.mask(), shown.name) : "";
+      finding.message = without_spans(host_.mask(), finding.message);
       if (!is_known(finding)) {
         findings_.push_back(std::move(finding));
       }

@@ -93,8 +93,13 @@ BOOST_FIXTURE_TEST_CASE(masks_make_no_duplicates_and_hide_every_value, Week) {
   write("d/a.csv", "shop,password\na,Plum7tree\na,Pear8tree\nb,Plum7tree\nb,Fig99tree\n");
   BOOST_TEST(!mentions(scan({"--format", "junit"}).out, "duplicate"));
   write("d/b.csv", "shop,email\na,ann@x.example\na,bob@x.example\na,ann@x.example\n");
+  run({"python3", "-c",
+       R"(import sqlite3, sys; sqlite3.connect(sys.argv[1]).executescript(
+         'CREATE TABLE "cy@x.example"(n, "di@x.example"); INSERT INTO "cy@x.example"(n) VALUES (1)'))",
+       path("d/c.db")});
   const Json result = audit(*this, "scan_data", with(at("d"), "deep", true));
   BOOST_TEST(brief(entry_named(result, "b.csv")) == Json::array({"table.duplicate-row:4*1"}));
   CHECK_MENTIONS(entry_named(result, "a.csv").dump(), "masked values, which were not compared");
+  CHECK_MENTIONS(entry_named(result, "c.db").dump(), "table.empty-column");
   BOOST_TEST(!mentions(result.dump(), "x.example"));
 }
