@@ -214,7 +214,9 @@ BOOST_FIXTURE_TEST_CASE(every_tool_that_judges_a_file_takes_its_encoding, Sent) 
     BOOST_TEST(
         says(tool(name, R"({"path": "stock.csv", "encoding": "latin1"})"), R"("valid":true)"));
   }
-  BOOST_TEST(!says(tool("scan_data", R"({"path": ".", "encoding": "latin1"})"), "text.encoding"));
+  write("old/a.csv", "firm,n\nM\xFCller,1\n");
+  BOOST_TEST(says(tool("scan_data", R"({"path": "old"})"), "text.encoding"));
+  BOOST_TEST(!says(tool("scan_data", R"({"path": "old", "encoding": "latin1"})"), "text.encoding"));
   BOOST_TEST(
       says(tool("preview_repair", R"({"path": "stock.csv", "encoding": "latin1"})"), "to_utf8"));
   write("new.csv", "firm,n\nM\xFCller,2\n");
