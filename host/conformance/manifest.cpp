@@ -22,6 +22,7 @@ Field needed(std::string name, Type type = Type::string) {
 std::vector<Field> keys_of(std::string_view table) {
   if (table == "formats") {
     return {{"extensions", Type::strings},
+            {"names", Type::strings},
             {"shared_extensions", Type::strings},
             {"layer_extensions", Type::strings},
             {"archive_extensions", Type::strings},

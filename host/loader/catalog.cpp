@@ -10,6 +10,7 @@
 #include "os/system.hpp"
 
 #include <assay/plugin.h>
+#include <fnmatch.h>
 
 #include <algorithm>
 #include <functional>
@@ -93,6 +94,19 @@ void add_companion(Plugin& plugin, const std::string& name, const Json& pins) {
     refuse("{}: it is pinned, and also loads {}; add a pin for that file, with the name `{}`",
            plugin.path, path, name);
   }
+}
+
+// `pattern` is a slash, and then the last parts of a path.
+bool has_name(std::string_view path, std::string_view name, const std::string& pattern) {
+  const char first = pattern[pattern.rfind('/') + 1];
+  if (name.empty() || (first != name.front() && first != '*' && first != '?' && first != '[')) {
+    return false;
+  }
+  size_t start = path.size() - name.size();
+  for (auto folders = std::ranges::count(pattern, '/'); folders > 1 && start > 1; --folders) {
+    start = path.rfind('/', start - 2) + 1;
+  }
+  return fnmatch(&pattern[1], std::string(path.substr(start)).c_str(), FNM_PATHNAME) == 0;
 }
 
 } // namespace
@@ -232,12 +246,25 @@ void Catalog::add_format(const Plugin& plugin, const Json::Member& format) {
   for (const bool shared : {false, true}) {
     for (const Json& extension :
          format.value[shared ? "shared_extensions" : "extensions"].items()) {
-      if (const Claim* taken = extension_claim("name" + extension.text())) {
-        refuse_duplicate(plugin, "extension", extension.text(),
-                         this->plugin(formats_[taken->format].plugin));
+      const std::string text = ascii_lower(extension.text());
+      if (const auto taken = std::ranges::find(extensions_, text, &Claim::text);
+          taken != extensions_.end()) {
+        // The bundled plugins come first, and yield to any other.
+        const Plugin& holder = this->plugin(formats_[taken->format].plugin);
+        const std::string bundled = parent_path(plugins_.front().path);
+        if (parent_path(holder.path) != bundled || parent_path(plugin.path) == bundled) {
+          refuse_duplicate(plugin, "extension", extension.text(), holder);
+        }
+        extensions_.erase(taken);
+        std::erase(packing_.layers, text);
+        std::erase(packing_.archives, text);
       }
-      extensions_.push_back({ascii_lower(extension.text()), index, shared});
+      extensions_.push_back({text, index, shared});
     }
+  }
+  // A name goes before any extension, and before the names of earlier plugins.
+  for (const Json& name : format.value["names"].items()) {
+    extensions_.insert(extensions_.begin(), {'/' + name.text(), index, false});
   }
   for (auto [key, list] : {std::pair{"layer_extensions", &packing_.layers},
                            {"archive_extensions", &packing_.archives}}) {
@@ -263,8 +290,9 @@ const Plugin& Catalog::plugin(std::string_view name) const {
 
 const Catalog::Claim* Catalog::extension_claim(std::string_view path) const {
   const std::string extension = extension_of(path);
+  const std::string_view name = file_name(path);
   for (const Claim& claim : extensions_) {
-    if (claim.text == extension) {
+    if (claim.text.starts_with('/') ? has_name(path, name, claim.text) : claim.text == extension) {
       return &claim;
     }
   }

@@ -1,2 +1,2 @@
-assay_require(libxxhash)
-assay_bundled_plugin(PkgConfig::libxxhash)
+assay_require(libutf8proc libxxhash)
+assay_bundled_plugin(PkgConfig::libutf8proc PkgConfig::libxxhash)

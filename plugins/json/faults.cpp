@@ -1,6 +1,6 @@
 #include "json/faults.hpp"
 
-#include "json/parser.hpp"
+#include "json/dialects.hpp"
 
 #include <fmt/core.h>
 
@@ -131,19 +131,10 @@ bool is_passable(const Cause& cause) {
 // Notes the first comment and the first trailing comma.
 struct Lenience : Listener {
   bool skip_comment(const char*& at, const char* end) {
-    const std::string_view rest(at, end);
-    const bool is_block = rest.starts_with("/*");
-    if (!is_block && !rest.starts_with("//") && !rest.starts_with('#')) {
-      return false;
-    }
-    const size_t close = is_block ? rest.find("*/", 2) : rest.find_first_of("\r\n");
-    if (is_block && close == std::string_view::npos) {
-      return false;
-    }
-    first_comment = first_comment != nullptr ? first_comment : at;
-    const std::string_view text = rest.substr(0, is_block ? close + 2 : close);
-    at += std::min(text.size(), common::find_bad_utf8(text));
-    return true;
+    const char* begin = at;
+    const bool is_comment = pass_comment(at, end, true);
+    first_comment = first_comment == nullptr && is_comment ? begin : first_comment;
+    return is_comment;
   }
   void trailing_comma(const char* at) { first_comma = first_comma != nullptr ? first_comma : at; }
 
@@ -311,6 +302,36 @@ void report_rest_of_document(const sdk::Call& call, Stop first) {
   } else {
     report_cause(call, unexpected(scene), stop.at);
   }
+}
+
+void report_in_jsonc(const sdk::Call& call, Stop stop) {
+  const char* end = text_end(call);
+  const char* first = skip_space(text_begin(call), end);
+  while (pass_comment(first, end)) {
+    first = skip_space(first, end);
+  }
+  // The programs that read such files take one with no value for one with no settings.
+  if (first == end) {
+    call.warning({.code = "json.empty",
+                  .message = "the file has no value",
+                  .help = "if it should hold settings, restore it"});
+    return;
+  }
+  const Fault fault{stop, {text_begin(call), end}};
+  const Scene scene(fault);
+  if (stop.problem == Problem::too_deep || common::find_bad_utf8(scene.after.substr(0, 4)) == 0) {
+    report(call, fault);
+    return;
+  }
+  Cause cause = explain(scene);
+  if (is_passable(cause)) {
+    cause = scene.after.starts_with("/*") ? truncated(scene, "the end of a comment")
+                                          : unexpected(scene);
+  }
+  // That repair would remove the comments.
+  cause.help = cause.help.substr(
+      0, std::min(cause.help.find("; the json_syntax"), cause.help.find(". The json_syntax")));
+  report_cause(call, cause, stop.at);
 }
 
 bool report_if_one_document(const sdk::Call& call) {

@@ -1,3 +1,4 @@
+#include "json/dialects.hpp"
 #include "json/offers.hpp"
 #include "json/records.hpp"
 
@@ -54,6 +55,13 @@ void read_document(const sdk::Call& call, sdk::EventWriter& events) {
   Events listener(call, events);
   if (const Stop stop = parse_document(call, listener); stop.failed()) {
     report_in_document(call, stop);
+  }
+}
+
+void read_jsonc(const sdk::Call& call, sdk::EventWriter& events) {
+  WithComments<Events> listener(call, events);
+  if (const Stop stop = parse_document(call, listener); stop.failed()) {
+    report_in_jsonc(call, stop);
   }
 }
 

@@ -1,3 +1,4 @@
+#include "json/dialects.hpp"
 #include "json/offers.hpp"
 #include "json/records.hpp"
 #include "json/scout.hpp"
@@ -99,6 +100,15 @@ void validate_document(const sdk::Call& call) {
     report_rest_of_document(call, stop);
   } else {
     call.fact("top_level_type", top_level_type(text_begin(call), text_end(call)));
+  }
+}
+
+void validate_jsonc(const sdk::Call& call) {
+  WithComments<RepeatedKeys> keys(call);
+  const Stop stop = parse_document(call, keys);
+  keys.repeats.report(call);
+  if (stop.failed()) {
+    report_in_jsonc(call, stop);
   }
 }
 

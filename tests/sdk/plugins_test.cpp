@@ -108,9 +108,15 @@ BOOST_FIXTURE_TEST_CASE(a_name_that_is_taken_is_refused, Workspace) {
   expect_refusal("the plugin name `lines` is already taken by " + path);
   folder.write("plugins/second.so", patched("name = 'lines'", "name = 'other'"));
   expect_refusal("the format `lines` is already taken");
-  unlink(folder.path("plugins/second.so").c_str());
-  folder.write("plugins/lines.so", patched("'.lines'", "'.JSONL'"));
-  expect_refusal("the extension `.JSONL` is already taken");
+  library = patched("name = 'lines'", "name = 'other'");
+  folder.write("plugins/second.so", patched("formats.lines", "formats.other"));
+  expect_refusal("the extension `.lines` is already taken");
+}
+
+BOOST_FIXTURE_TEST_CASE(a_plugin_takes_over_a_bundled_extension, Workspace) {
+  folder.write("plugins/lines.so", patched("'.lines'", "'.INI'  "));
+  const Outcome outcome = with_policy("", {"check", folder.write("a.ini", read_file(loud))});
+  BOOST_TEST(mentions(outcome.out, "a.ini:2:4: error[lines.shout]"), outcome.out << outcome.err);
 }
 
 BOOST_FIXTURE_TEST_CASE(a_plugin_that_anyone_can_replace_is_refused, Workspace) {
@@ -235,7 +241,6 @@ BOOST_FIXTURE_TEST_CASE(check_holds_the_manifest_to_the_library, Workspace) {
            {"records =", "recrods =", "`formats.lines.recrods`; did you mean `records`?"},
            {"text = true", "text = 'ok'", "`formats.lines.text` must be"},
            {"'.lines'", "'*.line'", "an extension has one dot"},
-           {"'.lines'", "'.jsonl'", "already taken"},
            {"'reader',", "         ", "a reader for `lines` that the manifest does not offer"},
            {"repairs.lines_calm", "repairs.lines_cool", "no whole table"}}) {
     const Outcome outcome =
@@ -269,7 +274,10 @@ BOOST_AUTO_TEST_CASE(every_bundled_plugin_passes_check) {
   std::map<std::string, Arguments> samples{
       {"csv", {folder.write("a.csv", rows)}},
       {"gzip", {folder.write("a.gz", gzipped(rows))}},
-      {"json", {json, folder.write("a.jsonl", join(records, "\n"))}},
+      {"json",
+       {json, folder.write("a.jsonl", join(records, "\n")),
+        folder.write("a.jsonc", "// a\n{\"b\": [1, /* c */ \"d\",],}"),
+        folder.write("a.json5", "// a\n{b: [+.5, 0x1F, '', 'é\\x41',], '': NaN}")}},
       {"json_schema", {json}},
       {"parquet", {"tests/formats/pyarrow/orders.parquet", "tests/formats/pyarrow/nested.parquet"}},
       {"python", {folder.write("a.py", "def filter_item(data):\n    return str(len(data))\n")}},
