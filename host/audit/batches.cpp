@@ -2,6 +2,7 @@
 
 #include "audit/contracts.hpp"
 #include "audit/given_options.hpp"
+#include "audit/restating.hpp"
 #include "os/neighbours.hpp"
 #include "os/parallel.hpp"
 #include "policy/reading.hpp"
@@ -139,7 +140,9 @@ bool inspect_files(Host& host, Control& control, std::vector<FileResult>& files,
     return in_time;
   }
   require_options_apply(host, files, options.arguments);
-  return apply_contracts(host, control, files, options) && in_time;
+  in_time = apply_contracts(host, control, files, options) && in_time;
+  warn_of_schemas_once(files);
+  return in_time;
 }
 
 FileResult inspect_file(Host& host, Control& control, const std::string& path,

@@ -1,6 +1,7 @@
 #include "audit/walk.hpp"
 
 #include "audit/file_result.hpp"
+#include "audit/selection.hpp"
 #include "base/digest.hpp"
 #include "base/paths.hpp"
 #include "base/text.hpp"
@@ -8,6 +9,7 @@
 #include "workers/host.hpp"
 
 #include <algorithm>
+#include <unordered_set>
 
 namespace assay {
 namespace {
@@ -37,8 +39,8 @@ struct Folder {
 // same place however the threads ran.
 class Walker {
 public:
-  Walker(const Host& host, const Control& control, const Json& arguments)
-      : gate_(host.gate()), control_(control),
+  Walker(const Host& host, const Control& control, const Json& arguments, Chooser choose)
+      : gate_(host.gate()), control_(control), choose_(std::move(choose)),
         max_files_(limit(host, "max_files", arguments, "limits.scan_files")),
         max_depth_(limit(host, "max_depth", arguments, "limits.scan_depth")),
         bytes_left_(limit(host, "max_total_bytes", arguments, "limits.scan_total_bytes")),
@@ -51,6 +53,7 @@ public:
       return;
     }
     // The caller must hear of a folder that it named itself.
+    top_ = path;
     Folder top{path, 0};
     list(top);
     list_ahead(top);
@@ -67,8 +70,8 @@ private:
     const os::Descriptor opened = os::open_directory(folder.path);
     for (const auto& [name, kind] : os::list_directory(opened, folder.path)) {
       std::string path = join_path(folder.path, name);
-      if (name.starts_with('.')) {
-        ++left_out.hidden;
+      if (const Choice choice = choose_(top_, path, kind); choice != Choice::open) {
+        left_out.hidden += choice == Choice::dot_name ? 1 : 0;
       } else if (gate_.hides_entry(path)) {
         ++left_out.withheld;
       } else if (kind == os::FileKind::directory) {
@@ -147,12 +150,58 @@ private:
 
   const Gate& gate_;
   const Control& control_;
+  Chooser choose_;
+  std::string top_;
   uint64_t max_files_;
   uint64_t max_depth_;
   uint64_t bytes_left_;
   uint64_t max_file_bytes_;
   std::atomic<uint64_t> files_listed_ = 0;
   Walk walk_;
+};
+
+Choice choose_without_dot_names(const std::string& /*top*/, const std::string& path,
+                                os::FileKind /*kind*/) {
+  return file_name(path).starts_with('.') ? Choice::dot_name : Choice::open;
+}
+
+// The dot paths that the policy's rules name: `.github/*.yml` does, and `*.yml` names none.
+class NamedDotPaths {
+public:
+  explicit NamedDotPaths(const Policy& policy) : packing_(policy.packing()) {
+    for (const Json& rule : policy["files"].items()) {
+      const size_t before = folders_.size();
+      for (const std::string& part : split(rule["match"].text(), '/')) {
+        if (part.starts_with('.') && part != ".") {
+          folders_.emplace_back(part);
+        }
+      }
+      if (folders_.size() > before) {
+        files_.push_back(Glob::anywhere(rule["match"].text()));
+      }
+    }
+  }
+
+  bool empty() const { return files_.empty(); }
+
+  Choice operator()(const std::string& top, const std::string& path, os::FileKind kind) const {
+    const std::string_view name = file_name(path);
+    const bool is_open =
+        kind == os::FileKind::directory
+            ? !name.starts_with('.') || matches_any(folders_, name)
+            : path.find("/.", top.size() - 1) == std::string::npos || matches_any(files_, path);
+    return is_open ? Choice::open : Choice::dot_name;
+  }
+
+private:
+  bool matches_any(const std::vector<Glob>& patterns, std::string_view path) const {
+    return std::ranges::any_of(
+        patterns, [&](const Glob& pattern) { return packing_.matches(pattern, path); });
+  }
+
+  Packing packing_;
+  std::vector<Glob> folders_;
+  std::vector<Glob> files_;
 };
 
 } // namespace
@@ -187,7 +236,7 @@ std::string Walk::digest() const {
 
 Walk walk_folders(const Host& host, const Control& control, const std::vector<std::string>& folders,
                   const Json& arguments) {
-  Walker walker(host, control, arguments);
+  Walker walker(host, control, arguments, choose_without_dot_names);
   for (const std::string& folder : folders) {
     // A folder named twice, or inside another, is walked once.
     const auto covers = [&](const std::string& other) {
@@ -201,6 +250,34 @@ Walk walk_folders(const Host& host, const Control& control, const std::vector<st
     }
   }
   return walker.finish();
+}
+
+Walk walk_chosen(const Host& host, const Control& control, const std::vector<std::string>& folders,
+                 const Json& arguments, const Chooser& choose) {
+  Walker walker(host, control, arguments, choose);
+  for (const std::string& folder : folders) {
+    walker.add(folder);
+  }
+  Walk walk = walker.finish();
+  // One folder may hold another, and yet leave out some of its files.
+  if (std::unordered_set<std::string> seen; folders.size() > 1) {
+    std::erase_if(walk.files,
+                  [&](const Walk::File& file) { return !seen.insert(file.path).second; });
+  }
+  return walk;
+}
+
+Walk walk_for_scan(const Host& host, const Control& control,
+                   const std::vector<std::string>& folders, const Json& arguments) {
+  if (arguments["hidden"].is_true()) {
+    return walk_chosen(host, control, folders, arguments,
+                       [](const std::string&, const std::string& path, os::FileKind) {
+                         return file_name(path) == ".git" ? Choice::dot_name : Choice::open;
+                       });
+  }
+  const NamedDotPaths named(host.policy());
+  return named.empty() ? walk_folders(host, control, folders, arguments)
+                       : walk_chosen(host, control, folders, arguments, named);
 }
 
 } // namespace assay

@@ -1,10 +1,13 @@
 #include "audit/batches.hpp"
 #include "audit/deep_scan.hpp"
+#include "audit/own_schemas.hpp"
 #include "audit/packages.hpp"
+#include "audit/selection.hpp"
 #include "base/text.hpp"
 #include "cli/deep_output.hpp"
 #include "cli/diagnostics.hpp"
 #include "cli/reports.hpp"
+#include "cli/repository_check.hpp"
 #include "cli/scan_output.hpp"
 #include "cli/start.hpp"
 #include "policy/reading.hpp"
@@ -20,7 +23,7 @@ Exit scan(Invocation& invocation) {
   const std::vector<std::string> folders = resolve_folders(invocation, shown);
   Scan result =
       scan_files(invocation.host, invocation.control,
-                 walk_folders(invocation.host, invocation.control, folders, invocation.values),
+                 walk_for_scan(invocation.host, invocation.control, folders, invocation.values),
                  {.excerpts = invocation.format == "html",
                   .contracts = true,
                   .arguments = reading_arguments(invocation.values)});
@@ -130,7 +133,6 @@ Scan named_files(const Invocation& invocation) {
 
 Exit check(Invocation& invocation) {
   const bool as_json = invocation.format == "json";
-  Scan result = named_files(invocation);
   Json arguments = reading_arguments(invocation.values);
   if (const Json& schema = invocation["schema"]; schema.is_string()) {
     arguments.set("schema_path", invocation.resolve(schema.text(), Access::files));
@@ -144,7 +146,13 @@ Exit check(Invocation& invocation) {
                                .excerpts = true,
                                .contracts = true,
                                .arguments = arguments};
+  if (is_repository_check(invocation)) {
+    return check_repository(invocation, options);
+  }
+  Scan result = named_files(invocation);
   inspect_files(invocation.host, invocation.control, result.files, options);
+  apply_own_schemas(invocation.host, invocation.control, result.files, options,
+                    invocation["catalog"].text());
   if (!arguments.has("schema_path")) {
     check_packages(invocation.host, invocation.control, result.files, options);
   }
@@ -166,10 +174,16 @@ Exit check(Invocation& invocation) {
     write_json_list(terminal, Json::object({{"summary", result.summary()}}), "files", typed.size(),
                     [&](size_t index) { return check_entry(result.files[index]); });
   } else {
+    const bool is_quiet = invocation["quiet"].is_true();
     for (size_t index = 0; index < typed.size(); ++index) {
-      write_check(terminal, typed[index], result.files[index]);
+      const FileResult& file = result.files[index];
+      if (is_quiet && file.verdict != Verdict::unchecked) {
+        write_faults(terminal, typed[index], file);
+      } else {
+        write_check(terminal, typed[index], file);
+      }
     }
-    if (typed.size() > 1) {
+    if (typed.size() > 1 && !is_quiet) {
       write_scan_summary(terminal, result);
     }
   }
@@ -184,6 +198,8 @@ Exit check(Invocation& invocation) {
 } // namespace
 
 void add_audit_commands(std::vector<Command>& commands) {
+  const Parameter hidden{
+      {.name = "hidden", .type = Field::Type::boolean, .description = "Open dot names too"}};
   commands.push_back(
       {.name = "scan",
        .summary = "Audit folders: hash, format and verdict for every file",
@@ -191,13 +207,14 @@ void add_audit_commands(std::vector<Command>& commands) {
                    "  assay scan drops/ --max-depth 1 --format json\n"
                    "  assay scan drops/ --format html > report.html",
        .operands = {folders_operand()},
-       .flags = with_flags(with_flags({{deep_option()}}, scan_limits()), reading_options()),
+       .flags = with_flags(with_flags({{deep_option()}, hidden}, scan_limits()), reading_options()),
        .run = scan,
        .formats = formats_with_reports()});
   commands.push_back(
       {.name = "check",
-       .summary = "Check files, and show each finding as file:line:column",
+       .summary = "Check files or a repository, and show each finding as file:line:column",
        .examples = "  assay check orders.csv config.yaml\n"
+                   "  assay check . --changed origin/main --exclude tests/fixtures\n"
                    "  assay check events.jsonl --schema event.schema.json\n"
                    "  assay check orders.csv --schema shop.odcs.yaml\n"
                    "  assay check datapackage.json\n"
@@ -205,18 +222,20 @@ void add_audit_commands(std::vector<Command>& commands) {
                    "  gunzip -c events.json.gz | assay check - --as json",
        .operands = {{{.name = "files",
                       .type = Field::Type::strings,
-                      .description = "Files, or - for standard input",
+                      .description = "Files and folders, or - for standard input",
                       .required = true},
                      {Access::files}}},
        .flags = with_flags(
-           {{{.name = "schema",
-              .description = "A JSON Schema, XSD, Table Schema, Data Package, ODCS or dbt file"},
-             {Access::files}},
-            {{.name = "table",
-              .description = "The sheet, or the table of the contract, that is meant"}},
-            {{.name = "no_formats",
-              .type = Field::Type::boolean,
-              .description = "Do not assert the schema's `format`"}}},
+           with_repository_flags(
+               {{{.name = "schema",
+                  .description =
+                      "A JSON Schema, XSD, Table Schema, Data Package, ODCS or dbt file"},
+                 {Access::files}},
+                {{.name = "table",
+                  .description = "The sheet, or the table of the contract, that is meant"}},
+                {{.name = "no_formats",
+                  .type = Field::Type::boolean,
+                  .description = "Do not assert the schema's `format`"}}}),
            reading_options()),
        .run = check,
        .formats = formats_with_reports()});

@@ -10,6 +10,9 @@
 namespace assay {
 namespace {
 
+// A flag of type `any` may stand alone, and is then true.
+constexpr const char* no_value = "true";
+
 CLI::Option* declare(CLI::App& app, const Parameter& parameter, bool is_operand) {
   const Field& field = parameter.field;
   std::string names = is_operand ? field.name : flag_spelling(field.name);
@@ -29,6 +32,9 @@ CLI::Option* declare(CLI::App& app, const Parameter& parameter, bool is_operand)
         ->allow_extra_args(is_operand)
         ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
   }
+  if (field.type == Field::Type::any) {
+    return option->expected(0, 1)->default_str(no_value)->option_text("[VALUE]");
+  }
   return option->type_name(is_operand ? "" : "VALUE");
 }
 
@@ -39,6 +45,8 @@ Json value_of(const Field& field, const CLI::Option& option) {
   Json value = option.results();
   if (field.type == Field::Type::boolean) {
     value = option.as<bool>();
+  } else if (field.type == Field::Type::any) {
+    value = option.results().back() == no_value ? Json(true) : Json(option.results().back());
   } else if (field.type != Field::Type::strings) {
     value = field.from_text(option.results().back());
   }

@@ -48,6 +48,7 @@ std::vector<PolicyKey> describe() {
       {{.name = "schemas", .type = Type::array}},
       {{.name = "schemas[].prefix", .required = true}},
       path("schemas[].folder", Type::string, true),
+      path("schema_catalog"),
       {{.name = "deny", .type = Type::strings, .choices = access_names()}},
       path("plugin_dirs", Type::strings),
       {{.name = "plugin_pins", .type = Type::array}},

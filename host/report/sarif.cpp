@@ -1,11 +1,13 @@
 // SARIF 2.1.0, for code-scanning views in CI.
+#include "base/sha256.hpp"
 #include "base/text.hpp"
 #include "report/report.hpp"
 #include "version.hpp"
 
 #include <fmt/core.h>
 
-#include <set>
+#include <algorithm>
+#include <map>
 
 namespace assay::report {
 namespace {
@@ -62,6 +64,43 @@ Json result_of(const Entry& entry, const Json& finding) {
   return result;
 }
 
+// What stays the same when lines or items are added above a finding. It holds no value of the file.
+std::string fingerprint_of(const Entry& entry, const Json& finding) {
+  constexpr size_t digits = 32;
+  std::string message = finding["message"].text();
+  std::erase_if(message, [](char byte) { return byte >= '0' && byte <= '9'; });
+  return sha256_hex(
+             join({entry.path, finding["member"].text(), finding["code"].text(), message}, "\n"))
+      .substr(0, digits);
+}
+
+Json rule_of(const Json& finding) {
+  static const std::map<std::string, const char*> families{
+      {"baseline", "A file differs from its record in the baseline."},
+      {"contract", "A rule of the policy is not met, or could not be applied."},
+      {"file", "A file could not be checked in full."},
+      {"package", "A Data Package and its files disagree."},
+      {"privacy", "A file holds personal data, or could not be searched for it."},
+      {"schema", "A document does not match its schema, or the schema could not be applied."},
+      {"table", "A table's columns or values are not what its contract, or their type, demands."}};
+  const std::string& code = finding["code"].text();
+  const size_t dot = code.find('.');
+  const std::string family = code.substr(0, dot);
+  const std::string title =
+      fmt::format("{}: {}", family, join(split(code.substr(dot + 1), '-'), " "));
+  const auto known = families.find(family);
+  const std::string description =
+      known != families.end()
+          ? known->second
+          : fmt::format("The {} check found a fault, or a doubt, in a file's structure.", family);
+  // Only a format's help is the same for all findings of a code.
+  const bool has_help = known == families.end() && finding.has("help");
+  return Json::object({{"id", code},
+                       {"shortDescription", message_of(title)},
+                       {"fullDescription", message_of(description)},
+                       {"help", message_of(has_help ? finding["help"].text() : description)}});
+}
+
 } // namespace
 
 void write_sarif(const Report& report, const Write& write) {
@@ -76,14 +115,21 @@ void write_sarif(const Report& report, const Write& write) {
   write(R"({"$schema":"https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/)"
         R"(sarif-schema-2.1.0.json",)");
   write(R"("version":"2.1.0","runs":[{"columnKind":"unicodeCodePoints","results":[)");
-  std::set<std::string> codes;
+  std::map<std::string, Json> rules;
   bool had_errors = false;
   for (size_t index = 0; index < report.size; ++index) {
     const Entry entry = report.entry(index);
     had_errors = had_errors || entry.outcome == Outcome::error;
+    std::map<std::string, uint64_t> occurrences;
     for (const Json& finding : entry.findings) {
-      write((codes.empty() ? "\n" : ",\n") + result_of(entry, finding).dump());
-      codes.insert(finding["code"].text());
+      Json result = result_of(entry, finding);
+      const std::string fingerprint = fingerprint_of(entry, finding);
+      result.slot("partialFingerprints")
+          .set("assayFinding/v1", fmt::format("{}:{}", fingerprint, ++occurrences[fingerprint]));
+      write((rules.empty() ? "\n" : ",\n") + result.dump());
+      if (Json& rule = rules[finding["code"].text()]; rule.is_null()) {
+        rule = rule_of(finding);
+      }
     }
     if (entry.more_findings > 0) {
       notify(fmt::format("{}: {} not listed", entry.path,
@@ -93,8 +139,8 @@ void write_sarif(const Report& report, const Write& write) {
 
   Json driver =
       Json::object({{"name", "Assay"}, {"version", assay_version}, {"rules", Json::array()}});
-  for (const std::string& code : codes) {
-    driver.slot("rules").push(Json::object({{"id", code}}));
+  for (const auto& [code, rule] : rules) {
+    driver.slot("rules").push(rule);
   }
   const Json invocation =
       Json::object({{"executionSuccessful", !had_errors && !report.is_cut_short},

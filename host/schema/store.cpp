@@ -4,7 +4,7 @@
 #include "base/text.hpp"
 #include "os/file_version.hpp"
 #include "policy/packs.hpp"
-#include "schema/characters.hpp"
+#include "schema/local_copies.hpp"
 #include "schema/stream.hpp"
 #include "schema/uri.hpp"
 #include "workers/documents.hpp"
@@ -38,7 +38,7 @@ public:
   }
 
   std::optional<Json> load(const std::string& uri) {
-    const std::optional<std::string> mapped = mapped_path(uri);
+    const std::optional<std::string> mapped = mapped_path(context_.policy(), context_.gate(), uri);
     const std::optional<std::string> path = mapped ? mapped : path_in_roots(uri);
     if (!path) {
       return std::nullopt;
@@ -71,25 +71,6 @@ public:
   FileStates files;
 
 private:
-  // By the longest prefix in the policy's [[schemas]].
-  std::optional<std::string> mapped_path(std::string_view uri) const {
-    std::optional<std::string> found;
-    size_t longest = 0;
-    for (const Json& entry : context_.policy()["schemas"].items()) {
-      const std::string& prefix = entry["prefix"].text();
-
-      if (std::string_view rest = uri; prefix.size() >= longest && take(rest, prefix)) {
-        const std::string folder = os::real_path(entry["folder"].text());
-        const std::string path = normal_path(folder, "./" + percent_decoded(rest));
-        if (path_below(folder, path) && is_usable(path) && !context_.gate().hides(path)) {
-          found = path;
-          longest = prefix.size();
-        }
-      }
-    }
-    return found;
-  }
-
   std::optional<std::string> path_in_roots(std::string_view uri) const {
     const auto named = file_path(uri);
     const std::string path = named ? normal_path("/", *named) : "";

@@ -1,6 +1,7 @@
 // The tools that audit a folder.
 #include "audit/deep_scan.hpp"
 #include "audit/duplicates.hpp"
+#include "audit/selection.hpp"
 #include "base/digest.hpp"
 #include "os/system.hpp"
 #include "policy/reading.hpp"
@@ -19,12 +20,12 @@ constexpr size_t findings_per_file = 3;
 // No other tool gives these.
 constexpr size_t deep_findings_per_file = 12;
 
-Walk walk_of(const Call& call) {
+std::vector<std::string> folder_of(const Call& call) {
   const std::string& path = call["path"].text();
   if (os::status_of(path).value_or(os::FileStatus{}).kind != os::FileKind::directory) {
     fail("{}: this is not a folder; for one file use inspect_file", path);
   }
-  return walk_folders(call.host, call.control, {path}, call.arguments);
+  return {path};
 }
 
 Json brief_entry(const FileResult& file) {
@@ -51,7 +52,7 @@ void add_errors(const Call& call, const Scan& scan, Json& result) {
 }
 
 Json scan_with(const Call& call, Json additions) {
-  Walk walk = walk_of(call);
+  Walk walk = walk_for_scan(call.host, call.control, folder_of(call), call.arguments);
   const Json reading = reading_arguments(call.arguments);
   const bool is_deep = call["deep"].is_true();
   const std::string walked = walk.digest() + reading.dump() + (is_deep ? "deep" : "");
@@ -114,7 +115,7 @@ std::vector<std::array<size_t, 3>> parts_of(const std::vector<DuplicateGroup>& g
 }
 
 Json find_duplicates_tool(const Call& call) {
-  Walk walk = walk_of(call);
+  Walk walk = walk_folders(call.host, call.control, folder_of(call), call.arguments);
   const std::string walked = walk.digest();
   const auto found = call.host.state<LastResult<Duplicates>>().get(
       call, walked, [&] { return find_duplicates(call.control, std::move(walk)); });

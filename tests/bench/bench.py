@@ -26,6 +26,7 @@ HOW_TO_INSTALL = """
   sudo apt install jdupes expat sqlite3 openssl
   micromamba create -p {0} -c conda-forge python=3.11 duckdb-cli qsv 7zip go-yq \\
     orjson polars fastexcel pyarrow pandera frictionless xlsxwriter
+  {0}/bin/python -m pip install pre-commit-hooks
   npm install --prefix {0} ajv json5 zod @sourcemeta/jsonschema @modelcontextprotocol/sdk"""
 
 

@@ -201,7 +201,13 @@ class Jobs:
         hashing = Contender(
             "openssl, hash only", command("sh", "-c", hash_all, answer=hashes), ["openssl"]
         )
+        run_hooks = (
+            "cd repository; for kind in json xml yaml toml; do "
+            'git ls-files -z "*.$kind" | xargs -0 -P2 -n500 check-$kind || exit 1; done'
+        )
+        hooks = Contender("pre-commit-hooks", command("sh", "-c", run_hooks), ["check-json"])
         return [
+            Job("check repository/", self.assay("check", "repository"), [(hooks, 20)], 64),
             Job("scan tree/", self.assay("scan", "tree", answer=invalid), [(audit, 4)], 200),
             Job(
                 "scan tree/ against hashing",

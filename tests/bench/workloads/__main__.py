@@ -19,6 +19,7 @@ At scale 1:
   config   config.yaml          5 MB
   tree     tree/                20,000 files, about 300 MB, 5% copies, 1% truncated
            tree.expected.json   which files are copies and which are truncated
+  repository  repository/       3,000 small JSON, XML, YAML and TOML files, in git
   shapes   shapes/*.csv         30 MB each: all quoted, mostly Greek, ragged, 500 columns
            shapes/object.json   30 MB in one object
            shapes/deep/, tiny/  10,000 folders, 50 deep; 200,000 files of a few bytes
@@ -31,7 +32,7 @@ from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from .folders import make_archive, make_tree
+from .folders import make_archive, make_repository, make_tree
 from .shapes import make_shapes
 from .source import Source
 from .tables import make_budget, make_shop
@@ -43,6 +44,7 @@ WORKLOADS: dict[str, Callable[[Source, Path], None]] = {
     "events": make_events,
     "orders": make_orders,
     "tree": make_tree,
+    "repository": make_repository,
     "shop": make_shop,
     "budget": make_budget,
     "catalog": make_catalog,

@@ -1,10 +1,11 @@
-"""The archive and the tree of small files."""
+"""The archive, the repository and the tree of small files."""
 
 import csv
 import io
 import math
 import shutil
 import sqlite3
+import subprocess
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
@@ -98,6 +99,24 @@ def truncate(kind: str, data: bytes) -> bytes:
     if kind == "jsonl":  # End inside a record.
         return data[: data.index(b"\n", len(data) // 2) - 1]
     return data[: len(data) // 2]
+
+
+def make_repository(src: Source, out: Path) -> None:
+    documents, root = Documents(src), out / "repository"
+    if root.exists():
+        shutil.rmtree(root)
+    for number in range(src.scaled(3000)):
+        kind = src.pick(["json", "json", "xml", "yaml", "toml"])
+        folder = root / src.pick([".github", *src.words[:40]])
+        folder.mkdir(parents=True, exist_ok=True)
+        if kind in ("yaml", "toml"):
+            line = "key{}: {}\n" if kind == "yaml" else "key{} = {}\n"
+            data = "".join(line.format(key, src.below(1000)) for key in range(40)).encode()
+        else:
+            data = documents.make(kind, 2000)
+        (folder / f"file-{number}.{kind}").write_bytes(data)
+    subprocess.run(["git", "init", "--quiet", root], check=True)
+    subprocess.run(["git", "-C", root, "add", "."], check=True)
 
 
 def make_tree(src: Source, out: Path) -> None:
