@@ -42,4 +42,13 @@ inline bool starts_like(std::string_view rest, std::string_view magic) {
 bool unpack_streams(const sdk::Call& call, const StreamFormat& format, StreamDecoder& decoder,
                     const sdk::Write& write);
 
+// Such a file as a container of one nameless member.
+template <typename Decoder, const StreamFormat& format>
+void offer_streams(const sdk::Call& call, const sdk::OfferMember& offer) {
+  offer("", [&](const sdk::Write& write) {
+    Decoder decoder;
+    return unpack_streams(call, format, decoder, write);
+  });
+}
+
 } // namespace assay::archive

@@ -58,12 +58,7 @@ private:
   lzma_stream stream_{};
 };
 
-void visit(const sdk::Call& call, const sdk::OfferMember& offer) {
-  offer("", [&](const sdk::Write& write) {
-    Decoder decoder;
-    return archive::unpack_streams(call, format, decoder, write);
-  });
-}
+constexpr auto visit = archive::offer_streams<Decoder, format>;
 
 } // namespace
 } // namespace assay

@@ -57,12 +57,7 @@ private:
   std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context_{ZSTD_createDCtx(), ZSTD_freeDCtx};
 };
 
-void visit(const sdk::Call& call, const sdk::OfferMember& offer) {
-  offer("", [&](const sdk::Write& write) {
-    Decoder decoder;
-    return archive::unpack_streams(call, format, decoder, write);
-  });
-}
+constexpr auto visit = archive::offer_streams<Decoder, format>;
 
 } // namespace
 } // namespace assay
