@@ -57,11 +57,12 @@ std::optional<size_t> number_after(const Words& words, size_t index) {
   const size_t number = index + (has_label ? 2 : 1);
   const bool is_near = has_label ? words.gap(number).size() <= 4
                                  : has_gap(words, number, {", ", ". ", ".", ",", " #"});
-  const bool is_year = words[number].size() == 4 &&
+  const bool is_year = words[number].size() == 4 && words[number].is(shape::number) &&
                        is_one_of(words.byte(words[number].begin), "12") &&
                        is_one_of(words.byte(words[number].begin + 1), "09");
-  return is_near && !is_year && is_house_number(words, number) ? std::optional(number)
-                                                               : std::nullopt;
+  return is_near && !is_year && words[number].size() <= 4 && is_house_number(words, number)
+             ? std::optional(number)
+             : std::nullopt;
 }
 
 // "221B Baker Street"
@@ -222,19 +223,30 @@ bool is_near(const Words& words, size_t index) {
              std::string_view::npos;
 }
 
-// Takes in the flat, and the town if a postcode stands with it.
+// Takes in the flat. In a postal address, which has a flat or several lines, also the town and the
+// postcode.
 size_t end_of_address(const Words& words, size_t last) {
   constexpr size_t most_town_words = 6;
+  // What seemed the house number was a plot's or a postcode, and the real one follows.
+  if (words[last].is(shape::letters) && words.follows_space(last + 1) &&
+      number_after(words, last) == last + 1 &&
+      (!words[last + 2].is(shape::lower) || words[last + 2].on(list::dwelling))) {
+    ++last;
+  }
   if (words[last + 1].size() <= 4 && words[last + 1].shape != 0 &&
       (words.gap(last + 1) == "/" || words.gap(last + 1) == "-") &&
       words[last].is(shape::with_digits)) {
     ++last;
   }
+  const size_t street_end = last;
   for (size_t count = 0; count < 3 && is_near(words, last + 1); ++count) {
     if (words[last + 1].on(list::dwelling) && words.gap(last + 2).size() <= 3 &&
         (words[last + 2].is(shape::with_digits) || words[last + 2].size() == 1)) {
       last += 2;
     }
+  }
+  if (last == street_end && words.gap(last + 1).find('\n') == std::string_view::npos) {
+    return last;
   }
   for (size_t index = last + 1; index <= last + most_town_words && is_near(words, index); ++index) {
     if (const auto postcode = end_of_postcode(words, index)) {
@@ -256,7 +268,13 @@ Found address_at(const Words& words, size_t index) {
     if (!is_house_number(words, index)) {
       return std::nullopt;
     }
-    if (words[index - 1].on(list::post_box | list::phrase_end) && words.gap(index).size() <= 2) {
+    // The American forces' mail: "Unit 2050 Box 4190"
+    if (words.spelling(index - 1) == "Box" && words.spelling(index - 3) == "Unit") {
+      return Range{index - 3, index};
+    }
+    // "BP 120/80" is a blood pressure.
+    if (words[index - 1].on(list::post_box | list::phrase_end) && words.gap(index).size() <= 2 &&
+        words.byte(word.end) != '/') {
       for (size_t first = index - 1; first + 3 >= index && words[first].shape != 0; --first) {
         if ((words.phrase(first, index - 1) & list::post_box) != 0) {
           return Range{first, index};

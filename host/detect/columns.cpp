@@ -32,6 +32,7 @@ Judgement judged(Kind kind, double share, fmt::format_string<std::string_view> r
 // What the columns that are already judged say of the others.
 struct Table {
   bool has_people = false;
+  bool has_birth_dates = false;
   std::unordered_set<uint64_t> mailbox_words;
 };
 
@@ -186,7 +187,8 @@ Verdict as_names(const Evidence& column, const Table& table) {
 // Over a working life or more, and mostly long ago.
 bool spreads_like_births(const std::vector<unsigned>& years) {
   return years.size() >= enough_values && years.front() >= 1900 &&
-         years.back() - years.front() >= 15 && years[years.size() / 2] <= 2002;
+         years.back() - years.front() >= 15 && years.front() <= 1992 &&
+         years[years.size() / 2] <= 2002;
 }
 
 // Under a header that says nothing, in a table of people.
@@ -195,7 +197,8 @@ Verdict by_neighbours(const Evidence& column, const Table& table) {
   if (!table.has_people) {
     return std::nullopt;
   }
-  if (column.dates >= 0.9 && spreads_like_births(column.years) &&
+  // Beside the birth dates, other old dates are of joining or of marriage.
+  if (!table.has_birth_dates && column.dates >= 0.9 && spreads_like_births(column.years) &&
       (header.is_opaque || (header.is_unknown && column.years.back() <= 2012))) {
     return judged(Kind::birth_date, column.dates,
                   "the table is about people, and the dates spread as {} do");
@@ -279,6 +282,7 @@ std::vector<Judgement> judge_columns(const Rules& rules, std::span<const ColumnS
     for (const auto judge : {by_shape, by_header, by_header_alone, by_check_digits}) {
       verdict = verdict ? verdict : judge(column);
     }
+    table.has_birth_dates |= verdict && verdict->kind == Kind::birth_date;
     table.mailbox_words.merge(column.mailbox_words);
   }
   for (const auto judge : {as_names, as_names, by_neighbours}) {

@@ -100,7 +100,8 @@ Reading read_key(const Lexicon& lexicon, std::string_view key) {
     reading.has_other_word |=
         (lists & harmless) == 0 && !word.is(shape::number) && !word.on(list::qualifier);
     const bool is_ordinary = word.size() > 2 && word.on(list::ordinary);
-    reading.has_long_word |= word.size() > 3 || is_ordinary;
+    // Figures are most often a first row that was taken for the header.
+    reading.has_long_word |= (word.size() > 3 && !word.is(shape::number)) || is_ordinary;
     reading.has_ordinary_word |= is_ordinary;
     reading.words += word.is(shape::letters) ? 1 : 0;
   }

@@ -127,7 +127,10 @@ void add_secret(Scan& scan, const Header& header, const Labelled& whole) {
       value.end + 1 < whole.end && !looks_like_password(words) && words[0].on(list::ordinary);
   if (!is_sentence && kind_under(header, words) == Kind::secret) {
     const bool was_cut = value.end - value.begin == longest_bare_value;
-    scan.add(Kind::secret, value.begin,
+    // `Cookie: sid=x`
+    const bool has_own_key =
+        !header.is_plain && words.gap(1) == "=" && words[0].is(shape::lower | shape::upper);
+    scan.add(Kind::secret, value.begin + (has_own_key ? words[1].begin : 0),
              was_cut ? up_to(scan, value.end, " \t\r\n&;\"'<", longest_value).end : value.end);
   }
 }

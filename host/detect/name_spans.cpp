@@ -23,6 +23,13 @@ struct Candidate {
   bool has_particle = false;
 };
 
+// After "Mrs" or "Mme", even an ordinary word is a surname.
+bool follows_title(const Words& words, size_t index) {
+  const Word& before = words[index - 1];
+  return before.on(list::title) && !before.on(list::ordinary) && before.is(shape::capitalised) &&
+         words[index].is(shape::capitalised) && !words[index].on(list::stop | list::header_words);
+}
+
 class NameFinder {
 public:
   explicit NameFinder(const Words& words)
@@ -46,17 +53,22 @@ public:
     const Word& word = words_[first];
     // "Dhr. van der Meulen"
     if (word.on(list::particle) && words_[first - 1].on(list::title) &&
-        words_[first - 1].is(with_capital) && cue_before(first) == Cue::strong) {
+        (words_[first - 1].is(with_capital) || !words_[first - 1].on(list::ordinary)) &&
+        cue_before(first) == Cue::strong) {
       if (const size_t last = candidate_at(first).last; last > first) {
         return last;
       }
+    }
+    if (word.on(list::title) && words_.follows_space(first + 1) &&
+        words_[first + 1].is(with_capital)) {
+      return std::nullopt;
     }
     if (word.is(shape::lower)) {
       return is_only(word, list::first_name) ? lower_case_name_at(first) : std::nullopt;
     }
     const bool is_listed = word.on(list::first_name) && !word.on(list::ordinary) && word.size() > 2;
-    if (!word.is(with_capital) ||
-        !(could_be_in_name(word) || is_initial(words_, first) || is_listed)) {
+    if (!word.is(with_capital) || !(could_be_in_name(word) || is_initial(words_, first) ||
+                                    is_listed || follows_title(words_, first))) {
       return std::nullopt;
     }
     const Candidate name = candidate_at(first);
@@ -157,7 +169,7 @@ private:
     return name.last > name.first &&
            (words_[name.first].on(list::place_prefix) ||
             (words_[name.last].on(list::company) && !words_[name.last].on(list::last_name)) ||
-            (words_.phrase(name.first, name.last) & list::place) != 0);
+            (words_.phrase(name.first, name.last) & (list::place | list::company)) != 0);
   }
 
   // As "Toolchain" is, which the dictionary lacks.
@@ -183,7 +195,8 @@ private:
       return word.is(shape::capitalised) && is_rare(word) && !word.on(list::place) &&
              word.size() > 2 && (word.on(list::any_name) || !is_compound(index));
     };
-    return is_prose_ && !name.has_particle && words_.gap(name.last) != "-" &&
+    return (is_prose_ || words_[name.first - 1].on(list::name)) && !name.has_particle &&
+           words_.gap(name.last) != "-" &&
            (capitals_tell_ ? is_english_ || name.cue == Cue::weak
                            : name.cue == Cue::weak && !words_[name.first - 1].on(list::stop)) &&
            is_unknown(name.first) && is_unknown(name.last);
@@ -193,7 +206,9 @@ private:
     const Word& given = words_[name.first];
     const bool may_have_surname = could_be(words_[name.last], list::last_name);
     if (is_initial(words_, name.first)) {
-      return name.has_surname && words_.byte(given.end) == '.';
+      return (name.has_surname ||
+              ((may_have_surname || name.has_rare_word) && name.cue != Cue::none)) &&
+             words_.byte(given.end) == '.';
     }
     if (is_only(given, list::first_name)) {
       return name.has_surname || name.has_first_name || may_have_surname ||
@@ -201,8 +216,8 @@ private:
              (is_prose_ && (!given.on(list::place) || name.has_rare_word));
     }
     if (could_be(given, list::first_name)) {
-      return name.has_surname ||
-             (is_prose_ && !given.on(list::month) && (name.has_rare_word || may_have_surname));
+      return name.has_surname || ((is_prose_ || name.cue == Cue::weak) && !given.on(list::month) &&
+                                  (name.has_rare_word || may_have_surname));
     }
     if (given.on(list::first_name) && given.is(shape::capitalised) && name.has_surname) {
       return true;
@@ -255,12 +270,21 @@ private:
       return false;
     }
     if (name.cue == Cue::weak) {
-      return is_only(word, list::first_name) || (is_prose_ && is_only(word, list::last_name) &&
-                                                 (capitals_tell_ || word.on(list::proper)));
+      // "a gift for Dale", "her daughter Ngozi"
+      const Word& cue = words_[index - 1];
+      const bool is_likely = could_be(word, list::first_name)
+                                 ? !word.on(list::month | list::header_words)
+                                 : is_english_ && is_rare(word) && cue.on(list::person) &&
+                                       !cue.on(list::stop) && !is_compound(index);
+      return is_only(word, list::first_name) || (is_prose_ && is_likely) ||
+             (is_prose_ && is_only(word, list::last_name) &&
+              (capitals_tell_ || word.on(list::proper)));
     }
     const bool is_in_sentence =
         (words_[index - 1].is(shape::lower) && words_.gap(index).ends_with(' ')) ||
-        (next.is(shape::lower) && words_.follows_space(index + 1));
+        (next.is(shape::lower) &&
+         (words_.follows_space(index + 1) || words_.gap(index + 1) == "'")) ||
+        (is_prose_ && words_.gap(index + 1) == ": ");
     return is_only(word, list::first_name) && is_in_sentence && word.size() > 3 &&
            (word.on(list::proper) || (is_english_ && !starts_sentence(index)));
   }
@@ -300,8 +324,9 @@ private:
 bool may_hold_name(const Words& words) {
   return words.size() > 1 && words.has_shape(with_capital | shape::lower) &&
          std::ranges::any_of(words, [](const Word& word) {
-           return word.is(with_capital) ? could_be_in_name(word) || word.on(list::first_name)
-                                        : is_only(word, list::first_name);
+           return word.is(with_capital)
+                      ? could_be_in_name(word) || word.on(list::first_name | list::title)
+                      : is_only(word, list::first_name);
          });
 }
 

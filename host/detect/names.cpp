@@ -39,7 +39,8 @@ bool is_organisation(const Words& words) {
     }
     has_comma = has_comma || (index == 1 && words.gap(index) == ", ");
   }
-  return words.gap(last) == "." && (words.phrase(last - 1, last) & list::company) != 0;
+  return last > 0 && (last == 1 || words.gap(last) == ".") &&
+         (words.phrase(last - 1, last) & list::company) != 0;
 }
 
 // Airlines write "GARCIA/MARIA".
@@ -131,6 +132,11 @@ NameLikeness likeness_to_name(const Words& words) {
     return tally.sure > 0                                ? NameLikeness::word
            : tally.given + tally.family + tally.rare > 0 ? NameLikeness::unknown
                                                          : NameLikeness::plain;
+  }
+  // "G. Fuller", but not "E. coli"
+  if (is_initial(words, 0) && words.byte(words[0].end) == '.' && !words[last].is(shape::lower) &&
+      tally.family + tally.rare > 0) {
+    return tally.family > 0 ? NameLikeness::listed : NameLikeness::full;
   }
   if (tally.sure > 0 || (tally.given > 0 && tally.rare + tally.family > 0)) {
     return tally.given > 0 && tally.family > 0 && tally.known > 1 ? NameLikeness::listed

@@ -88,6 +88,24 @@ bool is_random(const Word& word) {
   return word.size() >= shortest_random_word && word.is(shape::mixed | shape::camel | shape::upper);
 }
 
+// Long, with capitals, small letters and digits that take turns more often than in a name from
+// code.
+bool is_generated(std::string_view word) {
+  constexpr size_t shortest = 24;
+  if (word.size() < shortest || std::ranges::none_of(word, is_upper) ||
+      std::ranges::none_of(word, is_lower) || std::ranges::none_of(word, is_digit)) {
+    return false;
+  }
+  size_t turns = 0;
+  for (size_t at = 1; at < word.size(); ++at) {
+    turns +=
+        is_upper(word[at]) != is_upper(word[at - 1]) || is_digit(word[at]) != is_digit(word[at - 1])
+            ? 1
+            : 0;
+  }
+  return turns * 5 >= word.size() * 2;
+}
+
 // The bytes from `begin` that pass the test, up to a limit that keeps the search linear.
 template <typename Test> std::string_view run_at(const Scan& scan, size_t begin, Test test) {
   const std::string_view rest =
@@ -149,12 +167,17 @@ bool is_line_of_key(std::string_view text) {
          std::ranges::any_of(text, is_digit);
 }
 
-// The password of `scheme://user:password@host`.
+// The password of `scheme://user:password@host`, or the key of `scheme://key@host`.
 void find_password_in_address(Scan& scan, size_t index) {
   constexpr size_t longest = 512;
+  constexpr size_t shortest_key = 20;
   const size_t begin = scan[index].end + std::string_view("://").size();
   std::string_view authority = scan.text().substr(begin, longest);
   authority = authority.substr(0, authority.find_first_of(" \t\r\n\"<>"));
+  if (const Word& user = scan[index + 1]; user.begin == begin && scan.byte(user.end) == '@' &&
+                                          is_random(user) && user.size() >= shortest_key) {
+    scan.add(Kind::secret, begin, user.end);
+  }
   const size_t colon = authority.find(':');
   const size_t first_sign = authority.find('@', colon);
   if (first_sign == std::string_view::npos || authority.find('/') < colon) {
@@ -265,6 +288,12 @@ void find_secrets(Scan& scan) {
       find_password_hash_at(scan, index);
     } else if (starts_token[static_cast<uint8_t>(spelling[0])]) {
       find_token_at(scan, index);
+    }
+    // A key that was pasted into a sentence.
+    if (!word.is_taken && is_generated(spelling) && scan.gap(index).ends_with(' ') &&
+        scan[index - 1].is(shape::lower) &&
+        (scan[index - 1].on(list::key) || !scan[index - 1].on(list::identifier | list::code))) {
+      scan.add(Kind::secret, word.begin, word.begin + run_at(scan, word.begin, is_base64).size());
     }
   }
 }

@@ -40,6 +40,13 @@ bool is_ordinary(const Words& value) {
   return std::ranges::all_of(value, [](const Word& word) { return word.on(list::ordinary); });
 }
 
+// `Server=db;Password=x`. Its secret is found as a span, and the rest is worth reading.
+bool is_connection_string(const Words& value) {
+  return value.may_have_mark(";") && std::ranges::any_of(value, [&](const Word& word) {
+           return word.on(list::secret) && value.byte(word.end) == '=';
+         });
+}
+
 bool fits_secret(const Header& header, const Words& value) {
   const std::string_view text = value.text();
   if (!value.has_shape(shape::letters | shape::mixed)) {
@@ -59,7 +66,7 @@ bool fits_secret(const Header& header, const Words& value) {
            text.find('.') == std::string_view::npos;
   }
   // `token` and `credentials.id` may hold anything.
-  return text.size() >= (header.has(list::secret) ? 6 : 16) &&
+  return text.size() >= (header.has(list::secret) ? 6 : 16) && !is_connection_string(value) &&
          text.find(' ') == std::string_view::npos && text.find("://") == std::string_view::npos &&
          (value.has_shape(shape::with_digits | shape::camel) ||
           (text.size() >= 12 && !is_ordinary(value)));

@@ -1,6 +1,7 @@
 #include "filters/reading.hpp"
 
 #include "base/text.hpp"
+#include "masks/text_file_masker.hpp"
 #include "policy/reading.hpp"
 #include "report/report.hpp"
 #include "workers/reading_guard.hpp"
@@ -57,7 +58,7 @@ void read_lines(const JobContext& context, const Input& original, const Json& op
          input.name(), line, encoding.empty() ? "UTF-8" : encoding);
   };
   const Mask mask = context.mask().for_file(original.name());
-  LineMasker lines(mask, bytes);
+  TextFileMasker lines(mask, bytes);
   uint64_t line = 0;
   size_t released = 0;
   size_t next_feed = bytes.find('\n');

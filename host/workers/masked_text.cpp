@@ -1,6 +1,7 @@
 #include "workers/masked_text.hpp"
 
 #include "base/text.hpp"
+#include "masks/text_file_masker.hpp"
 #include "workers/reading_guard.hpp"
 
 #include <assay/plugin.hpp>
@@ -86,7 +87,7 @@ public:
 
   // False if the text cannot be scanned, as UTF-16 that was taken for UTF-8.
   bool add_free_text() {
-    LineMasker lines(mask_, bytes_);
+    TextFileMasker lines(mask_, bytes_);
     for (const assay_range& region : regions_) {
       const std::string_view text = bytes_.substr(0, region.end);
       if (text.find('\0', region.begin) != npos) {

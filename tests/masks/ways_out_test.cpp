@@ -24,6 +24,7 @@ std::vector<Planted> planted_values() {
           {"$I", "DE89370400440532013000", "DE89370400440532013000", "370400440532"},
           {"$A", "81.2.69.142", "81.2.69.143", "81.2.69"},
           {"$N", "Margaret Thompson", "Barbara Thompson", "Thompson"},
+          {"$W", "marmalade", "marmalades", "marmalade"},
           {"$S", std::string("ghp_") + "Zx8Qw3Er7Ty1Ui5Op9As2Df6Gh0Jk4Lm8Nb3",
            std::string("ghp_") + "Zx8Qw3Er7Ty1Ui5Op9As2Df6Gh0Jk4Lm8Nb4", "Zx8Qw3Er7Ty1"},
           {"$K", "MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7VJTUt9Us8cKj",
@@ -60,10 +61,12 @@ std::map<std::string, std::string> files() {
       {"app.yaml", "# ask $E\nitem: kettle\nitem: kettle # or $P\nkey: &k $S\ncopy: *k\n"},
       {"app.toml", "# ask $E\nitem = \"kettle\"\n[db]\nurl = \"postgres://u:$S@db/x\"\n"},
       {"order.xml", "<r by='$E'><!-- $P --><item>kettle</item><n>pay &lt;$I&gt;</n></r>\n"},
+      {"logins.txt", "Accounts\n\nitem;note;password\nkettle;\"a;\nb\";$W\r\nlamp;$E;\"$W;\"\n"},
       {"server.log", "kettle $A GET /?to=$E \r\n" + key + "{\"name\":\"$N\",\"k\":\"$S\"}\n"},
       {"book.xlsx", "Employee|Note|$E\n" + repeated("$N|kettle for $E|1\n", 8) + "$N|x|2"},
       {"shop.db", R"(CREATE TABLE t(id INT, who TEXT, note TEXT DEFAULT '$E');
                      INSERT INTO t VALUES(1, '$E', 'kettle, ring $P'), (2, '$E', 'card $C');
+                     CREATE TABLE "to $E"(n INT);
                      CREATE VIEW v AS SELECT note || '!' AS loud FROM t)"},
   };
 }
@@ -205,9 +208,9 @@ schema = "t.json"
     check_clean(written, std::filesystem::exists(written) ? read_file(written) : "");
     BOOST_TEST((mentions(shown, "kettle") || name == "broken.json" || name == "ragged.csv"), name);
   }
-  for (const char* sql :
-       {"SELECT * FROM v", "SELECT sql FROM sqlite_master", "PRAGMA table_info(t)",
-        "SELECT 1 FROM t WHERE note = 'quillfeather@post.example'"}) {
+  for (const char* sql : {"SELECT * FROM v", "SELECT * FROM sqlite_master", "PRAGMA table_list",
+                          "SELECT name FROM pragma_table_list", "PRAGMA table_info(t)",
+                          "SELECT 1 FROM t WHERE note = 'quillfeather@post.example'"}) {
     call(analyst, "run_query", Json::object({{"source", "shop"}, {"sql", sql}}));
   }
   for (const char* tool : {"scan_data", "generate_report", "find_duplicates"}) {

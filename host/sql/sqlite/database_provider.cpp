@@ -1,6 +1,7 @@
 // A SQLite database as a provider of tables.
 #include "base/digest.hpp"
 #include "base/text.hpp"
+#include "masks/stand_ins.hpp"
 #include "sql/sqlite/checked_statement.hpp"
 #include "sql/sqlite/open_databases.hpp"
 #include "tables/cell.hpp"
@@ -44,7 +45,7 @@ TableOutline outline_of(const Database& database, const Relation& relation) {
   const Mask& mask = database.mask();
   using Kind = Relation::Kind;
   TableOutline table{.name = relation.name,
-                     .error = relation.problem,
+                     .error = without_spans(mask, relation.problem),
                      .kind = relation.kind == Kind::table  ? TableKind::table
                              : relation.kind == Kind::view ? TableKind::view
                                                            : TableKind::virtual_table};
@@ -70,7 +71,7 @@ TableOutline outline_of(const Database& database, const Relation& relation) {
   }
   for (Statement key = database.pragma("foreign_key_list", relation.name); key.step();) {
     table.foreign_keys.push_back(
-        {key.integer(0), std::string(key.text(3)), std::string(key.text(2)),
+        {key.integer(0), std::string(key.text(3)), without_spans(mask, key.text(2)),
          key[4].is_null() ? std::nullopt : std::optional<std::string>(key.text(4))});
   }
   // A view may take any time to count, and its count may depend on masked values. So may that of
@@ -135,8 +136,11 @@ public:
       for (Relation& relation : database.relations()) {
         if (relation.is_the_users()) {
           context.progress();
-          names_.push_back(relation.name);
-          outlines_.push_back(outline_of(database, database.describe(relation)));
+          stored_names_.push_back(relation.name);
+          std::string name = without_spans(database.mask(), relation.name);
+          name += name == relation.name ? "" : fmt::format(" {}", stored_names_.size());
+          names_.push_back(name);
+          outlines_.emplace_back(outline_of(database, database.describe(relation))).name = name;
           schema.add(relation.sql);
         }
       }
@@ -175,7 +179,7 @@ public:
     std::optional<uint64_t> count;
     if (outline.is_countable && outline.error.empty()) {
       with_database([&](Database& database) {
-        if (const Relation* relation = database.find(outline.name)) {
+        if (const Relation* relation = database.find(stored_names_.at(table))) {
           count = database.count_rows(*relation);
         }
       });
@@ -239,7 +243,7 @@ private:
   template <typename Use> bool with_plain_table(uint32_t table, Use&& use) {
     bool is_used = false;
     with_database([&](Database& database) {
-      Relation* relation = database.find(names_.at(table));
+      Relation* relation = database.find(stored_names_.at(table));
       if (relation != nullptr && is_plain(database.describe(*relation))) {
         require_width(table, relation->columns.size());
         use(database, *relation);
@@ -271,7 +275,8 @@ private:
   }
 
   CheckedStatement select_all(uint32_t table, Masking masking) const {
-    return {context_, {"SELECT * FROM " + quote_name(names_.at(table)), {{source_}}}, masking};
+    return {
+        context_, {"SELECT * FROM " + quote_name(stored_names_.at(table)), {{source_}}}, masking};
   }
 
   void require_width(uint32_t table, size_t width) const {
@@ -283,7 +288,8 @@ private:
 
   const JobContext& context_;
   Source source_;
-  std::vector<std::string> names_;
+  std::vector<std::string> stored_names_;
+  std::vector<std::string> names_; // as they may be shown
   std::vector<TableOutline> outlines_;
   std::string version_;
   std::unique_ptr<OpenDatabases> kept_;

@@ -1,6 +1,7 @@
 #include "sql/sqlite/scope.hpp"
 
 #include "base/text.hpp"
+#include "masks/stand_ins.hpp"
 #include "sql/sqlite/functions.hpp"
 #include "sql/sqlite/letter_case.hpp"
 
@@ -250,6 +251,15 @@ void Scope::withhold_internals(const SqlText& statement) {
       }
     }
   }
+  const auto has_masked_name = [&](const Entry& entry) {
+    return entry.relation != nullptr && without_spans(mask_, entry.name) != entry.name;
+  };
+  for (const char* name : {"pragma_table_list", "pragma_foreign_key_list", "pragma_foreign_key_check",
+                           "dbstat", "sqlite_sequence", "sqlite_stat1", "sqlite_stat4"}) {
+    if (reaches(statement, name) && std::ranges::any_of(entries_, has_masked_name)) {
+      withheld_[name] = fmt::format("{} could reveal a table's name that is masked; use sqlite_master", name);
+    }
+  }
   if (withheld_.contains("dbstat")) {
     connection().drop_module("dbstat");
     for (const Entry& entry : entries_) {
@@ -278,14 +288,16 @@ void Scope::copy_schema(const SqlText& statement) {
   for (const Database& database : databases_.all()) {
     rows[database.name()];
     for (Statement row = connection().prepare(fmt::format(
-             "SELECT quote(type) || ',' || quote(name) || ',' || quote(tbl_name) || ',' || "
-             "quote(rootpage), sql FROM {}.sqlite_master",
+             "SELECT quote(type), sql, name, tbl_name, quote(rootpage) FROM {}.sqlite_master",
              quote_name(database.name())));
          row.step();) {
       const std::string shown = without_masked_literals(database.mask(), row.text(1));
-      hides_definitions_ = hides_definitions_ || shown != row.text(1);
+      const std::string name = without_spans(database.mask(), row.text(2));
+      hides_definitions_ = hides_definitions_ || shown != row.text(1) || name != row.text(2);
       rows[database.name()].push_back(
-          fmt::format("({}, {})", row.text(0), row[1].is_null() ? "NULL" : quote_text(shown)));
+          fmt::format("({}, {}, {}, {}, {})", row.text(0), quote_text(name),
+                      quote_text(without_spans(database.mask(), row.text(3))), row.text(4),
+                      row[1].is_null() ? "NULL" : quote_text(shown)));
     }
   }
   for (const Entry& entry : entries_) {
