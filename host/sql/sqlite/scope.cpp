@@ -254,10 +254,12 @@ void Scope::withhold_internals(const SqlText& statement) {
   const auto has_masked_name = [&](const Entry& entry) {
     return entry.relation != nullptr && without_spans(mask_, entry.name) != entry.name;
   };
-  for (const char* name : {"pragma_table_list", "pragma_foreign_key_list", "pragma_foreign_key_check",
-                           "dbstat", "sqlite_sequence", "sqlite_stat1", "sqlite_stat4"}) {
+  for (const char* name :
+       {"pragma_table_list", "pragma_foreign_key_list", "pragma_foreign_key_check", "dbstat",
+        "sqlite_sequence", "sqlite_stat1", "sqlite_stat4"}) {
     if (reaches(statement, name) && std::ranges::any_of(entries_, has_masked_name)) {
-      withheld_[name] = fmt::format("{} could reveal a table's name that is masked; use sqlite_master", name);
+      withheld_[name] =
+          fmt::format("{} could reveal a table's name that is masked; use sqlite_master", name);
     }
   }
   if (withheld_.contains("dbstat")) {
