@@ -1,8 +1,11 @@
 #include "tables/column_masker.hpp"
 
+#include "os/parallel.hpp"
 #include "tables/cell.hpp"
+#include "tables/workspace.hpp"
 
 #include <algorithm>
+#include <atomic>
 
 namespace assay::tables {
 namespace {
@@ -26,25 +29,45 @@ bool may_hold_spans(const assay_cell& cell) {
 } // namespace
 
 ColumnMasker::ColumnMasker(const Mask& mask, const ColumnMask& column, bool is_hidden_already)
-    : column_(column), is_hidden_already_(is_hidden_already), masker_(mask, column) {}
+    : mask_(mask), column_(column), is_hidden_already_(is_hidden_already), masker_(mask, column) {}
 
-void ColumnMasker::look_at(const assay_cell& cell) {
-  if (!has_found_) {
-    has_found_ = may_hold_spans(cell) && hides_part_of(text_of(cell));
-    clean_cells_ += has_found_ ? 0 : 1;
-  }
+void ColumnMasker::look_at(size_t count,
+                           const std::function<assay_cell(size_t, std::string&)>& cell_at) {
+  // Other columns have threads of their own meanwhile.
+  constexpr uint32_t most_lanes = 4;
+  std::vector<std::optional<CellMasker>> maskers(std::min(lanes_for(count), most_lanes));
+  std::atomic<bool> has_found = false;
+  clean_counts_.resize((count + group_size - 1) / group_size);
+  const auto look_at_group = [&](uint64_t group, uint32_t lane) {
+    CellMasker& masker = maskers[lane] ? *maskers[lane] : maskers[lane].emplace(mask_, column_);
+    std::string spelling;
+    std::string hidden;
+    const size_t first = group * group_size;
+    size_t index = first;
+    for (; index < std::min(count, first + group_size); ++index) {
+      const assay_cell cell = cell_at(index, spelling);
+      if (may_hold_spans(cell) && masker.hide(text_of(cell), hidden)) {
+        has_found = true;
+        break;
+      }
+    }
+    clean_counts_[group] = index - first;
+  };
+  parallel_for(clean_counts_.size(), look_at_group, maskers.size());
+  has_found_ = has_found;
 }
 
 void ColumnMasker::hide(const assay_cell& cell, uint64_t rows, Value& value) {
-  if (clean_cells_ > 0) {
-    --clean_cells_;
-  } else if (value.is_null() || is_hidden_already_) {
+  const size_t index = next_index_++;
+  if (value.is_null() || is_hidden_already_) {
     return;
-  } else if (column_.has_tokens) {
+  }
+  if (column_.has_tokens) {
     const std::string number = value.is_number() ? canonical_text(value) : "";
     masker_.hide(value.is_number() ? without_trailing_zeros(number) : value.text, hidden_);
     value = Value::of(hidden_);
-  } else if (has_found_ && value.kind == Value::Kind::text) {
+  } else if (has_found_ && value.kind == Value::Kind::text &&
+             index % group_size >= clean_counts_[index / group_size]) {
     const uint64_t before = masker_.span_count();
     if (may_hold_spans(cell) && masker_.hide(value.text, hidden_)) {
       value = Value::of(hidden_);

@@ -6,10 +6,12 @@
 
 #include <assay/source.h>
 
+#include <functional>
+
 namespace assay::tables {
 
-// Each cell is given to `look_at` and then, in the same order, to `hide`. Most columns hold nothing
-// personal, and their cells are scanned once.
+// The cells are given to `look_at` and then, in the same order, to `hide`. Most hold nothing
+// personal, and are scanned only by the first, on every core.
 class ColumnMasker {
 public:
   // A database hides its values itself.
@@ -18,7 +20,8 @@ public:
   // Whether the cells have to be looked at.
   bool scans() const { return column_.extent == ColumnMask::Extent::spans && !is_hidden_already_; }
   bool hides_part_of(std::string_view text) { return scans() && masker_.hide(text, hidden_); }
-  void look_at(const assay_cell& cell);
+  // Several threads call `cell_at(index, spelling)`, whose cell may point into `spelling`.
+  void look_at(size_t count, const std::function<assay_cell(size_t, std::string&)>& cell_at);
   // Whether two cells may become one value.
   bool may_merge() const { return has_found_ || column_.is_whole(); }
   // `value` is what the cell was read as, and may then point into this. `rows` have that cell.
@@ -27,11 +30,16 @@ public:
   void describe(ColumnInfo& info) const;
 
 private:
+  static constexpr size_t group_size = 256;
+
+  const Mask& mask_;
   const ColumnMask& column_;
   bool is_hidden_already_;
   CellMasker masker_;
   bool has_found_ = false;
-  uint64_t clean_cells_ = 0; // before the first that has something to hide
+  // For each group of cells, how many come before the first that has something to hide.
+  std::vector<uint16_t> clean_counts_;
+  size_t next_index_ = 0;
   uint64_t span_count_ = 0;
   std::string hidden_;
 };

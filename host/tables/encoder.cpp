@@ -45,7 +45,8 @@ public:
       drop_null_values(typing.null_values, masker);
     }
     if (masker.scans() && (!stored_ || stored_->has_text())) {
-      for_each_cell([&](const assay_cell& cell, const First&) { masker.look_at(cell); });
+      masker.look_at(firsts_.size(),
+                     [&](size_t index, std::string& spelling) { return cell_at(index, spelling); });
     }
     choose_typing(std::move(typing));
     typing_.depends_on_strictness = typing_.depends_on_strictness || options.has_loose_types;
@@ -92,17 +93,20 @@ private:
   }
 
   // In the order of the rows, which makes the result the same however threads interleaved.
+  [[gnu::always_inline]] assay_cell cell_at(size_t index, std::string& spelling) const {
+    if (index % steps_between_beats == 0) {
+      context_.progress();
+    }
+    const assay_cell cell = column_.cells.cell(firsts_[index].code);
+    return stored_     ? stored_->readable(cell, spelling)
+           : respells_ ? respelled_cell(cell, spelling)
+                       : cell;
+  }
+
   template <typename Visit> void for_each_cell(Visit&& visit) const {
     std::string spelling;
     for (size_t index = 0; index < firsts_.size(); ++index) {
-      const assay_cell cell = column_.cells.cell(firsts_[index].code);
-      visit(stored_     ? stored_->readable(cell, spelling)
-            : respells_ ? respelled_cell(cell, spelling)
-                        : cell,
-            firsts_[index]);
-      if (index % steps_between_beats == 0) {
-        context_.progress();
-      }
+      visit(cell_at(index, spelling), firsts_[index]);
     }
   }
 

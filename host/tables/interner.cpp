@@ -158,8 +158,8 @@ bool Interner::widen_direct() {
 void Interner::make_room(size_t more) {
   // A small table is kept sparse, as a second probe costs more than the memory.
   const auto needed = [&] {
-    const size_t halves = slots_used_ < very_few_cells ? 26 : slots_used_ < few_cells / 4 ? 8 : 3;
-    return more + slots_used_ * halves / 2;
+    const size_t thirds = slots_used_ < very_few_cells ? 39 : slots_used_ < few_cells / 4 ? 12 : 4;
+    return more + slots_used_ * thirds / 3;
   };
   if (needed() < slots_.size()) {
     return;

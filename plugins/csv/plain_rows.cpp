@@ -56,6 +56,17 @@ HWY_INLINE uint64_t after(uint64_t bits, uint64_t& carry) {
 
 // Writes in fixed groups, past the last bit if need be: a loop over the bits would mispredict.
 HWY_INLINE void write_places(uint64_t bits, uint32_t base, uint32_t* places) {
+#if HWY_TARGET == HWY_AVX3
+  const hn::ScalableTag<uint32_t> tag;
+#pragma GCC unroll 4
+  for (uint32_t offset = 0; offset < block_size; offset += hn::Lanes(tag)) {
+    const auto group = static_cast<uint16_t>(bits >> offset);
+    const auto all = hn::Add(hn::Iota(tag, offset), hn::Set(tag, base));
+    // Not hn::Compress, whose zeroing form makes each group wait for the last on AMD's processors.
+    _mm512_storeu_si512(places, _mm512_mask_compress_epi32(all.raw, group, all.raw));
+    places += hwy::PopCount(group);
+  }
+#else
   do {
 #pragma GCC unroll 12
     for (size_t index = 0; index < 12; ++index) {
@@ -63,6 +74,7 @@ HWY_INLINE void write_places(uint64_t bits, uint32_t base, uint32_t* places) {
       bits &= bits - 1;
     }
   } while (bits != 0);
+#endif
 }
 
 template <bool WritesEnds> HWY_INLINE PlainRun scan_blocks(const PlainScan scan) {

@@ -204,6 +204,25 @@ BOOST_AUTO_TEST_CASE(group_keys_of_a_large_table_behave_as_text) {
              R"([["VARCHAR"]])");
 }
 
+BOOST_AUTO_TEST_CASE(columns_of_many_values_keep_their_empty_and_odd_cells_and_their_masks) {
+  const Folder folder;
+  std::string csv = "full,gaps,odd,note\n";
+  for (int row = 0; row < 210000; ++row) {
+    const std::string number = std::to_string(row % 70000);
+    csv += join({number, row == 9 ? "" : number, row == 9 ? "nine" : number,
+                 fmt::format("box {}{}", number, row % 1000 == 511 ? " for ann@x.example" : "")},
+                ",") +
+           '\n';
+  }
+  folder.write("t.csv", csv);
+  Analyst analyst(folder);
+  BOOST_TEST(analyst.rows(R"(SELECT sum("full"), count(gaps), count(odd), sum(odd) FROM t)") ==
+             "[[7349895000,209999,209999,7349894991]]");
+  BOOST_TEST(
+      analyst.rows("SELECT count_if(note LIKE '%@%'), count_if(note LIKE '% tok%') FROM t") ==
+      "[[0,210]]");
+}
+
 BOOST_AUTO_TEST_CASE(an_overflow_late_in_a_long_result_repeats_no_row) {
   const Folder folder;
   std::string csv = "n\n";

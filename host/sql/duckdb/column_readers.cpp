@@ -11,8 +11,15 @@ namespace {
 using tables::Column;
 using tables::Value;
 
-// Up to this many entries are converted once, and more as each row is read.
-constexpr uint32_t most_entries_converted_ahead = 1U << 16U;
+// Entries are converted once if they are few, or if rows repeat them; else as each row is read.
+bool is_converted_ahead(const Column& column, size_t item_size) {
+  constexpr uint64_t few_entries = 1U << 16U;
+  constexpr uint64_t least_rows_for_an_entry = 3;
+  constexpr uint64_t most_bytes = 8U << 20U;
+  const uint64_t entries = column.entry_count();
+  return entries <= few_entries ||
+         (entries * least_rows_for_an_entry <= column.rows() && entries * item_size <= most_bytes);
+}
 
 class Validity {
 public:
@@ -39,10 +46,12 @@ ColumnReader reader_by_code(const Column& column, ItemOf item_of) {
         auto* items = static_cast<Item*>(DUCKDB(vector_get_data)(vector));
         Validity validity(vector);
         column.with_codes([&](auto codes) {
-          for (size_t row = 0; row < count; ++row) {
-            if (!item_of(codes[first + row], items[row])) {
+#pragma GCC unroll 4
+          for (size_t row = 0; const uint32_t code : codes.subspan(first, count)) {
+            if (!item_of(code, items[row])) {
               validity.set_null(row);
             }
+            ++row;
           }
         });
       };
@@ -51,7 +60,7 @@ ColumnReader reader_by_code(const Column& column, ItemOf item_of) {
 // `convert(value, item)` is as `item_of`.
 template <typename Item, typename Convert>
 ColumnReader reader_by_value(const Column& column, Convert convert) {
-  if (column.entry_count() > most_entries_converted_ahead) {
+  if (!is_converted_ahead(column, sizeof(Item))) {
     return reader_by_code<Item>(column, [&column, convert](uint32_t code, Item& item) {
       return convert(column.entry(code), item);
     });
@@ -60,6 +69,12 @@ ColumnReader reader_by_value(const Column& column, Convert convert) {
   std::vector<uint8_t> is_valid(column.entry_count());
   for (uint32_t code = 0; code < column.entry_count(); ++code) {
     is_valid[code] = convert(column.entry(code), items[code]);
+  }
+  if (column.null_count() == 0 && std::count(is_valid.begin() + 1, is_valid.end(), 0) == 0) {
+    return reader_by_code<Item>(column, [items = std::move(items)](uint32_t code, Item& item) {
+      item = items[code];
+      return true;
+    });
   }
   return reader_by_code<Item>(column, [items = std::move(items),
                                        is_valid = std::move(is_valid)](uint32_t code, Item& item) {
