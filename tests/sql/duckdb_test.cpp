@@ -98,8 +98,8 @@ Grammar::Rules statements() {
         "SELECT {total}, {total} FROM t WHERE {where}",
         "SELECT id, {value}, {key}, day, seen FROM t WHERE {where} ORDER BY id DESC LIMIT 30",
         "SELECT DISTINCT {key} FROM t WHERE {where} ORDER BY 1",
-        "SELECT id, sum({value}) OVER (PARTITION BY {key} ORDER BY id) FROM t ORDER BY 1 OFFSET "
-        "2980",
+        ("SELECT id, sum({value}) OVER (PARTITION BY {key} ORDER BY id) FROM t "
+         "ORDER BY 1 OFFSET 2980"),
         "SELECT sum({value}) FROM t UNION ALL SELECT sum({value}) FROM t ORDER BY 1",
         ("WITH u AS (SELECT * FROM t WHERE {where}) SELECT count(*), sum(a.price * b.rate) FROM u "
          "a "
