@@ -15,14 +15,22 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
+#include <mutex>
 
 namespace assay {
 namespace {
 
 using contracts::report_of;
 using RuleList = std::vector<const Json*>;
-// For each rule whose files are the parts of one table, their paths in order.
-using Parts = std::map<const Json*, std::vector<std::string>>;
+// By the rule, and the query or the number of the schema's table.
+using Tallies = std::map<std::pair<const Json*, std::string>, contracts::RowTally>;
+
+// Of the rules whose files are the parts of one table.
+struct Parts {
+  std::map<const Json*, std::vector<std::string>> paths; // in order
+  Tallies tallies;                                       // if the rule has `max_failing`
+};
 
 constexpr std::string_view typing_kind = "Typing";
 constexpr std::string_view schema_failure = "schema.not-applied";
@@ -109,19 +117,21 @@ public:
     return in_time_;
   }
 
+  const Tallies& tallies() const { return tallies_; }
+
 private:
   Json reading() const {
     return ReadingRules(host_.policy(), options_.arguments).for_file(file_.path);
   }
 
   contracts::Binding binding_for(const Json& rule) const {
-    const auto parts = parts_.find(&rule);
+    const auto parts = parts_.paths.find(&rule);
     return {.path = file_.path,
             .reading = reading(),
             .schema = schema_use(host_, rule),
             .shows_values = options_.excerpts,
             .is_sound = file_.verdict != Verdict::invalid,
-            .parts = parts != parts_.end() ? parts->second : std::vector<std::string>()};
+            .parts = parts != parts_.paths.end() ? parts->second : std::vector<std::string>()};
   }
 
   void add_schema(const Json& rule) {
@@ -129,11 +139,13 @@ private:
     add(rule, schema_failure, [&] {
       outcomes = host_.workers().run(check_schema_job,
                                      {binding_for(rule), file_.size, file_.modified_ns}, control_);
-      return outcomes.at(0).report;
+      return excused(outcomes.at(0).report, rule, "0");
     });
     for (const contracts::SchemaOutcome& outcome : outcomes) {
       if (&outcome != outcomes.data()) {
-        add(rule, schema_failure, [&] { return outcome.report; });
+        add(rule, schema_failure, [&] {
+          return excused(outcome.report, rule, std::to_string(&outcome - outcomes.data()));
+        });
       }
       add_queries(rule, outcome.queries, outcome.target);
     }
@@ -151,9 +163,18 @@ private:
       add(rule, "contract.not-applied", [&] {
         Json report = contracts::check_query(host_, control_, query, target);
         contracts::set_severities(report, rules_, nullptr);
-        return report;
+        return excused(std::move(report), rule, query.sql);
       });
     }
+  }
+
+  // Applies `max_failing`. `check` tells the rule's checks apart.
+  Json excused(Json report, const Json& rule, const std::string& check) {
+    tallies_[{&rule, check}].add(report);
+    const auto whole = parts_.tallies.find({&rule, check});
+    contracts::allow_failing_rows(report, rule,
+                                  whole != parts_.tallies.end() ? &whole->second : nullptr);
+    return report;
   }
 
   // That a required file is there says little if nothing could judge it, or it holds no data.
@@ -215,7 +236,6 @@ private:
     try {
       control_.check();
       report = check();
-      contracts::allow_failing_rows(report, rule);
       if (format_ != nullptr && report["facts"]["kind"].text() != typing_kind) {
         contracts::fail_what_was_left_out(report, *format_, rules_);
       }
@@ -301,6 +321,7 @@ private:
   const Offering* format_; // null if unknown
   Json details_;
   Json contract_ = report_of(Json::array());
+  Tallies tallies_;
   bool is_bound_ = false;
   bool in_time_ = true;
 };
@@ -327,15 +348,45 @@ Parts parts_among(const std::vector<FileResult>& files, const contracts::Rules& 
   for (const FileResult& file : files) {
     for (const Json* rule : rules.for_file(file.path)) {
       if ((*rule)["parts"].is_true()) {
-        parts[rule].push_back(file.path);
+        parts.paths[rule].push_back(file.path);
       }
     }
   }
-  for (auto& [rule, paths] : parts) {
+  for (auto& [rule, paths] : parts.paths) {
     std::ranges::sort(paths);
     paths.erase(std::unique(paths.begin(), paths.end()), paths.end());
   }
   return parts;
+}
+
+bool was_read(const FileResult& file) {
+  return file.verdict != Verdict::error && file.verdict != Verdict::skipped;
+}
+
+// No part can be excused before the failing rows of all are known, so they are checked twice.
+Tallies tally_parts(Host& host, Control& control, const std::vector<FileResult>& files,
+                    const InspectOptions& options, const Parts& parts) {
+  Tallies sums;
+  std::mutex mutex;
+  for (const auto& table : parts.paths) {
+    if (!table.first->has("max_failing") || table.second.size() == 1) {
+      continue;
+    }
+    parallel_for(files.size(), [&](uint64_t index, uint32_t) {
+      if (!was_read(files[index]) || !std::ranges::binary_search(table.second, files[index].path)) {
+        return;
+      }
+      FileResult part = files[index];
+      Contracting trial(unmasked_host(host), control, part, options, RuleList{table.first}, parts);
+      trial.run();
+      const std::lock_guard lock(mutex);
+      for (const auto& [check, tally] : trial.tallies()) {
+        sums[check].rows += tally.rows;
+        sums[check].failing += tally.failing;
+      }
+    });
+  }
+  return sums;
 }
 
 // The resources that only the rule's `sql` joins are not the schema's.
@@ -376,13 +427,14 @@ bool apply_contracts(Host& host, Control& control, std::vector<FileResult>& file
     return true;
   }
   const contracts::Rules rules(host.policy());
-  const Parts parts = parts_among(files, rules);
+  Parts parts = parts_among(files, rules);
+  parts.tallies = tally_parts(host, control, files, options, parts);
   std::atomic<bool> in_time = true;
   parallel_for(files.size(), [&](uint64_t index, uint32_t) {
     FileResult& file = files[index];
     RuleList matching = rules.for_file(file.path);
     matching.push_back(&own_rule);
-    if (file.verdict != Verdict::error && file.verdict != Verdict::skipped &&
+    if (was_read(file) &&
         std::ranges::any_of(matching, [](const Json* rule) { return may_bind(*rule); }) &&
         !apply_contract(host, control, file, options, matching, parts)) {
       in_time = false;

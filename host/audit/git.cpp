@@ -91,4 +91,17 @@ Paths changed_files(const std::string& folder, const std::string& ref) {
   return paths;
 }
 
+Paths partly_staged_files(const std::string& top) {
+  const auto differences = [&](const char* side) {
+    Paths paths;
+    add_listed(top, run(top, {"diff", "-z", "--name-only", "--no-renames", "--no-ext-diff", side}),
+               paths);
+    return paths;
+  };
+  Paths staged = differences("--cached");
+  const Paths edited = staged.empty() ? Paths() : differences("--");
+  std::erase_if(staged, [&](const std::string& path) { return !edited.contains(path); });
+  return staged;
+}
+
 } // namespace assay::git

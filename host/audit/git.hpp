@@ -20,4 +20,7 @@ std::optional<Paths> kept_paths(const std::string& folder);
 // with `ref`.
 Paths changed_files(const std::string& folder, const std::string& ref);
 
+// The files in a work tree that have staged changes, and differ on disk from what is staged.
+Paths partly_staged_files(const std::string& top);
+
 } // namespace assay::git

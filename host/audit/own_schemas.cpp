@@ -2,7 +2,6 @@
 
 #include "audit/contract_jobs.hpp"
 #include "audit/contracts.hpp"
-#include "audit/git.hpp"
 #include "audit/restating.hpp"
 #include "base/paths.hpp"
 #include "base/text.hpp"
@@ -38,6 +37,7 @@ struct Declaration {
 struct DeclarationSearch {
   std::vector<std::string> paths;
   Json arguments;
+  bool are_valid = true;
 };
 
 // The addresses in the comments that editors read.
@@ -98,7 +98,16 @@ std::vector<Declaration> find_declarations(JobContext& context, const Declaratio
   const ReadingRules reading(context.policy(), search.arguments);
   std::vector<Declaration> found;
   for (const std::string& path : search.paths) {
-    found.push_back(declaration_of(context, path, reading.for_file(path)));
+    try {
+      found.push_back(declaration_of(context, path, reading.for_file(path)));
+    } catch (const PluginFailure&) {
+      throw;
+    } catch (const Error&) {
+      if (search.are_valid) {
+        throw;
+      }
+      found.emplace_back();
+    }
     context.progress();
   }
   return found;
@@ -108,11 +117,11 @@ const Job declarations_job{"declarations", find_declarations};
 
 std::vector<Declaration> declarations_of(Host& host, Control& control,
                                          const std::vector<FileResult*>& files,
-                                         const Json& arguments) {
+                                         const Json& arguments, bool are_valid) {
   std::vector<Declaration> all(files.size());
   parallel_for((files.size() + batch_files - 1) / batch_files, [&](uint64_t batch, uint32_t) {
     const size_t begin = batch * batch_files;
-    DeclarationSearch search{{}, arguments};
+    DeclarationSearch search{{}, arguments, are_valid};
     for (size_t index = begin; index < std::min(begin + batch_files, files.size()); ++index) {
       search.paths.push_back(files[index]->path);
     }
@@ -168,11 +177,13 @@ bool is_in_project(const std::string& file, const std::string& schema) {
 // The files that each schema is for.
 class Bindings {
 public:
-  Bindings(const Host& host, const std::string& catalogue) : host_(host), catalogue_(catalogue) {}
+  Bindings(const Host& host, const std::string& catalogue)
+      : host_(host),
+        catalogue_(catalogue.empty() ? host.policy()["schema_catalog"].text() : catalogue) {}
 
   void add(FileResult& file, const Declaration& declared) {
     const bool is_own = !declared.address.empty();
-    const std::string address = is_own ? declared.address : catalogue_.address_for(file.path);
+    const std::string address = address_for(file, declared);
     const std::string uri = schema::resolve_uri(schema::file_uri(file.path), address);
     // A file that names one of JSON Schema's drafts is itself a schema.
     if (address.empty() || schema::UriParts(uri).authority == "json-schema.org") {
@@ -196,6 +207,19 @@ public:
     }
   }
 
+  // A schema that is gone counts too.
+  bool has_schema_among(const FileResult& file, const Declaration& declared,
+                        const git::Paths& schemas) const {
+    const std::string address = address_for(file, declared);
+    if (address.empty()) {
+      return false;
+    }
+    const std::string uri = schema::resolve_uri(schema::file_uri(file.path), address);
+    const auto named = schema::file_path(uri);
+    const auto real = named ? existing(named) : copy_of(uri);
+    return (named && schemas.contains(*named)) || (real && schemas.contains(*real));
+  }
+
   // By the schema's path, and whether its formats are asserted.
   std::map<std::pair<std::string, bool>, std::vector<FileResult*>> files;
   std::set<std::string> further_folders;
@@ -205,6 +229,10 @@ private:
   static std::optional<std::string> existing(const std::optional<std::string>& path) {
     return path && path->find('\0') == std::string::npos ? os::real_path_if_exists(*path)
                                                          : std::nullopt;
+  }
+
+  std::string address_for(const FileResult& file, const Declaration& declared) const {
+    return declared.address.empty() ? catalogue_.address_for(file.path) : declared.address;
   }
 
   std::optional<std::string> copy_of(const std::string& uri) const {
@@ -288,9 +316,9 @@ uint64_t apply_own_schemas(Host& host, Control& control, std::vector<FileResult>
   if (options.arguments.has("schema_path")) {
     return 0;
   }
-  Bindings bindings(host, catalogue.empty() ? host.policy()["schema_catalog"].text() : catalogue);
+  Bindings bindings(host, catalogue);
   const std::vector<FileResult*> documents = unbound_documents(host, files);
-  const auto declarations = declarations_of(host, control, documents, options.arguments);
+  const auto declarations = declarations_of(host, control, documents, options.arguments, true);
   for (size_t index = 0; index < documents.size(); ++index) {
     bindings.add(*documents[index], declarations[index]);
   }
@@ -307,6 +335,27 @@ uint64_t apply_own_schemas(Host& host, Control& control, std::vector<FileResult>
   }
   warn_of_schemas_once(files);
   return bindings.without_copy;
+}
+
+git::Paths users_of_schemas(Host& host, Control& control, const std::vector<std::string>& paths,
+                            const git::Paths& schemas, const InspectOptions& options,
+                            const std::string& catalogue) {
+  std::vector<FileResult> files;
+  for (const std::string& path : paths) {
+    if (const Offering* format = host.catalog().format_for_name(path)) {
+      files.push_back({.path = path, .verdict = Verdict::valid, .format = format->name});
+    }
+  }
+  const Bindings bindings(host, catalogue);
+  const std::vector<FileResult*> documents = unbound_documents(host, files);
+  const auto declarations = declarations_of(host, control, documents, options.arguments, false);
+  git::Paths users;
+  for (size_t index = 0; index < documents.size(); ++index) {
+    if (bindings.has_schema_among(*documents[index], declarations[index], schemas)) {
+      users.insert(documents[index]->path);
+    }
+  }
+  return users;
 }
 
 } // namespace assay

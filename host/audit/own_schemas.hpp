@@ -1,6 +1,7 @@
 // The schemas that files name themselves, or that a catalogue gives them.
 #pragma once
 
+#include "audit/git.hpp"
 #include "audit/inspection.hpp"
 
 namespace assay {
@@ -13,5 +14,10 @@ class Host;
 // policy's. Returns how many files were passed over, as their schema has no local copy.
 uint64_t apply_own_schemas(Host& host, Control& control, std::vector<FileResult>& files,
                            const InspectOptions& options, const std::string& catalogue);
+
+// Those of `paths`, which need not be valid, that the above would hold to one of `schemas`.
+git::Paths users_of_schemas(Host& host, Control& control, const std::vector<std::string>& paths,
+                            const git::Paths& schemas, const InspectOptions& options,
+                            const std::string& catalogue);
 
 } // namespace assay

@@ -138,13 +138,16 @@ FileResult check_resource(Host& host, Control& control, const std::string& descr
 
 } // namespace
 
+bool is_package_descriptor(std::string_view path) {
+  return contains({"datapackage.json", "datapackage.yaml", "datapackage.yml"},
+                  ascii_lower(file_name(path)));
+}
+
 void check_packages(Host& host, Control& control, std::vector<FileResult>& files,
                     const InspectOptions& options) {
   for (size_t index = 0, named = files.size(); index < named; ++index) {
     const std::string path = files[index].path;
-    if (files[index].verdict != Verdict::valid ||
-        !contains({"datapackage.json", "datapackage.yaml", "datapackage.yml"},
-                  ascii_lower(file_name(path)))) {
+    if (files[index].verdict != Verdict::valid || !is_package_descriptor(path)) {
       continue;
     }
     PackageContents contents = host.workers().run(

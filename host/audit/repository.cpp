@@ -1,17 +1,23 @@
 #include "audit/repository.hpp"
 
 #include "audit/git.hpp"
+#include "audit/own_schemas.hpp"
+#include "audit/packages.hpp"
 #include "audit/restating.hpp"
 #include "audit/selection.hpp"
 #include "base/paths.hpp"
 #include "base/text.hpp"
+#include "contracts/rules.hpp"
 #include "os/system.hpp"
 #include "workers/host.hpp"
 
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <iterator>
 #include <map>
+#include <set>
+#include <span>
 
 namespace assay {
 namespace {
@@ -86,28 +92,110 @@ Walk walk_repository(const Host& host, const Control& control, std::vector<std::
   return walk;
 }
 
-// Unchanged files stay in the walk, so that rules still see that they are there.
-void skip_unchanged(const Policy& policy, const std::vector<std::string>& paths,
-                    const std::string& ref, Walk& walk) {
+git::Paths ask_git(const std::vector<std::string>& paths, const RepositoryOptions& options,
+                   RepositoryScan& result) {
+  const Exclusions exclusions(options.exclude);
   git::Paths changed;
   git::Paths asked;
   for (const std::string& path : paths) {
     const std::string folder = is_folder(path) ? path : parent_path(path);
-    if (asked.insert(git::work_tree_of(folder).value_or(folder)).second) {
-      changed.merge(git::changed_files(folder, ref));
+    const std::string top = git::work_tree_of(folder).value_or(folder);
+    if (!asked.insert(top).second) {
+      continue;
+    }
+    changed.merge(git::changed_files(folder, options.changed_since.value_or("HEAD")));
+    for (const std::string& file : git::partly_staged_files(top)) {
+      if (std::ranges::any_of(paths, [&](const std::string& named) {
+            return (named == file || path_below(named, file)) && !exclusions.cover(named, file);
+          })) {
+        result.partly_staged.push_back(file);
+      }
     }
   }
-  // A new rule or schema bears on old files too.
-  if (std::ranges::any_of(policy.loaded_files(),
-                          [&](const std::string& path) { return changed.contains(path); }) ||
-      std::ranges::any_of(policy["files"].items(), [&](const Json& rule) {
-        return changed.contains(rule["real_path"].text());
-      })) {
-    return;
+  return changed;
+}
+
+// A new rule or schema bears on old files too.
+bool has_new_rules(const Policy& policy, const git::Paths& changed) {
+  return std::ranges::any_of(policy.loaded_files(),
+                             [&](const std::string& path) { return changed.contains(path); }) ||
+         std::ranges::any_of(policy["files"].items(), [&](const Json& rule) {
+           return changed.contains(rule["real_path"].text());
+         });
+}
+
+// The files whose verdict may have changed: those, the other parts of their tables, the packages
+// above them, and the files that they are the schemas of.
+git::Paths affected_by(Host& host, Control& control, const git::Paths& changed, const Walk& walk,
+                       const RepositoryOptions& repository, const InspectOptions& options) {
+  const contracts::Rules rules(host.policy());
+  std::set<const Json*> tables;
+  for (const std::string& path : changed) {
+    std::ranges::copy_if(rules.for_file(path), std::inserter(tables, tables.end()),
+                         [](const Json* rule) { return (*rule)["parts"].is_true(); });
   }
-  for (Walk::File& file : walk.files) {
-    file.skipped = changed.contains(file.path) ? file.skipped : unchanged_status;
+  const auto is_part = [&](const std::string& path) {
+    return !tables.empty() && std::ranges::any_of(rules.for_file(path), [&](const Json* rule) {
+      return tables.contains(rule);
+    });
+  };
+  const auto holds_change = [&](const std::string& folder) {
+    return std::ranges::any_of(
+        changed, [&](const std::string& path) { return path_below(folder, path).has_value(); });
+  };
+  git::Paths affected = changed;
+  std::vector<std::string> others;
+  for (const Walk::File& file : walk.files) {
+    if (is_part(file.path) ||
+        (is_package_descriptor(file.path) && holds_change(parent_path(file.path)))) {
+      affected.insert(file.path);
+    } else if (!changed.empty() && !changed.contains(file.path) && file.skipped == nullptr) {
+      others.push_back(file.path);
+    }
   }
+  affected.merge(users_of_schemas(host, control, others, changed, options, repository.catalogue));
+  return affected;
+}
+
+// The descriptor, and then the files of its resources. An unusable one stops no other check.
+std::vector<FileResult> check_package(Host& host, Control& control, const FileResult& descriptor,
+                                      const InspectOptions& options) {
+  std::vector<FileResult> package{descriptor};
+  try {
+    check_packages(host, control, package, options);
+  } catch (const Error& error) {
+    control.check();
+    package.front().blame(error.what());
+  }
+  return package;
+}
+
+// A file's verdict as a resource takes the place of the one that it got alone.
+void follow_packages(Host& host, Control& control, std::vector<FileResult>& files,
+                     const RepositoryOptions& repository, const InspectOptions& options) {
+  const Exclusions exclusions(repository.exclude);
+  std::vector<FileResult> resources;
+  git::Paths replaced;
+  for (FileResult& file : files) {
+    if (!is_package_descriptor(file.path)) {
+      continue;
+    }
+    std::vector<FileResult> package = check_package(host, control, file, options);
+    file = std::move(package.front());
+    for (FileResult& resource : std::span(package).subspan(1)) {
+      if (!exclusions.cover(parent_path(file.path), resource.path)) {
+        replaced.insert(resource.path);
+        resources.push_back(std::move(resource));
+      }
+    }
+  }
+  // Unlike a rule, a file's own schema is not applied to it as a resource.
+  const contracts::Rules rules(host.policy());
+  std::erase_if(files, [&](const FileResult& file) {
+    return replaced.contains(file.path) &&
+           (file.contract != Contract::broken || !rules.for_file(file.path).empty());
+  });
+  std::ranges::move(resources, std::back_inserter(files));
 }
 
 // Whether a tag of Jinja, Go, ERB or a shell starts at this offset, or just before.
@@ -153,12 +241,25 @@ RepositoryScan scan_repository(Host& host, Control& control, const std::vector<s
   RepositoryScan result;
   Walk walk = walk_repository(host, control, paths, repository, result);
   if (repository.changed_since) {
-    skip_unchanged(host.policy(), paths, *repository.changed_since, walk);
+    if (const git::Paths changed = ask_git(paths, repository, result);
+        !has_new_rules(host.policy(), changed)) {
+      const git::Paths affected = affected_by(host, control, changed, walk, repository, options);
+      // Unchanged files stay in the walk, so that rules still see that they are there.
+      for (Walk::File& file : walk.files) {
+        file.skipped = affected.contains(file.path) ? file.skipped : unchanged_status;
+      }
+    }
   }
   result.scan = scan_files(host, control, std::move(walk), options);
-  result.unchanged = std::erase_if(
-      result.scan.files, [](const FileResult& file) { return file.reason == unchanged_status; });
-  excuse_templates(host.catalog(), result.scan.files);
+  std::vector<FileResult>& files = result.scan.files;
+  excuse_templates(host.catalog(), files);
+  result.without_schema_copy =
+      apply_own_schemas(host, control, files, options, repository.catalogue);
+  if (!options.arguments.has("schema_path")) {
+    follow_packages(host, control, files, repository, options);
+  }
+  result.unchanged =
+      std::erase_if(files, [](const FileResult& file) { return file.reason == unchanged_status; });
   return result;
 }
 

@@ -7,6 +7,7 @@
 #include "tables/key_names.hpp"
 #include "workers/host.hpp"
 
+#include <assay/values/ascii.hpp>
 #include <assay/values/dates.hpp>
 
 #include <algorithm>
@@ -68,6 +69,57 @@ bool is_retyping(const std::string& from, const std::string& to) {
     return type.starts_with(whole) ? "real" + type.substr(whole.size()) : type;
   };
   return from != "empty" && to != "empty" && widened(from) != widened(to);
+}
+
+constexpr const char* digits = "0123456789";
+
+// Such as 2026-10, 2026Q4 or 2026-W41.
+bool is_period(std::string_view label) {
+  constexpr size_t longest = 8;
+  return (label.starts_with("19") || label.starts_with("20")) &&
+         label.find_first_not_of(digits) == 4 && label.size() <= longest &&
+         values::is_digit(label.back()) &&
+         label.find_first_not_of("0123456789-/ HMQW") == label.npos;
+}
+
+bool holds_periods(Sample sample) {
+  const Json::Object& categories = sample["categories"].members();
+  return !categories.empty() && std::ranges::all_of(categories, [](const Json::Member& category) {
+    return is_period(category.key);
+  });
+}
+
+// As run-42 follows run-41.
+bool counts_on(std::string from, std::string to) {
+  const bool is_later = from.size() == to.size() ? from < to : from.size() < to.size();
+  std::erase_if(from, values::is_digit);
+  std::erase_if(to, values::is_digit);
+  return is_later && from == to;
+}
+
+// Whether a column tells which drop its rows are of, so that each drop has other values.
+bool marks_the_drop(const std::string& name, Sample before, Sample after) {
+  if (holds_periods(before) && holds_periods(after)) {
+    return true;
+  }
+  if (before["distinct"].count() != 1 || after["distinct"].count() != 1) {
+    return false;
+  }
+  if (before["min"].is_number() && after["min"].real() > 0) {
+    return std::ranges::any_of(split(ascii_lower(name), '_'), [](const std::string& word) {
+      return contains({"batch", "run", "period", "quarter", "month", "week", "day"}, word);
+    });
+  }
+  const Json::Object& from = before["categories"].members();
+  const Json::Object& to = after["categories"].members();
+  return !from.empty() && !to.empty() && counts_on(from.front().key, to.front().key);
+}
+
+// A column of few values may have just one by chance. One of another type is reported as that.
+bool has_collapsed(Sample before, Sample after) {
+  constexpr uint64_t varied = 5;
+  return before["distinct"].count() >= varied && after["distinct"].count() == 1 &&
+         after.values() >= few && before["min"].type() == after["min"].type();
 }
 
 class Gauge {
@@ -162,8 +214,12 @@ private:
       return;
     }
     compare_shares("odd", "odd", before, after);
+    if (has_collapsed(before, after)) {
+      add_distinct(true, before, after);
+      return;
+    }
     // New rows bring new keys.
-    if (tables::is_named_like_a_key(column_) ||
+    if (tables::is_named_like_a_key(column_) || marks_the_drop(column_, before, after) ||
         (before["counter"].is_true() && after["counter"].is_true())) {
       return;
     }
@@ -175,6 +231,7 @@ private:
     }
     constexpr double rows_of_a_category = 4;
     if (before.column.has("categories") && after.column.has("distinct") &&
+        !after.column.has("min") &&
         before.values() >= rows_of_a_category * before["distinct"].real()) {
       compare_categories(before, after);
     }
@@ -240,13 +297,17 @@ private:
     return shares;
   }
 
+  void add_distinct(bool drifted, Sample before, Sample after) {
+    add("distinct", drifted,
+        fmt::format("distinct values of {} went from {} to {}", column_,
+                    with_commas(before["distinct"].count()),
+                    with_commas(after["distinct"].count())),
+        before["distinct"], after["distinct"]);
+  }
+
   void compare_categories(Sample before, Sample after) {
     if (!after.column.has("categories")) {
-      add("distinct", after["distinct"].real() >= 2 * before["distinct"].real() + few,
-          fmt::format("distinct values of {} went from {} to {}", column_,
-                      with_commas(before["distinct"].count()),
-                      with_commas(after["distinct"].count())),
-          before["distinct"], after["distinct"]);
+      add_distinct(after["distinct"].real() >= 2 * before["distinct"].real() + few, before, after);
       return;
     }
     const Json from = shares_of(before);
@@ -309,6 +370,21 @@ Json::Array measure_drift(const Host& host, const Json& before, const Json& afte
     }
   }
   return gauge.take();
+}
+
+Json::Array measure_shrinkage(const Json& before, const Json& after) {
+  const uint64_t from = before["size"].count();
+  const uint64_t to = after["size"].count();
+  Json::Array measures;
+  if (2 * to < from) {
+    measures.push_back(Json::object({{"measure", "size"},
+                                     {"drifted", true},
+                                     {"message", fmt::format("its size went from {} to {} bytes",
+                                                             with_commas(from), with_commas(to))},
+                                     {"before", from},
+                                     {"after", to}}));
+  }
+  return measures;
 }
 
 std::string describe_drift(const Json::Array& measures) {

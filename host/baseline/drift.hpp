@@ -14,6 +14,9 @@ namespace assay::baseline {
 Json::Array measure_drift(const Host& host, const Json& before, const Json& after,
                           bool has_statistics);
 
+// As above, for a file with no recorded table: it drifts if it lost most of its bytes.
+Json::Array measure_shrinkage(const Json& before, const Json& after);
+
 // The messages of those that drifted; empty if none did.
 std::string describe_drift(const Json::Array& measures);
 

@@ -57,7 +57,8 @@ Json of_numbers(const Column& column) {
   for_each_number([&](double number, long double count) {
     squares += (number - mean) * (number - mean) * count;
   });
-  Json found = Json::object({{"min", least},
+  Json found = Json::object({{"distinct", column.distinct_count()},
+                             {"min", least},
                              {"max", greatest},
                              {"mean", static_cast<double>(mean)},
                              {"deviation", static_cast<double>(std::sqrt(squares / total))}});
@@ -90,7 +91,7 @@ Json of_dates(const Column& column) {
   if (least.empty()) {
     return {};
   }
-  return Json::object({{"min", least}, {"max", greatest}});
+  return Json::object({{"distinct", column.distinct_count()}, {"min", least}, {"max", greatest}});
 }
 
 // A value that only one row has is no category, and is never kept.

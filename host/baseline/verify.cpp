@@ -348,12 +348,20 @@ private:
   }
 
   void weigh_drift(const Json& before, const Json& after, Change& change) const {
-    if (after["verdict"].text() != "valid" && (before.has("tables") || before.has("document"))) {
+    const bool is_comparable =
+        after["verdict"].text() == "valid" || !(before.has("tables") || before.has("document"));
+    const bool had_rows = std::ranges::any_of(
+        before["tables"].items(), [](const Json& table) { return !table.has("error"); });
+    if (is_comparable && had_rows) {
+      change.drift = measure_drift(host_, before, after, baseline_.has_statistics);
+    } else if (std::string_view(change.kind) != "resaved") {
+      change.drift = measure_shrinkage(before, after);
+    }
+    const std::string drifted = describe_drift(change.drift);
+    if (!is_comparable && drifted.empty()) {
       change.kind = "not_checked";
       return;
     }
-    change.drift = measure_drift(host_, before, after, baseline_.has_statistics);
-    const std::string drifted = describe_drift(change.drift);
     change.gravity = drifted.empty() ? Gravity::note : Gravity::error;
     if (!drifted.empty()) {
       change.kind = "changed";

@@ -1,7 +1,6 @@
 #include "cli/repository_check.hpp"
 
 #include "audit/accepted.hpp"
-#include "audit/own_schemas.hpp"
 #include "audit/repository.hpp"
 #include "base/text.hpp"
 #include "cli/diagnostics.hpp"
@@ -22,8 +21,10 @@ bool names_folder(const Invocation& invocation) {
 }
 
 RepositoryOptions repository_options(const Invocation& invocation) {
-  RepositoryOptions options{
-      invocation["exclude"].strings(), {}, !invocation["no_ignore"].is_true()};
+  RepositoryOptions options{invocation["exclude"].strings(),
+                            {},
+                            !invocation["no_ignore"].is_true(),
+                            invocation["catalog"].text()};
   if (const Json& changed = invocation["changed"]; !changed.is_null()) {
     options.changed_since = changed.is_string() ? changed.text() : "HEAD";
   }
@@ -165,8 +166,12 @@ Exit check_repository(Invocation& invocation, const InspectOptions& options) {
     // What no named file matches may well be elsewhere.
     scan.findings = Json::array();
   }
-  const uint64_t without_copy = apply_own_schemas(host, invocation.control, scan.files, options,
-                                                  invocation["catalog"].text());
+  for (const std::string& path : result.partly_staged) {
+    invocation.terminal.complain(fmt::format(
+        "warning: {}: what is staged differs from the file on disk, and was not checked; stage the "
+        "file again, or stash the rest",
+        shown(path)));
+  }
   if (invocation["accept"].is_true()) {
     accepted->record(host, scan);
   }
@@ -177,7 +182,7 @@ Exit check_repository(Invocation& invocation, const InspectOptions& options) {
       {"ignored", result.ignored, "path", "ignored by git"},
       {"excluded", result.excluded, "path", "excluded"},
       {"unchanged", result.unchanged, "file", "unchanged"},
-      {"without_schema_copy", without_copy, "schema", "with no local copy"},
+      {"without_schema_copy", result.without_schema_copy, "schema", "with no local copy"},
       {"accepted", tally.accepted, "finding", "accepted"},
       {"accepted_and_gone", tally.gone, "finding", "accepted and now gone"}};
   const std::string note = note_of(omissions);

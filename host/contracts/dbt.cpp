@@ -144,6 +144,9 @@ private:
       return;
     }
     const bool is_warning = ascii_lower(test["severity"].text()) == "warn";
+    if (!is_warning && add_range(test)) {
+      return;
+    }
     if (Demand* demand = add_demand(test)) {
       demand->is_warning = is_warning;
       if (const auto allowed = allowed_by(test)) {
@@ -220,6 +223,49 @@ private:
     return nullptr;
   }
 
+  static bool is_range(const Test& test) {
+    return test.name == "dbt_utils.accepted_range" ||
+           test.name == "dbt_expectations.expect_column_values_to_be_between";
+  }
+
+  static bool is_strict(const Test& test) {
+    return test["inclusive"] == Json(false) || test["strictly"].is_true();
+  }
+
+  // Makes bounds of a range between plain numbers. Returns false for one that needs a query.
+  bool add_range(const Test& test) {
+    const Json& least = test["min_value"];
+    const Json& most = test["max_value"];
+    const auto is_plain = [](const Json& limit) { return limit.is_null() || limit.is_number(); };
+    if (!is_range(test) || !is_plain(least) || !is_plain(most) ||
+        (least.is_null() && most.is_null())) {
+      return false;
+    }
+    SchemaField& bounded = field(test.column);
+    // The values that `accepted_values` lists were read for the type that it had then.
+    if (bounded.type.kind() == FieldType::Kind::any &&
+        std::ranges::count(bounded.constraints, Constraint::Kind::choice, &Constraint::kind) == 0) {
+      bounded.type = FieldType(Json::object({{"type", "number"}}));
+      bounded.of_type.message = "must be " + bounded.type.description();
+    }
+    const auto fits = [&](const Json& limit) {
+      Meaning meaning;
+      return limit.is_null() || bounded.type.read_declared(limit, meaning);
+    };
+    if (!bounded.type.is_numeric() || !fits(least) || !fits(most)) {
+      return false;
+    }
+    if (!least.is_null()) {
+      bounded.add_constraint(is_strict(test) ? "exclusiveMinimum" : "minimum", least,
+                             source_.context.mask());
+    }
+    if (!most.is_null()) {
+      bounded.add_constraint(is_strict(test) ? "exclusiveMaximum" : "maximum", most,
+                             source_.context.mask());
+    }
+    return true;
+  }
+
   Demand& add_link(std::vector<std::string> own, const std::string& to,
                    std::vector<std::string> referenced) {
     const std::string resource = relation_name(to);
@@ -237,7 +283,6 @@ private:
 
   static std::optional<QueryCheck> query_for(const Test& test) {
     const std::string column = test.column.empty() ? "" : sql::quote_identifier(test.column) + ' ';
-    const bool is_strict = test["inclusive"] == Json(false) || test["strictly"].is_true();
     if (test.name == "dbt_utils.expression_is_true") {
       return rows_where_not(column + required_text(test.settings, "expression"), test.column);
     }
@@ -251,17 +296,16 @@ private:
     for (const bool is_least : {true, false}) {
       if (const Json& limit = test[is_least ? "min_value" : "max_value"]; !limit.is_null()) {
         conditions.push_back(fmt::format("{}{}{} {}", column, is_least ? '>' : '<',
-                                         is_strict ? "" : "=", limit.text()));
+                                         is_strict(test) ? "" : "=", limit.text()));
         const Relation strict = is_least ? Relation::above : Relation::below;
         const Relation loose = is_least ? Relation::at_least : Relation::at_most;
-        bound.limits.push_back({is_strict ? strict : loose, limit.real()});
+        bound.limits.push_back({is_strict(test) ? strict : loose, limit.real()});
       }
     }
     if (conditions.empty()) {
       return std::nullopt;
     }
-    if (test.name == "dbt_utils.accepted_range" ||
-        test.name == "dbt_expectations.expect_column_values_to_be_between") {
+    if (is_range(test)) {
       return rows_where_not(join(conditions, " AND "), test.column);
     }
     if (test.name == "dbt_expectations.expect_table_row_count_to_be_between") {

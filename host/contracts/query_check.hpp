@@ -21,6 +21,8 @@ struct QueryCheck {
   static QueryCheck of_freshness(const std::string& column, double most_seconds);
 
   Severity severity() const { return is_warning ? Severity::warning : Severity::error; }
+  // The query as messages show it.
+  std::string shown_sql() const;
   // What a measure must be.
   std::string statement() const;
   // What to say of the value that a query returned, and whether it passes. Throws Error if it is of

@@ -105,13 +105,19 @@ std::vector<QueryCheck> queries_of(const Json& rule) {
   return queries;
 }
 
-void allow_failing_rows(Json& report, const Json& rule) {
+void RowTally::add(const Json& report) {
+  rows += report["facts"]["rows"].count();
+  failing += report["facts"]["failing_rows"].count();
+}
+
+void allow_failing_rows(Json& report, const Json& rule, const RowTally* whole) {
   if (!rule.has("max_failing") || !report["facts"].has("failing_rows")) {
     return;
   }
   const Bound bound = Bound::at_most(rule["max_failing"].text());
-  const uint64_t failing = report["facts"]["failing_rows"].count();
-  const uint64_t rows = report["facts"]["rows"].count();
+  RowTally own;
+  own.add(report);
+  const auto [rows, failing] = whole != nullptr ? *whole : own;
   report.slot("facts").set("max_failing", rule["max_failing"]);
   if ((bound.is_percent && rows == 0) || !bound.admits(static_cast<double>(failing), rows)) {
     return;

@@ -38,7 +38,17 @@ private:
 bool binds(const Json& rule);
 // Its `sql`, its row count and its freshness. Throws Error.
 std::vector<QueryCheck> queries_of(const Json& rule);
-// Makes warnings of a report's failing rows, if the rule's `max_failing` allows so many.
-void allow_failing_rows(Json& report, const Json& rule);
+
+struct RowTally {
+  // Adds what a check has counted.
+  void add(const Json& report);
+
+  uint64_t rows = 0;
+  uint64_t failing = 0;
+};
+
+// Makes warnings of a report's failing rows, if the rule's `max_failing` allows so many. `whole` is
+// the tally of all parts, or null if the report is of a whole table.
+void allow_failing_rows(Json& report, const Json& rule, const RowTally* whole);
 
 } // namespace assay::contracts

@@ -65,13 +65,25 @@ void require_only_row_faults(const Json& report, const Offering& format) {
   }
 }
 
+// What `line` and `reasons` start with, so that the table has no column of their names.
+std::string free_prefix(const std::vector<tables::ColumnName>& columns) {
+  std::string prefix = "_";
+  while (std::ranges::any_of(columns, [&](const tables::ColumnName& column) {
+    return column.name == prefix + "line" || column.name == prefix + "reasons";
+  })) {
+    prefix += '_';
+  }
+  return prefix;
+}
+
 class Splitter {
 public:
   Splitter(const JobContext& context, const Binding& binding, const Offering& format,
-           const Input& stored, const TableFile& file, RowLog log)
+           const Input& stored, TableFile& file, RowLog log)
       : context_(context), file_(file), text_(file.input()->bytes()), log_(std::move(log)),
         quote_(binding.reading["quote"].text().empty() ? '"' : binding.reading["quote"].text()[0]),
-        original_(stored.bytes()), is_decoded_(original_ != text_), lines_(*file.input()) {
+        original_(stored.bytes()), is_decoded_(original_ != text_), lines_(*file.input()),
+        prefix_(free_prefix(file.columns(0))) {
     if (is_decoded_ && std::ranges::count(original_, '\0') > std::ranges::count(text_, '\0')) {
       fail("rows in UTF-16 or UTF-32 cannot keep their bytes; save the file as UTF-8");
     }
@@ -168,7 +180,8 @@ private:
     for (uint64_t line = 1; line < receipt.header_row.value_or(1); ++line) {
       begin = std::min<uint64_t>(text_.find('\n', begin), first_row - 1) + 1;
     }
-    piece_.bad += fmt::format("_line{0}_reasons{0}{1}", delimiter(), shown(begin, first_row));
+    piece_.bad +=
+        fmt::format("{0}line{1}{0}reasons{1}{2}", prefix_, delimiter(), shown(begin, first_row));
   }
 
   // The reasons come first, so that they stay in their column however many fields the row has.
@@ -178,8 +191,8 @@ private:
     if (!file_.is_untyped) {
       const std::string_view members = std::string_view(row).substr(row.find('{') + 1);
       piece_.bad +=
-          fmt::format(R"({{"_line":{},"_reasons":{}{}{})", lines_.line(), Json(reasons).dump(),
-                      trim(members).starts_with('}') ? "" : ",", members);
+          fmt::format(R"({{"{0}line":{1},"{0}reasons":{2}{3}{4})", prefix_, lines_.line(),
+                      Json(reasons).dump(), trim(members).starts_with('}') ? "" : ",", members);
       return;
     }
     piece_.bad += fmt::format("{}{}{}", lines_.line(), delimiter(), quote_);
@@ -202,6 +215,7 @@ private:
   std::string_view original_; // what is left of it
   bool is_decoded_;
   LineCounter lines_;
+  std::string prefix_;
   std::optional<MaskedText> masked_;
   SplitPiece piece_;
   SplitResult result_;
@@ -252,8 +266,10 @@ SplitResult split_rows(JobContext& context, const Binding& given) {
     }
   }
   for (const QueryCheck& query : subject.contract->queries) {
-    result.unapplied.push_back(
-        fmt::format("a split runs no query, so use assay check for: {}", trim(query.sql)));
+    result.unapplied.push_back(fmt::format("a split runs no query, so use assay check for: {}",
+                                           query.kind == QueryCheck::Kind::freshness
+                                               ? fmt::format("the freshness of `{}`", query.field)
+                                               : query.shown_sql()));
   }
   return result;
 }

@@ -233,7 +233,7 @@ Json check_measure(Host& host, Control& control, const QueryCheck& check, sql::Q
         value = sql::cell_json(row.front(), so_far.types.front());
       });
   if (answer.row_count != 1 || answer.columns.size() != 1) {
-    fail("the query for a measure must return one value: {}", check.sql);
+    fail("the query for a measure must return one value: {}", check.shown_sql());
   }
   auto [finding, passes] = check.judge(value);
   Json findings = passes ? Json::array() : Json::array({finding.to_json()});

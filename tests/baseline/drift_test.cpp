@@ -104,6 +104,34 @@ BOOST_FIXTURE_TEST_CASE(large_moves_fail, Sales) {
   BOOST_TEST(drifted("count" + sales(1, 400).substr(6)) == "column(number)");
 }
 
+BOOST_FIXTURE_TEST_CASE(a_column_may_not_collapse_to_one_value, Sales) {
+  const auto after = [&](const Edit& edit) { return drifted(sales(1, 400, edit)); };
+  BOOST_TEST(after([](Sale& sale) { sale.amount = "55"; }) == "distinct(amount)");
+  BOOST_TEST(after([](Sale& sale) { sale.day = "2026-01-01"; }) == "distinct(day)");
+  BOOST_TEST(after([](Sale& sale) { sale.number = 7; }) == "distinct(number)");
+}
+
+BOOST_FIXTURE_TEST_CASE(each_drop_has_its_own_period_and_batch, Sales) {
+  const auto drop = [](const char* row) {
+    std::string text = "month,batch,week,currency\n";
+    for (int count = 0; count < 50; ++count) {
+      text += row;
+    }
+    return text;
+  };
+  write("d/sales.csv", drop("2026-10,run-9,10,EUR\n"));
+  assay_in(*this, {"baseline", "save", "d", "--file", "b.json"});
+  BOOST_TEST(drifted(drop("2026-11,run-10,14,EUR\n")) == "");
+  BOOST_TEST(drifted(drop("2026-11,lost,14,USD\n")) == "categories(batch)categories(currency)");
+}
+
+BOOST_FIXTURE_TEST_CASE(a_file_with_no_table_may_not_lose_most_of_its_size, Sales) {
+  write("d/notes.txt", "");
+  BOOST_TEST(verify().status == 1);
+  CHECK_MENTIONS(verify().out, "notes.txt: its size went from 3 to 0 bytes");
+  CHECK_MENTIONS(verify({"--format", "html"}).out, "its size went from 3 to 0 bytes");
+}
+
 BOOST_FIXTURE_TEST_CASE(the_policy_sets_the_limits, Sales) {
   write("p.toml", "[drift]\nrows_lost = 0.02\nignore = ['Amount']");
   BOOST_TEST(drifted(sales(1, 390, [](Sale& sale) { sale.amount += "00"; }),

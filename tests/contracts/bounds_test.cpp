@@ -50,8 +50,11 @@ BOOST_AUTO_TEST_CASE(a_share_of_rows_may_fail) {
 }
 
 BOOST_AUTO_TEST_CASE(rows_are_counted_and_dated) {
-  folder.write("a.csv", "old,new,note\n2020-01-02,2999-01-01,x\n2020-01-01,2020-01-01,y\n");
-  expect(under("min_rows = 2\nmax_rows = 2\nfreshness = {column = 'new', max_age = '1h'}"), 0);
+  folder.write("a.csv", "old,new,due,note\n2020-01-02,2999-01-01,2999-01-01,x\n"
+                        "2020-01-01,2020-01-01,2998-01-01,y\n");
+  expect(under("min_rows = 2\nmax_rows = 2\nfreshness = {column = 'new', max_age = '99y'}"), 0);
+  expect(under("freshness = {column = 'new', max_age = '1h'}"), 1, "the newest `new` is");
+  expect(under("freshness = {column = 'due', max_age = '99y'}"), 1, "lies in the future");
   expect(under("min_rows = 2\ntable = 'orders'"), 0);
   expect(under("min_rows = 3"), 1, "the table has 2 rows, and must have at least 3");
   expect(under("freshness = {column = 'old', max_age = '2 days'}"), 1, "may be at most 2 days");
@@ -81,6 +84,42 @@ BOOST_AUTO_TEST_CASE(keys_and_counts_hold_across_parts) {
          "same");
   expect(under("parts = true\nmin_rows = 4", both), 0);
   expect(under("parts = true\nmax_rows = 3", both), 1, "the table has 4 rows");
+}
+
+BOOST_AUTO_TEST_CASE(failing_rows_are_summed_over_parts) {
+  folder.write("a1.csv", "id,note\nx,a\n");
+  folder.write("a2.csv", "id,note\ny,a\n2,b\n3,b\n");
+  const Arguments both{"check", "a1.csv", "a2.csv"};
+  for (const std::string check :
+       {"schema = 's.json'", "sql = \"SELECT * FROM data WHERE note = 'a'\""}) {
+    const std::string rule = check + "\nparts = true\nmax_failing = ";
+    expect(under(rule + "1", both), 1);
+    expect(under(rule + "2", both), 0);
+    expect(under(rule + "'49%'", both), 1);
+    expect(under(rule + "'50%'", both), 0);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_split_applies_a_range_of_dbt) {
+  folder.write("a.csv", "n\n0\n1.5\n10\n-1\n");
+  folder.write("dbt.yml",
+               "models: [{name: a, columns: [{name: n, tests: [{dbt_utils.accepted_range: "
+               "{min_value: 0, max_value: 10, inclusive: false}}]}]}]");
+  expect(run({"split", "a.csv", "--schema", "dbt.yml", "--good", "good", "--bad", "bad"}), 1);
+  BOOST_TEST(written("good") == "n\n1.5\n");
+}
+
+BOOST_AUTO_TEST_CASE(a_split_repeats_no_name) {
+  expect(split("a.jsonl", R"({"id": "x", "note": "a", "_line": 7})"), 1);
+  BOOST_TEST(written("bad").starts_with(R"({"__line":1,"__reasons":)"));
+}
+
+BOOST_AUTO_TEST_CASE(a_measure_is_shown_with_no_placeholder) {
+  folder.write("a.csv", "id\n1\n");
+  folder.write("c.yaml", "apiVersion: v3.1.0\nkind: DataContract\nschema:\n"
+                         "- {name: a, properties: [{name: id}], quality: [{type: sql, mustBe: 0, "
+                         "query: 'SELECT count(*) FROM {object}'}]}");
+  expect(run({"check", "a.csv", "--schema", "c.yaml"}), 1, "FROM data: the query gives 1");
 }
 
 BOOST_AUTO_TEST_CASE(a_split_keeps_the_bytes_of_good_rows) {

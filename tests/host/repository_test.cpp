@@ -78,6 +78,46 @@ BOOST_FIXTURE_TEST_CASE(changed_files_are_those_since_the_shared_commit, Reposit
   BOOST_TEST(says(found({".", "--changed", "--policy", "p.toml"}), "old.json"));
 }
 
+BOOST_FIXTURE_TEST_CASE(a_changed_schema_bears_on_the_files_that_name_it, Repository) {
+  write("s.json", R"({"type": "object"})");
+  write("a.json", R"({"$schema": "s.json"})");
+  write("broken.json", R"({"$schema": )");
+  commit();
+  write("s.json", port_schema);
+  BOOST_TEST(found({".", "--changed"}) == "a.json schema.required, 1");
+}
+
+BOOST_FIXTURE_TEST_CASE(a_changed_part_is_checked_with_the_others, Repository) {
+  write("p.toml", "[[files]]\nmatch = 'a*.csv'\nparts = true\nmax_rows = 1\n");
+  write("a1.csv", "id,n\n1,2\n");
+  commit();
+  write("a2.csv", "id,n\n2,3\n");
+  BOOST_TEST(found({".", "--changed", "--policy", "p.toml"}) == "a1.csv contract.row-count, 1");
+}
+
+BOOST_FIXTURE_TEST_CASE(what_is_staged_and_not_on_disk_draws_a_warning, Repository) {
+  write("a.json", "{");
+  shell("git add a.json");
+  write("a.json", "{}");
+  BOOST_TEST(says(found({".", "--changed", "-q"}), "a.json: what is staged differs"));
+  shell("git add a.json");
+  BOOST_TEST(found({".", "--changed", "-q"}) == "0");
+}
+
+BOOST_FIXTURE_TEST_CASE(data_packages_are_followed, Repository) {
+  write("p/datapackage.json", R"({"resources": [{"name": "t", "path": "t.csv",
+      "schema": {"fields": [{"name": "id", "type": "integer"}]}}]})");
+  write("p/t.csv", "id\n1\n");
+  commit();
+  BOOST_TEST(says(command({"check", "."}), "2 files"));
+  write("p/t.csv", "id\nx\n");
+  BOOST_TEST(found({"."}) == "p/t.csv table.type, 1");
+  BOOST_TEST(found({".", "--changed"}) == "p/t.csv table.type, 1");
+  BOOST_TEST(found({".", "--exclude", "t.csv"}) == "0");
+  write("p/datapackage.json", "{}");
+  BOOST_TEST(command({"check", "."}).status == 3);
+}
+
 BOOST_FIXTURE_TEST_CASE(a_scan_opens_the_dot_paths_that_are_asked_for, Drop) {
   for (const char* name : {".ci/jobs/a.json", ".ci/b.json", ".aws/c.json", "d.json"}) {
     write(name, "{}");
