@@ -41,7 +41,8 @@ void require_sense_of(const Json& rule, const Catalog& catalog) {
     }
   }
   for (const char* key : {"table", "parts"}) {
-    if (rule.has(key) && !rule.has("schema") && !measures(rule)) {
+    const bool shares_allowance = std::string_view(key) == "parts" && rule.has("max_failing");
+    if (rule.has(key) && !rule.has("schema") && !measures(rule) && !shares_allowance) {
       fail("`{}` has no effect without `schema`, a row count or `freshness`", key);
     }
   }
