@@ -1,8 +1,8 @@
 // A record of a folder, and the file that holds it.
 #pragma once
 
-#include "audit/file_result.hpp"
-#include "audit/walk.hpp"
+#include "check/file_result.hpp"
+#include "check/walk.hpp"
 
 namespace assay::baseline {
 

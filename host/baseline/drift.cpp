@@ -1,9 +1,9 @@
 #include "baseline/drift.hpp"
 
-#include "audit/account.hpp"
 #include "base/text.hpp"
 #include "baseline/baseline.hpp"
-#include "masks/stand_ins.hpp"
+#include "diff/change_list.hpp"
+#include "masks/pseudonymizer.hpp"
 #include "tables/key_names.hpp"
 #include "workers/host.hpp"
 
@@ -122,9 +122,9 @@ bool has_collapsed(Sample before, Sample after) {
          after.values() >= few && before["min"].type() == after["min"].type();
 }
 
-class Gauge {
+class DriftCheck {
 public:
-  Gauge(const Host& host, bool has_statistics, bool names_tables)
+  DriftCheck(const Host& host, bool has_statistics, bool names_tables)
       : host_(host), ignored_(host.policy()["drift.ignore"].strings()),
         has_statistics_(has_statistics), names_tables_(names_tables) {
     std::ranges::transform(ignored_, ignored_.begin(), folded);
@@ -192,7 +192,7 @@ private:
   }
 
   void compare_layouts(const Json& before, const Json& after) {
-    Account account;
+    ChangeList account;
     account.add_table(before, after);
     for (const Json& changes : account.tables().items()) {
       for (const std::string& name : changes["columns_lost"].strings()) {
@@ -361,7 +361,7 @@ private:
 Json::Array measure_drift(const Host& host, const Json& before, const Json& after,
                           bool has_statistics) {
   const Json::Array& tables = before["tables"].items();
-  Gauge gauge(host, has_statistics, tables.size() > 1);
+  DriftCheck gauge(host, has_statistics, tables.size() > 1);
   const Json none;
   for (const auto& [old_index, new_index] : pair_tables(table_names(before), table_names(after))) {
     if (old_index && !tables[*old_index].has("error")) {

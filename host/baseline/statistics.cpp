@@ -1,6 +1,6 @@
 #include "baseline/statistics.hpp"
 
-#include "audit/runner.hpp"
+#include "diff/runner.hpp"
 
 #include <assay/values/dates.hpp>
 

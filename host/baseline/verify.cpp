@@ -1,12 +1,12 @@
 #include "baseline/verify.hpp"
 
-#include "audit/account.hpp"
-#include "audit/batches.hpp"
-#include "audit/scan.hpp"
 #include "base/paths.hpp"
 #include "base/text.hpp"
 #include "baseline/baseline.hpp"
 #include "baseline/drift.hpp"
+#include "check/batches.hpp"
+#include "check/scan.hpp"
+#include "diff/change_list.hpp"
 #include "os/parallel.hpp"
 #include "workers/host.hpp"
 
@@ -22,12 +22,12 @@ constexpr std::array difference_kinds{"changed", "resaved", "added", "missing", 
 
 constexpr std::string_view unchecked_kind = "not_checked";
 
-enum class Gravity : uint8_t { error, warning, note };
+enum class ChangeLevel : uint8_t { error, warning, note };
 
 struct Change {
   std::string path;
   const char* kind = "changed";
-  Gravity gravity = Gravity::warning;
+  ChangeLevel level = ChangeLevel::warning;
   std::string message{};
   std::string from{};
   Json::Array drift{};
@@ -36,7 +36,7 @@ struct Change {
     constexpr std::array names{"error", "warning", "note"};
     Json json = Json::object({{"path", path},
                               {"kind", kind},
-                              {"severity", names.at(static_cast<size_t>(gravity))},
+                              {"severity", names.at(static_cast<size_t>(level))},
                               {"message", message}});
     if (!from.empty()) {
       json.set("from", from);
@@ -49,14 +49,14 @@ struct Change {
 };
 
 // Nothing unless both entries say what the file holds.
-std::optional<Account> account_of(const Json& before, const Json& after) {
+std::optional<ChangeList> account_of(const Json& before, const Json& after) {
   const bool are_documents = before.has("document") && after.has("document");
-  Account of_values;
+  ChangeList of_values;
   of_values.add_document(before["document"], after["document"]);
   if (!before.has("tables") || !after.has("tables")) {
     return are_documents ? std::optional(of_values) : std::nullopt;
   }
-  Account of_tables;
+  ChangeList of_tables;
   const Json none;
   for (const auto& [old_index, new_index] : pair_tables(table_names(before), table_names(after))) {
     const Json& old_table = old_index ? before["tables"].items()[*old_index] : none;
@@ -76,9 +76,9 @@ Change change_of_contents(const std::string& name, const Json& before, const Jso
     Change change{.path = name, .message = account->sentence(name, "was saved again with")};
     if (account->is_same()) {
       change.kind = "resaved";
-      change.gravity = Gravity::note;
+      change.level = ChangeLevel::note;
     } else if (account->is_grave()) {
-      change.gravity = Gravity::error;
+      change.level = ChangeLevel::error;
     }
     return change;
   }
@@ -92,7 +92,8 @@ Change change_of_contents(const std::string& name, const Json& before, const Jso
   } else if (before["verdict"].text() == "valid" && after["verdict"].text() != "valid") {
     message += ", and can no longer be checked";
   } else if (before.has("tables") && !after.has("tables")) {
-    return {name, "changed", Gravity::error, message + ", and can no longer be read as a table"};
+    return {name, "changed", ChangeLevel::error,
+            message + ", and can no longer be read as a table"};
   }
   return {.path = name, .message = message};
 }
@@ -128,12 +129,12 @@ public:
 
   Json result(const Json& signature) {
     for (Change& change : changes_) {
-      if (check_.drift && change.gravity == Gravity::warning && change.kind != unchecked_kind) {
-        change.gravity = Gravity::note;
+      if (check_.drift && change.level == ChangeLevel::warning && change.kind != unchecked_kind) {
+        change.level = ChangeLevel::note;
       }
     }
     std::ranges::stable_sort(changes_, [](const Change& left, const Change& right) {
-      return std::tie(left.gravity, left.path) < std::tie(right.gravity, right.path);
+      return std::tie(left.level, left.path) < std::tie(right.level, right.path);
     });
     const std::vector<std::string>& reasons = scan_.coverage.truncation_reasons;
     Json summary = Json::object({{"matches", changes_.empty() && reasons.empty()},
@@ -146,7 +147,7 @@ public:
       summary.set(kind, count(kind));
     }
     summary.set("not_checked", count(unchecked_kind) + withheld_);
-    summary.set("errors", std::ranges::count(changes_, Gravity::error, &Change::gravity));
+    summary.set("errors", std::ranges::count(changes_, ChangeLevel::error, &Change::level));
     if (check_.drift) {
       summary.set("drifted", Json(summary["errors"]));
     }
@@ -189,7 +190,7 @@ private:
 
   void leave_unchecked(const std::string& path, std::string_view why, const std::string& reason) {
     scan_.coverage.truncate(reason);
-    add({name_of(path), "not_checked", Gravity::warning,
+    add({name_of(path), "not_checked", ChangeLevel::warning,
          fmt::format("{} was not checked: {}", name_of(path), why)});
   }
 
@@ -198,7 +199,7 @@ private:
     if (file.verdict == Verdict::error) {
       leave_unchecked(file.path, file.reason, "unreadable_file");
     } else if (file.verdict == Verdict::skipped) {
-      add({name_of(file.path), "not_checked", Gravity::warning,
+      add({name_of(file.path), "not_checked", ChangeLevel::warning,
            fmt::format("{} was not checked: {}", name_of(file.path), file.reason)});
     }
     return file.verdict != Verdict::error && file.verdict != Verdict::skipped;
@@ -232,7 +233,7 @@ private:
     if (!below) {
       scan_.coverage.truncate("outside_folder");
       const std::string& written = entry["path"].text();
-      add({written, "not_checked", Gravity::warning,
+      add({written, "not_checked", ChangeLevel::warning,
            written + " was not checked: it is outside the folder"});
     } else if (host_.gate().hides(path)) {
       scan_.coverage.truncate("policy");
@@ -240,7 +241,7 @@ private:
     } else if (below->starts_with('.') || below->find("/.") != below->npos) {
       leave_unchecked(path, "names that start with a dot are not opened", "dot_name");
     } else if (!saw_every_name_) {
-      add({name_of(path), "not_checked", Gravity::warning,
+      add({name_of(path), "not_checked", ChangeLevel::warning,
            name_of(path) + " was not checked: it is missing, or the walk did not reach it"});
     } else {
       gone_.emplace(std::pair{ascii_lower(entry["sha256"].text()), std::string(file_name(path))},
@@ -256,7 +257,7 @@ private:
         (keeps_name ? old->first.second != name : file.size == 0)) {
       return false;
     }
-    add({name_of(file.path), "moved", Gravity::note,
+    add({name_of(file.path), "moved", ChangeLevel::note,
          fmt::format("{} moved to {}", old->second, name_of(file.path)), old->second});
     gone_.erase(old);
     return true;
@@ -276,7 +277,7 @@ private:
     }
     const char* or_link = scan_.coverage.links > 0 ? ", or is behind a link" : "";
     for (const auto& [key, name] : gone_) {
-      add({name, "missing", Gravity::error, fmt::format("{} is missing{}", name, or_link)});
+      add({name, "missing", ChangeLevel::error, fmt::format("{} is missing{}", name, or_link)});
     }
   }
 
@@ -343,7 +344,7 @@ private:
         weigh_drift(*before, after, change);
       }
     }
-    change.gravity = file.fails() ? Gravity::error : change.gravity;
+    change.level = file.fails() ? ChangeLevel::error : change.level;
     return change;
   }
 
@@ -362,7 +363,7 @@ private:
       change.kind = "not_checked";
       return;
     }
-    change.gravity = drifted.empty() ? Gravity::note : Gravity::error;
+    change.level = drifted.empty() ? ChangeLevel::note : ChangeLevel::error;
     if (!drifted.empty()) {
       change.kind = "changed";
       change.message = fmt::format("{}: {}", change.path, drifted);
@@ -403,7 +404,7 @@ Json verify(Host& host, Control& control, const Check& check) {
   const Json signature = check_signature(text, check.public_key);
   if (has_failed(signature)) {
     Verifier untrusting(host, control, check, {});
-    untrusting.add({std::string(file_name(check.baseline)), "signature", Gravity::error,
+    untrusting.add({std::string(file_name(check.baseline)), "signature", ChangeLevel::error,
                     signature["message"].text()});
     untrusting.coverage().truncate("signature");
     return untrusting.result(signature);

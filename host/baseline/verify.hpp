@@ -1,7 +1,7 @@
 #pragma once
 
-#include "audit/walk.hpp"
 #include "base/field.hpp"
+#include "check/walk.hpp"
 
 namespace assay::baseline {
 

@@ -1,5 +1,5 @@
-#include "audit/contracts.hpp"
 #include "base/text.hpp"
+#include "check/contracts.hpp"
 #include "cli/command.hpp"
 #include "os/sandbox.hpp"
 

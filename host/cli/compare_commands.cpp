@@ -1,9 +1,9 @@
-#include "audit/compare.hpp"
-#include "audit/duplicates.hpp"
-#include "audit/line_diff.hpp"
 #include "base/text.hpp"
+#include "check/duplicates.hpp"
 #include "cli/key_diff_output.hpp"
 #include "cli/scan_output.hpp"
+#include "diff/compare.hpp"
+#include "diff/line_diff.hpp"
 #include "policy/reading.hpp"
 #include "tools/audit.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "audit/scan.hpp"
+#include "check/scan.hpp"
 #include "cli/folders.hpp"
 
 namespace assay {

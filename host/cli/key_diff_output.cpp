@@ -1,9 +1,9 @@
 #include "cli/key_diff_output.hpp"
 
-#include "audit/key_diff.hpp"
 #include "base/text.hpp"
 #include "cli/cell_text.hpp"
 #include "cli/scan_output.hpp"
+#include "diff/key_diff.hpp"
 #include "tables/receipt.hpp"
 
 namespace assay {

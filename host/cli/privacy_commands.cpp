@@ -1,7 +1,7 @@
-#include "audit/privacy.hpp"
 #include "base/error.hpp"
 #include "base/paths.hpp"
 #include "base/text.hpp"
+#include "check/privacy.hpp"
 #include "cli/reports.hpp"
 #include "cli/scan_output.hpp"
 

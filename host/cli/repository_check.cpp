@@ -1,8 +1,8 @@
 #include "cli/repository_check.hpp"
 
-#include "audit/accepted.hpp"
-#include "audit/repository.hpp"
 #include "base/text.hpp"
+#include "check/accepted.hpp"
+#include "check/repository.hpp"
 #include "cli/diagnostics.hpp"
 #include "cli/reports.hpp"
 #include "cli/scan_output.hpp"

@@ -1,7 +1,7 @@
 // `assay check` as a gate: on folders, or with the flags that choose files or accept findings.
 #pragma once
 
-#include "audit/inspection.hpp"
+#include "check/inspection.hpp"
 #include "cli/command.hpp"
 
 namespace assay {

@@ -1,7 +1,7 @@
 // The outcome of `scan` and `check`, as text, JSON and an exit code.
 #pragma once
 
-#include "audit/scan.hpp"
+#include "check/scan.hpp"
 #include "cli/folders.hpp"
 
 namespace assay {

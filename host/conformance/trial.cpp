@@ -62,10 +62,10 @@ struct Trial::Services {
   }
 };
 
-Trial::Trial(const Surroundings& surroundings, const Offering& offering, const Input& input,
+Trial::Trial(const PluginEnvironment& environment, const Offering& offering, const Input& input,
              Stop stop, char padding)
-    : offering_(offering), catalog_(surroundings.catalog()),
-      call_(surroundings, offering, input, no_reading_options_),
+    : offering_(offering), catalog_(environment.catalog()),
+      call_(environment, offering, input, no_reading_options_),
       bytes_(input.bytes(), std::string(ASSAY_INPUT_PADDING, padding)), watched_{*call_.abi(),
                                                                                  this},
       stop_(stop) {

@@ -12,8 +12,8 @@ namespace assay::conformance {
 class Trial {
 public:
   // The input's padding is filled with `padding`, and a fence follows it.
-  Trial(const Surroundings& surroundings, const Offering& offering, const Input& input, Stop stop,
-        char padding);
+  Trial(const PluginEnvironment& environment, const Offering& offering, const Input& input,
+        Stop stop, char padding);
 
   const assay_call* abi() const { return &watched_.abi; }
   const Offering& offering() const { return offering_; }

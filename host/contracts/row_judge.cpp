@@ -76,7 +76,7 @@ uint32_t RowJudge::shift_of(const assay_cell& cell, uint64_t place) const {
 }
 
 void RowJudge::check_cells(const assay_batch& batch, const std::vector<BoundField>& fields,
-                           Faults& faults) const {
+                           RowViolations& faults) const {
   std::vector<uint64_t> failing;
   Meaning meaning;
   for (const BoundField& bound : fields) {
@@ -125,7 +125,7 @@ void RowJudge::check_cells(const assay_batch& batch, const std::vector<BoundFiel
 }
 
 void RowJudge::check_blank_rows(const assay_batch& batch, const Demand& demand,
-                                Faults& faults) const {
+                                RowViolations& faults) const {
   const std::span columns(batch.columns, columns_.size());
   for (uint64_t row = 0; row < batch.rows && !columns.empty(); ++row) {
     if (std::ranges::all_of(columns,

@@ -1,8 +1,8 @@
 // Holds the batches of one table to the fields of a Table Schema.
 #pragma once
 
-#include "contracts/faults.hpp"
 #include "contracts/key_set.hpp"
+#include "contracts/row_violations.hpp"
 
 namespace assay::contracts {
 
@@ -22,8 +22,9 @@ public:
 
   const assay_cell* cells(const assay_batch& batch, const BoundField& bound) const;
   void check_cells(const assay_batch& batch, const std::vector<BoundField>& fields,
-                   Faults& faults) const;
-  void check_blank_rows(const assay_batch& batch, const Demand& demand, Faults& faults) const;
+                   RowViolations& faults) const;
+  void check_blank_rows(const assay_batch& batch, const Demand& demand,
+                        RowViolations& faults) const;
   // A row has no key if one of these cells is missing or does not fit its type.
   void add_keys(const assay_batch& batch, const std::vector<BoundField>& fields,
                 KeySet& keys) const;

@@ -72,9 +72,9 @@ const SchemaFile& schema_file(const JobContext& context, const SchemaUse& use) {
 }
 
 // Lets a plugin read what a schema may refer to.
-class SchemaSurroundings final : public Surroundings {
+class SchemaEnvironment final : public PluginEnvironment {
 public:
-  SchemaSurroundings(const JobContext& context, std::string schema_path, Author author)
+  SchemaEnvironment(const JobContext& context, std::string schema_path, Author author)
       : context_(context), schema_path_(std::move(schema_path)), author_(author) {}
 
   const Catalog& catalog() const override { return context_.catalog(); }
@@ -95,14 +95,14 @@ private:
 struct OwnCheck {
   OwnCheck(const JobContext& context, const Offering& format, const Input& input, Json options,
            const std::string& schema_path, Author author)
-      : surroundings(context, schema_path, author), reading(std::move(options)),
-        call(surroundings, format, input, reading) {
+      : environment(context, schema_path, author), reading(std::move(options)),
+        call(environment, format, input, reading) {
     reading.set("schema", schema_path);
     call.finish(load_table<assay_validator>(context.catalog(), format, ASSAY_VALIDATOR_ID)
                     .validate(call.abi()));
   }
 
-  SchemaSurroundings surroundings;
+  SchemaEnvironment environment;
   Json reading;
   PluginCall call;
 };

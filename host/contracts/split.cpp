@@ -20,9 +20,9 @@ constexpr size_t piece_bytes = size_t{1} << 20U;
 constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
 // Lets a validator list every broken row.
-class Unabridged final : public Surroundings {
+class UncappedEnvironment final : public PluginEnvironment {
 public:
-  explicit Unabridged(const JobContext& context) : context_(context) {}
+  explicit UncappedEnvironment(const JobContext& context) : context_(context) {}
 
   const Catalog& catalog() const override { return context_.catalog(); }
   const Json& settings(std::string_view plugin) const override { return context_.settings(plugin); }
@@ -37,8 +37,8 @@ private:
 // The faults of single rows that the format's validator reads past. Throws Error for any other.
 std::vector<Finding> broken_rows(const JobContext& context, const Offering& format,
                                  const Input& input, const Json& reading) {
-  const Unabridged surroundings(context);
-  PluginCall call(surroundings, format, input, reading);
+  const UncappedEnvironment environment(context);
+  PluginCall call(environment, format, input, reading);
   call.finish(load_table<assay_validator>(context.catalog(), format, ASSAY_VALIDATOR_ID)
                   .validate(call.abi()));
   std::vector<Finding> faults = call.findings().located(call.input());

@@ -38,7 +38,7 @@ public:
               .help = "its tables are: " + (names.empty() ? "none" : join(names, ", "))});
       return std::move(findings_);
     }
-    const Table table(file_, *index);
+    const OpenTable table(file_, *index);
     const std::string& name = names[*index];
     const std::vector<BoundField> fields =
         bind_fields(context_, binding_, schema_, table, findings_);
@@ -129,7 +129,7 @@ private:
   }
 
   TableFile::Places
-  scan(const Table& table, const std::vector<BoundField>& fields,
+  scan(const OpenTable& table, const std::vector<BoundField>& fields,
        const std::function<void(const RowJudge&, const assay_batch&)>& accept) const {
     std::set<uint32_t> wanted;
     for (const BoundField& bound : fields) {
@@ -192,7 +192,7 @@ private:
     return tests;
   }
 
-  void add_fault(const BoundKey& bound, const KeyEntry& entry, Fault fault = {}) {
+  void add_fault(const BoundKey& bound, const KeyEntry& entry, RowViolation fault = {}) {
     fault.place = entry.place;
     fault.shift = entry.shift;
     faults_.add(bound.demand, std::move(fault));
@@ -201,7 +201,7 @@ private:
     }
   }
 
-  void check_unique(const Table& table, BoundKey& bound) {
+  void check_unique(const OpenTable& table, BoundKey& bound) {
     const std::vector<std::string>& parts = binding_.parts;
     const size_t own = std::ranges::find(parts, binding_.path) - parts.begin();
     std::vector<std::string> columns;
@@ -228,7 +228,7 @@ private:
     }
   }
 
-  void check_foreign(const Table& table, BoundKey& bound) {
+  void check_foreign(const OpenTable& table, BoundKey& bound) {
     if (const SharedKeys referenced = referenced_keys(table, bound)) {
       bound.is_tested = true;
       bound.values.for_each([&](const KeyEntry& entry) {
@@ -239,12 +239,12 @@ private:
     }
   }
 
-  Resource own_parts(const Table& table) const {
+  Resource own_parts(const OpenTable& table) const {
     return {binding_.parts, "", file_.tables()[table.index], binding_.reading};
   }
 
   // Null after reporting what is missing.
-  SharedKeys referenced_keys(const Table& own, BoundKey& bound) {
+  SharedKeys referenced_keys(const OpenTable& own, BoundKey& bound) {
     const Key& key = bound.key;
     if (key.resource.empty() && !binding_.parts.empty()) {
       return keys_in(own_parts(own), bound, key.referenced);
@@ -252,7 +252,7 @@ private:
     const auto index = key.resource.empty() ? own.index : table_among(file_, key.resource);
     if (index && !binding_.schema.resources.contains(key.resource)) {
       std::deque<KeySet> values(1);
-      return add_referenced(Table(file_, *index), bound, key.referenced, values.front())
+      return add_referenced(OpenTable(file_, *index), bound, key.referenced, values.front())
                  ? std::make_shared<KeyIndex>(values)
                  : nullptr;
     }
@@ -321,7 +321,8 @@ private:
       if (!index) {
         report_lack(bound.key, fmt::format("the table {} of {}", wanted, file_name(path)));
       }
-      if (!index || !add_referenced(Table(*file, *index), bound, columns, values.emplace_back())) {
+      if (!index ||
+          !add_referenced(OpenTable(*file, *index), bound, columns, values.emplace_back())) {
         return nullptr;
       }
     }
@@ -329,7 +330,7 @@ private:
   }
 
   // The other table has no schema here, so its cells are read by the types of the referring fields.
-  bool add_referenced(const Table& table, const BoundKey& bound,
+  bool add_referenced(const OpenTable& table, const BoundKey& bound,
                       const std::vector<std::string>& columns, KeySet& values) {
     std::vector<BoundField> fields;
     for (const std::string& name : columns) {
@@ -352,7 +353,7 @@ private:
   const Binding& binding_;
   const TableSchema& schema_;
   TableFile& file_;
-  Faults faults_;
+  RowViolations faults_;
   bool guards_masks_;
   std::list<BoundKey> keys_;
   std::vector<Placed> findings_;

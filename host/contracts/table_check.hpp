@@ -2,7 +2,7 @@
 #pragma once
 
 #include "contracts/contract.hpp"
-#include "contracts/faults.hpp"
+#include "contracts/row_violations.hpp"
 
 namespace assay::contracts {
 

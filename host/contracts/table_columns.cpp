@@ -16,7 +16,7 @@ public:
               std::vector<Placed>& findings)
       : context_(context), binding_(binding), schema_(schema), findings_(findings) {}
 
-  std::vector<BoundField> bind_fields(const Table& table) {
+  std::vector<BoundField> bind_fields(const OpenTable& table) {
     std::vector<BoundField> fields;
     std::vector<const SchemaField*> missing;
     std::vector<bool> is_bound(table.names.size());
@@ -51,7 +51,7 @@ public:
   }
 
 private:
-  std::optional<uint32_t> column_of(const Table& table, const SchemaField& field) const {
+  std::optional<uint32_t> column_of(const OpenTable& table, const SchemaField& field) const {
     if (schema_.names == TableSchema::Names::unused) {
       const auto position = static_cast<uint32_t>(&field - schema_.fields.data());
       return position < table.names.size() ? std::optional(position) : std::nullopt;
@@ -67,7 +67,7 @@ private:
     findings_.push_back({std::move(finding), Json::object({{"field", field}})});
   }
 
-  void report_order(const Table& table, const std::vector<BoundField>& fields) {
+  void report_order(const OpenTable& table, const std::vector<BoundField>& fields) {
     const auto early = std::ranges::is_sorted_until(fields, {}, &BoundField::column);
     // The keys of a document's records have no order.
     if (early == fields.end() ||
@@ -134,7 +134,7 @@ bool guards_masks(const JobContext& context, const Binding& binding) {
   return binding.schema.author == schema::Author::caller && !context.mask().empty();
 }
 
-BoundField bind_field(const JobContext& context, const Binding& binding, const Table& table,
+BoundField bind_field(const JobContext& context, const Binding& binding, const OpenTable& table,
                       const SchemaField& field, uint32_t column) {
   const bool is_masked = table.columns[column].masked;
   if (is_masked && guards_masks(context, binding) && field.tests_values()) {
@@ -146,7 +146,7 @@ BoundField bind_field(const JobContext& context, const Binding& binding, const T
 }
 
 std::vector<BoundField> bind_fields(const JobContext& context, const Binding& binding,
-                                    const TableSchema& schema, const Table& table,
+                                    const TableSchema& schema, const OpenTable& table,
                                     std::vector<Placed>& findings) {
   return ColumnCheck(context, binding, schema, findings).bind_fields(table);
 }

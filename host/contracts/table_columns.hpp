@@ -7,8 +7,8 @@
 namespace assay::contracts {
 
 // One table of an open file.
-struct Table {
-  Table(TableFile& open_file, uint32_t table_index)
+struct OpenTable {
+  OpenTable(TableFile& open_file, uint32_t table_index)
       : file(open_file), index(table_index), columns(file.columns(index)) {
     for (const tables::ColumnName& column : columns) {
       names.push_back(column.name);
@@ -25,12 +25,12 @@ struct Table {
 bool guards_masks(const JobContext& context, const Binding& binding);
 
 // Throws a refusal if the field would test a masked column and may not.
-BoundField bind_field(const JobContext& context, const Binding& binding, const Table& table,
+BoundField bind_field(const JobContext& context, const Binding& binding, const OpenTable& table,
                       const SchemaField& field, uint32_t column);
 
 // The fields that have a column. Adds a finding for what is missing, extra or out of order.
 std::vector<BoundField> bind_fields(const JobContext& context, const Binding& binding,
-                                    const TableSchema& schema, const Table& table,
+                                    const TableSchema& schema, const OpenTable& table,
                                     std::vector<Placed>& findings);
 
 } // namespace assay::contracts

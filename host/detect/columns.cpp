@@ -30,7 +30,7 @@ Judgement judged(Kind kind, double share, fmt::format_string<std::string_view> r
 }
 
 // What the columns that are already judged say of the others.
-struct Table {
+struct TableEvidence {
   bool has_people = false;
   bool has_birth_dates = false;
   std::unordered_set<uint64_t> mailbox_words;
@@ -110,7 +110,7 @@ Verdict by_check_digits(const Evidence& column) {
   return judged(Kind::national_id, column.checked_ids, "the values pass the check of {}");
 }
 
-double share_in_mailboxes(const Evidence& column, const Table& table) {
+double share_in_mailboxes(const Evidence& column, const TableEvidence& table) {
   const auto is_in_mailbox = [&](const std::vector<uint64_t>& words) {
     return std::ranges::any_of(words,
                                [&](uint64_t word) { return table.mailbox_words.contains(word); });
@@ -120,7 +120,7 @@ double share_in_mailboxes(const Evidence& column, const Table& table) {
 }
 
 // With no help from the header but that it does not speak against it.
-bool looks_like_names(const Evidence& column, const Table& table) {
+bool looks_like_names(const Evidence& column, const TableEvidence& table) {
   const Header& header = column.header;
   const double known = column.known_names();
   const double possible = column.possible_names();
@@ -150,7 +150,7 @@ bool looks_like_names(const Evidence& column, const Table& table) {
   return known >= 0.15 && column.values >= 2 * enough_values && (are_full || are_surnames);
 }
 
-Verdict as_names(const Evidence& column, const Table& table) {
+Verdict as_names(const Evidence& column, const TableEvidence& table) {
   const Header& header = column.header;
   const double known = column.known_names();
   const double possible = column.possible_names();
@@ -192,7 +192,7 @@ bool spreads_like_births(const std::vector<unsigned>& years) {
 }
 
 // Under a header that says nothing, in a table of people.
-Verdict by_neighbours(const Evidence& column, const Table& table) {
+Verdict by_neighbours(const Evidence& column, const TableEvidence& table) {
   const Header& header = column.header;
   if (!table.has_people) {
     return std::nullopt;
@@ -219,7 +219,7 @@ Verdict by_neighbours(const Evidence& column, const Table& table) {
 }
 
 // Among many titles or places, or a few that come again and again, some are named after someone.
-bool has_titles(const Evidence& column, const Table& table) {
+bool has_titles(const Evidence& column, const TableEvidence& table) {
   if (column.labels < 0.8 || column.header.has(list::person | list::free_text)) {
     return false;
   }
@@ -244,7 +244,7 @@ Verdict as_other_part(const Evidence& column, const Evidence& neighbour,
   return judged(Kind::person_name, share, "it stands beside a part of {}, and looks like another");
 }
 
-Judgement left_open(const Evidence& column, const Table& table) {
+Judgement left_open(const Evidence& column, const TableEvidence& table) {
   const Header& header = column.header;
   Judgement open;
   open.lookalikes = header.lookalikes();
@@ -275,7 +275,7 @@ std::vector<Judgement> judge_columns(const Rules& rules, std::span<const ColumnS
                                      std::string_view table_name) {
   std::vector<Evidence> evidence;
   std::vector<Verdict> verdicts;
-  Table table;
+  TableEvidence table;
   for (const ColumnSample& sample : columns) {
     Evidence& column = evidence.emplace_back(gather_evidence(rules, sample, table_name));
     Verdict& verdict = verdicts.emplace_back();

@@ -12,9 +12,9 @@ namespace assay::filters {
 namespace {
 
 // A fork does not have the page through which a worker shows life.
-class ForkSurroundings final : public Surroundings {
+class ForkEnvironment final : public PluginEnvironment {
 public:
-  explicit ForkSurroundings(const JobContext& context) : context_(context) {}
+  explicit ForkEnvironment(const JobContext& context) : context_(context) {}
 
   const Catalog& catalog() const override { return context_.catalog(); }
   const Json& settings(std::string_view plugin) const override { return context_.settings(plugin); }
@@ -28,11 +28,11 @@ private:
 
 // One call of the filter plugin.
 struct FilterCall {
-  FilterCall(const Surroundings& surroundings, std::string_view script, std::string name)
-      : language(*filter_language(surroundings.catalog())),
-        table(load_table<assay_filter>(surroundings.catalog(), language, ASSAY_FILTER_ID)),
+  FilterCall(const PluginEnvironment& environment, std::string_view script, std::string name)
+      : language(*filter_language(environment.catalog())),
+        table(load_table<assay_filter>(environment.catalog(), language, ASSAY_FILTER_ID)),
         input(Input::from_bytes(script, std::move(name))),
-        call(surroundings, language, input, no_options) {}
+        call(environment, language, input, no_options) {}
 
   void run(decltype(assay_filter::run) step,
            const std::function<void(const assay_outcome&)>& accept) {
@@ -78,8 +78,8 @@ uint32_t document_flags(const Catalog& catalog, const std::string& type) {
 }
 
 void run_in_fork(const JobContext& context, std::string_view script, const os::Channel& answer) {
-  const ForkSurroundings surroundings(context);
-  FilterCall filter(surroundings, script, "the filter");
+  const ForkEnvironment environment(context);
+  FilterCall filter(environment, script, "the filter");
   filter.run(filter.table.run, [&](const assay_outcome& outcome) {
     RunOutcome sent{outcome.kind, std::string(sdk::view(outcome.masked_field)), outcome.line, {}};
     if (const uint64_t cap = context.policy()["filters.output_mb"].count();

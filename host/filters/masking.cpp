@@ -27,7 +27,7 @@ uint32_t flags_of(const assay_event& event, const EventMark& mark) {
 
 EventMasker::EventMasker(const Mask& mask, TapeWriter* tape,
                          const std::vector<AliasedValue>& aliased)
-    : mask_(mask), tape_(tape), stand_ins_(mask), has_aliased_(!aliased.empty()) {
+    : mask_(mask), tape_(tape), pseudonymizer_(mask), has_aliased_(!aliased.empty()) {
   for (const AliasedValue& value : aliased) {
     places_.emplace(value.place, note_field(value.field));
   }
@@ -132,7 +132,7 @@ void EventMasker::pass_masked(uint32_t kind, uint32_t flags, std::string_view ke
   stand_in_ = *field_;
   if (has_tokens(mask_, value_kind)) {
     flags |= ASSAY_EVENT_HAS_TOKEN;
-    stand_ins_.append(value_kind, value, stand_in_ += '\0');
+    pseudonymizer_.append(value_kind, value, stand_in_ += '\0');
   }
   pass(kind, flags, key, stand_in_);
 }

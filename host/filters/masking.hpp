@@ -45,7 +45,7 @@ private:
 
   Mask mask_;
   TapeWriter* tape_;
-  StandIns stand_ins_;
+  Pseudonymizer pseudonymizer_;
   bool hides_values_ = false;
   uint64_t span_count_ = 0;
   std::string stand_in_;

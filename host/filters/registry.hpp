@@ -1,6 +1,6 @@
 #pragma once
 
-#include "filters/holders.hpp"
+#include "filters/document_cache.hpp"
 
 #include <map>
 #include <thread>
@@ -24,14 +24,14 @@ public:
   Filter add(const std::string& script, Control& control);
   Filter find(const std::string& id);
 
-  Holders& holders() { return holders_; }
+  DocumentCache& holders() { return holders_; }
 
 private:
   void drop_expired();
   void clean_up_until(const std::stop_token& stop);
 
   const Policy& policy_;
-  Holders holders_;
+  DocumentCache holders_;
   std::mutex mutex_; // guards `filters_`
   std::map<std::string, Filter> filters_;
   std::jthread cleaner_;

@@ -3,7 +3,7 @@
 #include "filters/holder_jobs.hpp"
 #include "filters/reading.hpp"
 #include "filters/registry.hpp"
-#include "masks/stand_ins.hpp"
+#include "masks/pseudonymizer.hpp"
 #include "os/destination.hpp"
 #include "os/writing.hpp"
 #include "policy/reading.hpp"
@@ -27,7 +27,7 @@ void refuse_stand_ins(const Host& host, const Outcome& outcome) {
            Mask::placeholder, host.mask().explain(field));
   }
   if (host.policy().is_default("mask.mode") &&
-      outcome.text.find(StandIns::token_prefix) != std::string::npos) {
+      outcome.text.find(Pseudonymizer::token_prefix) != std::string::npos) {
     refuse("Refused: the result has a token in place of a value, so nothing was written; leave "
            "that field out, or have the owner set mask.mode = \"token\" to write tokens. {}",
            host.mask().explain(field));

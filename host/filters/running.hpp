@@ -1,7 +1,7 @@
 // What the filter tools and `assay filter` share.
 #pragma once
 
-#include "filters/holders.hpp"
+#include "filters/document_cache.hpp"
 
 namespace assay::filters {
 

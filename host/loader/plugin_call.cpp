@@ -84,7 +84,7 @@ struct PluginCall::Services {
     }
     const Json& value = key.starts_with(reading_prefix)
                             ? self.reading_[key.substr(reading_prefix.size())]
-                            : self.surroundings_.settings(self.offering_.plugin)[key];
+                            : self.environment_.settings(self.offering_.plugin)[key];
     if (value.is_bool()) {
       return sdk::text(value.is_true() ? "true" : "false");
     }
@@ -95,7 +95,7 @@ struct PluginCall::Services {
     if (begin < end) {
       of(call).input().release(begin, end);
     }
-    return of(call).surroundings_.advance(begin < end ? end - begin : 0) ? ASSAY_OK : ASSAY_STOPPED;
+    return of(call).environment_.advance(begin < end ? end - begin : 0) ? ASSAY_OK : ASSAY_STOPPED;
   }
 
   static assay_status parallel(const assay_call* call, uint64_t count,
@@ -115,7 +115,7 @@ struct PluginCall::Services {
           normal_path(parent_path(self.original_.path()), sdk::view(relative_path));
       const bool has_base =
           !self.original_.path().empty() || sdk::view(relative_path).starts_with('/');
-      if (!has_base || !self.surroundings_.may_read(path)) {
+      if (!has_base || !self.environment_.may_read(path)) {
         return;
       }
       try {
@@ -139,11 +139,11 @@ struct PluginCall::Services {
   }
 };
 
-PluginCall::PluginCall(const Surroundings& surroundings, const Offering& offering,
+PluginCall::PluginCall(const PluginEnvironment& environment, const Offering& offering,
                        const Input& input, const Json& reading)
-    : surroundings_(surroundings), offering_(offering), original_(input), reading_(reading),
-      extension_(content_extension(surroundings.catalog(), input)),
-      findings_(surroundings.max_findings()) {
+    : environment_(environment), offering_(offering), original_(input), reading_(reading),
+      extension_(content_extension(environment.catalog(), input)),
+      findings_(environment.max_findings()) {
   const std::string encoding = ascii_lower(reading["encoding"].text());
   if (!encoding.empty() && encoding != "utf-8" && offering.details["text"].is_true()) {
     bool whole = true;
@@ -192,7 +192,7 @@ void PluginCall::finish(assay_status status) {
   if (exception_) {
     std::rethrow_exception(std::exchange(exception_, nullptr));
   }
-  if (status == ASSAY_STOPPED && !surroundings_.advance(0)) {
+  if (status == ASSAY_STOPPED && !environment_.advance(0)) {
     throw Error(Error::Kind::cancelled, "cancelled");
   }
   if (status != ASSAY_OK) {

@@ -10,9 +10,9 @@
 namespace assay {
 
 // What plugin calls need from the process that they run in.
-class Surroundings {
+class PluginEnvironment {
 public:
-  virtual ~Surroundings() = default;
+  virtual ~PluginEnvironment() = default;
 
   virtual const Catalog& catalog() const = 0;
   // {setting: value} for this plugin.
@@ -35,7 +35,7 @@ class PluginCall {
 public:
   // `reading` holds the reading options. If it names an encoding and the format is text, the
   // plugin sees the input converted; bytes that do not decode are an error finding from the start.
-  PluginCall(const Surroundings& surroundings, const Offering& offering, const Input& input,
+  PluginCall(const PluginEnvironment& environment, const Offering& offering, const Input& input,
              const Json& reading);
   PluginCall(const PluginCall&) = delete;
   PluginCall& operator=(const PluginCall&) = delete;
@@ -70,7 +70,7 @@ private:
 
   void keep_exception() noexcept;
 
-  const Surroundings& surroundings_;
+  const PluginEnvironment& environment_;
   const Offering& offering_;
   const Input& original_;
   const Json& reading_;

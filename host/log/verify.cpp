@@ -25,9 +25,9 @@ std::vector<std::pair<uint64_t, std::string>> rotated_files(const std::string& l
   return files;
 }
 
-class Follower {
+class ChainVerifier {
 public:
-  explicit Follower(uint64_t first) : sequence_(first - 1) {}
+  explicit ChainVerifier(uint64_t first) : sequence_(first - 1) {}
 
   void follow(const std::string& path, const os::Descriptor& file, uint64_t size) {
     const os::Mapping contents(file, size);
@@ -129,17 +129,17 @@ Json verify_log(const std::string& log_path) {
 
   const uint64_t first =
       rotated.empty() ? head.value_or(ChainHead{}).first_in_file : rotated.front().first;
-  Follower follower(std::max<uint64_t>(first, 1));
+  ChainVerifier verifier(std::max<uint64_t>(first, 1));
   Json files = Json::array();
   for (const auto& [sequence, path] : rotated) {
     const os::OpenFile file = os::open_regular(path);
-    follower.follow(files.push(path).text(), file.descriptor, file.status.size);
+    verifier.follow(files.push(path).text(), file.descriptor, file.status.size);
   }
   if (current) {
-    follower.follow(files.push(log_path).text(), current->descriptor, current->status.size);
+    verifier.follow(files.push(log_path).text(), current->descriptor, current->status.size);
   }
-  follower.end_at(head_path, head);
-  Json result = follower.result();
+  verifier.end_at(head_path, head);
+  Json result = verifier.result();
   result.set("first_entry", first);
   result.set("files", std::move(files));
   return result;

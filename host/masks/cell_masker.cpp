@@ -5,7 +5,7 @@
 namespace assay {
 
 CellMasker::CellMasker(Mask mask, ColumnMask column)
-    : mask_(std::move(mask)), column_(std::move(column)), stand_ins_(mask_),
+    : mask_(std::move(mask)), column_(std::move(column)), pseudonymizer_(mask_),
       text_(mask_, column_.keys) {}
 
 bool CellMasker::hide(std::string_view cell, std::string& hidden, std::string_view label) {
@@ -20,7 +20,7 @@ bool CellMasker::hide(std::string_view cell, std::string& hidden, std::string_vi
   }
   if (hiding) {
     hidden.clear();
-    stand_ins_.append(hiding->kind, cell, hidden);
+    pseudonymizer_.append(hiding->kind, cell, hidden);
     return true;
   }
   const MaskedString* masked = text_.hide(cell, column_.name, column_.lookalikes);

@@ -25,7 +25,7 @@ public:
 private:
   const Mask mask_;
   const ColumnMask column_;
-  StandIns stand_ins_;
+  Pseudonymizer pseudonymizer_;
   TextMasker text_;
   uint64_t span_count_ = 0;
 };

@@ -36,7 +36,7 @@ size_t end_of_cell(std::string_view text, size_t begin, char delimiter) {
 } // namespace
 
 TextFileMasker::TextFileMasker(const Mask& mask, std::string_view bytes)
-    : mask_(mask), bytes_(bytes), lines_(mask, bytes), stand_ins_(mask) {
+    : mask_(mask), bytes_(bytes), lines_(mask, bytes), pseudonymizer_(mask) {
   const std::string_view start = bytes.substr(0, longest_header);
   for (size_t begin = 0, count = 0; begin < start.size() && count <= most_title_lines; ++count) {
     const std::string_view line = start.substr(begin, start.find_first_of("\r\n", begin) - begin);
@@ -99,7 +99,7 @@ const MaskedString* TextFileMasker::hide(std::string_view line) {
         append_with_spans_hidden(done, value_begin, line_begin);
         done = value_begin + value.size();
         result_.parts.push_back({value_begin - line_begin, done - line_begin});
-        stand_ins_.append(hiding->kind, value, result_.text);
+        pseudonymizer_.append(hiding->kind, value, result_.text);
       }
     }
     if (cell_.end > line_end) {

@@ -22,7 +22,7 @@ private:
   const Mask& mask_;
   std::string_view bytes_;
   LineMasker lines_;
-  StandIns stand_ins_;
+  Pseudonymizer pseudonymizer_;
   char delimiter_ = ',';
   std::vector<std::string> labels_; // by column; empty for one that names nothing masked
   assay_range cell_{};

@@ -46,7 +46,7 @@ assay_range value_after(std::string_view text, size_t colon) {
 } // namespace
 
 TextMasker::TextMasker(const Mask& mask, std::span<const KeyMask> plan, unsigned nesting)
-    : mask_(mask), plan_(plan), nesting_(nesting), stand_ins_(mask) {}
+    : mask_(mask), plan_(plan), nesting_(nesting), pseudonymizer_(mask) {}
 
 TextMasker::~TextMasker() = default;
 
@@ -112,9 +112,9 @@ void TextMasker::hide_in_json(std::string_view name) {
       continue;
     }
     std::string& text = replace(begin, event.end) += '"';
-    stand_ins_.append(mark.kind,
-                      mark.is_first ? token_text(event) : text_.substr(begin, event.end - begin),
-                      text);
+    pseudonymizer_.append(
+        mark.kind, mark.is_first ? token_text(event) : text_.substr(begin, event.end - begin),
+        text);
     text += '"';
   }
 }
@@ -143,7 +143,7 @@ void TextMasker::hide_in_damaged_json() {
       hide_spans(range.begin);
       range.begin = std::max<uint64_t>(range.begin, done_);
       range.end = std::max(range.begin, range.end);
-      stand_ins_.append(hiding->kind, value, replace(range.begin, range.end));
+      pseudonymizer_.append(hiding->kind, value, replace(range.begin, range.end));
       note_key(without_spans(mask_, key));
     }
     colon = range.end - 1;
@@ -154,8 +154,8 @@ void TextMasker::hide_in_damaged_json() {
 void TextMasker::hide_spans(size_t end) {
   for (; next_span_ < spans_.size() && spans_[next_span_].begin < end; ++next_span_) {
     if (const detect::Span& span = spans_[next_span_]; span.end > done_) {
-      stand_ins_.append(span.kind, text_.substr(span.begin, span.end - span.begin),
-                        replace(std::max(span.begin, done_), span.end));
+      pseudonymizer_.append(span.kind, text_.substr(span.begin, span.end - span.begin),
+                            replace(std::max(span.begin, done_), span.end));
     }
   }
 }

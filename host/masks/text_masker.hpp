@@ -3,7 +3,7 @@
 
 #include "masks/column_mask.hpp"
 #include "masks/json_events.hpp"
-#include "masks/stand_ins.hpp"
+#include "masks/pseudonymizer.hpp"
 
 #include <set>
 
@@ -42,7 +42,7 @@ private:
   const Mask& mask_;
   std::span<const KeyMask> plan_;
   unsigned nesting_;
-  StandIns stand_ins_;
+  Pseudonymizer pseudonymizer_;
   std::unique_ptr<JsonEvents> json_;
   std::unique_ptr<EventMarker> marker_;
   std::set<std::string> masked_keys_;

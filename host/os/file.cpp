@@ -2,7 +2,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "os/neighbours.hpp"
+#include "os/folder_opener.hpp"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -167,9 +167,11 @@ OpenFile open_regular(const std::string& path) {
   return if_regular(open_without_links(path, reading_flags), path);
 }
 
-OpenFile Neighbours::open_regular(const std::string& path) { return if_regular(open(path), path); }
+OpenFile FolderOpener::open_regular(const std::string& path) {
+  return if_regular(open(path), path);
+}
 
-Descriptor Neighbours::open(const std::string& path) {
+Descriptor FolderOpener::open(const std::string& path) {
   const size_t name = path.rfind('/') + 1;
   if (const auto folder = std::string_view(path).substr(0, name); folder != folder_path_) {
     folder_ = open_without_links(std::string(folder), O_PATH | O_DIRECTORY);

@@ -1,9 +1,9 @@
 #include "repair/proposal.hpp"
 
-#include "audit/excerpts.hpp"
-#include "audit/inspection.hpp"
 #include "base/sha256.hpp"
 #include "base/text.hpp"
+#include "check/excerpts.hpp"
+#include "check/inspection.hpp"
 #include "contracts/report.hpp"
 #include "loader/edits.hpp"
 #include "loader/format_options.hpp"

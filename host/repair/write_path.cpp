@@ -1,9 +1,9 @@
 #include "repair/write_path.hpp"
 
-#include "audit/batches.hpp"
 #include "base/paths.hpp"
 #include "base/sha256.hpp"
 #include "base/text.hpp"
+#include "check/batches.hpp"
 #include "os/system.hpp"
 #include "os/writing.hpp"
 #include "policy/reading.hpp"

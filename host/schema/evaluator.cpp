@@ -23,7 +23,7 @@ bool Evaluator::accepts(const Node& node, const Value& value) const {
 
 void Evaluator::explain(const Node& node, const Value& value, Account& account) const {
   Effort effort(node_count_, value, backtracking_);
-  Ledger ledger(account, options_);
+  ViolationLog ledger(account, options_);
   Walk<true>(effort, &ledger).apply(node, value, nullptr);
 }
 
@@ -35,7 +35,7 @@ bool Evaluator::judge_member(const Node& node, const Value& object, const Value&
     return true;
   }
   matched = false;
-  Ledger ledger(account, options_);
+  ViolationLog ledger(account, options_);
   Walk<true>(effort, &ledger).unnamed_rules(node, object, member, matched);
   return false;
 }

@@ -1,7 +1,7 @@
 #include "schema/file_check.hpp"
 
 #include "base/text.hpp"
-#include "masks/stand_ins.hpp"
+#include "masks/pseudonymizer.hpp"
 #include "schema/advice.hpp"
 #include "schema/effect.hpp"
 #include "schema/stream.hpp"

@@ -9,7 +9,7 @@ constexpr int wrong_type = -2'000'000;
 constexpr int right_type = 1'000'000;
 
 // Judges by a glance at the value's type and members, never by their contents or a masked value.
-class Glance {
+class ShallowMatcher {
 public:
   int score(const Node& node, const Value& value) {
     if (!may_be(node, value)) {
@@ -126,7 +126,7 @@ std::vector<std::string> type_names(const Json& schema) {
 std::vector<Closeness> rank_alternatives(const Nodes& alternatives, const Value& value) {
   std::vector<Closeness> ranking;
   for (const Node* alternative : alternatives) {
-    ranking.push_back({ranking.size(), right_type + Glance().score(*alternative, value)});
+    ranking.push_back({ranking.size(), right_type + ShallowMatcher().score(*alternative, value)});
   }
   std::stable_sort(ranking.begin(), ranking.end(),
                    [](Closeness left, Closeness right) { return left.score > right.score; });

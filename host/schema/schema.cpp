@@ -29,9 +29,9 @@ Schema custom_meta_schema(const std::string& uri, const SchemaOptions& options) 
   if (compiling) {
     return Schema::compile(true, {});
   }
-  struct Mark {
-    Mark() { compiling = true; }
-    ~Mark() { compiling = false; }
+  struct Compiling {
+    Compiling() { compiling = true; }
+    ~Compiling() { compiling = false; }
   } const mark;
   return Schema::compile(Json::object({{"$ref", uri}}),
                          {.formats = false, .load = options.load, .hides = options.hides});

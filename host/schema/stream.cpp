@@ -109,11 +109,11 @@ Json json_of(const assay_event& event) {
 
 } // namespace
 
-Reading::Reading(const Surroundings& surroundings, const Offering& format, const Input& input,
+Reading::Reading(const PluginEnvironment& environment, const Offering& format, const Input& input,
                  const Json& options)
-    : reader_(reader_of(surroundings.catalog(), format)),
+    : reader_(reader_of(environment.catalog(), format)),
       has_records_(format.details["records"].is_true()),
-      call_(surroundings, format, input, options) {}
+      call_(environment, format, input, options) {}
 
 bool Reading::is_damaged() {
   return call_.findings().total(Severity::error) + call_.findings().total(Severity::unchecked) > 0;

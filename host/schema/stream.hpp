@@ -20,7 +20,7 @@ public:
   using Listener = std::function<void(std::span<const assay_event>)>;
 
   // Throws Error if the format has no reader. All four must outlive this.
-  Reading(const Surroundings& surroundings, const Offering& format, const Input& input,
+  Reading(const PluginEnvironment& environment, const Offering& format, const Input& input,
           const Json& options);
 
   PluginCall& call() { return call_; }

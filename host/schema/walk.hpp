@@ -3,7 +3,7 @@
 #pragma once
 
 #include "schema/assertions.hpp"
-#include "schema/ledger.hpp"
+#include "schema/violation_log.hpp"
 #include "schema/walk_state.hpp"
 
 namespace assay::schema {
@@ -13,7 +13,7 @@ namespace assay::schema {
 
 template <bool explains> class Walk {
 public:
-  Walk(Effort& effort, Ledger* ledger) : effort_(effort), ledger_(ledger) {}
+  Walk(Effort& effort, ViolationLog* ledger) : effort_(effort), ledger_(ledger) {}
 
   [[gnu::always_inline]] bool check(const Node& schema, const Value& value, Seen* seen) {
     const Node& node = *schema.direct;
@@ -373,7 +373,7 @@ private:
   }
 
   Effort& effort_;
-  Ledger* ledger_;
+  ViolationLog* ledger_;
 };
 
 #undef VIOLATED

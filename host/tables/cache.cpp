@@ -1,7 +1,7 @@
 #include "tables/cache.hpp"
 
 #include "tables/jobs.hpp"
-#include "tables/shelf.hpp"
+#include "tables/lru_cache.hpp"
 #include "workers/host.hpp"
 
 #include <algorithm>
@@ -106,14 +106,14 @@ LoadedTable assemble(const TableRequest& request, const Item& item) {
 } // namespace
 
 TableCache::TableCache(Host& host)
-    : host_(host), shelf_(std::make_unique<Shelf>(memory_budget(host.policy()))) {}
+    : host_(host), cache_(std::make_unique<LruCache>(memory_budget(host.policy()))) {}
 
 TableCache::~TableCache() = default;
 
 std::vector<TableOutline> TableCache::outline(const TableFile& file, Control& control) {
   const os::FileVersion state = state_of(file);
-  Shelf::Loan loan(*shelf_, encode(file).bytes, file, state, control);
-  std::optional<std::vector<TableOutline>>& outline = loan.item().outline;
+  LruCache::Lease lease(*cache_, encode(file).bytes, file, state, control);
+  std::optional<std::vector<TableOutline>>& outline = lease.item().outline;
   if (!outline) {
     outline = host_.workers().run(outline_job, {file, state}, control);
   }
@@ -125,8 +125,8 @@ LoadedTable TableCache::load(const TableRequest& request, Control& control) {
   wanted.unmasked = wanted.unmasked && !host_.mask().empty();
   wanted.row_limit = wanted.row_limit < max_rows ? wanted.row_limit : UINT64_MAX;
   const os::FileVersion state = state_of(wanted.file);
-  Shelf::Loan loan(*shelf_, key_of(wanted), wanted.file, state, control);
-  Item& item = loan.item();
+  LruCache::Lease lease(*cache_, key_of(wanted), wanted.file, state, control);
+  Item& item = lease.item();
   const bool is_other_version = !wanted.version.empty() && wanted.version != item.version;
   if (is_other_version || (item.pieces.size() >= most_pieces && missing_part(wanted, item))) {
     item.clear();

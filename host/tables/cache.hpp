@@ -11,7 +11,7 @@ class Host;
 
 namespace assay::tables {
 
-class Shelf;
+class LruCache;
 
 struct TableRequest {
   TableFile file;
@@ -46,7 +46,7 @@ public:
 
 private:
   Host& host_;
-  std::unique_ptr<Shelf> shelf_;
+  std::unique_ptr<LruCache> cache_;
 };
 
 } // namespace assay::tables

@@ -2,8 +2,8 @@
 
 #include "base/text.hpp"
 #include "tables/encoder.hpp"
-#include "tables/habits.hpp"
 #include "tables/jobs.hpp"
+#include "tables/table_locale.hpp"
 
 #include <algorithm>
 #include <map>
@@ -162,8 +162,8 @@ LoadedTable load_table(const JobContext& context, Provider& provider, const Tabl
   options.typing.as_written = wanted.as_written;
   options.typing.is_strict = wanted.strict;
   options.typing.is_workbook = provider.traits().is_workbook;
-  TableHabits habits(context, wanted, names, provider.version());
-  options.typing.table_habits = [&] { return habits.get(); };
+  TableLocale locale(context, wanted, names, provider.version());
+  options.typing.table_locale = [&] { return locale.get(); };
   warn_of_unknown_columns(options.typing.text_columns, names, table.receipt);
 
   BlockWriter block(context.policy(),

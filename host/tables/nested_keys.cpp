@@ -1,6 +1,6 @@
 #include "tables/nested_keys.hpp"
 
-#include "masks/stand_ins.hpp"
+#include "masks/pseudonymizer.hpp"
 #include "tables/encoder.hpp"
 #include "workers/job.hpp"
 
@@ -43,9 +43,9 @@ struct KeyCells {
     const auto [known, is_new] = indexes.try_emplace(path, keys.size());
     Key& key = is_new ? keys.emplace_back(Key{path}) : keys[known->second];
     const std::string_view text = texts.keep(value.is_string() ? value.text() : value.dump());
-    key.is_masked =
-        key.is_masked || (has_masked_keys &&
-                          (text == Mask::placeholder || text.starts_with(StandIns::token_prefix)));
+    key.is_masked = key.is_masked ||
+                    (has_masked_keys &&
+                     (text == Mask::placeholder || text.starts_with(Pseudonymizer::token_prefix)));
     const uint32_t kind = value.is_string()   ? ASSAY_CELL_TEXT
                           : value.is_number() ? ASSAY_CELL_NUMBER
                           : value.is_bool()   ? ASSAY_CELL_BOOLEAN

@@ -1,7 +1,7 @@
 #include "tables/open_file.hpp"
 
 #include "base/text.hpp"
-#include "masks/stand_ins.hpp"
+#include "masks/pseudonymizer.hpp"
 #include "tables/names.hpp"
 #include "tables/stored_hints.hpp"
 #include "tables/workspace.hpp"

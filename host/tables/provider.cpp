@@ -1,7 +1,7 @@
 #include "tables/provider.hpp"
 
 #include "tables/open_file.hpp"
-#include "tables/stack.hpp"
+#include "tables/union_provider.hpp"
 #include "workers/documents.hpp"
 
 namespace assay::tables {

@@ -198,11 +198,11 @@ void ColumnSurvey::choose_mark(Typing& typing) const {
   const char usual = options_.delimiter == ';' ? ',' : '.';
   const bool is_open =
       points == commas && two_way_commas_ + (options_.delimiter == ',' ? 0 : two_way_points_) > 0;
-  const char habit = is_open ? options_.table_habits().decimal_mark : '\0';
+  const char table_mark = is_open ? options_.table_locale().decimal_mark : '\0';
   if (points != commas) {
     typing.decimal_mark = commas > points ? ',' : '.';
-  } else if (habit != 0) {
-    typing.decimal_mark = habit;
+  } else if (table_mark != 0) {
+    typing.decimal_mark = table_mark;
   } else if (two_way_commas_ > two_way_points_) {
     typing.decimal_mark = usual;
   }
@@ -210,11 +210,12 @@ void ColumnSurvey::choose_mark(Typing& typing) const {
   // 1.234 is beyond doubt unless something hints at thousands marks.
   const bool doubts_points =
       typing.decimal_mark == ',' ||
-      (habit == 0 && options_.delimiter != ',' && (usual == ',' || plain_integers_ > 0));
+      (table_mark == 0 && options_.delimiter != ',' && (usual == ',' || plain_integers_ > 0));
   const uint64_t open = two_way_commas_ + (doubts_points ? two_way_points_ : 0);
   // A slip of the hand must not settle a whole column in silence.
   constexpr uint64_t most_settled_by_one = 50;
-  const bool is_settled = habit == usual || std::max(points, commas) * most_settled_by_one >= open;
+  const bool is_settled =
+      table_mark == usual || std::max(points, commas) * most_settled_by_one >= open;
   typing.doubts_mark = open > 0 && (std::min(points, commas) > 0 || !is_settled);
 }
 
@@ -263,11 +264,11 @@ bool ColumnSurvey::conclude_dates(Typing& typing, uint64_t filled) const {
   }
   typing.date_order = options_.date_order;
   if (typing.date_order == DateOrder::unknown && dates_.only_dmy + dates_.only_mdy > 0) {
-    typing.date_order = habits().date_order;
+    typing.date_order = locale().date_order;
   } else if (typing.date_order == DateOrder::unknown && dates_.either > 0) {
     // No country puts the month first between dots.
     typing.date_order =
-        dates_.either_without_dots ? options_.table_habits().date_order : DateOrder::dmy;
+        dates_.either_without_dots ? options_.table_locale().date_order : DateOrder::dmy;
   }
   typing.doubts_order = typing.date_order == DateOrder::unknown && dates_.either > 0;
   if (typing.doubts_order && is_most(dates_.either, dates_.all)) {
@@ -296,19 +297,19 @@ ColumnType ColumnSurvey::type_of_typed_values() const {
   return (kinds_ & ~numbers) == 0 ? ColumnType::real : ColumnType::text;
 }
 
-Habits ColumnSurvey::habits() const {
-  Habits habits;
+Locale ColumnSurvey::locale() const {
+  Locale locale;
   const uint64_t filled = cells_ - markers_;
   const bool is_comma = with_comma_.only_so > 0;
   const Numbers& numbers = is_comma ? with_comma_ : with_point_;
   if (is_comma != (with_point_.only_so > 0) && numbers.addresses == 0 &&
       plain_integers_ + numbers.all == filled) {
-    habits.decimal_mark = is_comma ? ',' : '.';
+    locale.decimal_mark = is_comma ? ',' : '.';
   }
   if ((dates_.only_dmy > 0) != (dates_.only_mdy > 0) && is_most(dates_.all, filled)) {
-    habits.date_order = dates_.only_dmy > 0 ? DateOrder::dmy : DateOrder::mdy;
+    locale.date_order = dates_.only_dmy > 0 ? DateOrder::dmy : DateOrder::mdy;
   }
-  return habits;
+  return locale;
 }
 
 void ColumnSurvey::conclude_others(Typing& typing, std::string_view column_name) const {

@@ -26,7 +26,7 @@ using values::TimeForm;
 using values::WrittenDate;
 
 // How numbers and dates are written, where cells leave no doubt of it.
-struct Habits {
+struct Locale {
   char decimal_mark = 0;
   DateOrder date_order = DateOrder::unknown;
 };
@@ -44,7 +44,7 @@ struct TypingOptions {
   std::vector<std::string> null_values{};
   std::vector<std::string> text_columns{}; // those to leave as written, in folded case
   // Those of the whole table. Asked only about a column whose own cells can be read two ways.
-  std::function<Habits()> table_habits = [] { return Habits{}; };
+  std::function<Locale()> table_locale = [] { return Locale{}; };
 };
 
 // What a receipt must say of a cell.
@@ -135,7 +135,7 @@ public:
   // The cells that are no markers.
   uint64_t filled() const { return cells_ - markers_; }
   bool has_numbers_as_text() const { return numbers_as_text_ > 0; }
-  Habits habits() const;
+  Locale locale() const;
 
 private:
   // The cells that are numbers with one decimal mark.

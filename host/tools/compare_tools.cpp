@@ -1,6 +1,6 @@
-#include "audit/compare.hpp"
-#include "audit/key_diff.hpp"
 #include "base/digest.hpp"
+#include "diff/compare.hpp"
+#include "diff/key_diff.hpp"
 #include "tables/receipt.hpp"
 #include "tools/audit.hpp"
 #include "tools/page.hpp"

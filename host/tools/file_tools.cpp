@@ -1,5 +1,5 @@
 // The tools that judge one file.
-#include "audit/batches.hpp"
+#include "check/batches.hpp"
 #include "tools/audit.hpp"
 #include "tools/json_tools.hpp"
 #include "workers/host.hpp"

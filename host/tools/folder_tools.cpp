@@ -1,8 +1,8 @@
 // The tools that audit a folder.
-#include "audit/deep_scan.hpp"
-#include "audit/duplicates.hpp"
-#include "audit/selection.hpp"
 #include "base/digest.hpp"
+#include "check/deep_scan.hpp"
+#include "check/duplicates.hpp"
+#include "check/selection.hpp"
 #include "os/system.hpp"
 #include "policy/reading.hpp"
 #include "tools/audit.hpp"

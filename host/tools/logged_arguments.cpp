@@ -3,7 +3,7 @@
 #include "base/sha256.hpp"
 #include "base/text.hpp"
 #include "masks/names.hpp"
-#include "masks/stand_ins.hpp"
+#include "masks/pseudonymizer.hpp"
 
 #include <algorithm>
 #include <array>

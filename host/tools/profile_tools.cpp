@@ -1,7 +1,7 @@
 // The tools that give statistics of a table's columns.
-#include "audit/batches.hpp"
 #include "base/digest.hpp"
 #include "base/text.hpp"
+#include "check/batches.hpp"
 #include "tables/profile.hpp"
 #include "tables/receipt.hpp"
 #include "tools/audit.hpp"

@@ -1,7 +1,7 @@
 #include "workers/job.hpp"
 
 #include "base/paths.hpp"
-#include "masks/stand_ins.hpp"
+#include "masks/pseudonymizer.hpp"
 #include "os/forking.hpp"
 #include "os/process.hpp"
 #include "os/sandbox.hpp"
@@ -75,7 +75,7 @@ JobContext::JobContext(const os::Channel& channel, WorkerSetup& setup)
       catalog_(Catalog::from_json(setup.catalog)), gate_(policy_),
       mask_(policy_, std::move(setup.token_key)), settings_(policy_.plugin_settings()),
       max_findings_(policy_["limits.max_findings"].count()),
-      pulse_page_(setup.pulse_page, sizeof(Pulse), os::Mapping::Use::share_writes),
+      heartbeat_page_(setup.heartbeat_page, sizeof(Heartbeat), os::Mapping::Use::share_writes),
       standard_input_(std::move(setup.standard_input)),
       spill_(std::make_shared<os::SpillFile>(std::move(setup.spill))) {}
 
@@ -87,7 +87,7 @@ void JobContext::send(const Message& part) const {
 }
 
 void JobContext::begin_item(uint64_t index) const {
-  pulse().item = index;
+  heartbeat().item = index;
   progress();
 }
 
@@ -98,9 +98,9 @@ void JobContext::progress(uint64_t bytes) const {
 }
 
 bool JobContext::advance(uint64_t bytes) const {
-  ++pulse().beats;
-  pulse().bytes_done += bytes;
-  return !pulse().stop;
+  ++heartbeat().beats;
+  heartbeat().bytes_done += bytes;
+  return !heartbeat().stop;
 }
 
 JobBase::JobBase(std::string_view name) : name_(name) {
@@ -120,7 +120,7 @@ int run_worker() {
   auto setup = decode<WorkerSetup>(std::move(first->second));
   JobContext context(channel, setup);
   // A fork must not inherit it.
-  setup.pulse_page = {};
+  setup.heartbeat_page = {};
   bool confined = false;
   while (auto request = receive_message(channel)) {
     const auto [kind, reply] = attempt(context.mask(), [&] {

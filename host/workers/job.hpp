@@ -25,7 +25,7 @@ struct WorkerSetup {
   Json catalog{};
   std::string token_key{};
   std::string spill_folder{};
-  os::Descriptor pulse_page{};
+  os::Descriptor heartbeat_page{};
   os::Descriptor standard_input{};
   os::Descriptor spill{}; // for what is unpacked
 };
@@ -34,7 +34,7 @@ struct WorkerSetup {
 std::string engine_folder();
 
 // All that a job may use. It lasts as long as the worker.
-class JobContext final : public Surroundings {
+class JobContext final : public PluginEnvironment {
 public:
   JobContext(const os::Channel& channel, WorkerSetup& setup);
 
@@ -62,7 +62,7 @@ public:
   bool advance(uint64_t bytes) const override;
 
 private:
-  Pulse& pulse() const { return *reinterpret_cast<Pulse*>(pulse_page_.data()); }
+  Heartbeat& heartbeat() const { return *reinterpret_cast<Heartbeat*>(heartbeat_page_.data()); }
 
   const os::Channel& channel_;
   Policy policy_;
@@ -71,7 +71,7 @@ private:
   Mask mask_;
   Json settings_;
   size_t max_findings_;
-  os::Mapping pulse_page_;
+  os::Mapping heartbeat_page_;
   os::Descriptor standard_input_;
   std::shared_ptr<os::SpillFile> spill_;
 };

@@ -29,7 +29,7 @@ std::optional<std::pair<MessageKind, Message>>
 receive_message(const os::Channel& channel, uint64_t max_part_size = uint64_t{1} << 32U);
 
 // A page of memory that the host and one worker share, so that progress costs no message.
-struct Pulse {
+struct Heartbeat {
   std::atomic<uint64_t> beats;
   std::atomic<uint64_t> bytes_done;
   std::atomic<uint64_t> item; // of a batch: the one to blame if the worker dies

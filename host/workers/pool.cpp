@@ -22,8 +22,8 @@ WorkerPool::WorkerPool(const Policy& policy, const Catalog& catalog, const Gate&
 
 Message WorkerPool::exchange(const Message& request, Control& control,
                              const PartListener& on_part) {
-  struct Loan {
-    ~Loan() { pool.give_back(std::move(worker), kind, generation); }
+  struct Lease {
+    ~Lease() { pool.give_back(std::move(worker), kind, generation); }
     WorkerPool& pool;
     const std::string& kind;
     const std::string& generation;
@@ -31,11 +31,11 @@ Message WorkerPool::exchange(const Message& request, Control& control,
   };
   const std::string current = generation();
   const std::string& kind = request.job;
-  Loan loan{*this, kind, current, take(control, kind, current)};
-  if (!loan.worker || !loan.worker->is_usable()) {
-    loan.worker = start_worker(role_);
+  Lease lease{*this, kind, current, take(control, kind, current)};
+  if (!lease.worker || !lease.worker->is_usable()) {
+    lease.worker = start_worker(role_);
   }
-  return loan.worker->exchange(request, control, on_part);
+  return lease.worker->exchange(request, control, on_part);
 }
 
 std::unique_ptr<Worker> WorkerPool::start_worker(WorkerRole role) {

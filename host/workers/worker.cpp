@@ -26,10 +26,11 @@ Worker::Worker(WorkerProcess process, const Policy& policy, const Catalog& catal
                           catalog.to_json(),
                           reads ? load_token_key(policy) : "",
                           spill_folder,
-                          os::memory_file(sizeof(Pulse)),
+                          os::memory_file(sizeof(Heartbeat)),
                           reads && standard_input ? standard_input.duplicate() : os::Descriptor(),
                           reads ? os::spill_descriptor() : os::Descriptor()};
-  pulse_page_ = os::Mapping(setup.pulse_page, sizeof(Pulse), os::Mapping::Use::share_writes);
+  heartbeat_page_ =
+      os::Mapping(setup.heartbeat_page, sizeof(Heartbeat), os::Mapping::Use::share_writes);
   process_->channel().limit_waiting(stall_ms_);
   if (!send_message(process_->channel(), MessageKind::setup, encode(setup))) {
     fail_as_ended();
@@ -39,8 +40,8 @@ Worker::Worker(WorkerProcess process, const Policy& policy, const Catalog& catal
 Message Worker::exchange(const Message& request, Control& control, const PartListener& on_part) {
   control.check();
   usable_ = false;
-  pulse().item = 0;
-  pulse().stop = false;
+  heartbeat().item = 0;
+  heartbeat().stop = false;
   if (!send_message(process_->channel(), MessageKind::job, request)) {
     fail_as_ended();
   }
@@ -70,7 +71,7 @@ Message Worker::exchange(const Message& request, Control& control, const PartLis
     }
     const auto error = decode<JobError>(std::move(message));
     if (!usable_) {
-      throw WorkerFailure(error.message, pulse().item);
+      throw WorkerFailure(error.message, heartbeat().item);
     }
     control.check();
     throw Error(error.kind, error.message);
@@ -78,30 +79,30 @@ Message Worker::exchange(const Message& request, Control& control, const PartLis
 }
 
 void Worker::await_message(Control& control) {
-  uint64_t beats = pulse().beats;
+  uint64_t beats = heartbeat().beats;
   // Counted in polls, so that time spent suspended is not taken for a hang.
   int64_t silent_ms = 0;
   while (!process_->channel().wait(poll_ms)) {
-    control.advance(pulse().bytes_done.exchange(0));
+    control.advance(heartbeat().bytes_done.exchange(0));
     if (control.should_stop()) {
-      pulse().stop = true;
+      heartbeat().stop = true;
       if (process_->channel().wait(grace_ms)) {
         return;
       }
       process_->stop();
       control.check();
     }
-    const uint64_t beats_now = pulse().beats;
+    const uint64_t beats_now = heartbeat().beats;
     silent_ms = std::exchange(beats, beats_now) == beats_now ? silent_ms + poll_ms : 0;
     if (has_heartbeat_ && silent_ms >= stall_ms_) {
       process_->stop();
       throw WorkerFailure(fmt::format("the worker hung: it made no progress for {} ms and was "
                                       "stopped; if the disk is just slow, raise limits.stall_ms",
                                       stall_ms_),
-                          pulse().item);
+                          heartbeat().item);
     }
   }
-  control.advance(pulse().bytes_done.exchange(0));
+  control.advance(heartbeat().bytes_done.exchange(0));
 }
 
 void Worker::fail_as_ended() {
@@ -116,7 +117,7 @@ void Worker::fail_as_ended() {
     }
   };
   usable_ = false;
-  throw WorkerFailure(reason(process_->stop()), pulse().item);
+  throw WorkerFailure(reason(process_->stop()), heartbeat().item);
 }
 
 } // namespace assay

@@ -61,12 +61,12 @@ public:
   bool is_usable() const { return usable_ && !process_->channel().wait(0); }
 
 private:
-  Pulse& pulse() const { return *reinterpret_cast<Pulse*>(pulse_page_.data()); }
+  Heartbeat& heartbeat() const { return *reinterpret_cast<Heartbeat*>(heartbeat_page_.data()); }
   void await_message(Control& control);
   [[noreturn]] void fail_as_ended();
 
   WorkerProcess process_;
-  os::Mapping pulse_page_;
+  os::Mapping heartbeat_page_;
   int64_t stall_ms_;
   bool has_heartbeat_;
   bool usable_ = true;

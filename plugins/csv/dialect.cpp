@@ -15,7 +15,7 @@ size_t errors(const Sample& sample) { return sample.ragged + sample.faulty; }
 bool has_quoted_cell(const Sample::Place& place) { return place.has_quoted_cell; }
 
 bool has_text_after_quote(const Sample::Place& place) {
-  return place.fault == QuoteFault::text_after_quote;
+  return place.fault == QuoteError::text_after_quote;
 }
 
 // 3,50 or 1,234.5 or -7 %, but not 1,2,3.

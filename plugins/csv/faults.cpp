@@ -13,11 +13,11 @@ std::string counted(uint64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
-std::string_view ragged_help(const Layout& layout, const Fault& fault) {
-  if (fault.kind == Fault::Kind::cut_row) {
+std::string_view ragged_help(const Layout& layout, const RowError& fault) {
+  if (fault.kind == RowError::Kind::cut_row) {
     return "the file seems to be cut off; export or copy it again";
   }
-  if (fault.kind == Fault::Kind::short_row) {
+  if (fault.kind == RowError::Kind::short_row) {
     return "add the missing fields; if a value holds a line break, put it in quotes";
   }
   if (layout.fields == 1) {
@@ -28,17 +28,17 @@ std::string_view ragged_help(const Layout& layout, const Fault& fault) {
          "if the header is on another line, name that with the header_row option";
 }
 
-std::string ragged_message(const Layout& layout, const Fault& fault) {
+std::string ragged_message(const Layout& layout, const RowError& fault) {
   const std::string_view name = delimiter_name(layout.dialect.delimiter);
   return fmt::format("{} has {}, expected {}{}",
-                     fault.kind == Fault::Kind::cut_row ? "the unfinished last row" : "row",
+                     fault.kind == RowError::Kind::cut_row ? "the unfinished last row" : "row",
                      counted(fault.fields, "field"), layout.fields,
                      name.empty() ? "" : fmt::format(" ({}-separated)", name));
 }
 
-Fault quote_fault(const Record& record) {
-  return {record.fault == QuoteFault::unclosed ? Fault::Kind::unclosed_quote
-                                               : Fault::Kind::text_after_quote,
+RowError quote_fault(const Record& record) {
+  return {record.fault == QuoteError::unclosed ? RowError::Kind::unclosed_quote
+                                               : RowError::Kind::text_after_quote,
           record.fault_offset, record.width};
 }
 
@@ -76,26 +76,27 @@ void report_quoting(const sdk::Call& call, const Layout& layout) {
 
 } // namespace
 
-std::optional<Fault> fault_in(const Record& record, size_t width, const Dialect& dialect) {
-  using Kind = Fault::Kind;
+std::optional<RowError> fault_in(const Record& record, size_t width, const Dialect& dialect) {
+  using Kind = RowError::Kind;
   if (record.fault) {
     return quote_fault(record);
   }
   if (record.width > width && !record.is_blank()) {
     // The separator that starts the first field too many.
-    return Fault{Kind::long_row, record.cells[width - 1].end, record.width};
+    return RowError{Kind::long_row, record.cells[width - 1].end, record.width};
   }
   if (record.width < width && !record.is_blank()) {
-    return Fault{record.has_line_end() ? Kind::short_row : Kind::cut_row, record.end, record.width};
+    return RowError{record.has_line_end() ? Kind::short_row : Kind::cut_row, record.end,
+                    record.width};
   }
   // Tab-separated files have no common rule for quotes, and apostrophes are everywhere.
   if (record.stray_quote && dialect.delimiter != '\t' && dialect.quote == '"') {
-    return Fault{Kind::stray_quote, *record.stray_quote, record.width};
+    return RowError{Kind::stray_quote, *record.stray_quote, record.width};
   }
   return std::nullopt;
 }
 
-void report_fault(const sdk::Call& call, const Layout& layout, const Fault& fault,
+void report_fault(const sdk::Call& call, const Layout& layout, const RowError& fault,
                   uint32_t severity, uint64_t count, std::string_view outcome) {
   sdk::Finding finding{.offset = fault.offset, .count = count};
   std::string message;
@@ -103,17 +104,17 @@ void report_fault(const sdk::Call& call, const Layout& layout, const Fault& faul
     finding.code = "csv.field-count";
     message = ragged_message(layout, fault);
     finding.help = ragged_help(layout, fault);
-  } else if (fault.kind == Fault::Kind::unclosed_quote) {
+  } else if (fault.kind == RowError::Kind::unclosed_quote) {
     finding.code = "csv.unclosed-quote";
     message = "the quote that opens this cell is not closed";
     finding.help = "close it, or export the file again if it was cut off; if quotes are plain "
                    "text in this file, set the quote option to none";
-  } else if (fault.kind == Fault::Kind::text_after_quote) {
+  } else if (fault.kind == RowError::Kind::text_after_quote) {
     finding.code = "csv.text-after-quote";
     message = "text follows this closing quote, expected a separator or the end of the line";
     finding.help = "double each quote inside a quoted cell; if quotes are plain text in this "
                    "file, set the quote option to none";
-  } else if (fault.kind == Fault::Kind::rows_in_cell) {
+  } else if (fault.kind == RowError::Kind::rows_in_cell) {
     finding.code = "csv.rows-in-cell";
     message = "a quoted cell of this row holds lines that look like whole rows";
     finding.help = "if they are rows, set the quote option to none; if they are its text, set it "

@@ -5,7 +5,7 @@
 
 namespace assay::csv {
 
-struct Fault {
+struct RowError {
   enum class Kind {
     short_row,
     cut_row,
@@ -27,10 +27,10 @@ struct Fault {
 };
 
 // The worst thing about a record, in a table of this width.
-std::optional<Fault> fault_in(const Record& record, size_t width, const Dialect& dialect);
+std::optional<RowError> fault_in(const Record& record, size_t width, const Dialect& dialect);
 
 // One finding that stands for `count` like it. `outcome` is added to the message.
-void report_fault(const sdk::Call& call, const Layout& layout, const Fault& fault,
+void report_fault(const sdk::Call& call, const Layout& layout, const RowError& fault,
                   uint32_t severity, uint64_t count = 1, std::string_view outcome = {});
 
 // The first byte that is a NUL or not UTF-8, or npos.

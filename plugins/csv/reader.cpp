@@ -77,7 +77,7 @@ void read(const sdk::Call& call, sdk::EventWriter& events) {
     report_reading(call, layout);
     report_rows_in_cells(call, layout, found.faults);
   }
-  const Fault* fault = found.faults.first_error();
+  const RowError* fault = found.faults.first_error();
   const size_t damage =
       std::min(fault != nullptr ? fault->offset : npos, found.bad_byte.value_or(npos));
   if (!write_rows(call, layout, {layout.data_begin, layout.data_end}, damage, events)) {
@@ -100,7 +100,7 @@ std::vector<assay_range> split(const sdk::Call& call, uint64_t target_bytes) {
   const Dialect detected = layout.dialect;
   Survey found = survey(call, layout, target_bytes);
   const bool is_plain = found.is_clean() && layout.dialect == detected &&
-                        found.faults.total(Fault::Kind::rows_in_cell) == 0;
+                        found.faults.total(RowError::Kind::rows_in_cell) == 0;
   return is_plain ? std::move(found.pieces) : std::vector<assay_range>();
 }
 

@@ -54,7 +54,7 @@ void Sample::find_header(const Options& options) {
   choice = grid::choose_header(rows, grid::RowEnds::written, options);
   // A title whose quote is not closed may have swallowed the header and data.
   for (size_t index = 0; index < choice.rival.value_or(choice.row); ++index) {
-    if (places[index].fault == QuoteFault::unclosed) {
+    if (places[index].fault == QuoteError::unclosed) {
       choice = {index};
     }
   }

@@ -19,7 +19,7 @@ struct Sample {
 
   struct Place {
     size_t next;
-    std::optional<QuoteFault> fault;
+    std::optional<QuoteError> fault;
     bool stray_quote;
     bool has_quoted_cell;
     std::string_view text;

@@ -89,14 +89,14 @@ bool Source::report_damage() {
     report_bad_byte(call_, *found.bad_byte);
     return true;
   }
-  std::array<bool, Fault::kind_count> reported{};
+  std::array<bool, RowError::kind_count> reported{};
   bool damaged = false;
-  for (const Fault& fault : found.faults.kept()) {
+  for (const RowError& fault : found.faults.kept()) {
     if (!fault.is_error() || std::exchange(reported[static_cast<size_t>(fault.kind)], true)) {
       continue;
     }
     const uint64_t count = found.faults.total(fault.kind);
-    const bool left_out = fault.kind == Fault::Kind::long_row || layout_.options.whole_rows;
+    const bool left_out = fault.kind == RowError::Kind::long_row || layout_.options.whole_rows;
     if (!fault.is_ragged() || (left_out && count * 2 > found.records)) {
       report_fault(call_, layout_, fault, ASSAY_SEVERITY_ERROR, count);
       damaged = true;

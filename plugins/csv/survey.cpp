@@ -14,7 +14,7 @@ struct Piece {
   size_t begin = 0;
   size_t end = 0;
   uint64_t records = 0;
-  FaultList faults{};
+  RowErrors faults{};
   uint64_t comments = 0;
   size_t first_comment = npos;
   size_t bad_byte = npos;
@@ -84,7 +84,7 @@ private:
     if (layout_.quotes_may_hold_rows && !(fault && fault->is_error()) &&
         holds_rows(bytes_.substr(record.begin, record.end - record.begin), layout_.fields,
                    layout_.dialect.delimiter)) {
-      fault = {Fault::Kind::rows_in_cell, record.begin, record.width};
+      fault = {RowError::Kind::rows_in_cell, record.begin, record.width};
     }
     if (fault && layout_.is_comment(bytes_, record)) {
       ++piece.comments;
@@ -150,9 +150,9 @@ Survey survey_as_it_is(const sdk::Call& call, const Layout& layout, size_t piece
 
 // Other ways to quote that the first rows had no occasion to show, and that read the header alike.
 std::vector<Dialect> other_quotings(std::string_view bytes, const Layout& layout,
-                                    const FaultList& faults) {
-  const bool has_text_after = faults.total(Fault::Kind::text_after_quote) > 0;
-  const bool has_unclosed = faults.total(Fault::Kind::unclosed_quote) > 0;
+                                    const RowErrors& faults) {
+  const bool has_text_after = faults.total(RowError::Kind::text_after_quote) > 0;
+  const bool has_unclosed = faults.total(RowError::Kind::unclosed_quote) > 0;
   if (layout.unusual_quoting) {
     return {};
   }
@@ -163,8 +163,8 @@ std::vector<Dialect> other_quotings(std::string_view bytes, const Layout& layout
   }
   // A file that is cut off inside a quoted cell must not pass as one with no quoting.
   if (layout.quotes_may_be_text &&
-      (has_text_after ||
-       (has_unclosed ? is_line_end(bytes.back()) : faults.total(Fault::Kind::rows_in_cell) > 0))) {
+      (has_text_after || (has_unclosed ? is_line_end(bytes.back())
+                                       : faults.total(RowError::Kind::rows_in_cell) > 0))) {
     others.push_back({layout.dialect.delimiter, no_quote, false, layout.dialect.comment});
   }
   return others;
@@ -172,20 +172,20 @@ std::vector<Dialect> other_quotings(std::string_view bytes, const Layout& layout
 
 } // namespace
 
-const Fault* FaultList::first_error() const {
-  const auto fault = std::find_if(kept_.begin(), kept_.end(), std::mem_fn(&Fault::is_error));
+const RowError* RowErrors::first_error() const {
+  const auto fault = std::find_if(kept_.begin(), kept_.end(), std::mem_fn(&RowError::is_error));
   return fault == kept_.end() ? nullptr : &*fault;
 }
 
-void FaultList::add(const Fault& fault) {
+void RowErrors::add(const RowError& fault) {
   if (totals_[static_cast<size_t>(fault.kind)]++ < most_kept) {
     kept_.push_back(fault);
   }
 }
 
-void FaultList::append(const FaultList& later, uint64_t records_before) {
+void RowErrors::append(const RowErrors& later, uint64_t records_before) {
   auto totals = totals_;
-  for (Fault fault : later.kept_) {
+  for (RowError fault : later.kept_) {
     fault.record += records_before;
     add(fault);
   }
@@ -194,8 +194,9 @@ void FaultList::append(const FaultList& later, uint64_t records_before) {
   }
 }
 
-void report_rows_in_cells(const sdk::Call& call, const Layout& layout, const FaultList& faults) {
-  const auto first = std::ranges::find(faults.kept(), Fault::Kind::rows_in_cell, &Fault::kind);
+void report_rows_in_cells(const sdk::Call& call, const Layout& layout, const RowErrors& faults) {
+  const auto first =
+      std::ranges::find(faults.kept(), RowError::Kind::rows_in_cell, &RowError::kind);
   if (first != faults.kept().end()) {
     report_fault(call, layout, *first, ASSAY_SEVERITY_WARNING, faults.total(first->kind));
   }

@@ -9,27 +9,27 @@
 namespace assay::csv {
 
 // Keeps the first faults of each kind, and counts all.
-class FaultList {
+class RowErrors {
 public:
   static constexpr size_t most_kept = 101;
 
-  void add(const Fault& fault);
+  void add(const RowError& fault);
   // Appends a later list whose records were counted from `records_before`.
-  void append(const FaultList& later, uint64_t records_before);
+  void append(const RowErrors& later, uint64_t records_before);
 
-  const std::vector<Fault>& kept() const { return kept_; }
-  const Fault* first_error() const;
-  uint64_t total(Fault::Kind kind) const { return totals_[static_cast<size_t>(kind)]; }
+  const std::vector<RowError>& kept() const { return kept_; }
+  const RowError* first_error() const;
+  uint64_t total(RowError::Kind kind) const { return totals_[static_cast<size_t>(kind)]; }
 
 private:
-  std::vector<Fault> kept_;
-  std::array<uint64_t, Fault::kind_count> totals_{};
+  std::vector<RowError> kept_;
+  std::array<uint64_t, RowError::kind_count> totals_{};
 };
 
 struct Survey {
   std::vector<assay_range> pieces; // whole records, in order, covering the data rows
   uint64_t records = 0;
-  FaultList faults;
+  RowErrors faults;
   grid::Notes comments; // those that would be ragged rows
   // The first byte from the data on that is not text. If set, the rest of the survey is partial.
   std::optional<size_t> bad_byte;
@@ -37,7 +37,7 @@ struct Survey {
   bool is_clean() const { return !bad_byte && faults.first_error() == nullptr; }
 };
 
-void report_rows_in_cells(const sdk::Call& call, const Layout& layout, const FaultList& faults);
+void report_rows_in_cells(const sdk::Call& call, const Layout& layout, const RowErrors& faults);
 
 PlainScanner plain_scanner(const sdk::Call& call, const Layout& layout);
 size_t piece_bytes(const sdk::Call& call);

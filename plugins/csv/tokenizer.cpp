@@ -92,7 +92,7 @@ size_t Tokenizer::closing_quote(size_t offset) const {
 }
 
 size_t Tokenizer::read_quoted(Cell& cell, Record& record) const {
-  const auto fail = [&](QuoteFault fault, size_t offset) {
+  const auto fail = [&](QuoteError fault, size_t offset) {
     if (!record.fault) {
       record.fault = fault;
       record.fault_offset = offset;
@@ -100,7 +100,7 @@ size_t Tokenizer::read_quoted(Cell& cell, Record& record) const {
   };
   const size_t closing = closing_quote(cell.begin + 1);
   if (closing == npos) {
-    fail(QuoteFault::unclosed, cell.begin);
+    fail(QuoteError::unclosed, cell.begin);
     return cell.end = bytes_.size();
   }
   const size_t after = skip_padding(closing + 1);
@@ -110,9 +110,9 @@ size_t Tokenizer::read_quoted(Cell& cell, Record& record) const {
   }
   // Lines later, the quote that seems to close this cell is more likely to open another.
   if (next_line(bytes_.substr(0, after), cell.begin) < after) {
-    fail(QuoteFault::unclosed, cell.begin);
+    fail(QuoteError::unclosed, cell.begin);
   }
-  fail(QuoteFault::text_after_quote, closing);
+  fail(QuoteError::text_after_quote, closing);
   return read_bare(after, cell, record);
 }
 

@@ -55,7 +55,7 @@ struct Cell {
   }
 };
 
-enum class QuoteFault { unclosed, text_after_quote };
+enum class QuoteError { unclosed, text_after_quote };
 
 struct Record {
   size_t begin = 0;
@@ -63,7 +63,7 @@ struct Record {
   size_t next = 0; // after it
   size_t width = 0;
   std::vector<Cell> cells; // all of them, or one more than max_columns
-  std::optional<QuoteFault> fault;
+  std::optional<QuoteError> fault;
   size_t fault_offset = 0;
   std::optional<size_t> stray_quote; // one inside an unquoted cell, where it is plain text
   bool is_comment = false;           // by the dialect's mark; it has one empty cell

@@ -8,16 +8,16 @@ namespace {
 constexpr size_t most_row_numbers = 100;
 
 // The last fault kept of each kind stands for the rest. True if none is an error.
-bool report_faults(const sdk::Call& call, const Layout& layout, const FaultList& faults) {
-  std::array<uint64_t, Fault::kind_count> seen{};
+bool report_faults(const sdk::Call& call, const Layout& layout, const RowErrors& faults) {
+  std::array<uint64_t, RowError::kind_count> seen{};
   bool valid = true;
-  for (const Fault& fault : faults.kept()) {
+  for (const RowError& fault : faults.kept()) {
     const uint64_t earlier = seen[static_cast<size_t>(fault.kind)]++;
     const uint64_t left = faults.total(fault.kind) - earlier;
     if (fault.is_error()) {
       valid = false;
       report_fault(call, layout, fault, ASSAY_SEVERITY_ERROR,
-                   earlier + 1 == FaultList::most_kept ? left : 1);
+                   earlier + 1 == RowErrors::most_kept ? left : 1);
     } else if (earlier == 0) {
       report_fault(call, layout, fault, ASSAY_SEVERITY_WARNING, left);
     }
@@ -25,10 +25,10 @@ bool report_faults(const sdk::Call& call, const Layout& layout, const FaultList&
   return valid;
 }
 
-std::string ragged_row_numbers(const Layout& layout, const FaultList& faults) {
+std::string ragged_row_numbers(const Layout& layout, const RowErrors& faults) {
   std::string numbers;
   size_t count = 0;
-  for (const Fault& fault : faults.kept()) {
+  for (const RowError& fault : faults.kept()) {
     if (fault.is_ragged() && count++ < most_row_numbers) {
       numbers += (numbers.empty() ? "" : ",") + std::to_string(layout.records_above + fault.record);
     }

@@ -17,8 +17,8 @@ struct Cause {
 };
 
 // The text on both sides of a fault.
-struct Scene {
-  explicit Scene(const Fault& fault)
+struct ErrorContext {
+  explicit ErrorContext(const ParseFailure& fault)
       : problem(fault.stop.problem), is_line(fault.is_line),
         before(fault.text.data(), fault.stop.at), after(fault.stop.at, fault.text.end()) {
     before = before.substr(0, before.find_last_not_of(spaces) + 1);
@@ -72,7 +72,7 @@ std::string_view expectation(Problem problem) {
   }
 }
 
-Cause truncated(const Scene& scene, std::string_view expected) {
+Cause truncated(const ErrorContext& scene, std::string_view expected) {
   return {"json.truncated",
           fmt::format("the {} ends early: expected {}", scene.is_line ? "line" : "text", expected),
           scene.is_line
@@ -82,7 +82,7 @@ Cause truncated(const Scene& scene, std::string_view expected) {
           scene.after.end()};
 }
 
-Cause in_string(const Scene& scene) {
+Cause in_string(const ErrorContext& scene) {
   if (scene.problem == Problem::escape) {
     return {"json.escape", "this backslash starts none of JSON's escapes",
             R"(write a backslash as \\; the escapes are \" \\ \/ \b \f \n \r \t and \u with four )"
@@ -96,7 +96,7 @@ Cause in_string(const Scene& scene) {
           R"(write a tab as \t and other control characters as \u00XX)"};
 }
 
-Cause after_the_value(const Scene& scene) {
+Cause after_the_value(const ErrorContext& scene) {
   const std::string_view gap(scene.before.end(), scene.after.begin());
   if (scene.is_line && gap.find('\r') != std::string_view::npos) {
     return {"jsonl.line-ends", "values are separated by a carriage return alone",
@@ -143,7 +143,7 @@ struct Lenience : Listener {
 };
 
 // Habits from other languages, and bytes that do not belong in text.
-std::optional<Cause> foreign(const Scene& scene) {
+std::optional<Cause> foreign(const ErrorContext& scene) {
   if (scene.after[0] == '\0') {
     return Cause{"json.nul-byte", "found a zero byte, which JSON text cannot hold",
                  "if the file is UTF-16, name that encoding (--encoding); otherwise it is damaged"};
@@ -181,7 +181,7 @@ std::optional<Cause> foreign(const Scene& scene) {
   return std::nullopt;
 }
 
-Cause unexpected(const Scene& scene) {
+Cause unexpected(const ErrorContext& scene) {
   const char found = scene.after[0];
   const bool closes = found == ']' || found == '}';
   const std::string_view name = closes                 ? "a closing bracket"
@@ -193,7 +193,7 @@ Cause unexpected(const Scene& scene) {
           "correct the text here, or just before"};
 }
 
-Cause misplaced(const Scene& scene) {
+Cause misplaced(const ErrorContext& scene) {
   const char found = scene.after[0];
   const bool closes = found == ']' || found == '}';
   if (closes && scene.before.ends_with(',')) {
@@ -210,7 +210,7 @@ Cause misplaced(const Scene& scene) {
   return unexpected(scene);
 }
 
-Cause explain(const Scene& scene) {
+Cause explain(const ErrorContext& scene) {
   if (scene.before.empty() && scene.after.empty()) {
     return {"json.empty", "the text is empty, expected one JSON value",
             "get the file again; an empty collection is written [] or {}"};
@@ -253,8 +253,8 @@ void report_too_deep(const sdk::Call& call, const char* at) {
                   .offset = offset_of(call, at)});
 }
 
-void report(const sdk::Call& call, const Fault& fault) {
-  const Scene scene(fault);
+void report(const sdk::Call& call, const ParseFailure& fault) {
+  const ErrorContext scene(fault);
   if (scene.problem == Problem::too_deep) {
     // However deep it goes, a container must end in a bracket.
     const char last = fault.text[fault.text.find_last_not_of(spaces)];
@@ -270,8 +270,8 @@ void report(const sdk::Call& call, const Fault& fault) {
   }
 }
 
-bool looks_like_lines(const Fault& fault) {
-  return fault.stop.problem == Problem::end && Scene(fault).starts_second_line();
+bool looks_like_lines(const ParseFailure& fault) {
+  return fault.stop.problem == Problem::end && ErrorContext(fault).starts_second_line();
 }
 
 void report_in_document(const sdk::Call& call, Stop stop) {
@@ -280,7 +280,7 @@ void report_in_document(const sdk::Call& call, Stop stop) {
 
 void report_rest_of_document(const sdk::Call& call, Stop first) {
   const std::string_view text(text_begin(call), text_end(call));
-  if (!is_passable(explain(Scene({first, text})))) {
+  if (!is_passable(explain(ErrorContext({first, text})))) {
     report(call, {first, text});
     return;
   }
@@ -295,7 +295,7 @@ void report_rest_of_document(const sdk::Call& call, Stop first) {
   if (!stop.failed()) {
     return;
   }
-  if (const Scene scene({stop, text}); !is_passable(explain(scene))) {
+  if (const ErrorContext scene({stop, text}); !is_passable(explain(scene))) {
     report(call, {stop, text});
   } else if (scene.after.starts_with("/*")) {
     report_cause(call, truncated(scene, "the end of a comment"), stop.at);
@@ -317,8 +317,8 @@ void report_in_jsonc(const sdk::Call& call, Stop stop) {
                   .help = "if it should hold settings, restore it"});
     return;
   }
-  const Fault fault{stop, {text_begin(call), end}};
-  const Scene scene(fault);
+  const ParseFailure fault{stop, {text_begin(call), end}};
+  const ErrorContext scene(fault);
   if (stop.problem == Problem::too_deep || common::find_bad_utf8(scene.after.substr(0, 4)) == 0) {
     report(call, fault);
     return;

@@ -6,17 +6,17 @@
 namespace assay::json {
 
 // A failed parse of `text`, which is the whole input or one line of it.
-struct Fault {
+struct ParseFailure {
   Stop stop;
   std::string_view text;
   bool is_line = false;
 };
 
-void report(const sdk::Call& call, const Fault& fault);
+void report(const sdk::Call& call, const ParseFailure& fault);
 void report_too_deep(const sdk::Call& call, const char* at);
 
 // Whether the fault of a document is only that a second value starts on its own line.
-bool looks_like_lines(const Fault& fault);
+bool looks_like_lines(const ParseFailure& fault);
 
 // For a failed parse of the whole input as one value.
 void report_in_document(const sdk::Call& call, Stop stop);

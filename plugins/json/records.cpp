@@ -149,7 +149,7 @@ std::vector<assay_range> split_items(const sdk::Call& call, std::string_view tex
   return ranges;
 }
 
-bool report_in_run(const sdk::Call& call, const Fault& fault) {
+bool report_in_run(const sdk::Call& call, const ParseFailure& fault) {
   const bool first_line =
       fault.is_line && fault.text.data() == skip_space(text_begin(call), text_end(call));
   if (first_line && report_if_one_document(call)) {

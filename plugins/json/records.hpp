@@ -43,8 +43,9 @@ void parse_lines(const sdk::Call& call, assay_range range, Hearer& listener, Ver
 
 // Both parse one run, up to its first fault. `end` is that of the text that was split.
 template <typename Hearer>
-std::optional<Fault> parse_line_run(const sdk::Call& call, assay_range range, Hearer& listener) {
-  std::optional<Fault> fault;
+std::optional<ParseFailure> parse_line_run(const sdk::Call& call, assay_range range,
+                                           Hearer& listener) {
+  std::optional<ParseFailure> fault;
   parse_lines(call, range, listener, [&](Stop stop, std::string_view line) {
     if (stop.failed()) {
       fault = {stop, line, true};
@@ -55,18 +56,19 @@ std::optional<Fault> parse_line_run(const sdk::Call& call, assay_range range, He
 }
 
 template <typename Hearer>
-std::optional<Fault> parse_item_run(const sdk::Call& call, assay_range range, const char* end,
-                                    Hearer& listener, bool in_object = false) {
+std::optional<ParseFailure> parse_item_run(const sdk::Call& call, assay_range range,
+                                           const char* end, Hearer& listener,
+                                           bool in_object = false) {
   const char* begin = call.bytes().data() + range.begin;
   Pace pace(call, begin, call.bytes().data() + range.end);
   const Stop stop = Parser(call, max_depth(call), listener, pace).inside(begin, end, in_object);
   pace.reach(stop.at);
-  return stop.failed() ? std::optional<Fault>({stop, {text_begin(call), text_end(call)}})
+  return stop.failed() ? std::optional<ParseFailure>({stop, {text_begin(call), text_end(call)}})
                        : std::nullopt;
 }
 
 // Reports the fault of a run. A bad first line may mean that the input is no JSON Lines at all;
 // then this says so instead, and returns false.
-bool report_in_run(const sdk::Call& call, const Fault& fault);
+bool report_in_run(const sdk::Call& call, const ParseFailure& fault);
 
 } // namespace assay::json

@@ -31,7 +31,7 @@ std::string_view compact(std::string_view text, std::string& scratch) {
   return size == text.size() ? text : std::string_view(scratch.data(), size);
 }
 
-using Shape = Table::Shape;
+using Shape = JsonTable::Shape;
 
 // A keyed table's first column holds the ids.
 template <Shape Form> class Rows : public Listener {
@@ -153,7 +153,7 @@ public:
 
   std::vector<std::string> tables() const {
     std::vector<std::string> names;
-    for (const Table& table : tables_.found) {
+    for (const JsonTable& table : tables_.found) {
       names.push_back(table.name);
     }
     return names;
@@ -176,7 +176,7 @@ public:
 
   void scan(uint32_t index, std::span<const uint32_t> wanted, const assay_batch_sink& sink) {
     Survey& survey = survey_of(index);
-    const Table& table = tables_.found[index];
+    const JsonTable& table = tables_.found[index];
     if (survey.refuse(call_)) {
       return;
     }
@@ -216,7 +216,7 @@ private:
     return survey ? *survey : survey.emplace(call_, tables_.found[table]);
   }
 
-  void warn(const Table& table, const Survey& survey) const {
+  void warn(const JsonTable& table, const Survey& survey) const {
     if (table.shape == Shape::lines && !IsLines) {
       call_.warning({.code = "json.lines",
                      .message = "the file has a value on each line, and was read as JSON Lines",

@@ -114,10 +114,10 @@ Columns in_order_of_place(const std::unordered_map<std::string, const char*>& fi
 
 } // namespace
 
-Survey::Survey(const sdk::Call& call, const Table& table)
-    : parts(table.shape == Table::Shape::lines ? split_lines(call, stride)
-                                               : split_items(call, table.text, stride)) {
-  if (table.shape == Table::Shape::rows) {
+Survey::Survey(const sdk::Call& call, const JsonTable& table)
+    : parts(table.shape == JsonTable::Shape::lines ? split_lines(call, stride)
+                                                   : split_items(call, table.text, stride)) {
+  if (table.shape == JsonTable::Shape::rows) {
     measure_rows(call, table);
     return;
   }
@@ -131,7 +131,7 @@ Survey::Survey(const sdk::Call& call, const Table& table)
       return;
     }
     PartSurvey part(column_limit);
-    const std::optional<Fault> fault = parse_part(call, table, parts[index], part);
+    const std::optional<ParseFailure> fault = parse_part(call, table, parts[index], part);
     const std::lock_guard lock(mutex);
     if (fault && index < faulty_part) {
       faulty_part = index;
@@ -153,7 +153,7 @@ Survey::Survey(const sdk::Call& call, const Table& table)
 }
 
 // Such a table was found by parsing the whole document, so it has no fault of syntax.
-void Survey::measure_rows(const sdk::Call& call, const Table& table) {
+void Survey::measure_rows(const sdk::Call& call, const JsonTable& table) {
   has_rows_ = true;
   too_wide_ = table.columns.size() > call.count_setting("max_columns");
   std::mutex mutex;

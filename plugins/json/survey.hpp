@@ -9,7 +9,7 @@
 namespace assay::json {
 
 struct Survey {
-  Survey(const sdk::Call& call, const Table& table);
+  Survey(const sdk::Call& call, const JsonTable& table);
 
   // Whether the table cannot be read. The first call reports why.
   bool refuse(const sdk::Call& call);
@@ -19,9 +19,9 @@ struct Survey {
   Columns columns;
 
 private:
-  void measure_rows(const sdk::Call& call, const Table& table);
+  void measure_rows(const sdk::Call& call, const JsonTable& table);
 
-  std::optional<Fault> fault_;
+  std::optional<ParseFailure> fault_;
   bool has_rows_ = false;
   bool too_wide_ = false;
   bool refused_ = false;
@@ -31,11 +31,12 @@ private:
 };
 
 template <typename Hearer>
-std::optional<Fault> parse_part(const sdk::Call& call, const Table& table, assay_range part,
-                                Hearer& listener) {
-  return table.shape == Table::Shape::lines ? parse_line_run(call, part, listener)
-                                            : parse_item_run(call, part, table.text.end(), listener,
-                                                             table.shape == Table::Shape::keyed);
+std::optional<ParseFailure> parse_part(const sdk::Call& call, const JsonTable& table,
+                                       assay_range part, Hearer& listener) {
+  return table.shape == JsonTable::Shape::lines
+             ? parse_line_run(call, part, listener)
+             : parse_item_run(call, part, table.text.end(), listener,
+                              table.shape == JsonTable::Shape::keyed);
 }
 
 } // namespace assay::json

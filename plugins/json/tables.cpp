@@ -10,7 +10,7 @@
 namespace assay::json {
 namespace {
 
-using Shape = Table::Shape;
+using Shape = JsonTable::Shape;
 constexpr size_t longest_path = 3;
 constexpr size_t most_other_keys = 12;
 
@@ -132,8 +132,8 @@ public:
   }
 
   // By the length of their paths.
-  std::array<std::vector<Table>, longest_path + 1> arrays;
-  std::array<std::vector<Table>, longest_path + 1> keyed;
+  std::array<std::vector<JsonTable>, longest_path + 1> arrays;
+  std::array<std::vector<JsonTable>, longest_path + 1> keyed;
   std::vector<std::string> other_keys;
   std::string error_key;
 
@@ -145,7 +145,7 @@ private:
     KeyedSigns signs{};
     std::vector<std::string> column_names{};
     const char* column_list = nullptr;
-    std::optional<Table> rows{};
+    std::optional<JsonTable> rows{};
     bool has_row_labels = false;
     bool has_member = false; // that leads to no table so far
     bool holds_table = false;
@@ -233,8 +233,8 @@ private:
 
   void end_object(Object& object, const char* end) {
     if (object.rows && object.column_list != nullptr) {
-      std::vector<Table>& level = arrays[depth_ + 1];
-      const auto list = std::find_if(level.rbegin(), level.rend(), [&](const Table& table) {
+      std::vector<JsonTable>& level = arrays[depth_ + 1];
+      const auto list = std::find_if(level.rbegin(), level.rend(), [&](const JsonTable& table) {
         return table.text.data() <= object.column_list;
       });
       if (list != level.rend() && list->text.data() == object.column_list) {
@@ -260,7 +260,7 @@ private:
     }
   }
 
-  void add(std::vector<Table>& level, Table table) {
+  void add(std::vector<JsonTable>& level, JsonTable table) {
     for (size_t outer = 0; outer < depth_; ++outer) {
       objects_[outer].holds_table = true;
       objects_[outer].has_member = false;
@@ -294,7 +294,7 @@ Tables find_tables(const sdk::Call& call) {
     return {.found = {{"", text}}, .fault = {}};
   }
   TableFinder finder(text.end());
-  if (const Fault fault{parse_document(call, finder), text}; fault.stop.failed()) {
+  if (const ParseFailure fault{parse_document(call, finder), text}; fault.stop.failed()) {
     // Many exporters give JSON Lines the extension of JSON.
     return looks_like_lines(fault) ? Tables{{{"", text, Shape::lines}}, {}} : Tables{{}, fault};
   }
@@ -303,7 +303,7 @@ Tables find_tables(const sdk::Call& call) {
   tables.other_keys = std::move(finder.other_keys);
   tables.error_key = std::move(finder.error_key);
   for (auto* levels : {&finder.arrays, &finder.keyed}) {
-    for (std::vector<Table>& level : *levels) {
+    for (std::vector<JsonTable>& level : *levels) {
       if (tables.found.size() + level.size() > most_tables) {
         tables.too_many = true;
         break;

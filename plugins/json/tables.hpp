@@ -7,7 +7,7 @@
 
 namespace assay::json {
 
-struct Table {
+struct JsonTable {
   enum class Shape : uint8_t {
     records, // an array of objects
     lines,   // an object on each line
@@ -23,8 +23,8 @@ struct Table {
 };
 
 struct Tables {
-  std::vector<Table> found;
-  std::optional<Fault> fault;
+  std::vector<JsonTable> found;
+  std::optional<ParseFailure> fault;
   bool too_many = false;
   // The paths of the first few members that lie beside a table and are in none.
   std::vector<std::string> other_keys{};

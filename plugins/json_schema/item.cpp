@@ -9,7 +9,7 @@ namespace {
 constexpr size_t any_depth = SIZE_MAX;
 
 // The same bytes are parsed more than once, so none are reported as done.
-struct Unhurried {
+struct NoProgress {
   const char* watch;
 
   static const char* visit(json::Comma comma) { return comma.at; }
@@ -35,7 +35,7 @@ public:
   void word(uint32_t /*kind*/, const char* begin, const char* end) { add(begin, end); }
 
   json::Stop read(const sdk::Call& call, std::string_view text) {
-    Unhurried pilot{text.end()};
+    NoProgress pilot{text.end()};
     return json::Parser(call, any_depth, *this, pilot).document(text.begin(), text.end());
   }
 

@@ -1,4 +1,5 @@
-// The encodings of whole numbers. All throw Fault, and may load 16 bytes past the end of theirs.
+// The encodings of whole numbers. All throw Corruption, and may load 16 bytes past the end of
+// theirs.
 #pragma once
 
 #include "parquet/fault.hpp"

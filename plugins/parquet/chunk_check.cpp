@@ -19,8 +19,9 @@ struct Found {
 };
 
 [[noreturn]] void fail_statistics(std::string_view whose, std::string_view what) {
-  throw Fault{"parquet.statistics", fmt::format("{} {}", whose, what),
-              "programs that filter by statistics will give wrong answers; write the file again"};
+  throw Corruption{
+      "parquet.statistics", fmt::format("{} {}", whose, what),
+      "programs that filter by statistics will give wrong answers; write the file again"};
 }
 
 class ChunkCheck {
@@ -137,8 +138,8 @@ private:
 
   void check_totals() const {
     if (static_cast<uint64_t>(total_.rows) != file_.rows_in(group_)) {
-      throw Fault{"parquet.count", fmt::format("the column has {} rows, and its row group {}",
-                                               total_.rows, file_.rows_in(group_))};
+      throw Corruption{"parquet.count", fmt::format("the column has {} rows, and its row group {}",
+                                                    total_.rows, file_.rows_in(group_))};
     }
     require_index(!offsets_ || offsets_->pages.size() == pages_);
     require_index(!bounds_ || bounds_->null_pages.size() == pages_);

@@ -10,7 +10,7 @@ struct PageCounts {
 };
 
 // Decodes every page of a column chunk, and compares it with all that the file says of it: counts,
-// statistics and the page index. Throws Fault.
+// statistics and the page index. Throws Corruption.
 PageCounts check_chunk(const File& file, size_t group, size_t leaf);
 
 } // namespace assay::parquet

@@ -58,8 +58,8 @@ ChunkReader::ChunkReader(const File& file, size_t group, size_t leaf)
       released_(extent_.begin), stored_{leaf_.stored_width}, page_extent_{extent_.begin,
                                                                           extent_.begin} {}
 
-void ChunkReader::locate(Fault& fault) const {
-  if (fault.member == Fault{}.member) {
+void ChunkReader::locate(Corruption& fault) const {
+  if (fault.member == Corruption{}.member) {
     fault.member = file_.place(group_, leaf_index_);
     if (page_extent_.begin < extent_.end) {
       fault.page = pages_;
@@ -68,7 +68,7 @@ void ChunkReader::locate(Fault& fault) const {
   }
 }
 
-Fault ChunkReader::too_large() const {
+Corruption ChunkReader::too_large() const {
   return {"parquet.expansion-limit", "a few rows of the column take more than 2 GiB",
           "leave the column out of the query", ASSAY_SEVERITY_UNCHECKED,
           file_.place(group_, leaf_index_)};
@@ -115,7 +115,7 @@ void ChunkReader::read_header() {
   std::string_view rest = file_.body().substr(0, end).substr(page_extent_.begin);
   std::optional<PageHeader> header = decode<PageHeader>(rest);
   if (!header || header->packed_size < 0 || header->unpacked_size < 0) {
-    throw Fault{"parquet.page", "the page's header does not decode"};
+    throw Corruption{"parquet.page", "the page's header does not decode"};
   }
   page_ = std::move(*header);
   require(page_.packed_size <= std::ssize(rest), "parquet.offset",
@@ -131,8 +131,9 @@ void ChunkReader::read_header() {
 
 void ChunkReader::check_end() const {
   if (slots_ != meta_.slots) {
-    throw Fault{"parquet.count", fmt::format("the pages have {} values, and the footer counts {}",
-                                             slots_, meta_.slots)};
+    throw Corruption{
+        "parquet.count",
+        fmt::format("the pages have {} values, and the footer counts {}", slots_, meta_.slots)};
   }
 }
 

@@ -31,7 +31,7 @@ struct Slots {
   std::vector<uint8_t> repetitions{};
 };
 
-// No page is used before its checksum has been compared. Every function throws Fault, with its
+// No page is used before its checksum has been compared. Every function throws Corruption, with its
 // place.
 class ChunkReader {
 public:
@@ -49,14 +49,14 @@ public:
   void read(size_t count, Slots& out);
   // Passes over slots. A page with none that is needed is not unpacked.
   void skip(uint64_t count);
-  // Throws Fault if slots are left.
+  // Throws Corruption if slots are left.
   void finish();
 
-  // Runs `body`, and gives a Fault from it the place of the page in hand.
+  // Runs `body`, and gives a Corruption from it the place of the page in hand.
   template <typename Body> auto placed(Body&& body) const {
     try {
       return body();
-    } catch (Fault& fault) {
+    } catch (Corruption& fault) {
       locate(fault);
       throw;
     } catch (const std::length_error&) {
@@ -65,8 +65,8 @@ public:
   }
 
 private:
-  void locate(Fault& fault) const;
-  Fault too_large() const;
+  void locate(Corruption& fault) const;
+  Corruption too_large() const;
   bool find_data_page();
   void read_header();
   void check_end() const;

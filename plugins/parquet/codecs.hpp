@@ -6,7 +6,7 @@
 
 namespace assay::parquet {
 
-// Throws Fault unless `packed` unpacks to exactly the size of `out`.
+// Throws Corruption unless `packed` unpacks to exactly the size of `out`.
 void unpack(Codec codec, std::string_view packed, std::span<char> out);
 
 uint32_t checksum(std::string_view page);

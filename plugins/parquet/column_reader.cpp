@@ -26,7 +26,8 @@ uint8_t ColumnReader::Cursor::definition() {
 void ColumnReader::Cursor::require_fit(bool holds) const {
   if (!holds) [[unlikely]] {
     chunk.placed([] {
-      throw Fault{"parquet.nesting", "the column's values do not add up to the row group's rows"};
+      throw Corruption{"parquet.nesting",
+                       "the column's values do not add up to the row group's rows"};
     });
   }
 }

@@ -7,7 +7,7 @@
 
 namespace assay::parquet {
 
-// A nested column is put together from its leaves, as JSON. Every function throws Fault.
+// A nested column is put together from its leaves, as JSON. Every function throws Corruption.
 class ColumnReader {
 public:
   ColumnReader(const File& file, size_t group, const Node& column);

@@ -11,9 +11,9 @@ constexpr std::string_view encrypted_magic = "PARE";
 constexpr size_t trailer_size = 8; // the footer's size, and the magic again
 
 [[noreturn]] void refuse_encrypted() {
-  throw Fault{"parquet.encrypted", "the file is encrypted",
-              "export it without encryption from a program that has its keys",
-              ASSAY_SEVERITY_UNCHECKED};
+  throw Corruption{"parquet.encrypted", "the file is encrypted",
+                   "export it without encryption from a program that has its keys",
+                   ASSAY_SEVERITY_UNCHECKED};
 }
 
 } // namespace
@@ -30,7 +30,7 @@ File::File(const sdk::Call& call)
     for (size_t leaf = 0; leaf < schema_.leaves.size(); ++leaf) {
       try {
         check_chunk(group, leaf);
-      } catch (Fault& fault) {
+      } catch (Corruption& fault) {
         fault.member = place(group, leaf);
         throw;
       }
@@ -38,8 +38,9 @@ File::File(const sdk::Call& call)
   }
   // Early versions of parquet-rs left the total at 0.
   if (footer_.rows != 0 && static_cast<uint64_t>(footer_.rows) != rows_) {
-    throw Fault{"parquet.count", fmt::format("the footer counts {} rows, and its row groups {}",
-                                             footer_.rows, rows_)};
+    throw Corruption{
+        "parquet.count",
+        fmt::format("the footer counts {} rows, and its row groups {}", footer_.rows, rows_)};
   }
 }
 
@@ -49,10 +50,10 @@ FileMetaData File::read_footer() {
     refuse_encrypted();
   }
   if (!bytes.starts_with(magic) && !bytes.starts_with(encrypted_magic)) {
-    throw Fault{.code = bytes.empty() ? "parquet.empty" : "parquet.not-parquet",
-                .message =
-                    bytes.empty() ? "the file is empty" : "the file does not start with PAR1",
-                .member = "header"};
+    throw Corruption{.code = bytes.empty() ? "parquet.empty" : "parquet.not-parquet",
+                     .message =
+                         bytes.empty() ? "the file is empty" : "the file does not start with PAR1",
+                     .member = "header"};
   }
   require(bytes.size() >= magic.size() + trailer_size && bytes.ends_with(magic),
           "parquet.truncated",
@@ -64,8 +65,8 @@ FileMetaData File::read_footer() {
   std::string_view rest = bytes.substr(body_.size(), size);
   std::optional<FileMetaData> footer = decode<FileMetaData>(rest);
   if (!footer) {
-    throw Fault{"parquet.footer",
-                fmt::format("the footer, at byte {}, does not decode", body_.size())};
+    throw Corruption{"parquet.footer",
+                     fmt::format("the footer, at byte {}, does not decode", body_.size())};
   }
   if (footer->encryption) {
     refuse_encrypted();
@@ -76,8 +77,8 @@ FileMetaData File::read_footer() {
 void File::check_chunk(size_t group, size_t leaf) const {
   const ColumnChunk& column = footer_.row_groups[group].columns[leaf];
   if (!column.file_path.value_or("").empty()) {
-    throw Fault{"parquet.unsupported", "the file only lists data that lies in other files",
-                "open those files instead", ASSAY_SEVERITY_UNCHECKED};
+    throw Corruption{"parquet.unsupported", "the file only lists data that lies in other files",
+                     "open those files instead", ASSAY_SEVERITY_UNCHECKED};
   }
   const ColumnMetaData& meta = chunk(group, leaf);
   require(meta.type == schema_.leaves[leaf].physical, "parquet.footer",
@@ -85,8 +86,8 @@ void File::check_chunk(size_t group, size_t leaf) const {
   const bool repeats = schema_.leaves[leaf].max_repetition > 0;
   const int64_t rows = footer_.row_groups[group].rows;
   if (repeats ? meta.slots < rows : meta.slots != rows) {
-    throw Fault{"parquet.count",
-                fmt::format("the footer counts {} values for {} rows", meta.slots, rows)};
+    throw Corruption{"parquet.count",
+                     fmt::format("the footer counts {} values for {} rows", meta.slots, rows)};
   }
   const Extent bytes = extent(group, leaf);
   require(meta.slots == 0 || (bytes.begin >= magic.size() && bytes.begin <= bytes.end &&
@@ -97,7 +98,7 @@ void File::check_chunk(size_t group, size_t leaf) const {
 const ColumnMetaData& File::chunk(size_t group, size_t leaf) const {
   const std::optional<ColumnMetaData>& meta = footer_.row_groups[group].columns[leaf].meta;
   if (!meta) {
-    throw Fault{"parquet.footer", "the footer does not describe the column"};
+    throw Corruption{"parquet.footer", "the footer does not describe the column"};
   }
   return *meta;
 }
@@ -117,9 +118,9 @@ std::string File::place(size_t group, size_t leaf) const {
 
 void File::spend(uint64_t bytes) const {
   if (bytes > limit_ || (spent_ += bytes) > limit_) {
-    throw Fault{"parquet.expansion-limit",
-                fmt::format("the file unpacks to more than {} bytes", limit_),
-                archive::expansion_help, ASSAY_SEVERITY_UNCHECKED};
+    throw Corruption{"parquet.expansion-limit",
+                     fmt::format("the file unpacks to more than {} bytes", limit_),
+                     archive::expansion_help, ASSAY_SEVERITY_UNCHECKED};
   }
 }
 

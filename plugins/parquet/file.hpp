@@ -17,7 +17,7 @@ struct Extent {
 
 class File {
 public:
-  // Throws Fault.
+  // Throws Corruption.
   explicit File(const sdk::Call& call);
 
   const sdk::Call& call() const { return call_; }
@@ -34,7 +34,7 @@ public:
   // Such as "row group 2, column price".
   std::string place(size_t group, size_t leaf) const;
 
-  // Counts what a pass over the file unpacks, and throws Fault past the limit. Any thread may.
+  // Counts what a pass over the file unpacks, and throws Corruption past the limit. Any thread may.
   void spend(uint64_t bytes) const;
   void start_pass() const { spent_ = 0; }
 

@@ -15,7 +15,8 @@ struct Leaf {
 
   // Appends stored values to `out` as values of `type`. False if one had to be rounded.
   bool convert(const sdk::ValueList& stored, sdk::ValueList& out) const;
-  // Throws Fault unless the values from `first` on are what their type promises: UTF-8, or JSON.
+  // Throws Corruption unless the values from `first` on are what their type promises: UTF-8, or
+  // JSON.
   void check_text(const sdk::ValueList& values, size_t first) const;
 
   Physical physical;

@@ -26,7 +26,7 @@ struct Node {
 };
 
 struct Schema {
-  // Throws Fault.
+  // Throws Corruption.
   explicit Schema(const std::vector<SchemaElement>& elements);
 
   // Nested columns are JSON.

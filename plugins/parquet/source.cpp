@@ -62,7 +62,7 @@ public:
     const auto task = [&](uint64_t index, uint32_t /*lane*/) {
       try {
         read(parts[index], index);
-      } catch (const Fault& fault) {
+      } catch (const Corruption& fault) {
         if (!has_failed_.exchange(true)) {
           fault.report(file_.call());
         }
@@ -164,7 +164,7 @@ public:
   explicit Source(const sdk::Call& call) {
     try {
       file_ = std::make_unique<File>(call);
-    } catch (const Fault& fault) {
+    } catch (const Corruption& fault) {
       fault.report(call);
     }
   }

@@ -66,7 +66,7 @@ std::optional<std::string> bound_of(const Leaf& leaf, const std::optional<std::s
   sdk::ValueList typed;
   try {
     leaf.convert(given, typed);
-  } catch (const Fault&) {
+  } catch (const Corruption&) {
     return std::nullopt;
   }
   return is_nan(leaf.type, typed.bytes) ? std::nullopt : std::optional(typed.bytes);

@@ -24,9 +24,9 @@ void check_overlaps(const File& file) {
   std::ranges::stable_sort(chunks, {}, [](const Chunk& chunk) { return chunk.bytes.begin; });
   for (size_t at = 1; at < chunks.size(); ++at) {
     if (chunks[at].bytes.begin < chunks[at - 1].bytes.end) {
-      throw Fault{.code = "parquet.offset",
-                  .message = "the footer places the column on the bytes of another",
-                  .member = file.place(chunks[at].group, chunks[at].leaf)};
+      throw Corruption{.code = "parquet.offset",
+                       .message = "the footer places the column on the bytes of another",
+                       .member = file.place(chunks[at].group, chunks[at].leaf)};
     }
   }
 }
@@ -61,7 +61,7 @@ void check_columns(const File& file) {
       if (column.kind != Node::Kind::leaf && !is_past_limit) {
         check_nesting(file, group, column);
       }
-    } catch (const Fault& fault) {
+    } catch (const Corruption& fault) {
       if (fault.code != "parquet.expansion-limit" || !is_past_limit.exchange(true)) {
         fault.report(call);
       }
@@ -85,7 +85,7 @@ void validate(const sdk::Call& call) {
     }
     check_overlaps(file);
     check_columns(file);
-  } catch (const Fault& fault) {
+  } catch (const Corruption& fault) {
     fault.report(call);
   }
 }

@@ -17,13 +17,13 @@ namespace {
 constexpr int instructions_per_heartbeat = 100000;
 constexpr int lock_poll_ms = 10;
 
-struct Companion {
+struct SidecarFile {
   bool exists = false;
   bool irregular = false;
   bool has_bytes = false;
 };
 
-Companion companion(std::string_view path, std::string_view suffix) {
+SidecarFile companion(std::string_view path, std::string_view suffix) {
   struct stat status {};
   if (lstat(fmt::format("{}{}", path, suffix).c_str(), &status) != 0) {
     return {};
@@ -103,9 +103,9 @@ bool Database::open() {
 }
 
 bool Database::choose_uri() {
-  const Companion log = companion(call_.path(), "-wal");
-  const Companion index = companion(call_.path(), "-shm");
-  const Companion journal = companion(call_.path(), "-journal");
+  const SidecarFile log = companion(call_.path(), "-wal");
+  const SidecarFile index = companion(call_.path(), "-shm");
+  const SidecarFile journal = companion(call_.path(), "-journal");
   if (log.irregular || index.irregular || journal.irregular) {
     call_.unchecked({.code = "sqlite.companion",
                      .message = "the -wal, -shm or -journal beside the database is a link or a "

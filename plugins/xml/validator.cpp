@@ -46,7 +46,7 @@ NextPiece pieces(const sdk::Call& call, std::string_view lead, size_t begin) {
 
 // The reference read the input from `begin`, after the open tags if there were any.
 void report(const sdk::Call& call, const Verdict& verdict, size_t begin, bool after_tags) {
-  const Fault& fault = *verdict.fault;
+  const XmlError& fault = *verdict.fault;
   sdk::Finding finding{.code = fault.code, .message = fault.message, .help = fault.help};
   if (verdict.encoding != "UTF-8" || fault.line == 0) {
     finding.line = fault.line;
@@ -68,14 +68,15 @@ void report(const sdk::Call& call, const Verdict& verdict, size_t begin, bool af
   call.report(fault.severity, finding);
 }
 
-void report_violations(const sdk::Call& call, std::vector<Fault> violations, bool is_utf8) {
-  std::stable_sort(violations.begin(), violations.end(), [](const Fault& left, const Fault& right) {
-    return std::tie(left.line, left.column) < std::tie(right.line, right.column);
-  });
+void report_violations(const sdk::Call& call, std::vector<XmlError> violations, bool is_utf8) {
+  std::stable_sort(violations.begin(), violations.end(),
+                   [](const XmlError& left, const XmlError& right) {
+                     return std::tie(left.line, left.column) < std::tie(right.line, right.column);
+                   });
   size_t offset = common::bom_size(call.bytes());
   uint64_t line = 1;
   uint64_t column = 1;
-  for (const Fault& fault : violations) {
+  for (const XmlError& fault : violations) {
     sdk::Finding finding{
         .code = fault.code, .message = fault.message, .help = fault.help, .count = fault.count};
     if (is_utf8) {

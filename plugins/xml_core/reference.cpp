@@ -34,8 +34,8 @@ Verdict judge(const NextPiece& next_piece, uint64_t size, Rules rules) {
   return reference().judge(next_piece, size, rules);
 }
 
-std::vector<Fault> find_violations(const sdk::Call& call, const std::string& xsd_path,
-                                   const NextPiece* document) {
+std::vector<XmlError> find_violations(const sdk::Call& call, const std::string& xsd_path,
+                                      const NextPiece* document) {
   return reference().find_violations(call, xsd_path, document);
 }
 

@@ -14,8 +14,8 @@ struct Rules {
 };
 
 // Holds nothing of the input but its place.
-struct Fault {
-  bool operator==(const Fault&) const = default;
+struct XmlError {
+  bool operator==(const XmlError&) const = default;
 
   uint32_t severity = ASSAY_SEVERITY_ERROR;
   std::string code{};
@@ -29,7 +29,7 @@ struct Fault {
 constexpr std::string_view encoding_code = "xml.encoding";
 
 struct Verdict {
-  std::optional<Fault> fault;
+  std::optional<XmlError> fault;
   std::string root_tag;
   std::string encoding = "UTF-8";
   // The DTD gives an entity a text, or an attribute a default.
@@ -44,8 +44,8 @@ Verdict judge(const NextPiece& next_piece, uint64_t size, Rules rules);
 
 // How a well-formed document breaks the XSD at this absolute path. A violation's place is just
 // past the start tag of its element. With no document, only loads the XSD. Throws if that fails.
-std::vector<Fault> find_violations(const sdk::Call& call, const std::string& xsd_path,
-                                   const NextPiece* document);
+std::vector<XmlError> find_violations(const sdk::Call& call, const std::string& xsd_path,
+                                      const NextPiece* document);
 
 // How these functions find the library that holds Xerces-C.
 constexpr const char* reference_id = "assay.xml.reference/1";

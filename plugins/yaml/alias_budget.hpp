@@ -13,7 +13,7 @@ public:
   explicit AliasBudget(const sdk::Call& call)
       : left_(std::max<uint64_t>(call.count_setting("max_alias_values"), call.bytes().size())) {}
 
-  // Takes any event but the end of a document. Throws Fault.
+  // Takes any event but the end of a document. Throws YamlError.
   void add(const Event& event) {
     if (event.type == Type::alias) {
       spend(anchor_weights_[event.anchor], event.begin);
@@ -48,7 +48,7 @@ private:
 
   void spend(uint64_t weight, uint64_t offset) {
     if (weight > left_) {
-      throw Fault{
+      throw YamlError{
           ASSAY_SEVERITY_UNCHECKED,
           {"yaml.alias-limit", "aliases expand to more values than the limit",
            "if you trust the file, raise max_alias_values under [plugins.yaml] in the policy",

@@ -37,9 +37,9 @@ std::optional<Value> resolve_radix(const Event& scalar, std::string& decimal) {
     return std::nullopt;
   }
   if (digits.size() > longest_converted) {
-    throw Fault{ASSAY_SEVERITY_UNCHECKED,
-                {"yaml.number-limit", "a hexadecimal or octal number has more than 1024 digits",
-                 "put it in quotes, so that it is text", scalar.begin}};
+    throw YamlError{ASSAY_SEVERITY_UNCHECKED,
+                    {"yaml.number-limit", "a hexadecimal or octal number has more than 1024 digits",
+                     "put it in quotes, so that it is text", scalar.begin}};
   }
   decimal = "0"; // lowest digit first
   for (const char& digit : digits) {

@@ -14,7 +14,7 @@ struct Value {
   bool lost_tag = false;
 };
 
-// Throws Fault for a number too long to convert.
+// Throws YamlError for a number too long to convert.
 Value resolve(const Event& scalar, std::string& scratch);
 
 // Whether a list or mapping means no more with this tag than without.

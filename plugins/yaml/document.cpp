@@ -39,9 +39,10 @@ void Document::add(const Event& event) {
                       open_.back().children++ % 2 == 0;
   const Type type = event.type == Type::alias ? nodes_[anchors_[event.anchor]].type : event.type;
   if (is_key && type != Type::scalar) {
-    throw Fault{ASSAY_SEVERITY_UNCHECKED,
-                {"yaml.complex-key", "a key is a list or mapping, and only text keys can be read",
-                 "if this is a {{ placeholder }}, put it in quotes", event.begin}};
+    throw YamlError{ASSAY_SEVERITY_UNCHECKED,
+                    {"yaml.complex-key",
+                     "a key is a list or mapping, and only text keys can be read",
+                     "if this is a {{ placeholder }}, put it in quotes", event.begin}};
   }
   if (event.type == Type::alias) {
     add_alias(event);
@@ -87,9 +88,9 @@ void Document::add_alias(const Event& event) {
   const size_t anchor = anchors_[event.anchor];
   const Node& original = nodes_[anchor];
   if (original.is_open) {
-    throw Fault{ASSAY_SEVERITY_UNCHECKED,
-                {"yaml.recursive-alias", "the alias is inside the value that it names",
-                 "such a value has no end; write it without the loop", event.begin}};
+    throw YamlError{ASSAY_SEVERITY_UNCHECKED,
+                    {"yaml.recursive-alias", "the alias is inside the value that it names",
+                     "such a value has no end; write it without the loop", event.begin}};
   }
   if (open_.size() + original.height > max_depth_) {
     throw depth_fault(event.begin);

@@ -26,7 +26,7 @@ class Document {
 public:
   explicit Document(const sdk::Call& call);
 
-  // Takes any event but the end of the document. Throws Fault.
+  // Takes any event but the end of the document. Throws YamlError.
   void add(const Event& event);
   void clear();
   void report_warnings() const;

@@ -71,7 +71,7 @@ constexpr std::array<Wording, 22> wordings{{{"escape", &escape},
 
 } // namespace
 
-Fault syntax_fault(std::string_view reason, std::string_view bytes, uint64_t offset) {
+YamlError syntax_fault(std::string_view reason, std::string_view bytes, uint64_t offset) {
   if (is_template(bytes, offset)) {
     return {ASSAY_SEVERITY_UNCHECKED,
             {"yaml.template", "the file is a template, and is not YAML until it is filled in",
@@ -80,13 +80,13 @@ Fault syntax_fault(std::string_view reason, std::string_view bytes, uint64_t off
   const auto* wording = std::find_if(wordings.begin(), wordings.end(), [&](const Wording& each) {
     return reason.find(each.clue) != npos;
   });
-  Fault fault{ASSAY_SEVERITY_ERROR, wording == wordings.end() ? other : *wording->finding};
+  YamlError fault{ASSAY_SEVERITY_ERROR, wording == wordings.end() ? other : *wording->finding};
   fault.finding.offset = offset;
   common::name_paste_fault(bytes, fault.finding);
   return fault;
 }
 
-Fault character_fault(uint64_t offset) {
+YamlError character_fault(uint64_t offset) {
   return {ASSAY_SEVERITY_ERROR,
           {"yaml.control-character", "a control character, which YAML does not allow here",
            "remove it, or escape it inside double quotes; if the file is UTF-16, name that "
@@ -94,7 +94,7 @@ Fault character_fault(uint64_t offset) {
            offset}};
 }
 
-Fault depth_fault(uint64_t offset) {
+YamlError depth_fault(uint64_t offset) {
   return {ASSAY_SEVERITY_UNCHECKED,
           {"yaml.depth-limit", "lists and mappings nest deeper than the limit",
            "raise max_depth under [plugins.yaml] in the policy", offset}};

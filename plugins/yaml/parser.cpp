@@ -167,10 +167,10 @@ void Parser::read_alias() {
   --event_.begin;
   const auto known = anchors_.find(std::string(text_of(raw_->alias.anchor)));
   if (known == anchors_.end()) {
-    throw Fault{ASSAY_SEVERITY_ERROR,
-                {"yaml.undefined-alias", "the alias names no earlier anchor of its document",
-                 "correct the name, or quote the value if it is text that starts with *",
-                 event_.begin}};
+    throw YamlError{ASSAY_SEVERITY_ERROR,
+                    {"yaml.undefined-alias", "the alias names no earlier anchor of its document",
+                     "correct the name, or quote the value if it is text that starts with *",
+                     event_.begin}};
   }
   event_.anchor = known->second;
 }

@@ -38,7 +38,7 @@ public:
   // The input must have passed `require_text`.
   Parser(const sdk::Call& call, FlowIndent indent);
 
-  // Null at the end of the input. Throws Fault.
+  // Null at the end of the input. Throws YamlError.
   const Event* next();
 
 private:

@@ -173,7 +173,7 @@ void read(const sdk::Call& call, sdk::EventWriter& events) {
         document.add(*event);
       }
     }
-  } catch (const Fault& fault) {
+  } catch (const YamlError& fault) {
     emitter.emit_document();
     call.report(fault.severity, fault.finding);
   }

@@ -17,12 +17,12 @@ public:
       while (const Event* event = parser.next()) {
         add(*event);
       }
-    } catch (const Fault& fault) {
+    } catch (const YamlError& fault) {
       fault_ = fault;
     }
   }
 
-  const std::optional<Fault>& fault() const { return fault_; }
+  const std::optional<YamlError>& fault() const { return fault_; }
 
   void report() const {
     report_each(ASSAY_SEVERITY_ERROR, repeats_,
@@ -125,7 +125,7 @@ private:
   std::optional<uint64_t> first_tag_;
   std::string scratch_;
   uint64_t documents_ = 0;
-  std::optional<Fault> fault_;
+  std::optional<YamlError> fault_;
 };
 
 } // namespace

@@ -22,7 +22,7 @@ struct Verdict {
   Json findings;
 };
 
-class Bench final : public Surroundings {
+class Bench final : public PluginEnvironment {
 public:
   // `settings` replace the defaults of the format's plugin.
   explicit Bench(std::string_view format, Json settings = Json::object());

@@ -23,7 +23,7 @@ namespace {
 
 using namespace assay;
 
-class Bench final : public Surroundings {
+class Bench final : public PluginEnvironment {
 public:
   explicit Bench(std::span<char*> assignments) {
     for (const std::string_view assignment : assignments) {

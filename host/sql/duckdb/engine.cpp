@@ -25,7 +25,7 @@ constexpr uint64_t rows_held_back = 16384;
 constexpr int most_attempts = 200;
 
 // What may change from one attempt to the next.
-struct Approach {
+struct AttemptSettings {
   std::string sql;
   NumberTypes numbers{};
   bool has_enums = true;
@@ -34,7 +34,7 @@ struct Approach {
 // One attempt at a statement.
 class Attempt {
 public:
-  Attempt(JobContext& context, const QueryRequest& request, Approach& approach)
+  Attempt(JobContext& context, const QueryRequest& request, AttemptSettings& approach)
       : context_(context), request_(request), approach_(approach), text_(approach.sql),
         scope_(request, text_, approach.numbers), connection_(context, request.spill_folder) {}
 
@@ -253,7 +253,7 @@ private:
 
   JobContext& context_;
   const QueryRequest& request_;
-  Approach& approach_;
+  AttemptSettings& approach_;
   SqlText text_;
   Scope scope_;
   Connection connection_;
@@ -265,7 +265,7 @@ QueryReply query(JobContext& context, const QueryRequest& request) {
   if (request.sql.find('\0') != std::string::npos || !is_utf8(request.sql)) {
     fail("the statement holds a NUL character or is not UTF-8; write chr(0) for a NUL");
   }
-  Approach approach{with_json_picks_bracketed(SqlText(request.sql))};
+  AttemptSettings approach{with_json_picks_bracketed(SqlText(request.sql))};
   for (int attempt = 0; attempt < most_attempts; ++attempt) {
     if (auto reply = Attempt(context, request, approach).run()) {
       return std::move(*reply);

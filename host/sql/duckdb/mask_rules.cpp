@@ -1,7 +1,7 @@
 #include "sql/duckdb/mask_rules.hpp"
 
 #include "base/text.hpp"
-#include "masks/stand_ins.hpp"
+#include "masks/pseudonymizer.hpp"
 #include "sql/sql_text.hpp"
 
 #include <algorithm>
@@ -55,7 +55,7 @@ bool asks_only_for_equality(const Use& use) {
 }
 
 bool is_token(std::string_view text) {
-  constexpr std::string_view prefix = StandIns::token_prefix;
+  constexpr std::string_view prefix = Pseudonymizer::token_prefix;
   return text.starts_with(prefix) &&
          text.find_first_not_of("0123456789abcdef", prefix.size()) == std::string::npos;
 }

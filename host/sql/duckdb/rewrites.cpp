@@ -9,15 +9,15 @@
 namespace assay::sql::duckdb {
 namespace {
 
-struct Detour {
+struct Rewrite {
   std::string_view call; // as the binder reports it
   std::string_view before_call, before_argument, after_argument, after_call;
 };
 constexpr std::array detours{
-    Detour{"sum(INTERVAL)", "to_microseconds(CAST(", "epoch_us(", ")", " AS BIGINT))"},
-    Detour{"sum(TIME)", "to_microseconds(CAST(", "epoch_us(", ")", " AS BIGINT))"},
-    Detour{"avg(BOOLEAN)", "", "CAST(", " AS INTEGER)", ""},
-    Detour{"mean(BOOLEAN)", "", "CAST(", " AS INTEGER)", ""}};
+    Rewrite{"sum(INTERVAL)", "to_microseconds(CAST(", "epoch_us(", ")", " AS BIGINT))"},
+    Rewrite{"sum(TIME)", "to_microseconds(CAST(", "epoch_us(", ")", " AS BIGINT))"},
+    Rewrite{"avg(BOOLEAN)", "", "CAST(", " AS INTEGER)", ""},
+    Rewrite{"mean(BOOLEAN)", "", "CAST(", " AS INTEGER)", ""}};
 
 // The token after `-> step` or `->> step` at `at`, or `at` itself.
 size_t after_pick(const SqlText& text, size_t at) {
@@ -74,9 +74,9 @@ std::string with_json_picks_bracketed(const SqlText& text) {
 }
 
 std::optional<std::string> with_missing_aggregate(const SqlText& text, const DuckDbError& error) {
-  const auto* detour = std::ranges::find(detours, error.detail("call"), &Detour::call);
+  const auto* rewrite = std::ranges::find(detours, error.detail("call"), &Rewrite::call);
   const size_t name = text.token_at(error.position());
-  if (detour == detours.end() || !text[name + 1].is("(")) {
+  if (rewrite == detours.end() || !text[name + 1].is("(")) {
     return std::nullopt;
   }
   const size_t close = text.closing(name + 1);
@@ -86,10 +86,10 @@ std::optional<std::string> with_missing_aggregate(const SqlText& text, const Duc
   }
   const size_t argument = name + (text[name + 2].is("distinct") ? 3 : 2);
   std::string sql = text.text();
-  sql.insert(text[last].end, detour->after_call);
-  sql.insert(text[close].begin, detour->after_argument);
-  sql.insert(text[argument].begin, detour->before_argument);
-  return sql.insert(text[name].begin, detour->before_call);
+  sql.insert(text[last].end, rewrite->after_call);
+  sql.insert(text[close].begin, rewrite->after_argument);
+  sql.insert(text[argument].begin, rewrite->before_argument);
+  return sql.insert(text[name].begin, rewrite->before_call);
 }
 
 std::optional<std::string> with_empty_column_as_date(const SqlText& text, const DuckDbError& error,

@@ -180,32 +180,32 @@ bool CheckedStatement::check_program() {
 }
 
 void CheckedStatement::enforce_mask() {
-  if (const Mark& mark = flow_.computed_on; mark.extent == Mark::Extent::keys) {
+  if (const Taint& taint = flow_.computed_on; taint.extent == Taint::Extent::keys) {
     refuse_statement(fmt::format("`{0}` holds JSON with keys that are masked as personal data, so "
                                  "it can only be shown; pick other keys with {0} ->> '$.key'",
-                                 mark.field));
-  } else if (mark.extent == Mark::Extent::token) {
+                                 taint.field));
+  } else if (taint.extent == Taint::Extent::token) {
     refuse_statement(fmt::format(
         "{}. Its tokens can be shown, counted, grouped and joined with other tokens, but order, "
         "functions and comparisons with other values would give a wrong answer. If the statement "
         "needs none of those, use dialect = \"duckdb\"",
-        mask_.explain(mark.field)));
-  } else if (mark.extent == Mark::Extent::spans) {
+        mask_.explain(taint.field)));
+  } else if (taint.extent == Taint::Extent::spans) {
     misreads_.warn(
         {"sql.masked-spans",
          "the statement computes on text in which personal data has been replaced, so it "
          "neither finds nor measures those parts",
          "the owner can show the column with mask.show in a [[files]] rule", 1,
-         std::string(mark.field)});
-  } else if (mark.is_whole()) {
+         std::string(taint.field)});
+  } else if (taint.is_whole()) {
     refuse_statement(fmt::format("{}. The statement computes on it, if only through * or a "
                                  "position; name the other columns instead",
-                                 mask_.explain(mark.field)));
+                                 mask_.explain(taint.field)));
   }
   const SqlText& text = scope_->statement();
-  for (const Mark& mark : flow_.results) {
-    if (mark.extent == Mark::Extent::placeholder && asks_for(text, mark.field)) {
-      refuse_statement(mask_.explain(mark.field));
+  for (const Taint& taint : flow_.results) {
+    if (taint.extent == Taint::Extent::placeholder && asks_for(text, taint.field)) {
+      refuse_statement(mask_.explain(taint.field));
     }
   }
 }

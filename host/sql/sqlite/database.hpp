@@ -21,14 +21,14 @@ struct StoredColumn {
   bool is_stored = true;
 
   ColumnMask plan{};
-  Mark::Extent masked = Mark::Extent::none; // by the view that stands for its table
-  Mark::Extent found = Mark::Extent::none;  // in a sample or a search, unless it is masked whole
+  Taint::Extent masked = Taint::Extent::none; // by the view that stands for its table
+  Taint::Extent found = Taint::Extent::none;  // in a sample or a search, unless it is masked whole
   bool is_searched = false;
 };
 
 // The columns that a statement may read only through a view, by database, table and name, with
 // what has been found in each.
-using Covered = std::map<std::array<std::string, 3>, Mark::Extent>;
+using Covered = std::map<std::array<std::string, 3>, Taint::Extent>;
 
 struct Relation {
   enum class Kind : uint8_t { table, view, virtual_table, shadow, internal };

@@ -12,7 +12,7 @@
 namespace assay::sql {
 namespace {
 
-using Extent = Mark::Extent;
+using Extent = Taint::Extent;
 using Kind = Relation::Kind;
 
 // What the rows have shown, by the version of a file and the name of a table. A worker keeps it.

@@ -1,7 +1,7 @@
 // A SQLite database as a provider of tables.
 #include "base/digest.hpp"
 #include "base/text.hpp"
-#include "masks/stand_ins.hpp"
+#include "masks/pseudonymizer.hpp"
 #include "sql/sqlite/checked_statement.hpp"
 #include "sql/sqlite/open_databases.hpp"
 #include "tables/cell.hpp"
@@ -168,7 +168,7 @@ public:
       // A view's column may pass on a masked one.
       if (ColumnMask& mask = columns[index].mask; columns[index].masked) {
         mask.extent = ColumnMask::Extent::whole;
-        mask.has_tokens = all.flow().results[index].extent == Mark::Extent::token;
+        mask.has_tokens = all.flow().results[index].extent == Taint::Extent::token;
       }
     }
     return columns;

@@ -14,8 +14,8 @@ struct RuleMask {
 RuleMask mask_for_rule(const JobContext& context, const QueryRequest& request) {
   CheckedStatement traced(context, request, Masking::for_tracing);
   RuleMask mask{.spans = traced.take_hider()};
-  for (const Mark& mark : traced.flow().results) {
-    mask.hidden.push_back(static_cast<bool>(mark));
+  for (const Taint& taint : traced.flow().results) {
+    mask.hidden.push_back(static_cast<bool>(taint));
   }
   return mask;
 }

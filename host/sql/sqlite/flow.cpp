@@ -8,29 +8,29 @@
 namespace assay::sql {
 namespace {
 
-using Extent = Mark::Extent;
+using Extent = Taint::Extent;
 
-class Marker {
+class TaintTracker {
 public:
-  Marker(const Trace& trace, const Origins& origins)
+  TaintTracker(const Trace& trace, const Origins& origins)
       : trace_(trace), origins_(origins), derived_(trace.program.size()) {
     for (bool grew = true; std::exchange(grew, false);) {
       for (const auto& [address, use] : trace.uses) {
         for (size_t index = is_blind(use) ? 1 : 0; index < use.operands.size(); ++index) {
-          const Mark mark = of(use.operands[index]);
-          grew = grew || mark > derived_[address];
-          derived_[address] = std::max(derived_[address], mark);
+          const Taint taint = of(use.operands[index]);
+          grew = grew || taint > derived_[address];
+          derived_[address] = std::max(derived_[address], taint);
         }
       }
     }
   }
 
-  Mark of(const Makers& makers) const {
-    Mark mark;
+  Taint of(const Makers& makers) const {
+    Taint taint;
     for (const Maker& maker : makers) {
-      mark = std::max(mark, of(maker));
+      taint = std::max(taint, of(maker));
     }
-    return mark;
+    return taint;
   }
 
   void judge(const Use& use, Flow& flow) const {
@@ -44,20 +44,20 @@ public:
       return;
     }
     for (size_t index = 0; index < use.operands.size(); ++index) {
-      const Mark mark = of(use.operands[index]);
+      const Taint taint = of(use.operands[index]);
       // Only a placeholder hides whether a value is NULL, and a token hides its type.
       const bool is_harmless =
           (use.kind == Use::Kind::presence || (index == 0 && is_blind(use))) &&
-          (!mark.is_whole() || (mark.extent == Extent::token && step.opcode != "IsType" &&
-                                (step.function().empty() || step.function() == "count")));
-      const bool keeps_groups = use.kind == Use::Kind::grouping && mark.extent == Extent::spans &&
+          (!taint.is_whole() || (taint.extent == Extent::token && step.opcode != "IsType" &&
+                                 (step.function().empty() || step.function() == "count")));
+      const bool keeps_groups = use.kind == Use::Kind::grouping && taint.extent == Extent::spans &&
                                 origins_.spans_are_tokens;
-      flow.computed_on = std::max(flow.computed_on, is_harmless || keeps_groups ? Mark{} : mark);
+      flow.computed_on = std::max(flow.computed_on, is_harmless || keeps_groups ? Taint{} : taint);
     }
   }
 
 private:
-  Mark of(const Maker& maker) const {
+  Taint of(const Maker& maker) const {
     const Instruction& step = trace_.program[maker.address];
     if (const auto found = origins_.functions.find(step.function());
         found != origins_.functions.end()) {
@@ -84,19 +84,19 @@ private:
 
   const Trace& trace_;
   const Origins& origins_;
-  std::vector<Mark> derived_; // by address: from the operands of each instruction
+  std::vector<Taint> derived_; // by address: from the operands of each instruction
 };
 
 } // namespace
 
 Flow flow_of(const Trace& trace, const Origins& origins) {
-  const Marker marker(trace, origins);
+  const TaintTracker tracker(trace, origins);
   Flow flow;
   for (const auto& [address, use] : trace.uses) {
-    marker.judge(use, flow);
+    tracker.judge(use, flow);
   }
   for (const Makers& result : trace.results) {
-    flow.results.push_back(marker.of(result));
+    flow.results.push_back(tracker.of(result));
   }
   return flow;
 }

@@ -6,7 +6,7 @@
 namespace assay::sql {
 
 // What a value may hold of a masked field. The greater of two is the one to report.
-struct Mark {
+struct Taint {
   enum class Extent : uint8_t {
     none,
     spans, // text with parts replaced
@@ -20,13 +20,13 @@ struct Mark {
 
   bool is_whole() const { return extent >= Extent::token; }
   explicit operator bool() const { return extent != Extent::none; }
-  auto operator<=>(const Mark&) const = default;
+  auto operator<=>(const Taint&) const = default;
 };
 
 // Where masked values enter a program.
 struct Origins {
-  std::map<std::string, Mark> functions;           // by name
-  std::map<std::string, std::vector<Mark>> tables; // loaded ones, as EXPLAIN names them
+  std::map<std::string, Taint> functions;           // by name
+  std::map<std::string, std::vector<Taint>> tables; // loaded ones, as EXPLAIN names them
   // Whether the functions that pick a part out of JSON fail if that part is masked.
   bool json_is_guarded = false;
   // Whether texts that differ in a span still differ.
@@ -35,9 +35,9 @@ struct Origins {
 
 struct Flow {
   // Some masked value with a use whose outcome the real value could change.
-  Mark computed_on{};
+  Taint computed_on{};
   // For each column of the result, what it holds or was computed from.
-  std::vector<Mark> results{};
+  std::vector<Taint> results{};
 };
 
 Flow flow_of(const Trace& trace, const Origins& origins);

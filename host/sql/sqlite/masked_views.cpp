@@ -9,7 +9,7 @@
 namespace assay::sql {
 namespace {
 
-using Extent = Mark::Extent;
+using Extent = Taint::Extent;
 
 std::string view_definition(const std::string& name, const std::string& select) {
   return fmt::format("CREATE TEMP VIEW {} AS {}", quote_name(name), select);
@@ -22,7 +22,7 @@ std::string copied(const std::string& select) {
 }
 
 bool is_token(const Value& value) {
-  constexpr std::string_view start = StandIns::token_prefix;
+  constexpr std::string_view start = Pseudonymizer::token_prefix;
   constexpr size_t digits = 32;
   return value.text.size() == start.size() + digits && value.text.starts_with(start) &&
          value.text.find_first_not_of("0123456789abcdef", start.size()) == std::string_view::npos;
@@ -169,13 +169,15 @@ bool MaskedViews::avoid_revealing_indexes(const Program& program, const SqlText&
 }
 
 void MaskedViews::guard_json() {
-  Mark found;
-  const auto note = [&](const Mark& mark) { found = mark.extent == Extent::keys ? mark : found; };
-  for (const auto& [name, mark] : origins_.functions) {
-    note(mark);
+  Taint found;
+  const auto note = [&](const Taint& taint) {
+    found = taint.extent == Extent::keys ? taint : found;
+  };
+  for (const auto& [name, taint] : origins_.functions) {
+    note(taint);
   }
-  for (const auto& [name, marks] : origins_.tables) {
-    std::ranges::for_each(marks, note);
+  for (const auto& [name, taints] : origins_.tables) {
+    std::ranges::for_each(taints, note);
   }
   if (!found || masking_ == Masking::for_tracing) {
     return;

@@ -18,7 +18,7 @@ enum class Need : uint8_t {
 
 bool is_open(const StoredColumn* column) {
   return column != nullptr && column->plan.extent == ColumnMask::Extent::spans &&
-         column->masked == Mark::Extent::none;
+         column->masked == Taint::Extent::none;
 }
 
 // By SQLite's rules for a declared type's affinity.
@@ -82,7 +82,7 @@ private:
     for (size_t place = 0; place < std::min(keys, tree.columns.size()); ++place) {
       StoredColumn* column = tree.columns[place];
       add(stored, column,
-          column != nullptr && column->found != Mark::Extent::none ? Need::search : Need::nothing);
+          column != nullptr && column->found != Taint::Extent::none ? Need::search : Need::nothing);
     }
     for (StoredColumn& column : stored.table->columns) {
       add(stored, &column, tree.has_expression ? Need::search : Need::nothing);
@@ -155,7 +155,7 @@ bool cover_used_columns(const Trace& trace, TableColumns& columns, bool may_pres
     }
     database->search(*table, wanted);
     for (const auto& [column, need] : of_columns) {
-      if (column->found != Mark::Extent::none || !column->is_searched) {
+      if (column->found != Taint::Extent::none || !column->is_searched) {
         covered[{database->name(), table->name, column->name}] = column->found;
       }
     }

@@ -1,7 +1,7 @@
 #include "sql/sqlite/scope.hpp"
 
 #include "base/text.hpp"
-#include "masks/stand_ins.hpp"
+#include "masks/pseudonymizer.hpp"
 #include "sql/sqlite/functions.hpp"
 #include "sql/sqlite/letter_case.hpp"
 
@@ -217,7 +217,7 @@ bool Scope::reaches(const SqlText& statement, std::string_view name) const {
 void Scope::withhold_internals(const SqlText& statement) {
   using Test = std::function<bool(const Relation&, const StoredColumn&)>;
   const Test any = [](const auto&, const StoredColumn& column) {
-    return column.plan.is_whole() || column.found != Mark::Extent::none;
+    return column.plan.is_whole() || column.found != Taint::Extent::none;
   };
   const Test has_default = [&](const auto&, const StoredColumn& column) {
     const std::string& text = column.fallback.text();

@@ -29,10 +29,10 @@ Value ValueHider::hide(const Value& value, const Value& label) {
   return {.kind = spelled || plan_.is_whole() ? Value::Kind::text : value.kind, .text = hidden_};
 }
 
-Mark::Extent ValueHider::found() const {
-  return span_count() == 0               ? Mark::Extent::none
-         : masker_.masked_keys().empty() ? Mark::Extent::spans
-                                         : Mark::Extent::keys;
+Taint::Extent ValueHider::found() const {
+  return span_count() == 0               ? Taint::Extent::none
+         : masker_.masked_keys().empty() ? Taint::Extent::spans
+                                         : Taint::Extent::keys;
 }
 
 StoredReader::StoredReader(const Mask& mask, const Relation& table, const StoredColumn& column,

@@ -14,7 +14,7 @@ public:
   // What to deliver for `value`, until the next call. `label` is from the plan's `label_column`.
   Value hide(const Value& value, const Value& label = {});
   // Of what it has hidden in part so far.
-  Mark::Extent found() const;
+  Taint::Extent found() const;
   uint64_t span_count() const { return masker_.span_count(); }
 
 private:

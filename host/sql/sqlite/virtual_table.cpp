@@ -13,8 +13,8 @@ using tables::ColumnType;
 
 namespace {
 
-Mark::Extent extent_of(const tables::ColumnName& column, const tables::Column* loaded) {
-  using enum Mark::Extent;
+Taint::Extent extent_of(const tables::ColumnName& column, const tables::Column* loaded) {
+  using enum Taint::Extent;
   if (column.masked) {
     return column.mask.has_tokens ? token : placeholder;
   }
@@ -56,7 +56,7 @@ struct VirtualTable::Module {
       const std::unique_ptr<char, void (*)(void*)> label(sqlite3_mprintf("vtab:%p", *made),
                                                          sqlite3_free);
       table.labels_.insert(label.get());
-      table.origins_->tables[label.get()] = table.marks_;
+      table.origins_->tables[label.get()] = table.taints_;
     });
   }
 
@@ -91,7 +91,7 @@ struct VirtualTable::Module {
     const VirtualTable& table = table_of(base->pVtab);
     if (const tables::Column* column = table.columns_[index]) {
       set_result(context, column->at(cursor_of(base).row()), true);
-    } else if (table.marks_[index].is_whole()) {
+    } else if (table.taints_[index].is_whole()) {
       set_result(context, Value::of(Mask::placeholder), true);
     } else {
       sqlite3_result_error(context, "a column was not loaded; name it in the statement", -1);
@@ -137,12 +137,12 @@ struct VirtualTable::Module {
 };
 
 VirtualTable::VirtualTable(const GivenTable& given, bool is_masked) : table_(*given.data) {
-  names_.reserve(given.columns.size()); // marks point at them
+  names_.reserve(given.columns.size()); // taints point at them
   for (const tables::ColumnName& column : given.columns) {
     columns_.push_back(table_.column(static_cast<uint32_t>(names_.size())));
     names_.push_back(column.name);
-    marks_.push_back(
-        {is_masked ? extent_of(column, columns_.back()) : Mark::Extent::none, names_.back()});
+    taints_.push_back(
+        {is_masked ? extent_of(column, columns_.back()) : Taint::Extent::none, names_.back()});
   }
 }
 

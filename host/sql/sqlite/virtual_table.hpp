@@ -15,7 +15,7 @@ public:
   VirtualTable(const VirtualTable&) = delete;
   VirtualTable& operator=(const VirtualTable&) = delete;
 
-  // Makes it the temporary table `name`, and adds its marks to `origins`. Both must outlive that.
+  // Makes it the temporary table `name`, and adds its taints to `origins`. Both must outlive that.
   void create(Connection& connection, const std::string& name, Origins& origins);
 
   const std::vector<std::string>& column_names() const { return names_; }
@@ -53,7 +53,7 @@ private:
 
   tables::Table table_;
   std::vector<std::string> names_;
-  std::vector<Mark> marks_;
+  std::vector<Taint> taints_;
   std::vector<const tables::Column*> columns_;
   Connection* connection_ = nullptr;
   Origins* origins_ = nullptr;

@@ -98,7 +98,7 @@ std::string to_utf8(const XMLCh* text) {
   return {reinterpret_cast<const char*>(converted.str()), converted.length()};
 }
 
-Fault fault_of_error(unsigned code) {
+XmlError fault_of_error(unsigned code) {
   for (const Wording& wording : wordings) {
     if (std::find(wording.errors.begin(), wording.errors.end(), code) != wording.errors.end()) {
       return {.code = std::string(wording.code), .message = wording.message, .help = wording.help};
@@ -109,7 +109,7 @@ Fault fault_of_error(unsigned code) {
           .help = "correct the markup here; in text, write < as &lt; and & as &amp;"};
 }
 
-Fault fault_of_exception(unsigned code) {
+XmlError fault_of_exception(unsigned code) {
   if (code == XMLExcepts::Gen_UnexpectedEOF) {
     return fault_of_error(EndedWithTagsOnStack);
   }

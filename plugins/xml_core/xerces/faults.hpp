@@ -7,8 +7,8 @@
 namespace assay::xml {
 
 // Xerces-C's own messages quote the input, so a fault is worded from the error's number alone.
-Fault fault_of_error(unsigned code);
-Fault fault_of_exception(unsigned code);
+XmlError fault_of_error(unsigned code);
+XmlError fault_of_exception(unsigned code);
 
 std::string to_utf8(const XMLCh* text);
 

@@ -18,7 +18,7 @@ using namespace xercesc;
 
 // Ends the parse.
 struct Stop {
-  Fault fault;
+  XmlError fault;
 };
 
 [[noreturn]] void stop_expanding() {
@@ -83,7 +83,7 @@ public:
   }
 
 private:
-  [[noreturn]] void stop(Fault fault) {
+  [[noreturn]] void stop(XmlError fault) {
     fault.line = getScanner().getLocator()->getLineNumber();
     fault.column = getScanner().getLocator()->getColumnNumber();
     throw Stop{std::move(fault)};
@@ -98,7 +98,8 @@ private:
         (type == ErrType_Warning && code != XMLErrs::ContradictoryEncoding)) {
       return;
     }
-    Fault fault = fault_of_error(feed_.position() == 0 ? unsigned{XMLErrs::EmptyMainEntity} : code);
+    XmlError fault =
+        fault_of_error(feed_.position() == 0 ? unsigned{XMLErrs::EmptyMainEntity} : code);
     if (code == XMLErrs::UnknownPrefix && has_external_dtd_) {
       fault.severity = ASSAY_SEVERITY_UNCHECKED;
       fault.message += ", unless by the external DTD, which is never loaded";
@@ -183,8 +184,8 @@ private:
     }
     const bool is_utf8 = verdict_.encoding == "UTF-8";
     if (is_utf8 ? feed_.passes_unicode_as_utf8() : feed_.has_utf8_mark()) {
-      Fault fault = is_utf8 ? fault_of_exception(XMLExcepts::Trans_BadSrcSeq)
-                            : fault_of_error(XMLErrs::ContradictoryEncoding);
+      XmlError fault = is_utf8 ? fault_of_exception(XMLExcepts::Trans_BadSrcSeq)
+                               : fault_of_error(XMLErrs::ContradictoryEncoding);
       fault.line = fault.column = 1;
       throw Stop{fault};
     }

@@ -7,7 +7,8 @@ namespace assay::xml {
 
 Verdict judge_with_xerces(const NextPiece& next_piece, uint64_t size, Rules rules);
 
-std::vector<Fault> find_violations_with_xerces(const sdk::Call& call, const std::string& xsd_path,
-                                               const NextPiece* document);
+std::vector<XmlError> find_violations_with_xerces(const sdk::Call& call,
+                                                  const std::string& xsd_path,
+                                                  const NextPiece* document);
 
 } // namespace assay::xml

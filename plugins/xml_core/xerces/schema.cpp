@@ -94,7 +94,7 @@ public:
     setLoadSchema(false);
   }
 
-  std::vector<Fault> check(const NextPiece& document) {
+  std::vector<XmlError> check(const NextPiece& document) {
     Feed feed(document);
     parse(Source(feed));
     settle(root_);
@@ -205,7 +205,7 @@ private:
     const Element element{&declaration, at.getLineNumber(), at.getColumnNumber()};
     root_ = is_root ? element : root_;
     // Nothing in or below an element that the schema does not know is worth a further finding.
-    const auto is_unknown = [](const Complaint& complaint) {
+    const auto is_unknown = [](const SchemaError& complaint) {
       return !complaint.is_about_value && complaint.number == XMLValid::ElementNotDefined;
     };
     // With an xsi:type, Xerces-C would take any root, and hold it to that type alone.
@@ -268,7 +268,7 @@ private:
 
   // A complaint about a value quotes it, and names no attribute.
   static std::string name_attribute(const RefVectorOf<XMLAttr>& attributes, size_t count,
-                                    const Complaint& complaint) {
+                                    const SchemaError& complaint) {
     std::vector<const XMLAttr*> quoted;
     for (size_t index = 0; index < count; ++index) {
       const XMLAttr* attribute = attributes.elementAt(index);
@@ -282,7 +282,7 @@ private:
   // Xerces-C complains first, and then reports the tag that the complaints are about.
   void settle(const Element& element, const RefVectorOf<XMLAttr>* attributes = nullptr,
               size_t count = 0, bool is_empty = false) {
-    for (const Complaint& complaint : pending_) {
+    for (const SchemaError& complaint : pending_) {
       std::string part;
       if (count > 0 && complaint.is_about_value) {
         part = name_attribute(*attributes, count, complaint);
@@ -295,7 +295,7 @@ private:
     pending_.clear();
   }
 
-  void add(Fault violation, const Element& element) {
+  void add(XmlError violation, const Element& element) {
     violation.line = element.line;
     violation.column = element.column;
     // Xerces-C makes some complaints twice.
@@ -324,18 +324,19 @@ private:
   bool may_miscount_ = !xerces_counts_characters();
   std::vector<Element> open_;
   size_t muted_from_ = SIZE_MAX; // a depth
-  std::vector<Complaint> pending_;
-  std::vector<Fault> violations_;
+  std::vector<SchemaError> pending_;
+  std::vector<XmlError> violations_;
   std::map<std::pair<uint32_t, std::string>, size_t> rest_by_kind_;
 };
 
 } // namespace
 
-std::vector<Fault> find_violations_with_xerces(const sdk::Call& call, const std::string& xsd_path,
-                                               const NextPiece* document) {
+std::vector<XmlError> find_violations_with_xerces(const sdk::Call& call,
+                                                  const std::string& xsd_path,
+                                                  const NextPiece* document) {
   SchemaParser parser(call);
   parser.load(std::filesystem::path(xsd_path).lexically_normal().string());
-  return document == nullptr ? std::vector<Fault>() : parser.check(*document);
+  return document == nullptr ? std::vector<XmlError>() : parser.check(*document);
 }
 
 } // namespace assay::xml

@@ -108,7 +108,7 @@ std::string rule_in(std::string_view text, std::string_view before) {
 
 } // namespace
 
-Fault violation_of(const Complaint& complaint, std::string_view subject) {
+XmlError violation_of(const SchemaError& complaint, std::string_view subject) {
   // Xerces-C defines xs:integer by a pattern, which the schema's author never wrote.
   if (complaint.is_about_value && complaint.text.ends_with(R"(facet '[+\-]?[0-9]+')")) {
     return violation_of({true, XMLExcepts::NoError, {}}, subject);

@@ -5,13 +5,13 @@
 namespace assay::xml {
 
 // What Xerces-C says of a document that breaks its schema. The text quotes the document.
-struct Complaint {
+struct SchemaError {
   bool is_about_value; // `number` is an XMLExcepts code, and not an XMLValid one
   unsigned number;
   std::string text;
 };
 
 // Words a complaint about `subject`, such as "element price", with nothing of the document in it.
-Fault violation_of(const Complaint& complaint, std::string_view subject);
+XmlError violation_of(const SchemaError& complaint, std::string_view subject);
 
 } // namespace assay::xml
