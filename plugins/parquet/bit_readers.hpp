@@ -2,7 +2,7 @@
 // theirs.
 #pragma once
 
-#include "parquet/fault.hpp"
+#include "parquet/corruption.hpp"
 
 #include <assay/spelling.hpp>
 

@@ -1,6 +1,6 @@
 #include "parquet/codecs.hpp"
 
-#include "parquet/fault.hpp"
+#include "parquet/corruption.hpp"
 
 #include <assay/spelling.hpp>
 #include <brotli/decode.h>

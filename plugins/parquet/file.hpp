@@ -1,7 +1,7 @@
 // A file whose footer has been read and found to fit its bytes.
 #pragma once
 
-#include "parquet/fault.hpp"
+#include "parquet/corruption.hpp"
 #include "parquet/schema.hpp"
 
 #include <atomic>

@@ -1,7 +1,7 @@
 #include "parquet/leaf.hpp"
 
 #include "common/utf8.hpp"
-#include "parquet/fault.hpp"
+#include "parquet/corruption.hpp"
 
 #include <simdjson.h>
 

@@ -1,7 +1,7 @@
 #include "parquet/schema.hpp"
 
 #include "common/utf8.hpp"
-#include "parquet/fault.hpp"
+#include "parquet/corruption.hpp"
 
 #include <fmt/core.h>
 
