@@ -8,7 +8,7 @@
 #include "contracts/draft.hpp"
 #include "contracts/table_file.hpp"
 #include "policy/reading.hpp"
-#include "sql/source_tables.hpp"
+#include "sources/source_tables.hpp"
 #include "tables/receipt.hpp"
 #include "tools/profiles.hpp"
 

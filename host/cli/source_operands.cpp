@@ -1,8 +1,8 @@
 #include "cli/source_operands.hpp"
 
 #include "base/text.hpp"
-#include "sql/source_paths.hpp"
-#include "sql/source_requests.hpp"
+#include "sources/source_paths.hpp"
+#include "sources/source_requests.hpp"
 
 #include <algorithm>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/command.hpp"
-#include "sql/source.hpp"
+#include "sources/source.hpp"
 
 namespace assay {
 

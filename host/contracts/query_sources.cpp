@@ -4,7 +4,7 @@
 #include "base/text.hpp"
 #include "contracts/references.hpp"
 #include "contracts/table_file.hpp"
-#include "sql/source_paths.hpp"
+#include "sources/source_paths.hpp"
 #include "sql/sql_text.hpp"
 #include "workers/host.hpp"
 

@@ -1,7 +1,7 @@
 #include "sql/description.hpp"
 
 #include "base/text.hpp"
-#include "sql/source_tables.hpp"
+#include "sources/source_tables.hpp"
 #include "workers/host.hpp"
 
 #include <array>

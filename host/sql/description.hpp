@@ -1,7 +1,7 @@
 // What a source's tables look like.
 #pragma once
 
-#include "sql/source.hpp"
+#include "sources/source.hpp"
 
 namespace assay {
 class Control;

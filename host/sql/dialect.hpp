@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/field.hpp"
-#include "sql/sources.hpp"
+#include "sources/sources.hpp"
 
 namespace assay {
 class Policy;

@@ -1,8 +1,8 @@
 #include "sql/loader.hpp"
 
 #include "base/text.hpp"
+#include "sources/source_tables.hpp"
 #include "sql/hints.hpp"
-#include "sql/source_tables.hpp"
 #include "sql/sql_text.hpp"
 #include "workers/host.hpp"
 

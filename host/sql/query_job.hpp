@@ -1,7 +1,7 @@
 // What an engine in a worker is asked, and the form in which its rows travel.
 #pragma once
 
-#include "sql/source.hpp"
+#include "sources/source.hpp"
 #include "tables/cache.hpp"
 #include "tables/value.hpp"
 #include "workers/job.hpp"

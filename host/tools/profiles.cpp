@@ -1,7 +1,7 @@
 #include "tools/profiles.hpp"
 
 #include "os/parallel.hpp"
-#include "sql/source_tables.hpp"
+#include "sources/source_tables.hpp"
 #include "tables/profile.hpp"
 #include "workers/host.hpp"
 

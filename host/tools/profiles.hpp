@@ -1,7 +1,7 @@
 // Profiles of any file that holds tables, a database too. Their form is in tables/profile.hpp.
 #pragma once
 
-#include "sql/source.hpp"
+#include "sources/source.hpp"
 
 namespace assay {
 

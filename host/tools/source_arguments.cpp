@@ -1,8 +1,8 @@
 #include "tools/source_arguments.hpp"
 
-#include "sql/source_requests.hpp"
-#include "sql/source_tables.hpp"
-#include "sql/sources.hpp"
+#include "sources/source_requests.hpp"
+#include "sources/source_tables.hpp"
+#include "sources/sources.hpp"
 
 namespace assay {
 namespace {

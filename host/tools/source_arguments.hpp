@@ -1,7 +1,7 @@
 // The arguments by which a tool names its sources.
 #pragma once
 
-#include "sql/source.hpp"
+#include "sources/source.hpp"
 #include "tools/tool.hpp"
 
 namespace assay {

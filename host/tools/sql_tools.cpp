@@ -3,9 +3,9 @@
 // The tools that list, describe and query tables.
 #include "base/digest.hpp"
 #include "base/text.hpp"
+#include "sources/sources.hpp"
 #include "sql/description.hpp"
 #include "sql/query.hpp"
-#include "sql/sources.hpp"
 #include "sql/sql_text.hpp"
 #include "tables/receipt.hpp"
 #include "tools/page.hpp"

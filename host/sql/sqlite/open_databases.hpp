@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sql/sources.hpp"
+#include "sources/sources.hpp"
 #include "sql/sqlite/database.hpp"
 
 #include <deque>

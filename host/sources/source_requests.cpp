@@ -1,11 +1,11 @@
-#include "sql/source_requests.hpp"
+#include "sources/source_requests.hpp"
 
 #include "base/paths.hpp"
 #include "base/text.hpp"
 #include "loader/format_options.hpp"
-#include "sql/source_paths.hpp"
-#include "sql/source_tables.hpp"
-#include "sql/sources.hpp"
+#include "sources/source_paths.hpp"
+#include "sources/source_tables.hpp"
+#include "sources/sources.hpp"
 #include "workers/host.hpp"
 
 #include <algorithm>

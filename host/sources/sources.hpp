@@ -1,8 +1,8 @@
 // The catalogue of sources: the files below the roots that hold tables, by name. Host side.
 #pragma once
 
-#include "sql/source.hpp"
-#include "sql/source_files.hpp"
+#include "sources/source.hpp"
+#include "sources/source_files.hpp"
 
 namespace assay {
 

@@ -1,4 +1,4 @@
-#include "sql/source_files.hpp"
+#include "sources/source_files.hpp"
 
 #include "base/paths.hpp"
 #include "base/text.hpp"

@@ -1,7 +1,7 @@
 // The tables of a source, each under its own options. Host side.
 #pragma once
 
-#include "sql/source.hpp"
+#include "sources/source.hpp"
 #include "tables/cache.hpp"
 
 namespace assay {

@@ -1,7 +1,7 @@
 // From what a caller names to sources, each with its own options. Host side.
 #pragma once
 
-#include "sql/source.hpp"
+#include "sources/source.hpp"
 
 #include <functional>
 

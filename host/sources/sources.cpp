@@ -1,8 +1,8 @@
-#include "sql/sources.hpp"
+#include "sources/sources.hpp"
 
 #include "base/paths.hpp"
 #include "base/text.hpp"
-#include "sql/source_paths.hpp"
+#include "sources/source_paths.hpp"
 #include "workers/host.hpp"
 #include "workers/opening.hpp"
 

@@ -1,4 +1,4 @@
-#include "sql/source_tables.hpp"
+#include "sources/source_tables.hpp"
 
 #include "base/text.hpp"
 #include "workers/host.hpp"

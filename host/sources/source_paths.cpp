@@ -1,8 +1,8 @@
-#include "sql/source_paths.hpp"
+#include "sources/source_paths.hpp"
 
 #include "base/paths.hpp"
 #include "base/text.hpp"
-#include "sql/source_files.hpp"
+#include "sources/source_files.hpp"
 #include "workers/host.hpp"
 #include "workers/opening.hpp"
 

@@ -1,7 +1,7 @@
 // A path as a source: a file, or a folder or a pattern as one table. Host side.
 #pragma once
 
-#include "sql/source.hpp"
+#include "sources/source.hpp"
 
 #include <functional>
 
