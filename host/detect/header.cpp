@@ -136,7 +136,8 @@ Header read_afresh(const Lexicon& lexicon, std::string_view name, std::string_vi
       !header.has(list::about | list::place_field | list::thing | list::code | list::name)) {
     kinds = header.outer & list::any_kind;
   }
-  if (kinds == 0 && header.has(list::key) && own.words == 1) {
+  // `MAILGUN_KEY`, but not `order_key`.
+  if (kinds == 0 && header.has(list::key) && !header.has(list::code | list::thing | list::person)) {
     kinds = list::secret;
   }
   if (header.has(list::name) && header.has(list::person) && header.is_for_people()) {

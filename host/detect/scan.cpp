@@ -59,7 +59,7 @@ Scan::Scan(const Lexicon& lexicon, std::string_view text, size_t from, Kinds wan
     : Words(lexicon, text, from), wanted_(wanted), spans_(spans) {
   // Only a code or a title is a lookalike. A note that was typed in its place is searched.
   const auto is_of_sentence = [](const Word& word) {
-    return word.is(shape::lower) && word.size() > 3;
+    return word.is(shape::lower) && (word.size() > 3 || word.on(list::stop | list::phone_cue));
   };
   if (lookalikes.bits != 0 &&
       std::ranges::count_if(words_, is_of_sentence) < (has_shape(shape::number) ? 1 : 2)) {

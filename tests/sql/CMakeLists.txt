@@ -2,6 +2,7 @@ target_include_directories(sql.duckdb SYSTEM PRIVATE ${ASSAY_DUCKDB_INCLUDE_DIR}
 target_link_libraries(sql.dialect PRIVATE SQLite::SQLite3)
 target_link_libraries(sql.queries PRIVATE SQLite::SQLite3)
 target_link_libraries(sql.masking PRIVATE SQLite::SQLite3)
+target_link_libraries(sql.guard_fuzz PRIVATE SQLite::SQLite3)
 target_link_libraries(sql.cases PRIVATE SQLite::SQLite3)
 target_link_libraries(sql.sqlite_guards PRIVATE SQLite::SQLite3)
 

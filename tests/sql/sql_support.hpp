@@ -93,10 +93,17 @@ inline void drop_incidentals(Json& value, const Folder& folder) {
 class Grammar {
 public:
   using Rules = std::map<std::string, std::vector<std::string>>;
-  explicit Grammar(Rules rules) : rules_(std::move(rules)) {}
+  explicit Grammar(Rules rules, unsigned seed = 7) : rules_(std::move(rules)), random_(seed) {}
 
   std::string expand(std::string text) {
+    return expand_within(std::move(text), SIZE_MAX).value_or("");
+  }
+  // Nothing if the text grows longer than that.
+  std::optional<std::string> expand_within(std::string text, size_t longest) {
     for (size_t open = text.find('{'); open != std::string::npos; open = text.find('{', open)) {
+      if (text.size() > longest) {
+        return std::nullopt;
+      }
       const size_t size = text.find('}', open) + 1 - open;
       const std::vector<std::string>& choices = rules_.at(text.substr(open + 1, size - 2));
       text.replace(open, size, choices[random_() % choices.size()]);
@@ -106,7 +113,7 @@ public:
 
 private:
   Rules rules_;
-  std::mt19937 random_{7};
+  std::mt19937 random_;
 };
 
 } // namespace assay::test
