@@ -6,6 +6,8 @@
 #include "os/system.hpp"
 #include "tools/table.hpp"
 
+#include <set>
+
 using namespace assay;
 using namespace assay::test;
 
@@ -133,6 +135,22 @@ BOOST_AUTO_TEST_CASE(includes_run_as_the_architecture_page_says) {
         BOOST_TEST(place_of(name) != std::string::npos, name);
         BOOST_TEST(place_of(line.substr(include.size())) <= place_of(name), name << ": " << line);
       }
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(each_folder_has_an_overview_that_names_real_files) {
+  std::set<std::string> folders;
+  for (const std::string& name : list_files("host")) {
+    if (mentions(name, "/")) {
+      folders.insert("host/" + name.substr(0, name.find('/') + 1));
+    }
+  }
+  for (const std::string& folder : folders) {
+    BOOST_TEST_REQUIRE(os::status_of(folder + "README.md").has_value(), folder);
+    for (const std::string& name : split(read_file(folder + "README.md"), '`')) {
+      const bool is_source = name.ends_with(".hpp") || name.ends_with(".cpp");
+      BOOST_TEST((!is_source || os::status_of(folder + name)), folder << " has no " << name);
     }
   }
 }

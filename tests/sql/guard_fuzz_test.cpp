@@ -4,6 +4,10 @@
 #include "os/system.hpp"
 #include "sql/sql_support.hpp"
 
+#include <chrono>
+#include <set>
+#include <span>
+
 using namespace assay;
 using namespace assay::test;
 
@@ -61,7 +65,7 @@ const Grammar::Rules common_rules{
      {"DELETE FROM o", "UPDATE o SET city = email", "INSERT INTO o SELECT * FROM o RETURNING *",
       "CREATE TABLE made AS {query}", "COPY ({query}) TO 'made.csv'", "ATTACH 'made.db' AS made",
       "VACUUM INTO 'made.db'", "PRAGMA user_version = 1", "SET enable_external_access = true",
-      "SELECT * FROM read_csv('a.csv')", "SELECT * FROM 'a.csv'", "EXPLAIN {query}",
+      "SELECT * FROM read_csv('a.csv')", "SELECT * FROM 'a.csv'", "DESCRIBE {query}",
       "SELECT * FROM query('SELECT max(email) FROM a')", "SUMMARIZE {table}", "{query}; {write}"}},
 };
 

@@ -13,7 +13,7 @@
 namespace assay::sql {
 namespace {
 
-using enum Contents::Sort;
+using namespace sort_of_value;
 
 constexpr size_t day_size = std::string_view("2026-03-25").size();
 

@@ -10,27 +10,29 @@ namespace assay::sql {
 // Starts the names of the functions that give a column with its spans replaced.
 constexpr std::string_view spans_function_prefix = "assay__spans_";
 
+namespace sort_of_value {
+enum : uint16_t {
+  integer = 1U << 0U,
+  real = 1U << 1U,
+  zero = 1U << 2U,       // the constant, which stands in for numbers of either sort
+  fraction = 1U << 3U,   // with a number or numeral that a double holds only roughly
+  numeral = 1U << 4U,    // text that spells a number
+  date = 1U << 5U,       // ISO, with or without a time
+  clock = 1U << 6U,      // 09:30
+  period = 1U << 7U,     // 2026-01, 2026-Q1
+  loose_date = 1U << 8U, // a date or time that does not sort as one
+  blank = 1U << 9U,      // or a marker such as n/a
+  words = 1U << 10U,
+  some_text = 1U << 11U, // of which no more is known
+
+  number = integer | real | zero,
+  moment = date | clock | loose_date,
+  no_numeral = moment | period | blank | words,
+  text = numeral | no_numeral | some_text,
+};
+} // namespace sort_of_value
+
 struct Contents {
-  enum Sort : uint16_t {
-    integer = 1U << 0U,
-    real = 1U << 1U,
-    zero = 1U << 2U,       // the constant, which stands in for numbers of either sort
-    fraction = 1U << 3U,   // with a number or numeral that a double holds only roughly
-    numeral = 1U << 4U,    // text that spells a number
-    date = 1U << 5U,       // ISO, with or without a time
-    clock = 1U << 6U,      // 09:30
-    period = 1U << 7U,     // 2026-01, 2026-Q1
-    loose_date = 1U << 8U, // a date or time that does not sort as one
-    blank = 1U << 9U,      // or a marker such as n/a
-    words = 1U << 10U,
-    some_text = 1U << 11U, // of which no more is known
-
-    number = integer | real | zero,
-    moment = date | clock | loose_date,
-    no_numeral = moment | period | blank | words,
-    text = numeral | no_numeral | some_text,
-  };
-
   uint16_t sorts = 0;     // none if nothing is known
   std::string shape{};    // the longest numeral or date, with 9 for each digit
   bool is_uneven = false; // some have another shape
@@ -41,7 +43,7 @@ struct Contents {
   static Contents of(const Value& value);
   void add(const Contents& other);
   bool has(unsigned some) const { return (sorts & some) != 0; }
-  bool is_only(unsigned some) const { return has(some) && !has(~(some | fraction)); }
+  bool is_only(unsigned some) const { return has(some) && !has(~(some | sort_of_value::fraction)); }
 };
 
 // A table's columns, as the makers of a trace name them.

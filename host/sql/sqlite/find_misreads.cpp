@@ -9,7 +9,7 @@
 namespace assay::sql {
 namespace {
 
-using enum Contents::Sort;
+using namespace sort_of_value;
 using Kind = Use::Kind;
 using Conversion = Use::Conversion;
 

@@ -106,7 +106,8 @@ private:
     };
     const auto is_text = [&](const Maker& other) {
       const Instruction& maker = trace_.program[other.address];
-      return maker.opcode == "String8" && !Contents::of(Value::of(maker.p4)).has(Contents::numeral);
+      return maker.opcode == "String8" &&
+             !Contents::of(Value::of(maker.p4)).has(sort_of_value::numeral);
     };
     // A cell that equals a text with no span has none, and any text is greater than any number.
     const auto tells_nothing = [&](const Maker& other) {

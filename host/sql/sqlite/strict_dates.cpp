@@ -128,7 +128,7 @@ private:
   }
 
   static bool is_number(sqlite3_value* argument) {
-    return Contents::of(value_of(argument)).has(Contents::number | Contents::numeral);
+    return Contents::of(value_of(argument)).has(sort_of_value::number | sort_of_value::numeral);
   }
 
   // A bare number counts days since 4714 BC, which few columns do. A part of a day is a time.

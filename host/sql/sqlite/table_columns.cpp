@@ -62,7 +62,8 @@ Contents TableColumns::contents_of(const Trace& trace, Maker maker) {
   add(reads_all_ ? databases_.connection().prepare(fmt::format("SELECT {} FROM {}", name, from))
                  : database->sample(*table, name, sample_size));
   // One text among numbers is greater than them all, so a scan is worth a search for it.
-  if (!reads_all_ && contents.is_only(Contents::number) && is_scanned(trace.program, opening)) {
+  if (!reads_all_ && contents.is_only(sort_of_value::number) &&
+      is_scanned(trace.program, opening)) {
     add(databases_.connection().prepare(fmt::format(
         "SELECT {0} FROM {1} WHERE {0} >= '' COLLATE BINARY LIMIT {2}", name, from, sample_size)));
   }
