@@ -242,7 +242,7 @@ private:
       leave_unchecked(path, "names that start with a dot are not opened", "dot_name");
     } else if (!saw_every_name_) {
       add({name_of(path), "not_checked", ChangeLevel::warning,
-           name_of(path) + " was not checked: it is missing, or the walk did not reach it"});
+           name_of(path) + " was not checked: it is missing, or the scan did not reach it"});
     } else {
       gone_.emplace(std::pair{ascii_lower(entry["sha256"].text()), std::string(file_name(path))},
                     name_of(path));

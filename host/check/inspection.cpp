@@ -178,8 +178,9 @@ private:
           call.findings().add(
               {.severity = Severity::unchecked,
                .code = "contract.not-applied",
-               .message = "a rule binds this member, and only its structure was judged",
-               .help = "name it to `assay check`, after the archive's path and a slash",
+               .message =
+                   "a rule of the policy matches this file in the archive, and was not applied",
+               .help = "check it by its path, as in `assay check drop.zip/orders.csv`",
                .member = name});
         }
       }

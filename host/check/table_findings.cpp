@@ -129,7 +129,7 @@ private:
       warn("table.duplicate-row",
            fmt::format("the row is a duplicate of {}{}", place(found.rows.earlier_line),
                        is_partly_seen ? ", but for masked values, which were not compared" : ""),
-           "if it was exported twice, remove it: sums and counts take it in again", found.rows);
+           "if it was exported twice, remove it: sums and counts include both", found.rows);
     }
     if (found.keys.count == 0) {
       return;
@@ -139,8 +139,8 @@ private:
     const uint64_t keys_for_each_repeat = names_own_key(key.name, table_.name) ? 2 : 9;
     if (found.keys.count * keys_for_each_repeat <= key.distinct_count) {
       warn("table.duplicate-key",
-           fmt::format("{} looks like a key, and {} has the same with other values", name_of(key),
-                       place(found.keys.earlier_line)),
+           fmt::format("{} looks like a key, and {} has the same key with other values",
+                       name_of(key), place(found.keys.earlier_line)),
            "if it is the key, keep one row of each: a join on it gives both", found.keys);
     }
   }

@@ -232,7 +232,7 @@ void add_audit_commands(std::vector<Command>& commands) {
                       "A JSON Schema, XSD, Table Schema, Data Package, ODCS or dbt file"},
                  {Access::files}},
                 {{.name = "table",
-                  .description = "The sheet, or the table of the contract, that is meant"}},
+                  .description = "Which sheet, or which table of the contract, to use"}},
                 {{.name = "no_formats",
                   .type = Field::Type::boolean,
                   .description = "Do not assert the schema's `format`"}}}),

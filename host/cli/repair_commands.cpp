@@ -114,7 +114,8 @@ void add_repair_commands(std::vector<Command>& commands) {
                    "  assay repair orders.csv --undo",
        .operands = {{{.name = "file", .required = true}, {Access::files, Access::repair}}},
        .flags = with_flags(
-           {{{.name = "strategy", .description = "See assay plugins list; by default, what suits"}},
+           {{{.name = "strategy",
+              .description = "One from assay plugins list; by default, chosen for the file"}},
             {{.name = "schema", .description = "A JSON Schema to mend by"}, {Access::files}},
             {{.name = "write", .type = boolean, .description = "Make the edits, with a backup"}},
             {accept_field()},

@@ -102,10 +102,9 @@ void write_problems(Terminal& terminal, const Scan& scan, const ShownPaths& show
 
 std::vector<Parameter> with_repository_flags(std::vector<Parameter> flags) {
   using Type = Field::Type;
-  flags.push_back(
-      {{.name = "changed",
-        .type = Type::any,
-        .description = "Only what git has as changed since this ref; HEAD by default"}});
+  flags.push_back({{.name = "changed",
+                    .type = Type::any,
+                    .description = "Only files that changed since this git ref; HEAD by default"}});
   flags.push_back({{.name = "exclude",
                     .type = Type::strings,
                     .description = "Leave out a name or a pattern; it may repeat"}});

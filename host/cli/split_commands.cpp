@@ -44,7 +44,7 @@ Exit split_file(Invocation& invocation) {
   Host& host = invocation.host;
   const std::string path = invocation.resolve(invocation["file"].text(), Access::files);
   if (!invocation["schema"].is_string()) {
-    fail("--schema must name the contract that good rows keep");
+    fail("--schema must name the contract that good rows pass");
   }
   const std::string schema = invocation.resolve(invocation["schema"].text(), Access::files);
   const std::string good_path = output_path(invocation, "good", {path, schema});
@@ -111,7 +111,7 @@ Exit split_file(Invocation& invocation) {
 void add_split_commands(std::vector<Command>& commands) {
   commands.push_back(
       {.name = "split",
-       .summary = "Part the rows that keep a contract from those that break it",
+       .summary = "Separate the rows that pass a contract from those that fail",
        .examples =
            "  assay split orders.csv --schema orders.schema.json --good ok.csv --bad bad.csv",
        .operands = {{{.name = "file",
@@ -121,7 +121,7 @@ void add_split_commands(std::vector<Command>& commands) {
        .flags = with_flags(
            {{{.name = "schema", .description = "A Table Schema, Data Package, ODCS or dbt file"},
              {Access::files}},
-            {{.name = "table", .description = "The table of the contract that is meant"}},
+            {{.name = "table", .description = "Which table of the contract to use"}},
             {{.name = "good", .description = "The file for the good rows, as they are"},
              {Access::output}},
             {{.name = "bad",

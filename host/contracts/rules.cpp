@@ -167,7 +167,7 @@ Json::Array Rules::unopened(const std::vector<std::string>& paths) const {
   for (const auto& [pattern, rule] : rules_) {
     Finding finding{.severity = Severity::unchecked,
                     .code = "contract.not-applied",
-                    .help = "name it to `assay check`, or exclude it from the root",
+                    .help = "check it by its path with `assay check`, or exclude it from the root",
                     .count = 0};
     for (const std::string& path : paths) {
       if (binds(*rule) && packing_.matches(pattern, path) && finding.count++ == 0) {

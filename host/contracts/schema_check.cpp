@@ -150,7 +150,7 @@ Json check_document(const JobContext& context, const Offering& format, const Inp
         format.details["records"].is_true()) {
       call.findings().add({.severity = Severity::unchecked,
                            .code = "schema.not-applied",
-                           .message = "the file has no record to hold to the schema",
+                           .message = "the file has no record to check against the schema",
                            .help = "check that the export finished"});
     }
     Json report = report_of_call(call, rules.for_file(binding.path), present);

@@ -58,7 +58,7 @@ void require_only_row_faults(const Json& report, const Offering& format) {
     if (finding["severity"].text() == "error" &&
         std::ranges::none_of(report["facts"]["tests"].items(), is_its_test) &&
         !contains(format.details["reads_past"].strings(), finding["code"].text())) {
-      fail("no split can mend this: {}{}; {}",
+      fail("the fault is in the file as a whole, and not in single rows: {}{}; {}",
            finding.has("line") ? fmt::format("line {}: ", finding["line"].text()) : "",
            finding["message"].text(), finding["help"].text());
     }
@@ -237,8 +237,8 @@ SplitResult split_rows(JobContext& context, const Binding& given) {
   const Offering* format = identify(context.catalog(), input).format;
   if (!TableFile::holds_tables(format) || !format->details["text"].is_true() ||
       !format->details["records"].is_true()) {
-    fail("only a text of rows, such as CSV or JSON Lines, can be split; save it as one with "
-         "assay query -o");
+    fail("only CSV, JSON Lines and other files with a line for each row can be split; save it as "
+         "one with assay query -o");
   }
   const std::vector<Finding> broken = broken_rows(context, *format, input, binding.reading);
   const auto file = TableFile::open(context, binding.path, binding.reading);
@@ -266,7 +266,7 @@ SplitResult split_rows(JobContext& context, const Binding& given) {
     }
   }
   for (const QueryCheck& query : subject.contract->queries) {
-    result.unapplied.push_back(fmt::format("a split runs no query, so use assay check for: {}",
+    result.unapplied.push_back(fmt::format("assay split runs no SQL, so use assay check for: {}",
                                            query.kind == QueryCheck::Kind::freshness
                                                ? fmt::format("the freshness of `{}`", query.field)
                                                : query.shown_sql()));

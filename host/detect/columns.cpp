@@ -201,7 +201,7 @@ Verdict by_neighbours(const Evidence& column, const TableEvidence& table) {
   if (!table.has_birth_dates && column.dates >= 0.9 && spreads_like_births(column.years) &&
       (header.is_opaque || (header.is_unknown && column.years.back() <= 2012))) {
     return judged(Kind::birth_date, column.dates,
-                  "the table is about people, and the dates spread as {} do");
+                  "the table is about people, and the dates are spread like {}");
   }
   const bool may_be_contact =
       header.is_opaque ||
@@ -241,7 +241,8 @@ Verdict as_other_part(const Evidence& column, const Evidence& neighbour,
       column.places > 0.4 || column.labels < 0.8 || column.values < enough_values) {
     return std::nullopt;
   }
-  return judged(Kind::person_name, share, "it stands beside a part of {}, and looks like another");
+  return judged(Kind::person_name, share,
+                "the next column holds a part of {}, and this one looks like another part");
 }
 
 Judgement left_open(const Evidence& column, const TableEvidence& table) {

@@ -61,7 +61,7 @@ os::Descriptor pinned_copy(const PinnedFile& file) {
   const os::Mapping mapping(copy, os::status_of(copy).size);
   if (const std::string found = sha256_hex(mapping.bytes()); found != file.sha256) {
     refuse("{}: its SHA-256 is {}, and the policy pins `{}`; restore the plugin, or have the "
-           "policy's keeper change `plugin_pins`",
+           "policy's owner change `plugin_pins`",
            file.path, found, file.sha256);
   }
   return copy;
@@ -75,8 +75,8 @@ const void* load_table(const Plugin& plugin, const char* interface_id, const std
                        size_t least_size) {
   const void* table = find_table(plugin, interface_id, name);
   if (table == nullptr || *static_cast<const uint32_t*>(table) < least_size) {
-    fail("{}: its manifest promises {} for `{}`, and its entry point has no whole table for that; "
-         "rebuild or remove it",
+    fail("{}: its manifest promises {} for `{}`, and assay_plugin_entry returns no complete "
+         "function table for that; rebuild or remove it",
          plugin.path, interface_id, name);
   }
   return table;

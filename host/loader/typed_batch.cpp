@@ -42,7 +42,7 @@ void check_buffers(const ArrowArray* array, const sdk::DataType& type) {
   require(children_of(array).empty() && array->length >= 0 && array->offset >= 0,
           "a column has children, or a negative length or offset");
   require(array->buffers != nullptr && array->n_buffers == (type.width == 0 ? 3 : 2),
-          "a column has not the buffers of its type");
+          "a column lacks the buffers of its type");
   require((array->null_count <= 0 || array->buffers[0] != nullptr) &&
               (array->length == 0 || array->buffers[1] != nullptr),
           "a column lacks a buffer");
@@ -68,10 +68,10 @@ template <typename At> void check_offsets(const ArrowArray& array, size_t rows, 
 
 sdk::ColumnView checked_column(const ArrowSchema* schema, const ArrowArray* array,
                                const sdk::DataType& type, size_t rows) {
-  require(type_of(schema) == type, "a column has not the type that `describe` gave");
+  require(type_of(schema) == type, "a column's type is not the one that `describe` gave");
   const bool is_indexed = schema->dictionary != nullptr;
   check_buffers(array, is_indexed ? sdk::ColumnView::index_type : type);
-  require(static_cast<size_t>(array->length) == rows, "a column has not its batch's length");
+  require(static_cast<size_t>(array->length) == rows, "a column's length differs from its batch's");
   require(is_indexed == (array->dictionary != nullptr),
           "only one of a column's schema and array has a dictionary");
   if (!is_indexed) {
@@ -136,7 +136,7 @@ TypedBatch checked_batch(const assay_typed_batch* batch, std::span<const sdk::Da
   const auto schemas = columns_of(batch->schema);
   const auto arrays = children_of(batch->array);
   require(schemas.size() == types.size() && arrays.size() == types.size(),
-          "a batch has not the columns that were asked for");
+          "a batch's columns are not those that were asked for");
   require(batch->array->length >= 0 && batch->array->offset == 0 && batch->array->null_count <= 0,
           "a batch has a negative length, an offset, or rows that are NULL");
   TypedBatch checked{batch->part, batch->first_row, static_cast<size_t>(batch->array->length), {}};

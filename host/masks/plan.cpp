@@ -202,7 +202,7 @@ void hide_if_labelled(const Mask& mask, std::string_view label, std::string_view
   column.kind = is_secret ? detect::Kind::secret : is_mixed ? std::nullopt : hiding->kind;
   column.extent = Extent::whole;
   column.has_tokens = has_tokens(mask, column.kind);
-  column.reason = "the label in some row says that its value is personal";
+  column.reason = "another column labels one of its values as personal";
 }
 
 } // namespace assay

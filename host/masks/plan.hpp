@@ -9,8 +9,7 @@ namespace assay {
 // A sample needs no more of a value.
 constexpr size_t longest_sampled = 4096;
 constexpr std::string_view named_by_owner = "the policy names it";
-constexpr std::string_view named_by_default =
-    "it has a default name, and holds more than flags, dates and counts";
+constexpr std::string_view named_by_default = "its name is in mask.default_fields";
 
 // One entry for each column. `mask` is the file's own, and `table` the table's name.
 std::vector<ColumnMask> plan_table(const Mask& mask, std::span<const detect::ColumnSample> columns,

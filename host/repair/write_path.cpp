@@ -30,7 +30,7 @@ class HeldFile {
 public:
   explicit HeldFile(const std::string& path) : path_(path), file_(os::open_regular(path)) {
     if (!os::try_lock_file(file_.descriptor)) {
-      refuse("{}: another repair is at work on it; inspect it again when that is done", path);
+      refuse("{}: another repair of it is running; inspect it again when that is done", path);
     }
     if (!os::is_writable(path) || (file_.status.mode & 0222U) == 0) {
       refuse("{}: it is read-only; make it writable, or repair a copy", path);
@@ -195,8 +195,8 @@ Json undo_repair(const std::string& path) {
   const std::string current = sha256_of(repaired.descriptor());
   const std::string noted = record_path(path, current);
   if (!os::status_of(noted)) {
-    refuse("{}: no repair of yours left it as it is now, so it has changed since or was never "
-           "repaired; if it has a backup ({}), compare the two with assay diff",
+    refuse("{}: there is nothing to undo: it was never repaired, or has changed since; if it has a "
+           "backup ({}), compare the two with assay diff",
            path, backup_suffix);
   }
   const Json record = Json::parse_bytes(os::read_small_file(noted, 1U << 20U));

@@ -49,8 +49,8 @@ public:
         continue;
       }
       if (!contents.insert(host_.catalog().packing().without_layer(file.path)).second) {
-        fail("{}: it is there both compressed and otherwise, so its rows would count twice; use a "
-             "pattern that takes in only one",
+        fail("{}: it is there both compressed and unpacked, so its rows would count twice; use a "
+             "pattern that matches only one",
              file.path);
       }
       source.type = source.type.empty() ? format->name : source.type;

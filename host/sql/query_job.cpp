@@ -43,7 +43,7 @@ std::set<std::string> names_of(const Source& source, const GivenTable& table) {
 Value take_value(std::string_view& bytes) {
   const auto take = [&](uint64_t size) {
     if (size > bytes.size()) {
-      fail("a worker sent a row that makes no sense");
+      fail("a worker sent a damaged row; try again, and report it if it happens again");
     }
     return std::exchange(bytes, bytes.substr(size)).substr(0, size);
   };

@@ -76,7 +76,8 @@ const std::vector<ColumnMask>& OpenFile::plan(uint32_t table) {
   }
   const Origin& origin = origins_[table];
   if (!origin.masked_key.empty()) {
-    refuse("Refused: the table lies below a masked key. {}", mask_.explain(origin.masked_key));
+    refuse("Refused: the table is the value of a masked JSON key. {}",
+           mask_.explain(origin.masked_key));
   }
   if (!plans_.contains(table)) {
     std::vector<ColumnMask> made = plan_source(source_, mask_, origin.index, origin.name);

@@ -41,11 +41,12 @@ Warning explain(Remark remark, const Typing& typing) {
                 ? "mend the formula"
                 : "mend the formula; in SQLite's dialect, leave it out with typeof(x) <> 'text'"};
   case Remark::doubtful_mark:
-    return {"table.doubtful-decimal-mark",
-            fmt::format("a number whose mark could be a decimal or a thousands mark was read "
-                        "as having a decimal {}",
-                        mark),
-            "set the decimal_mark option to . or ,"};
+    return {
+        "table.doubtful-decimal-mark",
+        fmt::format(
+            "a number such as 1,234 could be read two ways, and was read as having a decimal {}",
+            mark),
+        "set the decimal_mark option to . or ,"};
   case Remark::doubtful_order:
     return {"table.doubtful-date-order",
             "a date whose day and month could be either way round was " +
@@ -79,7 +80,7 @@ Warning explain(Remark remark, const Typing& typing) {
             "if it marks a grade or a range, name the column in the text_columns option"};
   case Remark::unit:
     return {"table.unit", fmt::format("a number was read without its {}", typing.unit),
-            "its size is as written, with nothing scaled or converted"};
+            "the figure is used as written: 12% is 12, and no currency is converted"};
   case Remark::seconds:
     return {"table.seconds", "a duration was read as a number of seconds",
             "divide by 3600.0 for hours"};
@@ -89,8 +90,7 @@ Warning explain(Remark remark, const Typing& typing) {
             "CAST it in SQL; where a file stores numbers as text, set the decimal_mark option"};
   case Remark::many_odd_cells:
     return {"table.many-odd-cells",
-            fmt::format("a cell is not of the type {}, and there are too many such, so the column "
-                        "is text as written",
+            fmt::format("too many cells are not of the type {}, so the column was read as text",
                         type_name(typing.odd_among)),
             "it sorts and compares as text; if those cells mean no value, list them in the "
             "null_values option"};

@@ -210,8 +210,8 @@ private:
     } else if (std::tie(own.decimal_mark, own.date_order, own.text_columns, own.null_values) !=
                std::tie(reading_.decimal_mark, reading_.date_order, reading_.text_columns,
                         reading_.null_values)) {
-      fail("{}: the policy types its cells otherwise than those of {}; name them apart, in a UNION "
-           "ALL",
+      fail("{}: the policy gives it other reading options than {}; name each as a source of its "
+           "own, and join them with UNION ALL",
            path, files_.front().path);
     }
     traits_.is_workbook = traits_.is_workbook || provider.traits().is_workbook;
@@ -249,7 +249,8 @@ private:
 
   void add_layer(Layer layer, const std::vector<ColumnName>& columns) {
     if (layers_.size() == most_layers) {
-      fail("{}: over {} tables cannot be one; name fewer", whole_.path, with_commas(most_layers));
+      fail("{}: at most {} tables can be read as one; name fewer", whole_.path,
+           with_commas(most_layers));
     }
     for (const ColumnName& column : columns) {
       const auto [known, is_new] =
@@ -413,7 +414,7 @@ private:
     } else if (own.mark != 0 && own.mark != first.mark && own.delimiter != first.delimiter &&
                !columns_[column].masked) {
       fail("{}: `{}` has a decimal point in one of {} and {}, and a decimal comma in the other; "
-           "name them apart, in a UNION ALL, or set the decimal_mark option",
+           "name each as a source of its own, and join them with UNION ALL",
            names_.front(), columns_[column].name, label_of(layers_[first.layer]),
            label_of(layers_[own.layer]));
     }

@@ -49,9 +49,8 @@ SharedDescriptor try_scratch_file() {
 }
 
 NoScratchFile::NoScratchFile()
-    : Error(Kind::failed,
-            "the table is larger than limits.table_memory_mb, and the temporary folder takes no "
-            "scratch file; raise that limit, or point TMPDIR at a folder that can be written") {}
+    : Error(Kind::failed, "the table is larger than limits.table_memory_mb, and the temporary "
+                          "folder cannot be written; point TMPDIR at a folder that can") {}
 
 Workspace::Workspace(const Policy& policy, const os::Descriptor* scratch)
     : budget_(std::min(memory_budget(policy), policy["limits.worker_memory_mb"].count() << 19U)),

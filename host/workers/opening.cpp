@@ -150,7 +150,7 @@ void read_as(const JobContext& context, Input& input, const std::string& as) {
   } else if (own == &asked) {
     input.set_format(owners);
   } else {
-    refuse("Refused: {}: its masks are placed by reading it as {}, and would not hold in {}; the "
+    refuse("Refused: {}: it is masked as {}, and reading it as {} could show masked values; the "
            "owner can name another `format` in a [[files]] rule",
            input.name(), own->name, asked.name);
   }

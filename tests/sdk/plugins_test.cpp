@@ -242,7 +242,7 @@ BOOST_FIXTURE_TEST_CASE(check_holds_the_manifest_to_the_library, Workspace) {
            {"text = true", "text = 'ok'", "`formats.lines.text` must be"},
            {"'.lines'", "'*.line'", "an extension has one dot"},
            {"'reader',", "         ", "a reader for `lines` that the manifest does not offer"},
-           {"repairs.lines_calm", "repairs.lines_cool", "no whole table"}}) {
+           {"repairs.lines_calm", "repairs.lines_cool", "no complete function table"}}) {
     const Outcome outcome =
         test::assay({"plugins", "check", folder.write("lines.so", patched(from, to))});
     BOOST_TEST(outcome.status == 1, to << ": " << outcome.err);

@@ -31,8 +31,8 @@ BOOST_AUTO_TEST_CASE(a_broken_batch_is_named_and_never_read) {
   for (const auto& [order, report] :
        std::map<std::string, std::string>{{"index", "an index lies outside its dictionary"},
                                           {"offsets", "offsets fall, or lie outside its text"},
-                                          {"type", "has not the type that `describe` gave"},
-                                          {"columns", "has not the columns that were asked for"}}) {
+                                          {"type", "is not the one that `describe` gave"},
+                                          {"columns", "are not those that were asked for"}}) {
     const Folder folder;
     const std::string path = folder.write("t.typed", order);
     BOOST_TEST(mentions(check(path).out, report), order);

@@ -81,5 +81,6 @@ BOOST_AUTO_TEST_CASE(the_files_of_a_folder_are_named_where_they_differ) {
   BOOST_TEST(outcome.out == "id,v,w,_file\n3,4,c,a.csv\n4,x,,b.csv\n", outcome.out << outcome.err);
   BOOST_TEST(mentions(outcome.err, "b.csv, column `v`: the column starts with text here"));
   BOOST_TEST(mentions(outcome.err, "b.csv, column `w`: a file or sheet lacks this column"));
-  BOOST_TEST(mentions(outcome.err, "b.csv, column `v`, line 2: a cell is not of the type integer"));
+  BOOST_TEST(mentions(outcome.err,
+                      "b.csv, column `v`, line 2: too many cells are not of the type integer"));
 }

@@ -191,8 +191,8 @@ private:
       return QueryReply{.need = QueryReply::Need::all_columns};
     }
     if (forbidden != nullptr) {
-      refuse("Refused: {}. Assay cannot follow it through this statement; in a PIVOT, list the "
-             "values with IN (...), or leave the column out",
+      refuse("Refused: {}. Assay cannot tell how this statement uses it; leave the column out or, "
+             "in a PIVOT, list the values with IN (...)",
              context_.mask().explain(forbidden->name));
     }
     if (error.category() == "Out of Memory") {

@@ -122,7 +122,7 @@ private:
                             [](const Json* bound) { return is_bare_date(*bound); })) {
       warn({"table.time-form",
             "a time is compared with a date alone, which means the midnight that starts that day",
-            "to take in the whole day, compare CAST(x AS DATE) instead"},
+            "to include the whole day, compare CAST(x AS DATE) instead"},
            use);
     }
     const auto is_local = [](const tables::Column* column) {
@@ -186,7 +186,7 @@ private:
         std::ranges::any_of(columns_, has_spans)) {
       warn({"sql.masked-spans",
             "personal data in this text was replaced before the statement searched or measured it",
-            "a search finds the stand-ins (tok_… or ***) and not what they hide"},
+            "a search sees tok_… or *** there, and not the original value"},
            use);
     }
   }

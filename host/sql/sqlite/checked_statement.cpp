@@ -193,14 +193,14 @@ void CheckedStatement::enforce_mask() {
   } else if (taint.extent == Taint::Extent::spans) {
     misreads_.warn(
         {"sql.masked-spans",
-         "the statement computes on text in which personal data has been replaced, so it "
-         "neither finds nor measures those parts",
+         "personal data in this text was replaced before the statement searched or measured it",
          "the owner can show the column with mask.show in a [[files]] rule", 1,
          std::string(taint.field)});
   } else if (taint.is_whole()) {
-    refuse_statement(fmt::format("{}. The statement computes on it, if only through * or a "
-                                 "position; name the other columns instead",
-                                 mask_.explain(taint.field)));
+    refuse_statement(
+        fmt::format("{}. The statement sorts, groups or calculates with it, perhaps by way of "
+                    "SELECT * or ORDER BY 2; list the columns that you need, without this one",
+                    mask_.explain(taint.field)));
   }
   const SqlText& text = scope_->statement();
   for (const Taint& taint : flow_.results) {

@@ -193,7 +193,7 @@ private:
         !means_whole_quotient(use, divisor)) {
       name(dividend, "sql.integer-division",
            "a whole number is divided by a whole number, and SQLite drops the rest: 1 / 5 is 0",
-           "write 1.0 * a / b, or CAST(a / b AS INTEGER) if the rest is to go");
+           "write 1.0 * a / b, or CAST(a / b AS INTEGER) to drop the remainder on purpose");
     }
   }
 
@@ -282,7 +282,7 @@ private:
     } else if (left.is_only(text) && left.has(unconverted) && conversion != Conversion::to_text &&
                right.is_only(number) && (is_order || conversion == Conversion::none)) {
       name(left, "sql.mixed-comparison",
-           subject(left) + " is text, which equals no number and comes after all",
+           subject(left) + " is text, which equals no number and sorts after every number",
            "put both in quotes or neither, or write CAST(x AS INTEGER)",
            left.column.empty() && !left.literal && right.literal);
     } else if (is_order && left.has(no_numeral) && !left.literal && right.has(number) &&
@@ -330,8 +330,8 @@ private:
                              (right.has(period) && (kind == Kind::greater || !right.literal));
     if (may_tie && is_tie_lost) {
       name(left.column.empty() ? right : left, "table.time-form",
-           "times are compared with a date alone, or dates with a month, which comes before all "
-           "that falls within it",
+           "times are compared with a bare date, or dates with a bare month, so the last day or "
+           "month is left out",
            "compare date(x) with it, or write x < the next day");
     }
   }

@@ -375,9 +375,10 @@ Trace Scope::trace(Program program) {
 }
 
 void Scope::refuse_rowid(const Entry& entry) const {
-  refuse_statement(fmt::format("`{}` has a masked column, so it shows no rowid beside * or of a "
-                               "masked key; name its columns. {}",
-                               entry.name, mask_.explain(entry.relation->masked_field)));
+  refuse_statement(
+      fmt::format("`{}` has a masked column, so its rowid cannot be selected together with *, or "
+                  "at all if the key is masked; list the columns that you need. {}",
+                  entry.name, mask_.explain(entry.relation->masked_field)));
 }
 
 // The views are what hides the values. This is a second line, should a name get past them.
@@ -403,8 +404,9 @@ void Scope::check_read(const Connection::Read& read) {
     const bool is_unchecked = !relation.is_examined && relation.kind != Kind::shadow &&
                               relation.kind != Kind::internal && !mask_.empty();
     if (!read.column.empty() && (is_unchecked || (relation.is_guarded() && !read.is_in_view))) {
-      refuse_statement(fmt::format("`{}` may hold masked fields; name it plainly, as in FROM {}",
-                                   entry.name, quote_name(entry.name)));
+      refuse_statement(
+          fmt::format("`{}` may hold masked fields; refer to it by its name alone, as in FROM {}",
+                      entry.name, quote_name(entry.name)));
     }
   }
 }

@@ -105,7 +105,8 @@ void finish(sqlite3_context* context) {
              whole == static_cast<int64_t>(whole)) {
     sqlite3_result_int64(context, static_cast<int64_t>(whole));
   } else {
-    sqlite3_result_error(context, "integer overflow; total(x) adds up as a real, and cannot", -1);
+    sqlite3_result_error(context, "integer overflow; use total(x), which adds in floating point",
+                         -1);
   }
 }
 

@@ -72,7 +72,7 @@ constexpr Wording wordings[] = {
     {"hidden-rows", "a row that is hidden or filtered out in the workbook is included here",
      "results can differ from what the sheet shows; repeat its filter in the query"},
     {"totals-row",
-     "a row that looks like a total was kept, so sums and counts may take in its figures twice",
+     "a row that looks like a total was kept, so sums and counts may include its figures twice",
      "set the totals option to skip, or to keep if it is data"},
     {"totals-row", "a row that looks like a total was left out",
      "if it is data, set the totals option to keep"},
