@@ -15,6 +15,7 @@ endfunction()
 
 assay_sdk_library(values assay_sdk)
 assay_sdk_library(grid assay_values)
+assay_sdk_library(server assay_sdk)
 
 include(AssayPlugin.cmake)
 

@@ -24,6 +24,7 @@ struct Source {
   std::string table{};                       // the only one that is wanted, if any
   std::vector<tables::Member> members{};
   std::vector<std::string> left_out{}; // the files beside the members that hold no table
+  bool is_server = false; // `path` is then the name of a connection, and `type` its URL's scheme
 
   // Whether it is several files or sheets as one table.
   bool is_stack() const { return !members.empty() || table == every_table; }

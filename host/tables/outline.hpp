@@ -25,6 +25,10 @@ struct TableFile {
   bool all_tables = false;             // of each file, such as all sheets of a workbook
   std::string only_table{};            // to take from each member, by name
   std::vector<std::string> left_out{}; // files beside the members, for the receipt
+  // `path` is then the name of a connection, and the table is `only_table`.
+  bool is_server = false;
+  // The host's own SQL from FROM on, which picks the rows to read of a server's table.
+  std::string selection{};
 };
 
 // What a schema says of a column.
@@ -33,6 +37,9 @@ struct Declaration {
   bool not_null = false;
   std::optional<std::string> fallback{};
   bool is_primary_key = false;
+  // Of a server's column:
+  std::string name{};      // as the server has it, which may not be fit to show
+  bool is_spelled = false; // it is no string there, though it arrives as text or JSON
 };
 
 struct ColumnName {

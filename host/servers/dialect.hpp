@@ -1,0 +1,32 @@
+// How to write SQL for a server, by the templates in its plugin's manifest.
+#pragma once
+
+#include "base/json.hpp"
+
+namespace assay::servers {
+
+std::string quoted_name(std::string_view name);
+// Throws Error for a NUL, which no server's strings can hold.
+std::string quoted_text(std::string_view text);
+
+class SqlDialect {
+public:
+  // `templates` is the manifest's [servers.SCHEME.sql].
+  SqlDialect(std::string scheme, std::string schema, Json templates)
+      : scheme_(std::move(scheme)), schema_(std::move(schema)), templates_(std::move(templates)) {}
+
+  const std::string& name() const { return scheme_; }
+  // Quoted, and with its schema.
+  std::string table(std::string_view name) const;
+
+  bool has(std::string_view key) const { return templates_.has(key); }
+  // The template, with {0}, {1} and so on replaced. Throws Error if the server has none.
+  std::string write(std::string_view key, const std::vector<std::string>& arguments = {}) const;
+
+private:
+  std::string scheme_;
+  std::string schema_;
+  Json templates_;
+};
+
+} // namespace assay::servers
