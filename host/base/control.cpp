@@ -13,12 +13,12 @@ void Control::limit_time(int64_t milliseconds) {
 }
 
 bool Control::should_stop() const {
-  return cancelled_ || (limit_ms_ > 0 && monotonic_ms() >= deadline_ms_);
+  return is_cancelled() || (limit_ms_ > 0 && monotonic_ms() >= deadline_ms_);
 }
 
 void Control::check() const {
-  if (cancelled_) {
-    throw Error(Error::Kind::cancelled, "the call was cancelled");
+  if (const char* reason = cancelled_for_) {
+    throw Error(Error::Kind::cancelled, reason);
   }
   if (should_stop()) {
     throw Error(Error::Kind::timeout,

@@ -1,6 +1,7 @@
 #include "loader/input.hpp"
 
 #include "base/error.hpp"
+#include "base/reads.hpp"
 #include "os/spill.hpp"
 
 #include <assay/plugin.h>
@@ -47,6 +48,7 @@ Input Input::from_file(const std::string& path) { return from_file(path, os::ope
 Input Input::from_file(const std::string& path, os::OpenFile opened) {
   Input input = from_open_file(std::move(opened), path);
   input.on_disk_ = true;
+  job_reads().add(path);
   return input;
 }
 

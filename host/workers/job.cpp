@@ -1,6 +1,7 @@
 #include "workers/job.hpp"
 
 #include "base/paths.hpp"
+#include "base/reads.hpp"
 #include "masks/pseudonymizer.hpp"
 #include "os/forking.hpp"
 #include "os/process.hpp"
@@ -81,7 +82,7 @@ JobContext::JobContext(const os::Channel& channel, WorkerSetup& setup)
 
 void JobContext::send(const Message& part) const {
   progress();
-  if (!send_message(channel_, MessageKind::part, part)) {
+  if (!send_message(channel_, MessageKind::part, part, job_reads().take())) {
     fail("the host has gone");
   }
 }
@@ -132,7 +133,7 @@ int run_worker() {
       const JobBase& job = JobBase::named(request->second.job);
       return job.serve(context, std::move(request->second));
     });
-    if (!send_message(channel, kind, reply) || kind == MessageKind::failure) {
+    if (!send_message(channel, kind, reply, job_reads().take()) || kind == MessageKind::failure) {
       break;
     }
   }

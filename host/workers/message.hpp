@@ -12,6 +12,7 @@ struct Message {
   std::string job{};                   // the name of the one to run, in a message of that kind
   std::string bytes{};                 // see codec.hpp
   std::vector<os::Descriptor> files{}; // such as sealed shared memory
+  std::string reads{};                 // as received: what the job has read since its last message
 };
 
 enum class MessageKind : uint64_t {
@@ -24,7 +25,8 @@ enum class MessageKind : uint64_t {
 };
 
 // Both fail if the other end has gone or, for `receive`, makes no sense.
-bool send_message(const os::Channel& channel, MessageKind kind, const Message& message);
+bool send_message(const os::Channel& channel, MessageKind kind, const Message& message,
+                  const std::string& reads = {});
 std::optional<std::pair<MessageKind, Message>>
 receive_message(const os::Channel& channel, uint64_t max_part_size = uint64_t{1} << 32U);
 

@@ -58,6 +58,7 @@ Message Worker::exchange(const Message& request, Control& control, const PartLis
       fail_as_ended();
     }
     auto& [kind, message] = *received;
+    control.reads().add_taken(message.reads);
     if (kind == MessageKind::part) {
       control.check();
       if (on_part) {
