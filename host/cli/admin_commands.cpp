@@ -13,7 +13,7 @@ std::vector<std::string> offers_of(const Plugin& plugin) {
       offers.push_back(fmt::format("{}: {}", name, join(format["offers"].strings(), ", ")));
     }
   }
-  for (const char* kind : {"repair", "filter"}) {
+  for (const char* kind : {"repair", "filter", "server"}) {
     for (const auto& offered : plugin.manifest[fmt::format("{}s", kind)].members()) {
       offers.push_back(fmt::format("{} {}", kind, offered.key));
     }

@@ -52,6 +52,9 @@ std::vector<Field> keys_of(std::string_view table) {
   if (table == "writers") {
     return {needed("extensions", Type::strings)};
   }
+  if (table == "servers") {
+    return {needed("port", Type::integer), {"schema"}, {"title"}, {"sql", Type::object}};
+  }
   if (table == "settings") {
     return {needed("default", Type::any), needed("description")};
   }
@@ -109,7 +112,8 @@ std::vector<std::string> manifest_faults(const Json& manifest) {
                          needed("description"),
                          {"codes", Type::strings},
                          {"companions", Type::strings}};
-  for (const std::string table : {"formats", "repairs", "filters", "writers", "settings"}) {
+  for (const std::string table :
+       {"formats", "repairs", "filters", "writers", "servers", "settings"}) {
     top.push_back({table, Type::object});
     for (const auto& [name, details] : manifest[table].members()) {
       const std::string prefix = fmt::format("{}.{}.", table, name);

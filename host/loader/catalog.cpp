@@ -217,8 +217,10 @@ void Catalog::add(Plugin plugin) {
   for (const Json::Member& format : added.manifest["formats"].members()) {
     add_format(added, format);
   }
-  for (auto [kind, list] :
-       {std::pair{"repair", &repairs_}, {"filter", &filters_}, {"writer", &writers_}}) {
+  for (auto [kind, list] : {std::pair{"repair", &repairs_},
+                            {"filter", &filters_},
+                            {"writer", &writers_},
+                            {"server", &servers_}}) {
     for (const auto& [name, details] : added.manifest[fmt::format("{}s", kind)].members()) {
       if (const Offering* known = find_named(*list, name)) {
         refuse_duplicate(added, kind, name, this->plugin(known->plugin));

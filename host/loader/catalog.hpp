@@ -24,7 +24,7 @@ struct Plugin {
 // plugin, has a wrong ABI version, is open to every user or breaks its pin.
 Plugin read_plugin(const std::string& path, const Json& pins);
 
-// A format, repair, filter or writer that a plugin declares.
+// A format, repair, filter, writer or server that a plugin declares.
 struct Offering {
   std::string name;
   std::string plugin;
@@ -60,6 +60,7 @@ public:
   const std::vector<Offering>& repairs() const { return repairs_; }
   const std::vector<Offering>& filters() const { return filters_; }
   const std::vector<Offering>& writers() const { return writers_; }
+  const std::vector<Offering>& servers() const { return servers_; }
 
   const Offering* format_for_name(std::string_view path) const;
   // By its name or an extension, as `--as` gives it. Throws Error.
@@ -89,6 +90,7 @@ private:
   std::vector<Offering> repairs_;
   std::vector<Offering> filters_;
   std::vector<Offering> writers_;
+  std::vector<Offering> servers_;
   std::vector<Claim> extensions_;
   std::vector<Claim> signatures_;
   Packing packing_;

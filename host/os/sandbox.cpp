@@ -12,6 +12,7 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -33,8 +34,8 @@ constexpr std::array harmless_calls{
     // Open files
     SCMP_SYS(read), SCMP_SYS(pread64), SCMP_SYS(readv), SCMP_SYS(write), SCMP_SYS(pwrite64),
     SCMP_SYS(writev), SCMP_SYS(lseek), SCMP_SYS(close), SCMP_SYS(fstat), SCMP_SYS(getdents64),
-    SCMP_SYS(ftruncate), SCMP_SYS(fallocate), SCMP_SYS(poll), SCMP_SYS(ppoll), SCMP_SYS(sendmsg),
-    SCMP_SYS(recvmsg), SCMP_SYS(memfd_create),
+    SCMP_SYS(ftruncate), SCMP_SYS(fallocate), SCMP_SYS(poll), SCMP_SYS(ppoll), SCMP_SYS(recvmsg),
+    SCMP_SYS(memfd_create),
     // Names
     SCMP_SYS(stat), SCMP_SYS(lstat), SCMP_SYS(newfstatat), SCMP_SYS(statx), SCMP_SYS(access),
     SCMP_SYS(faccessat), SCMP_SYS(faccessat2), SCMP_SYS(readlink), SCMP_SYS(readlinkat),
@@ -135,8 +136,30 @@ void allow_forking(CallRules& rules) {
   }
 }
 
-void confine_calls(bool has_landlock, bool may_fork, bool has_scratch_folder) {
+// The worker never makes or connects a socket: `connect` only says that it did. So this holds on
+// kernels whose Landlock knows no network.
+void allow_dialing(CallRules& rules) {
+  constexpr uint32_t kind = ~uint32_t{SOCK_NONBLOCK | SOCK_CLOEXEC};
+  rules.add(SCMP_ACT_TRAP, SCMP_SYS(socket),
+            {{0, SCMP_CMP_EQ, AF_INET, 0}, {1, SCMP_CMP_MASKED_EQ, kind, SOCK_STREAM}});
+  for (const int call : {SCMP_SYS(connect), SCMP_SYS(setsockopt)}) {
+    rules.add(SCMP_ACT_ERRNO(0), call, {});
+  }
+  for (const int call : {SCMP_SYS(recvfrom), SCMP_SYS(getsockopt), SCMP_SYS(getsockname),
+                         SCMP_SYS(getpeername), SCMP_SYS(shutdown)}) {
+    rules.allow(call);
+  }
+  rules.allow(SCMP_SYS(sendto), {{3, SCMP_CMP_MASKED_EQ, MSG_FASTOPEN, 0}});
+  rules.allow(SCMP_SYS(fcntl), {{1, SCMP_CMP_EQ, F_SETFL, 0}});
+}
+
+void confine_calls(bool has_landlock, bool may_fork, bool has_scratch_folder, bool may_dial) {
   CallRules rules;
+  if (may_dial) {
+    allow_dialing(rules);
+  }
+  // With that flag, sending connects a socket anew.
+  rules.allow(SCMP_SYS(sendmsg), {{2, SCMP_CMP_MASKED_EQ, MSG_FASTOPEN, 0}});
   if (may_fork) {
     allow_forking(rules);
   }
@@ -196,7 +219,7 @@ int landlock_version() {
 }
 
 void enter_sandbox(const std::vector<std::string>& readable_folders, uint64_t memory_bytes,
-                   bool may_fork, const std::string& scratch_folder) {
+                   bool may_fork, const std::string& scratch_folder, bool may_dial) {
   load_time_zone();
   // RLIMIT_DATA leaves out mapped input. A core dump would put that input on disk.
   limit_memory(memory_bytes);
@@ -209,7 +232,7 @@ void enter_sandbox(const std::vector<std::string>& readable_folders, uint64_t me
     fail("the work needs the temporary folder, and without Landlock a worker may write nowhere; "
          "have the owner raise limits.worker_memory_mb");
   }
-  confine_calls(has_landlock, may_fork, !scratch_folder.empty());
+  confine_calls(has_landlock, may_fork, !scratch_folder.empty(), may_dial);
 }
 
 void enter_fork_sandbox(int answer, uint64_t memory_bytes, uint64_t cpu_seconds) {

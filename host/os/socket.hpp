@@ -1,4 +1,4 @@
-// Taking TCP connections. Assay never makes one.
+// Taking TCP connections. Only dialer.hpp makes one.
 #pragma once
 
 #include "os/file.hpp"

@@ -17,20 +17,6 @@ struct Member {
   std::string label; // what `_file` says of its rows
 };
 
-// With `members` or `all_tables` it holds one table, whose columns are matched by name.
-struct TableFile {
-  std::string path;         // as the Gate resolved it, or the name of standard input
-  ReadingOptions reading{}; // the caller's; the policy's are added
-  std::vector<Member> members{};
-  bool all_tables = false;             // of each file, such as all sheets of a workbook
-  std::string only_table{};            // to take from each member, by name
-  std::vector<std::string> left_out{}; // files beside the members, for the receipt
-  // `path` is then the name of a connection, and the table is `only_table`.
-  bool is_server = false;
-  // The host's own SQL from FROM on, which picks the rows to read of a server's table.
-  std::string selection{};
-};
-
 // What a schema says of a column.
 struct Declaration {
   std::string type;
@@ -48,6 +34,22 @@ struct ColumnName {
   std::optional<Declaration> declared{};
   ColumnMask mask{};
   std::optional<sdk::DataType> stored_type{}; // if its source gives typed batches
+};
+
+// With `members` or `all_tables` it holds one table, whose columns are matched by name.
+struct TableFile {
+  std::string path;         // as the Gate resolved it, or the name of standard input
+  ReadingOptions reading{}; // the caller's; the policy's are added
+  std::vector<Member> members{};
+  bool all_tables = false;             // of each file, such as all sheets of a workbook
+  std::string only_table{};            // to take from each member, by name
+  std::vector<std::string> left_out{}; // files beside the members, for the receipt
+  // `path` is then the name of a connection, and the table is `only_table`.
+  bool is_server = false;
+  // The host's own SQL from FROM on, which picks the rows to read of a server's table.
+  std::string selection{};
+  // Of a server's table, as its outline has them: a second sample might mask other ones.
+  std::vector<ColumnName> columns{};
 };
 
 struct ForeignKey {
@@ -74,13 +76,23 @@ struct TableOutline {
 
 // A test that every wanted row passes. A provider may leave out rows that fail it.
 struct Hint {
-  enum class Comparison : uint8_t { equal, less, at_most, greater, at_least, is_null, not_null };
+  enum class Comparison : uint8_t {
+    equal,
+    less,
+    at_most,
+    greater,
+    at_least,
+    is_null,
+    not_null,
+    one_of
+  };
 
   uint32_t column = 0; // never a masked one
   Comparison comparison = Comparison::equal;
   std::string value{};  // plain digits, an ISO date or time, or the text
   bool is_text = false; // it was written as a string, which takes the type of its column
+  std::vector<std::string> values{}; // for `one_of`, each as `value`
 };
-constexpr Hint::Comparison last_of(Hint::Comparison) { return Hint::Comparison::not_null; }
+constexpr Hint::Comparison last_of(Hint::Comparison) { return Hint::Comparison::one_of; }
 
 } // namespace assay::tables

@@ -3,6 +3,7 @@
 #include "base/paths.hpp"
 #include "base/reads.hpp"
 #include "masks/pseudonymizer.hpp"
+#include "os/dialer.hpp"
 #include "os/forking.hpp"
 #include "os/process.hpp"
 #include "os/sandbox.hpp"
@@ -20,21 +21,25 @@ std::map<std::string_view, const JobBase*>& all_jobs() {
   return jobs;
 }
 
-void enter_sandbox(const JobContext& context, const WorkerSetup& setup) {
+void enter_sandbox(const JobContext& context, WorkerSetup& setup) {
   const bool forks = setup.role == WorkerRole::forking;
+  const bool dials = setup.role == WorkerRole::server;
   std::vector<std::string> folders;
   if (forks) {
     os::prepare_to_fork();
   } else if (setup.role == WorkerRole::engine) {
     // DuckDB aborts unless it can read its share of the machine.
     folders = {engine_folder(), "/proc/self/cgroup", "/sys/fs/cgroup"};
+  } else if (dials) {
+    os::take_sockets_from(std::move(setup.dialer));
+    folders = {context.connection().ca_file};
   } else {
     folders = context.gate().readable_folders();
     for (const Json& mapping : context.policy()["schemas"].items()) {
       folders.push_back(mapping["folder"].text());
     }
   }
-  for (std::string& path : pack_paths(context.policy())) {
+  for (std::string& path : dials ? std::vector<std::string>() : pack_paths(context.policy())) {
     folders.push_back(std::move(path));
   }
   for (const Plugin& plugin : context.catalog().plugins()) {
@@ -44,7 +49,7 @@ void enter_sandbox(const JobContext& context, const WorkerSetup& setup) {
     }
   }
   os::enter_sandbox(folders, context.policy()["limits.worker_memory_mb"].count() << 20U, forks,
-                    setup.spill_folder);
+                    setup.spill_folder, dials);
 }
 
 template <typename Body> std::pair<MessageKind, Message> attempt(const Mask& mask, Body&& body) {
@@ -78,7 +83,8 @@ JobContext::JobContext(const os::Channel& channel, WorkerSetup& setup)
       max_findings_(policy_["limits.max_findings"].count()),
       heartbeat_page_(setup.heartbeat_page, sizeof(Heartbeat), os::Mapping::Use::share_writes),
       standard_input_(std::move(setup.standard_input)),
-      spill_(std::make_shared<os::SpillFile>(std::move(setup.spill))) {}
+      spill_(std::make_shared<os::SpillFile>(std::move(setup.spill))),
+      connection_(std::move(setup.connection)) {}
 
 void JobContext::send(const Message& part) const {
   progress();

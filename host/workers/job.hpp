@@ -2,6 +2,7 @@
 #pragma once
 
 #include "loader/plugin_call.hpp"
+#include "policy/connections.hpp"
 #include "policy/gate.hpp"
 #include "policy/mask.hpp"
 #include "workers/codec.hpp"
@@ -10,13 +11,14 @@
 
 namespace assay {
 
-// Only a reading worker has the roots, standard input and the token key.
+// Only a reading worker has the roots and standard input. It and a server's have the token key.
 enum class WorkerRole : uint8_t {
   reading,
   forking, // may call os::fork_confined
   engine,  // runs DuckDB, which shows no progress: it is stopped only by its caller's deadline
+  server,  // reaches the server of one connection
 };
-constexpr WorkerRole last_of(WorkerRole) { return WorkerRole::engine; }
+constexpr WorkerRole last_of(WorkerRole) { return WorkerRole::server; }
 
 // The first message to a worker.
 struct WorkerSetup {
@@ -28,6 +30,8 @@ struct WorkerSetup {
   os::Descriptor heartbeat_page{};
   os::Descriptor standard_input{};
   os::Descriptor spill{}; // for what is unpacked
+  std::optional<ServerConnection> connection{};
+  os::Descriptor dialer{};
 };
 
 // Where DuckDB's library is installed.
@@ -41,6 +45,8 @@ public:
   const Policy& policy() const { return policy_; }
   const Gate& gate() const { return gate_; }
   const Mask& mask() const { return mask_; }
+  // Only in a server's worker.
+  const ServerConnection& connection() const { return connection_.value(); }
 
   // Opens a path that the host has resolved, or its standard input, and unpacks it if need be. `as`
   // is the reading option. Throws Error. The steps are in opening.hpp.
@@ -74,6 +80,7 @@ private:
   os::Mapping heartbeat_page_;
   os::Descriptor standard_input_;
   std::shared_ptr<os::SpillFile> spill_;
+  std::optional<ServerConnection> connection_;
 };
 
 // What a worker knows of a job. Each is a constant, which a worker finds by its name.

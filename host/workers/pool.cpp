@@ -20,6 +20,10 @@ WorkerPool::WorkerPool(const Policy& policy, const Catalog& catalog, const Gate&
   }
 }
 
+WorkerPool::WorkerPool(const Policy& policy, const Catalog& catalog, ServerConnection connection)
+    : policy_(policy), catalog_(catalog), role_(WorkerRole::server),
+      connection_(std::move(connection)) {}
+
 Message WorkerPool::exchange(const Message& request, Control& control,
                              const PartListener& on_part) {
   struct Lease {
@@ -43,7 +47,7 @@ std::unique_ptr<Worker> WorkerPool::start_worker(WorkerRole role) {
   WorkerProcess process = std::move(first_process_);
   lock.unlock();
   return std::make_unique<Worker>(process ? std::move(process) : start_worker_process(), policy_,
-                                  catalog_, standard_input_, role);
+                                  catalog_, standard_input_, role, "", connection_);
 }
 
 std::string WorkerPool::generation() const {

@@ -14,6 +14,7 @@ public:
   WorkerPool(const Policy& policy, const Catalog& catalog, const Gate& gate,
              os::Descriptor standard_input, WorkerProcess first_process,
              WorkerRole role = WorkerRole::reading);
+  WorkerPool(const Policy& policy, const Catalog& catalog, ServerConnection connection);
 
   // On the next free worker.
   Message exchange(const Message& request, Control& control, const PartListener& on_part) override;
@@ -33,6 +34,7 @@ private:
   const Policy& policy_;
   const Catalog& catalog_;
   WorkerRole role_;
+  std::optional<ServerConnection> connection_;
   std::vector<std::string> watched_folders_;
   os::Descriptor standard_input_;
 

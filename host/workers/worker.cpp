@@ -1,6 +1,7 @@
 #include "workers/worker.hpp"
 
 #include "base/clock.hpp"
+#include "os/dialer.hpp"
 #include "os/spill.hpp"
 #include "policy/state.hpp"
 
@@ -10,6 +11,8 @@ namespace {
 constexpr int poll_ms = 20;
 // How long a job gets to heed a stop, so that its worker stays warm.
 constexpr int grace_ms = 50;
+// To stop a statement on a server takes a new connection.
+constexpr int server_grace_ms = 3000;
 
 } // namespace
 
@@ -17,18 +20,22 @@ WorkerProcess start_worker_process() { return std::make_unique<os::Child>(worker
 
 Worker::Worker(WorkerProcess process, const Policy& policy, const Catalog& catalog,
                const os::Descriptor& standard_input, WorkerRole role,
-               const std::string& spill_folder)
-    : process_(std::move(process)), stall_ms_(policy["limits.stall_ms"].integer()),
+               const std::string& spill_folder, const std::optional<ServerConnection>& connection)
+    : dialer_(connection ? std::make_shared<os::Dialer>(connection->host, connection->port)
+                         : nullptr),
+      process_(std::move(process)), stall_ms_(policy["limits.stall_ms"].integer()),
       has_heartbeat_(role != WorkerRole::engine) {
   const bool reads = role == WorkerRole::reading;
   const WorkerSetup setup{role,
                           policy.to_json(),
                           catalog.to_json(),
-                          reads ? load_token_key(policy) : "",
+                          reads || connection ? load_token_key(policy) : "",
                           spill_folder,
                           os::memory_file(sizeof(Heartbeat)),
                           reads && standard_input ? standard_input.duplicate() : os::Descriptor(),
-                          reads ? os::spill_descriptor() : os::Descriptor()};
+                          reads ? os::spill_descriptor() : os::Descriptor(),
+                          connection,
+                          dialer_ ? dialer_->take_far_end() : os::Descriptor()};
   heartbeat_page_ =
       os::Mapping(setup.heartbeat_page, sizeof(Heartbeat), os::Mapping::Use::share_writes);
   process_->channel().limit_waiting(stall_ms_);
@@ -45,7 +52,31 @@ Message Worker::exchange(const Message& request, Control& control, const PartLis
   if (!send_message(process_->channel(), MessageKind::job, request)) {
     fail_as_ended();
   }
+  try {
+    return await_reply(control, on_part);
+  } catch (...) {
+    if (dialer_ && !usable_) {
+      wind_down();
+    }
+    throw;
+  }
+}
 
+// Killing the worker would leave its statement running on the server.
+void Worker::wind_down() {
+  heartbeat().stop = true;
+  const int64_t deadline = monotonic_ms() + server_grace_ms;
+  while (monotonic_ms() < deadline) {
+    if (process_->channel().wait(poll_ms)) {
+      const auto received = receive_message(process_->channel());
+      if (!received || received->first != MessageKind::part) {
+        return;
+      }
+    }
+  }
+}
+
+Message Worker::await_reply(Control& control, const PartListener& on_part) {
   const int64_t sent_ms = monotonic_ms();
   if (answered_at_once_) {
     process_->channel().wait_awake();
@@ -87,7 +118,7 @@ void Worker::await_message(Control& control) {
     control.advance(heartbeat().bytes_done.exchange(0));
     if (control.should_stop()) {
       heartbeat().stop = true;
-      if (process_->channel().wait(grace_ms)) {
+      if (process_->channel().wait(dialer_ ? server_grace_ms : grace_ms)) {
         return;
       }
       process_->stop();

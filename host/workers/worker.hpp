@@ -7,6 +7,10 @@
 
 namespace assay {
 
+namespace os {
+class Dialer;
+}
+
 // A worker crashed, hung, ran out of memory or had a plugin give up.
 class WorkerFailure : public Error {
 public:
@@ -51,10 +55,12 @@ protected:
 
 class Worker final : public JobRunner {
 public:
-  // `standard_input` may be closed. An engine may write in `spill_folder`, if it has one.
+  // `standard_input` may be closed. An engine may write in `spill_folder`, if it has one. A
+  // server's worker needs its `connection`.
   Worker(WorkerProcess process, const Policy& policy, const Catalog& catalog,
          const os::Descriptor& standard_input, WorkerRole role,
-         const std::string& spill_folder = "");
+         const std::string& spill_folder = "",
+         const std::optional<ServerConnection>& connection = {});
 
   Message exchange(const Message& request, Control& control, const PartListener& on_part) override;
 
@@ -62,9 +68,12 @@ public:
 
 private:
   Heartbeat& heartbeat() const { return *reinterpret_cast<Heartbeat*>(heartbeat_page_.data()); }
+  Message await_reply(Control& control, const PartListener& on_part);
   void await_message(Control& control);
+  void wind_down();
   [[noreturn]] void fail_as_ended();
 
+  std::shared_ptr<os::Dialer> dialer_;
   WorkerProcess process_;
   os::Mapping heartbeat_page_;
   int64_t stall_ms_;

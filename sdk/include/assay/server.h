@@ -85,8 +85,8 @@ typedef struct assay_statement {
 } assay_statement;
 
 /* The statement reads `table`; and `column`, unless that is empty. Any use counts: a filter, a join
- * or an order too. `table` is as `tables` names it, and a partition counts as its table. Of a view,
- * the tables behind it are reported. */
+ * or an order too. `table` is as `tables` names it, and a partition counts as its table. A view is
+ * reported, and so is all that lies behind it. */
 #define ASSAY_PLAN_READS 1
 /* It reads all of `table`'s columns, as a reference to a whole row does. */
 #define ASSAY_PLAN_READS_ALL 2
