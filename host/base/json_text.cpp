@@ -4,7 +4,6 @@
 #include "base/text.hpp"
 
 #include <rapidjson/error/en.h>
-#include <rapidjson/memorystream.h>
 #include <rapidjson/prettywriter.h>
 #include <rapidjson/reader.h>
 
@@ -16,15 +15,67 @@ namespace {
 // Values are copied, written and destroyed by recursion.
 constexpr size_t max_depth = 1000;
 
+// RapidJSON rejects a number beyond a double's range, even when asked only for its text. So it is
+// shown each run of digits only up to the first that is not 0, which is enough to judge the syntax.
+class Input {
+public:
+  using Ch = char;
+
+  explicit Input(std::string_view text) : text_(text) {}
+
+  char Peek() const { return at_ < text_.size() ? text_[at_] : '\0'; }
+  size_t Tell() const { return at_; }
+  char Take() {
+    if (at_ == text_.size()) {
+      return '\0';
+    }
+    const char letter = text_[at_++];
+    if (!in_string_) {
+      in_string_ = letter == '"';
+      while (letter >= '1' && letter <= '9' && Peek() >= '0' && Peek() <= '9') {
+        ++at_;
+      }
+    }
+    return letter;
+  }
+  // For parsing in place, which is not asked for.
+  static char* PutBegin() { return nullptr; }
+  static void Put(char /*letter*/) {}
+  static size_t PutEnd(char* /*begin*/) { return 0; }
+
+  void end_string() { in_string_ = false; }
+  std::string_view last_number() const {
+    size_t begin = at_;
+    while (begin > 0 && !precedes_value(text_[begin - 1])) {
+      --begin;
+    }
+    return text_.substr(begin, at_ - begin);
+  }
+
+private:
+  static bool precedes_value(char letter) {
+    return letter <= ' ' || letter == ',' || letter == ':' || letter == '[';
+  }
+
+  std::string_view text_;
+  size_t at_ = 0;
+  bool in_string_ = false;
+};
+
 class Builder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Builder> {
 public:
+  explicit Builder(Input& input) : input_(input) {}
+
   bool Null() { return add({}); }
   bool Bool(bool value) { return add(value); }
-  bool Number(std::string_view text) { return add(Json::number(std::string(text))); }
+  // Numbers of every type.
+  bool Default() { return add(Json::number(std::string(input_.last_number()))); }
   bool String(const char* data, rapidjson::SizeType size, bool /*copy*/) {
+    input_.end_string();
     return add(std::string_view(data, size));
   }
   bool Key(const char* data, rapidjson::SizeType size, bool /*copy*/) {
+    input_.end_string();
     open_.back().members().push_back({{data, size}, {}});
     return true;
   }
@@ -56,60 +107,10 @@ private:
     return add(std::move(container));
   }
 
+  Input& input_;
   std::vector<Json> open_;
   Json root_;
 };
-
-bool skip_one_of(rapidjson::MemoryStream& stream, std::string_view letters) {
-  const bool found = letters.find(stream.Peek()) != std::string_view::npos;
-  if (found) {
-    stream.Take();
-  }
-  return found;
-}
-
-bool skip_digits(rapidjson::MemoryStream& stream) {
-  const size_t begin = stream.Tell();
-  while (stream.Peek() >= '0' && stream.Peek() <= '9') {
-    stream.Take();
-  }
-  return stream.Tell() > begin;
-}
-
-bool skip_number(rapidjson::MemoryStream& stream) {
-  skip_one_of(stream, "-");
-  if (!skip_one_of(stream, "0") && !skip_digits(stream)) {
-    return false;
-  }
-  if (skip_one_of(stream, ".") && !skip_digits(stream)) {
-    return false;
-  }
-  if (!skip_one_of(stream, "eE")) {
-    return true;
-  }
-  skip_one_of(stream, "+-");
-  return skip_digits(stream);
-}
-
-} // namespace
-} // namespace assay
-
-// RapidJSON rejects numbers beyond a double's range even when asked for their text, so this takes
-// the place of its number parser.
-template <>
-template <>
-void rapidjson::Reader::ParseNumber<rapidjson::kParseNoFlags>(rapidjson::MemoryStream& is,
-                                                              assay::Builder& handler) {
-  const size_t begin = is.Tell();
-  if (assay::skip_number(is)) {
-    handler.Number({is.begin_ + begin, is.Tell() - begin});
-  } else {
-    SetParseError(kParseErrorValueInvalid, begin);
-  }
-}
-
-namespace assay {
-namespace {
 
 struct Output {
   using Ch = char;
@@ -192,8 +193,8 @@ Json Json::parse(std::string_view text) {
 }
 
 Json Json::parse_bytes(std::string_view text) {
-  rapidjson::MemoryStream stream(text.data(), text.size());
-  Builder builder;
+  Input stream(text);
+  Builder builder(stream);
   const auto result = rapidjson::Reader().Parse<rapidjson::kParseNoFlags>(stream, builder);
   if (result.Code() == rapidjson::kParseErrorTermination) {
     fail("JSON is nested more than {} levels deep", max_depth);

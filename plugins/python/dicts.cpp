@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+// Python's public calls serve any version, but take longer and twice the memory for a dict.
 #if PY_MAJOR_VERSION == 3 && PY_MINOR_VERSION == 11
 #define ASSAY_KNOWS_DICT_LAYOUT
 #define Py_BUILD_CORE

@@ -117,6 +117,14 @@ void clear_ahead(const std::stop_token& stop) {
 } // namespace
 
 FieldHeap::FieldHeap(bool uses_thread) {
+  // The values of dicts that share keys come from the second domain. In an ordinary build of Python
+  // the two have one allocator; in others only speed is lost.
+  PyMemAllocatorEx second{};
+  PyMem_GetAllocator(PYMEM_DOMAIN_OBJ, &heap.usual);
+  PyMem_GetAllocator(PYMEM_DOMAIN_MEM, &second);
+  if (second.ctx != heap.usual.ctx || second.malloc != heap.usual.malloc) {
+    return;
+  }
   void* region = mmap(nullptr, reserved_size + step_size, PROT_NONE,
                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (region == MAP_FAILED) {
@@ -128,10 +136,8 @@ FieldHeap::FieldHeap(bool uses_thread) {
   // Huge pages spare most page faults and make forking cheap. A small document needs none.
   madvise(heap.begin + step_size, reserved_size - step_size, MADV_HUGEPAGE);
 
-  PyMem_GetAllocator(PYMEM_DOMAIN_OBJ, &heap.usual);
   PyMemAllocatorEx hooks{heap.usual.ctx, allocate<true>, heap.usual.calloc, reallocate, release};
   PyMem_SetAllocator(PYMEM_DOMAIN_OBJ, &hooks);
-  // The values of dicts that share keys come from this domain, which has the same allocator.
   hooks.malloc = allocate<false>;
   PyMem_SetAllocator(PYMEM_DOMAIN_MEM, &hooks);
   if (uses_thread) {

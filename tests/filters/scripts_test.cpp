@@ -88,6 +88,17 @@ BOOST_AUTO_TEST_CASE(records_of_one_shape_are_ordinary_dicts) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(records_share_their_keys_only_in_the_python_whose_dicts_are_known) {
+  Server server("[plugins.python]\nallow_list = false");
+  const std::vector<std::string> records(400, R"({"a": 1, "b": 2, "c": 3})");
+  server.folder.write("a.json", "[" + join(records, ",") + "]");
+  const std::string path = server.text(R"(import sys
+    shares = sys.getsizeof(data[-1]) < sys.getsizeof(data[0])
+    return f"{sys.version_info[0]}.{sys.version_info[1]} {'shared' if shares else 'plain'}")",
+                                       "a.json");
+  BOOST_TEST(path.ends_with(path.starts_with("3.11 ") ? " shared" : " plain"), path);
+}
+
 BOOST_AUTO_TEST_CASE(a_refusal_gives_the_line_the_cause_and_a_way_out) {
   Server server;
   const auto refusal = [&](const std::string& code) { return server.add(code)["text"].text(); };

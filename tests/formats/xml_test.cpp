@@ -227,6 +227,16 @@ BOOST_FIXTURE_TEST_CASE(an_emoji_is_one_character_however_its_type_is_reached, C
   }
 }
 
+// Loaded first, Xerces-C keeps its own functions, as it does when linked with -Bsymbolic.
+BOOST_FIXTURE_TEST_CASE(a_xerces_that_cannot_be_mended_leaves_an_emoji_unchecked, Contract) {
+  xsd = folder.write("text.xsd", schema("<xs:element name='a' type='xs:string'/>"));
+  BOOST_TEST(summary(check("<a>😀</a>")) == "");
+  const Outcome unmended =
+      run({built("bin/plugin_probe"), "validate", folder.path("data/a.xml"), "read.schema=" + xsd},
+          {.environment = {"LD_PRELOAD=" XERCES_LIBRARY, "ASAN_OPTIONS=verify_asan_link_order=0"}});
+  BOOST_TEST(summary(unmended.json()) == "unchecked schema.length");
+}
+
 BOOST_FIXTURE_TEST_CASE(numbers_dates_and_durations_keep_the_rules_of_their_types, Contract) {
   struct Case {
     std::string type;

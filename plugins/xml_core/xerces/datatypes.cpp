@@ -1,5 +1,8 @@
-// Where Xerces-C departs from XML Schema's rules for numbers, dates, durations and hexBinary. These
-// virtual functions replace its own, as in lengths.hpp, and so hold in lists, unions and keys too.
+// Where Xerces-C departs from XML Schema's rules for lengths, numbers, dates, durations and
+// hexBinary. These virtual functions replace its own, and so hold in lists, unions and keys too.
+// Xerces-C is loaded only through this library, so the loader finds these definitions first.
+#include "xml_core/xerces/lengths.hpp"
+
 #include <fmt/core.h>
 #include <xercesc/validators/datatype/AbstractStringValidator.hpp>
 #include <xercesc/validators/datatype/DoubleDatatypeValidator.hpp>
@@ -151,6 +154,12 @@ XMLDateTime without_hour_24(const XMLDateTime& moment) {
 }
 
 } // namespace
+
+[[gnu::visibility("default")]] XMLSize_t
+xercesc::AbstractStringValidator::getLength(const XMLCh* const content,
+                                            MemoryManager* const /*manager*/) const {
+  return content == nullptr ? 0 : assay::xml::count_characters(content);
+}
 
 [[gnu::visibility("default")]] void xercesc::AbstractNumericValidator::validate(
     const XMLCh* const content, ValidationContext* const context, MemoryManager* const manager) {

@@ -4,13 +4,6 @@
 
 #include <algorithm>
 
-// Xerces-C is loaded only through this library, so the loader finds this definition first.
-[[gnu::visibility("default")]] XMLSize_t
-xercesc::AbstractStringValidator::getLength(const XMLCh* const content,
-                                            MemoryManager* const /*manager*/) const {
-  return content == nullptr ? 0 : assay::xml::count_characters(content);
-}
-
 namespace assay::xml {
 
 size_t count_characters(std::u16string_view text) {

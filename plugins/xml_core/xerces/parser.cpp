@@ -4,12 +4,13 @@
 #include "xml_core/scanner.hpp"
 #include "xml_core/xerces/faults.hpp"
 #include "xml_core/xerces/feed.hpp"
+#include "xml_core/xerces/locating_handler.hpp"
 
 #include <xercesc/framework/MemBufInputSource.hpp>
-#include <xercesc/internal/XMLScanner.hpp>
+#include <xercesc/framework/XMLErrorCodes.hpp>
 #include <xercesc/parsers/SAXParser.hpp>
-#include <xercesc/sax/HandlerBase.hpp>
 #include <xercesc/validators/DTD/DTDAttDef.hpp>
+#include <xercesc/validators/DTD/DTDEntityDecl.hpp>
 
 namespace assay::xml {
 namespace {
@@ -29,7 +30,7 @@ struct Stop {
 }
 
 // Xerces-C's own limit counts no bytes and misses the DTD, and inside attribute values it calls no
-// handler. But each expansion allocates a reader and each long value a buffer, so they show here.
+// handler. But each expansion and each long value allocates a large buffer, so they show here.
 class Budget final : public MemoryManager {
 public:
   explicit Budget(uint64_t size)
@@ -44,8 +45,7 @@ public:
   }
 
   void* allocate(XMLSize_t size) override {
-    const bool is_reader = size >= sizeof(XMLReader) && size <= sizeof(XMLReader) + header_size;
-    if ((is_reader && expansions_left_-- == 0) || size > characters_ * sizeof(XMLCh)) {
+    if ((size >= large_block && expansions_left_-- == 0) || size > characters_ * sizeof(XMLCh)) {
       stop_expanding();
     }
     return ::operator new(size);
@@ -57,7 +57,7 @@ private:
   static constexpr uint64_t free_expansions = 100'000;
   static constexpr uint64_t free_characters = 10'000'000;
   static constexpr uint64_t growth = 20;
-  static constexpr size_t header_size = 32;
+  static constexpr size_t large_block = size_t{64} << 10U;
 
   uint64_t expansions_left_;
   uint64_t characters_;
@@ -76,16 +76,16 @@ public:
     setLoadExternalDTD(false);
     setDisableDefaultEntityResolution(true);
     // Setting a handler is what makes the scanner call the overrides below.
-    setDocumentHandler(&idle_);
-    setDTDHandler(&idle_);
-    setEntityResolver(&idle_);
-    setErrorHandler(&idle_);
+    setDocumentHandler(&handler_);
+    setDTDHandler(&handler_);
+    setEntityResolver(&handler_);
+    setErrorHandler(&handler_);
   }
 
 private:
   [[noreturn]] void stop(XmlError fault) {
-    fault.line = getScanner().getLocator()->getLineNumber();
-    fault.column = getScanner().getLocator()->getColumnNumber();
+    fault.line = handler_.line();
+    fault.column = handler_.column();
     throw Stop{std::move(fault)};
   }
 
@@ -191,7 +191,7 @@ private:
     }
   }
 
-  HandlerBase idle_;
+  LocatingHandler handler_;
   const Feed& feed_;
   Budget& budget_;
   Rules rules_;

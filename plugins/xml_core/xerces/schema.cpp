@@ -2,15 +2,14 @@
 #include "xml_core/xerces/faults.hpp"
 #include "xml_core/xerces/feed.hpp"
 #include "xml_core/xerces/lengths.hpp"
+#include "xml_core/xerces/locating_handler.hpp"
 #include "xml_core/xerces/parser.hpp"
 #include "xml_core/xerces/violations.hpp"
 
 #include <fmt/core.h>
 #include <xercesc/framework/MemBufInputSource.hpp>
 #include <xercesc/framework/XMLValidityCodes.hpp>
-#include <xercesc/internal/XMLScanner.hpp>
 #include <xercesc/parsers/SAXParser.hpp>
-#include <xercesc/sax/HandlerBase.hpp>
 #include <xercesc/util/TransService.hpp>
 #include <xercesc/util/XMLExceptMsgs.hpp>
 #include <xercesc/util/XMLResourceIdentifier.hpp>
@@ -74,9 +73,9 @@ public:
     setLoadExternalDTD(false);
     setDisableDefaultEntityResolution(true);
     // Setting a handler is what makes the scanner call the overrides below.
-    setDocumentHandler(&idle_);
-    setEntityResolver(&idle_);
-    setErrorHandler(&idle_);
+    setDocumentHandler(&handler_);
+    setEntityResolver(&handler_);
+    setErrorHandler(&handler_);
   }
 
   void load(const std::string& path) {
@@ -201,8 +200,7 @@ private:
   void startElement(const XMLElementDecl& declaration, unsigned, const XMLCh*,
                     const RefVectorOf<XMLAttr>& attributes, XMLSize_t count, bool is_empty,
                     bool is_root) override {
-    const Locator& at = *getScanner().getLocator();
-    const Element element{&declaration, at.getLineNumber(), at.getColumnNumber()};
+    const Element element{&declaration, handler_.line(), handler_.column()};
     root_ = is_root ? element : root_;
     // Nothing in or below an element that the schema does not know is worth a further finding.
     const auto is_unknown = [](const SchemaError& complaint) {
@@ -314,7 +312,7 @@ private:
   }
 
   const sdk::Call& call_;
-  HandlerBase idle_;
+  LocatingHandler handler_;
   std::string xsd_path_;
   std::map<std::string, std::string_view> files_;
   std::string failure_;
