@@ -1,8 +1,15 @@
 #include "csv/plain_rows.hpp"
 
+#include <hwy/detect_compiler_arch.h>
+
 #include <cstring>
 
-#define HWY_DISABLED_TARGETS (HWY_SSE4 | HWY_AVX3_DL)
+#if HWY_ARCH_X86
+// The targets beyond AVX3 have the bits below its own.
+#define HWY_DISABLED_TARGETS (HWY_SSE4 | (HWY_AVX3 - 1))
+#else
+#define HWY_COMPILE_ONLY_STATIC
+#endif
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "csv/plain_rows.cpp"
 #include <hwy/foreach_target.h>
@@ -160,10 +167,12 @@ PlainScanner choose_plain_scanner(uint64_t max_vector_bits) {
   if (max_vector_bits < 128) {
     return [](const PlainScan& scan) { return PlainRun{0, scan.begin}; };
   }
+#if HWY_ARCH_X86
   // A virtual machine can offer AVX2 and hide the carry-less multiplication.
   [[maybe_unused]] const bool has_avx2 =
       __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
       __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("pclmul");
+#endif
 #if HWY_TARGETS & HWY_AVX3
   if (max_vector_bits >= 512 && has_avx2 && __builtin_cpu_supports("avx512bw") &&
       __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq")) {

@@ -1,9 +1,9 @@
 // The lexical rules of RFC 8259. Vector loads reach past `end`, into the input's padding.
 #pragma once
 
-#include <assay/plugin.hpp>
+#include "common/simd.hpp"
 
-#include <emmintrin.h>
+#include <assay/plugin.hpp>
 
 #include <algorithm>
 #include <bit>
@@ -61,23 +61,23 @@ inline void finish_with(const sdk::Call& call, const char* begin, const char* en
 // Sixteen bytes, and tests that give a bit for each.
 class Block {
 public:
-  static constexpr size_t size = 16;
+  static constexpr size_t size = simd::block_size;
   static constexpr unsigned all = 0xFFFF;
 
-  explicit Block(const char* at) : bytes_(_mm_loadu_si128(reinterpret_cast<const __m128i*>(at))) {}
+  explicit Block(const char* at) : bytes_(simd::load(at)) {}
 
-  template <char... Bytes> unsigned any_of() const { return bits((equal(Bytes) | ...)); }
-  unsigned non_ascii() const { return bits(bytes_); }
-  unsigned digits() const { return bits(_mm_andnot_si128(above('9'), above('0' - 1))); }
+  template <char... Bytes> unsigned any_of() const {
+    return simd::bits(simd::any_of(bytes_, Bytes...));
+  }
+  unsigned non_ascii() const { return simd::bits(simd::hn::Lt(bytes_, simd::repeated(0))); }
+  unsigned digits() const { return simd::bits(simd::hn::AndNot(above('9'), above('0' - 1))); }
   // Quotes, backslashes, control characters and non-ASCII bytes.
-  unsigned string_stops() const { return any_of<'"', '\\'>() | (bits(above(' ' - 1)) ^ all); }
+  unsigned string_stops() const { return any_of<'"', '\\'>() | (simd::bits(above(' ' - 1)) ^ all); }
 
 private:
-  static unsigned bits(__m128i flags) { return _mm_movemask_epi8(flags); }
-  __m128i equal(char byte) const { return _mm_cmpeq_epi8(bytes_, _mm_set1_epi8(byte)); }
-  __m128i above(char byte) const { return _mm_cmpgt_epi8(bytes_, _mm_set1_epi8(byte)); }
+  simd::Flags above(char byte) const { return simd::hn::Gt(bytes_, simd::repeated(byte)); }
 
-  __m128i bytes_;
+  simd::Bytes bytes_;
 };
 
 inline size_t first_bit(unsigned bits) { return static_cast<unsigned>(std::countr_zero(bits)); }

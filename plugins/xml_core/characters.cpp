@@ -69,21 +69,19 @@ Character read_reference(const char* ampersand) {
 
 // In UTF-8 these are the control characters, U+FFFE and U+FFFF.
 size_t find_forbidden(std::string_view bytes) {
-  const auto equal = [](__m128i block, char byte) {
-    return _mm_cmpeq_epi8(block, _mm_set1_epi8(byte));
-  };
-  for (size_t offset = 0; offset < bytes.size(); offset += sizeof(__m128i)) {
+  using namespace simd;
+  for (size_t offset = 0; offset < bytes.size(); offset += block_size) {
     const char* next = bytes.data() + offset;
-    const __m128i block = load_block(next);
-    const __m128i controls = _mm_cmpeq_epi8(_mm_min_epu8(block, _mm_set1_epi8(0x1F)), block);
-    if (_mm_movemask_epi8(controls | equal(block, '\xEF')) == 0) {
+    const Bytes block = load(next);
+    const Flags controls = any_of(hn::And(block, repeated(~0x1F)), 0);
+    const Flags leads = any_of(block, '\xEF');
+    if (bits(hn::Or(controls, leads)) == 0) {
       continue;
     }
-    const __m128i blanks = equal(block, '\n') | equal(block, '\r') | equal(block, '\t');
-    const __m128i non_characters = equal(block, '\xEF') & equal(load_block(next + 1), '\xBF') &
-                                   equal(load_block(next + 2) | _mm_set1_epi8(1), '\xBF');
-    const auto hits =
-        static_cast<unsigned>(_mm_movemask_epi8((controls ^ blanks) | non_characters));
+    const Flags tails = hn::And(any_of(load(next + 1), '\xBF'),
+                                any_of(hn::Or(load(next + 2), repeated(1)), '\xBF'));
+    const unsigned hits =
+        bits(hn::Or(hn::Xor(controls, any_of(block, '\n', '\r', '\t')), hn::And(leads, tails)));
     if (hits != 0) {
       return std::min(bytes.size(), offset + std::countr_zero(hits));
     }

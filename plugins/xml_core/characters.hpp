@@ -1,7 +1,7 @@
 // XML 1.0 (fifth edition) at the level of characters: names, references and their decoding.
 #pragma once
 
-#include <emmintrin.h>
+#include "common/simd.hpp"
 
 #include <array>
 #include <bit>
@@ -31,17 +31,10 @@ inline bool is_blank(std::string_view text) {
   return text.find_first_not_of(spaces) == std::string_view::npos;
 }
 
-inline __m128i load_block(const char* bytes) {
-  return _mm_loadu_si128(reinterpret_cast<const __m128i*>(bytes));
-}
-
 // The first of three bytes, or a place at or past `end`.
 inline const char* find_any(const char* next, const char* end, char one, char two, char three) {
-  for (; next < end; next += sizeof(__m128i)) {
-    const __m128i block = load_block(next);
-    const auto hits = static_cast<unsigned>(_mm_movemask_epi8(
-        _mm_cmpeq_epi8(block, _mm_set1_epi8(one)) | _mm_cmpeq_epi8(block, _mm_set1_epi8(two)) |
-        _mm_cmpeq_epi8(block, _mm_set1_epi8(three))));
+  for (; next < end; next += simd::block_size) {
+    const unsigned hits = simd::bits(simd::any_of(simd::load(next), one, two, three));
     if (hits != 0) {
       return next + std::countr_zero(hits);
     }

@@ -78,7 +78,7 @@ public:
 private:
   static constexpr size_t max_attributes = 256;
   static constexpr size_t max_bindings = 256;
-  static constexpr size_t block_size = sizeof(__m128i);
+  static constexpr size_t block_size = simd::block_size;
 
   struct Open {
     std::array<char, block_size> name; // its start; a longer one is whole in `long_names_`
@@ -126,11 +126,10 @@ private:
 
 // Whether two runs of `size` bytes, each followed by padding, are equal.
 inline bool same_bytes(const char* left, const char* right, size_t size) {
-  if (size > sizeof(__m128i)) {
+  if (size > simd::block_size) {
     return std::memcmp(left, right, size) == 0;
   }
-  const auto equal =
-      static_cast<unsigned>(_mm_movemask_epi8(_mm_cmpeq_epi8(load_block(left), load_block(right))));
+  const unsigned equal = simd::bits(simd::hn::Eq(simd::load(left), simd::load(right)));
   return static_cast<size_t>(std::countr_one(equal)) >= size;
 }
 
