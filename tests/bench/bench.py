@@ -1,4 +1,4 @@
-"""Times Assay and each installed peer alternately, and checks that their answers agree."""
+"""Times Assay and each peer alternately, and checks that their answers agree."""
 
 import argparse
 import mmap
@@ -11,34 +11,23 @@ import sys
 import tempfile
 from contextlib import chdir
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from build_jobs import build_jobs
+from change_jobs import change_jobs
 from contract_jobs import contract_jobs
 from jobs import Damage, Job, Jobs
-from measure import Run, peak_memory
+from mask_jobs import mask_jobs
+from measure import Run, answering, peak_memory
 from other_jobs import other_jobs
 from parquet_jobs import parquet_jobs
+from peers import install, is_installed, use_peers_in
 from query_jobs import query_jobs
 
 BUILD = Path(__file__).resolve().parents[2] / "build"
 PROGRAM = BUILD / "bin/assay"
-HOW_TO_INSTALL = """
-  sudo apt install jdupes expat sqlite3 openssl
-  micromamba create -p {0} -c conda-forge python=3.11 duckdb-cli qsv 7zip go-yq \\
-    orjson polars fastexcel pyarrow pandera frictionless xlsxwriter
-  {0}/bin/python -m pip install pre-commit-hooks
-  npm install --prefix {0} ajv json5 zod @sourcemeta/jsonschema @modelcontextprotocol/sdk"""
-
-
-def is_installed(need: str, peers: Path) -> bool:
-    kind, _, name = need.rpartition(":")
-    if kind == "node":
-        return (peers / "node_modules" / name).exists()
-    if kind == "python":
-        return (
-            subprocess.run(["python3", "-c", f"import {name}"], capture_output=True).returncode == 0
-        )
-    return shutil.which(name) is not None
+# A side that has run this long in all is not run again.
+PATIENCE_S = 3
 
 
 def duration(seconds: float) -> str:
@@ -48,7 +37,7 @@ def duration(seconds: float) -> str:
 def answers_on(damage: Damage, runs: list[Run]) -> list[object]:
     """Agreeing on a sound file proves little, as a check that does nothing would agree too."""
     with tempfile.TemporaryDirectory() as folder:
-        for schema in Path().glob("*.schema.json"):
+        for schema in [*Path().glob("*.schema.json"), *Path().glob("*.table.json")]:
             shutil.copy(schema, folder)
         with Path(shutil.copy(damage.file, folder)).open("r+b") as copy:
             with mmap.mmap(copy.fileno(), 0) as content:
@@ -68,60 +57,91 @@ def print_heading() -> None:
     print("|---|--:|---|--:|--:|--:|--:|")
 
 
-def compare(job: Job, rounds: int, peers: Path, missing: set[str]) -> Result:
-    """Prints a row for each peer."""
-    missing.update(
-        need for peer, _ in job.peers for need in peer.needs if not is_installed(need, peers)
-    )
-    present = [(peer, target) for peer, target in job.peers if missing.isdisjoint(peer.needs)]
-    # This run also brings the inputs into the file cache.
-    megabytes = peak_memory(job.ours) / 1e6
-    memory = f"{megabytes:.0f} MB" + (f" of {job.memory_mb}" if job.memory_mb else "")
-    memory += ", OVER" if megabytes > (job.memory_mb or megabytes) else ""
+def take_turns(runs: list[Run], rounds: int) -> list[list[tuple[float, Any]]]:
+    results: list[list[tuple[float, Any]]] = [[] for _ in runs]
+    for _ in range(rounds):
+        for run, side in zip(runs, results):
+            if sum(seconds for seconds, _ in side) < PATIENCE_S:
+                side.append(run())
+    return results
 
-    runs = [job.ours, *(peer.run for peer, _ in present)]
-    results = list(zip(*[[run() for run in runs] for _ in range(rounds)]))
+
+def memory_cell(job: Job, runs: list[Run]) -> str:
+    if not job.weighs_memory:
+        return ""
+    megabytes, allowed = round(peak_memory(runs[0]) / 1e6), job.memory_mb
+    if job.memory_of_peer and len(runs) > 1:
+        allowed = round(peak_memory(runs[1]) / 1e6)
+    if allowed is None:
+        return f"{megabytes} MB"
+    return f"{megabytes} MB of {allowed}" + (", OVER" if megabytes > allowed else "")
+
+
+def verdict_cells(job: Job, ours: float, theirs: float, target: float) -> tuple[str, str]:
+    ratio = theirs / ours
+    if job.within_ms is None:
+        is_short, wanted = ratio < target, f"{target:.2g}" if target else ""
+    else:
+        is_short, wanted = (ours - theirs) * 1000 > job.within_ms, f"Within {job.within_ms} ms"
+    return f"{ratio:.{2 if ratio < 2 else 1}f}" + (", SHORT" if is_short else ""), wanted
+
+
+def print_row(*cells: str) -> None:
+    print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def compare(job: Job, rounds: int, peers: Path, missing: set[str]) -> Result:
+    """Prints a row for each peer, and adds to `missing` what is not installed."""
+    missing.update(need for need in job.all_needs() if not is_installed(need, peers))
+    if not missing.isdisjoint(job.needs):
+        print_row(job.name, "", f"Needs {', '.join(job.needs)}", "", "", "", "")
+        return Result(True, [])
+    job.prepare()
+    present = [(peer, target) for peer, target in job.peers if missing.isdisjoint(peer.needs)]
+    runs = [answering(run) for run in [job.ours, *(peer.run for peer, _ in present)]]
+    # This also brings the inputs into the file cache.
+    memory = memory_cell(job, runs)
+
+    results = take_turns(runs, rounds)
     ours, *theirs = [statistics.median(seconds for seconds, _ in side) for side in results]
     answer = results[0][0][1]
     # Two sides that both fail, or both say nothing, have not agreed.
     agreed = bool(answer) and all(given == answer for side in results for _, given in side)
-    if job.damage and any(passed := answers_on(job.damage, runs)):
-        print(f"Passed a damaged {job.damage.file} (Assay first): {passed}", file=sys.stderr)
-        agreed = False
-    for (peer, target), seconds in zip(present, theirs):
-        verdict = f"{seconds / ours:.1f}" + (", SHORT" if seconds / ours < target else "")
-        print(
-            f"| {job.name} | {duration(ours)} | {peer.name} | {duration(seconds)} | "
-            f"{verdict if agreed else 'ANSWERS DIFFER'} | {f'{target:.2g}' if target else ''} | "
-            f"{memory} |",
-            flush=True,
-        )
-    if not present:
-        shown = duration(ours) if agreed else "FAILED"
-        print(f"| {job.name} | {shown} | missing | | | | {memory} |", flush=True)
     if not agreed:
         print(*(str(side[0][1])[:300] for side in results), sep="\n", file=sys.stderr)
+    if job.damage and any(passed := answers_on(job.damage, runs[:2])):
+        print(f"Passed a damaged {job.damage.file} (Assay first): {passed}", file=sys.stderr)
+        agreed = False
+
+    shown = duration(ours) if answer else "FAILED"
+    for (peer, target), seconds in zip(present, theirs):
+        verdict, wanted = verdict_cells(job, ours, seconds, target)
+        verdict = verdict if agreed else "ANSWERS DIFFER"
+        print_row(job.name, shown, peer.name, duration(seconds), verdict, wanted, memory)
+    for peer, _ in job.peers:
+        if not missing.isdisjoint(peer.needs):
+            print_row(job.name, shown, peer.name, "Not installed", "", "", memory)
     return Result(agreed, [seconds / ours for seconds in theirs])
 
 
 def add_input_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("pattern", nargs="?", default="", help="only the jobs whose name matches")
-    parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument(
-        "--scale", type=float, default=1, help="1 makes 1 GB; 0.00001, files of 1 KB"
+        "--data",
+        type=lambda path: Path(path).resolve(),
+        default=BUILD / "bench",
+        help="where inputs and peers are kept; default: build/bench",
     )
-    parser.add_argument("--data", type=Path, help="where the inputs are kept; default: in build/")
 
 
-def inputs_folder(args: argparse.Namespace) -> Path:
-    folder: Path = (args.data or BUILD / f"bench-{args.seed}-{args.scale:g}").resolve()
+def inputs_folder(data: Path, seed: int, scale: float) -> Path:
+    folder = data / f"inputs-{seed}-{scale:g}"
     finished = folder / ".finished"
     if not finished.exists():
         print(f"Making the inputs in {folder}", file=sys.stderr)
-        options = [f"--seed={args.seed}", f"--scale={args.scale}"]
         subprocess.run(
-            [sys.executable, "-m", "workloads", folder, *options],
+            [sys.executable, "-m", "workloads", folder, f"--seed={seed}", f"--scale={scale}"],
             cwd=Path(__file__).parent,
             stdout=sys.stderr,
             check=True,
@@ -133,37 +153,36 @@ def inputs_folder(args: argparse.Namespace) -> Path:
 def main() -> int:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     add_input_options(parser)
-    parser.add_argument("--masks", action="store_true", help="with the default masks on")
-    parser.add_argument("--peers", type=Path, default=BUILD / "peers", help="default: build/peers")
+    parser.add_argument("--scale", type=float, default=1, help="1 makes files of 100 MB")
+    parser.add_argument("--rounds", type=int, default=5, help="fewer for what is slow")
+    parser.add_argument("--no-mask", action="store_true", help="with masks off")
+    parser.add_argument("--other", action="store_true", help="add the jobs that have no target")
+    parser.add_argument("--build", action="store_true", help="add the cold build, which is slow")
     args = parser.parse_args()
 
-    peers = args.peers.resolve()
-    os.chdir(inputs_folder(args))
-    blaze = peers / "node_modules/@sourcemeta/jsonschema/build/github-releases"
-    os.environ["PATH"] = f"{blaze}:{peers}/bin:{os.environ['PATH']}"
-    os.environ["NODE_PATH"] = f"{peers}/node_modules"
-
-    print_heading()
-    jobs = Jobs(PROGRAM, args.masks)
+    peers = args.data / "peers"
+    use_peers_in(peers)
+    os.chdir(inputs_folder(args.data, args.seed, args.scale))
     missing: set[str] = set()
-    with tempfile.TemporaryDirectory() as state:
+    with tempfile.TemporaryDirectory() as state, tempfile.TemporaryDirectory() as output:
         os.environ["XDG_STATE_HOME"] = state
-        agreed = [
-            compare(job, args.rounds, peers, missing).agreed
-            for job in [
-                *jobs.all(),
-                *query_jobs(jobs),
-                *contract_jobs(jobs),
-                *parquet_jobs(jobs),
-                *other_jobs(jobs),
-            ]
-            if re.search(args.pattern, job.name)
+        jobs = Jobs(PROGRAM, not args.no_mask, Path(output), peers)
+        every_job = [
+            *jobs.all(),
+            *query_jobs(jobs),
+            *parquet_jobs(jobs),
+            *contract_jobs(jobs),
+            *change_jobs(jobs),
+            *mask_jobs(jobs),
+            *(other_jobs(jobs) if args.other else []),
+            *(build_jobs() if args.build else []),
         ]
+        chosen = [job for job in every_job if re.search(args.pattern, job.name)]
+        install((need for job in chosen for need in job.all_needs()), peers)
+        print_heading()
+        agreed = [compare(job, args.rounds, peers, missing).agreed for job in chosen]
     if missing:
-        print(
-            f"\nMissing: {', '.join(sorted(missing))}. To install every peer:",
-            HOW_TO_INSTALL.format(peers),
-        )
+        print(f"\nCould not be installed: {', '.join(sorted(missing))}")
     return 0 if all(agreed) else 1
 
 

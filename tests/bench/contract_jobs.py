@@ -1,21 +1,11 @@
 """Holding a table to a Table Schema, and parting its rows by one."""
 
-import csv
-import json
-from pathlib import Path
-from typing import Any
+from dataclasses import replace
+from functools import cache
+from mmap import mmap
 
-from jobs import Job, Jobs, peer
+from jobs import Damage, Job, Jobs, peer
 
-CONSTRAINTS: dict[str, tuple[str, dict[str, Any]]] = {
-    "order_id": ("integer", {"required": True, "unique": True}),
-    "customer_id": ("integer", {"required": True, "minimum": 1}),
-    "sku": ("string", {"required": True, "pattern": "K-[0-9]{5}"}),
-    "quantity": ("integer", {"required": True, "minimum": 1, "maximum": 12}),
-    "unit_price": ("number", {"required": True, "minimum": 0}),
-    "discount": ("number", {"minimum": 0, "maximum": 1}),
-    "order_date": ("date", {"required": True}),
-}
 PANDERA = """
 import sys, polars as pl, pandera.polars as pa
 from pandera.polars import Check, Column
@@ -30,41 +20,34 @@ schema = pa.DataFrameSchema({
 rows = pl.read_csv("orders.csv", schema_overrides={"order_date": pl.Date})
 schema.validate(rows, lazy=True)
 if sys.argv[1:]:
-    rows.write_csv("good.csv")
-    rows.clear().write_csv("bad.csv")
+    rows.write_csv(sys.argv[1])
+    rows.clear().write_csv(sys.argv[2])
 """
 
 
-def write_schema(path: str) -> None:
-    with Path("orders.csv").open() as orders:
-        names = next(csv.reader(orders))
-    fields = []
-    for name in names:
-        kind, constraints = CONSTRAINTS.get(name, ("string", {}))
-        fields.append({"name": name, "type": kind, "constraints": constraints})
-    Path(path).write_text(json.dumps({"fields": fields}))
+def misspell_a_sku(content: mmap) -> None:
+    content[content.rfind(b"K-")] = ord("Q")
 
 
 def contract_jobs(jobs: Jobs) -> list[Job]:
-    schema = "orders.table.json"
-    write_schema(schema)
-    bound = ["orders.csv", "--schema", schema]
-    outputs = ["--good", "good.csv", "--bad", "bad.csv", "--overwrite"]
+    bound = ["orders.csv", "--schema", "orders.table.json"]
+    good, bad = jobs.output / "good.csv", jobs.output / "bad.csv"
+    needs = ["python:pandera", "python:polars"]
+    # It is slow and cannot split, so one run serves both rows.
     frictionless = peer("frictionless", "validate", *bound)
+    frictionless = replace(frictionless, run=cache(frictionless.run))
     return [
         Job(
             "check orders.csv, Table Schema",
             jobs.assay("check", *bound),
-            [(peer("python3", "-c", PANDERA, needs="python:pandera"), 4), (frictionless, 50)],
+            [(peer("python3", "-c", PANDERA, needs=needs), 4), (frictionless, 50)],
             150,
+            Damage("orders.csv", misspell_a_sku),
         ),
         Job(
             "split orders.csv",
-            jobs.assay("split", *bound, *outputs),
-            [
-                (peer("python3", "-c", PANDERA, "split", needs="python:pandera"), 4),
-                (frictionless, 50),
-            ],
+            jobs.assay("split", *bound, "--good", good, "--bad", bad, "--overwrite"),
+            [(peer("python3", "-c", PANDERA, good, bad, needs=needs), 4), (frictionless, 50)],
             150,
         ),
     ]

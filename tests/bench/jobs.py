@@ -49,15 +49,9 @@ process.exit(lines.every((line) => !line || valid(JSON.parse(line))) ? 0 : 1);
 """
 
 
-def mask_flags(masks: bool, words: Sequence[str] = ()) -> list[str]:
-    """The schemas test `email`, which a caller may not do to a masked field."""
-    fields = "phone,customer_name" if "--schema" in words else "email,phone,customer_name"
-    return ["--mask", fields] if masks else ["--no-mask"]
-
-
 def overwrite_a_stretch(content: mmap) -> None:
-    begin = len(content) * 9 // 10
-    content[begin : begin + 65536] = b"\xff" * 65536
+    begin, size = len(content) * 9 // 10, min(65536, len(content) // 20)
+    content[begin : begin + size] = b"\xff" * size
 
 
 def misname_a_key(content: mmap) -> None:
@@ -80,6 +74,17 @@ class Job:
     memory_mb: int | None = None
     # What every side must reject.
     damage: Damage | None = None
+    # In place of a ratio: how much longer than the peer Assay may take.
+    within_ms: int | None = None
+    # In place of `memory_mb`: no more than the first peer takes.
+    memory_of_peer: bool = False
+    weighs_memory: bool = True
+    # What the job itself needs, as a peer does, and what then makes its input.
+    needs: Sequence[str] = ()
+    prepare: Callable[[], None] = lambda: None
+
+    def all_needs(self) -> list[str]:
+        return [*self.needs, *(need for peer, _ in self.peers for need in peer.needs)]
 
 
 class Sum(float):
@@ -108,9 +113,16 @@ def number(text: str) -> str:
     return str(int(value)) if value.is_integer() else f"{value:.11g}"
 
 
-def peer(program: str, *words: str | Path, answer: Any = None, needs: str = "") -> Contender:
-    name = needs.partition(":")[2] or program
-    return Contender(name, command(program, *words, answer=answer), [needs or program])
+def hashes(text: str) -> list[tuple[str, str]]:
+    return sorted(re.findall(r"\b([0-9a-f]{12})[0-9a-f]* +\*?(tree/\S+)", text))
+
+
+def peer(
+    program: str, *words: str | Path, answer: Any = None, needs: Sequence[str] = ()
+) -> Contender:
+    """It is named after the first thing that it needs."""
+    name = needs[0].rpartition(":")[2] if needs else program
+    return Contender(name, command(program, *words, answer=answer), needs or [program])
 
 
 def duckdb_profile(file: str) -> Contender:
@@ -163,9 +175,13 @@ def small_validation(*server: str | Path) -> Run:
 
 
 class Jobs:
-    def __init__(self, program: Path, masks: bool) -> None:
-        self.program, self._masks = program, masks
-        self.server: list[str | Path] = [program, "serve", "--root", ".", *mask_flags(masks)]
+    def __init__(
+        self, program: Path, masks: bool = True, output: Path = Path(), peers: Path = Path()
+    ) -> None:
+        """`output` is the folder for what the jobs write."""
+        self.program, self.output, self.peers = program, output, peers
+        self._flags = [] if masks else ["--no-mask"]
+        self.server: list[str | Path] = [program, "serve", "--root", ".", *self._flags]
 
     def all(self) -> list[Job]:
         return [
@@ -176,8 +192,13 @@ class Jobs:
             *self._calls(),
         ]
 
-    def assay(self, *words: str, answer: Any = None) -> Run:
-        return command(self.program, *words, *mask_flags(self._masks, words), answer=answer)
+    def assay(self, *words: str | Path, answer: Any = None) -> Run:
+        return command(self.program, *words, *self._flags, answer=answer)
+
+    def script(self, name: str, expression: str) -> Path:
+        path = self.output / name
+        path.write_text(f"def filter_item(data):\n    return str({expression})\n")
+        return path
 
     def _folders(self) -> list[Job]:
         def paths(text: str) -> list[str]:
@@ -188,9 +209,6 @@ class Jobs:
 
         def groups(text: str) -> list[list[str]]:
             return sorted(filter(None, map(paths, text.split("\n\n"))))
-
-        def hashes(text: str) -> list[tuple[str, str]]:
-            return sorted(re.findall(r"\b([0-9a-f]{12})[0-9a-f]* +\*?(tree/\S+)", text))
 
         audit = peer("python3", Path(__file__).with_name("python_audit.py"), "tree", answer=paths)
         # Each process writes a file of its own, as their lines would mix in one pipe.
@@ -208,7 +226,7 @@ class Jobs:
         hooks = Contender("pre-commit-hooks", command("sh", "-c", run_hooks), ["check-json"])
         return [
             Job("check repository/", self.assay("check", "repository"), [(hooks, 20)], 64),
-            Job("scan tree/", self.assay("scan", "tree", answer=invalid), [(audit, 4)], 200),
+            Job("scan tree/", self.assay("scan", "tree", answer=invalid), [(audit, 5)], 200),
             Job(
                 "scan tree/ against hashing",
                 self.assay("scan", "tree", answer=hashes),
@@ -238,8 +256,9 @@ class Jobs:
             "--fast",
             "events.schema.json",
             "events.json",
-            needs="node:@sourcemeta/jsonschema",
+            needs=["node:@sourcemeta/jsonschema"],
         )
+        ajv = peer("node", "-e", AJV_LINES, needs=["node:ajv"])
         # It exits with 0 whatever it finds.
         quick_check = peer(
             "sqlite3", *MAPPED, "shop.db", "PRAGMA quick_check", answer="ok\n".__eq__
@@ -249,30 +268,23 @@ class Jobs:
             'require("fs").readFileSync("broken.json", "utf8"))))'
         )
 
-        lenient = peer("node", "-e", json5, answer=json.loads, needs="node:json5")
+        lenient = peer("node", "-e", json5, answer=json.loads, needs=["node:json5"])
 
         def repair() -> tuple[float, Any]:
-            copy = Path(shutil.copy("broken.json", "repaired.json"))
-            seconds, _ = self.assay("repair", str(copy), "--write")()
-            Path("repaired.json.datadoctor.bak").unlink()
+            copy = Path(shutil.copy("broken.json", self.output / "repaired.json"))
+            seconds, _ = self.assay("repair", copy, "--write")()
+            Path(f"{copy}.datadoctor.bak").unlink()
             return seconds, json.loads(copy.read_bytes())
 
         return [
-            check("orders.csv", peer("qsv", "validate", "orders.csv"), 4, 64),
-            check("events.json", duckdb("read_json_objects('events.json',format='array')"), 2, 64),
+            check("orders.csv", peer("qsv", "validate", "orders.csv"), 6, 64),
+            check("events.json", duckdb("read_json_objects('events.json',format='array')"), 4, 64),
             check("events.jsonl", duckdb("read_ndjson_objects('events.jsonl')"), 2, 64),
-            check("catalog.xml", peer("xmlwf", "-n", "catalog.xml"), 2, 64),
-            check("archive.zip", peer("7zz", "t", "archive.zip"), 4, 64),
-            check("shop.db", quick_check, 0.9, 128),
-            check("events.json", blaze, 4, 128, "--schema", "events.schema.json"),
-            check(
-                "events.jsonl",
-                peer("node", "-e", AJV_LINES, needs="node:ajv"),
-                4,
-                128,
-                "--schema",
-                "event.schema.json",
-            ),
+            check("catalog.xml", peer("xmlwf", "-n", "catalog.xml"), 4, 64),
+            check("archive.zip", peer("7zz", "t", "archive.zip"), 5, 64),
+            check("shop.db", quick_check, 0.9, 64),
+            check("events.json", blaze, 6, 128, "--schema", "events.schema.json"),
+            check("events.jsonl", ajv, 6, 128, "--schema", "event.schema.json"),
             # With a backup, both synced to the disk, which the peer does not do.
             Job("repair broken.json --write", repair, [(lenient, 10)], 64),
         ]
@@ -286,6 +298,7 @@ class Jobs:
             'import polars as pl; print(pl.read_excel("budget.xlsx").group_by("department")'
             '.agg(pl.len(), pl.col("actual").sum()).sort("department").write_csv(), end="")'
         )
+        needs = ["python:polars", "python:fastexcel"]
         return [
             Job(
                 "profile orders.csv",
@@ -297,22 +310,19 @@ class Jobs:
             Job(
                 "query budget.xlsx",
                 query(BUDGET_QUERY, "budget.xlsx"),
-                [(peer("python3", "-c", polars, answer=csv_rows, needs="python:polars"), 5)],
+                [(peer("python3", "-c", polars, answer=csv_rows, needs=needs), 5)],
                 150,
             ),
         ]
 
     def _filters(self) -> list[Job]:
-        def script(name: str, expression: str) -> str:
-            Path(name).write_text(f"def filter_item(data):\n    return str({expression})\n")
-            return name
-
-        purchases = script("purchases.py", PURCHASES.format("data"))
+        purchases = self.script("purchases.py", PURCHASES.format("data"))
+        replicas = self.script("replicas.py", REPLICAS)
 
         def over_mcp(earlier_runs: int) -> Run:
             def run() -> tuple[float, Any]:
                 with serving(*self.server) as session:
-                    _, made = session.call("register_filter", code=Path(purchases).read_text())
+                    _, made = session.call("register_filter", code=purchases.read_text())
                     for _ in range(earlier_runs + 1):
                         seconds, result = session.call(
                             "run_filter", filter_id=made["filter_id"], file_path="events.json"
@@ -321,7 +331,6 @@ class Jobs:
 
             return run
 
-        usual = f"import json; d = json.load(open('events.json')); print({PURCHASES.format('d')})"
         tuned = (
             "import gc, os, orjson; gc.disable(); "
             "d = orjson.loads(open('events.json','rb').read()); "
@@ -334,10 +343,7 @@ class Jobs:
             Job(
                 "filter events.json",
                 self.assay("filter", purchases, "events.json", answer=number),
-                [
-                    (peer("python3", "-c", usual, answer=number, needs="python:json"), 6),
-                    (peer("python3", "-c", tuned, answer=number, needs="python:orjson"), 1.2),
-                ],
+                [(peer("python3", "-c", tuned, answer=number, needs=["python:orjson"]), 1.2)],
                 700,
             ),
             Job(
@@ -347,27 +353,29 @@ class Jobs:
             ),
             Job(
                 "filter config.yaml",
-                self.assay("filter", script("replicas.py", REPLICAS), "config.yaml", answer=number),
-                [(yq, 1.5)],
+                self.assay("filter", replicas, "config.yaml", answer=number),
+                [(yq, 2)],
                 150,
             ),
         ]
 
     def _calls(self) -> list[Job]:
         def sdk(run: Run) -> Contender:
-            return Contender("TypeScript SDK", run, ["node:@modelcontextprotocol/sdk", "node:ajv"])
+            needs = ["node:@modelcontextprotocol/sdk", "node:ajv", "node:zod"]
+            return Contender("TypeScript SDK", run, needs)
 
         rival = ("node", "-e", SDK_SERVER)
         return [
             Job(
                 "start to tools/list",
                 time_to_list(*self.server),
-                [(sdk(time_to_list(*rival)), 20)],
+                [(sdk(time_to_list(*rival)), 25)],
                 30,
             ),
             Job(
                 "one validate_json, logged",
                 small_validation(*self.server),
                 [(sdk(small_validation(*rival)), 5)],
+                30,
             ),
         ]

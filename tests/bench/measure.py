@@ -112,6 +112,20 @@ def serving_http(*words: str | Path) -> Iterator[Server]:
             process.terminate()
 
 
+def answering(run: Run) -> Run:
+    """A tool's error is then a missing answer, and the other jobs go on."""
+
+    def guarded() -> tuple[float, Any]:
+        started = time.perf_counter()
+        try:
+            return run()
+        except RuntimeError as error:
+            print(f"No answer: {str(error)[:300]}", file=sys.stderr)
+            return time.perf_counter() - started, None
+
+    return guarded
+
+
 def _descendants(pid: str) -> Iterator[str]:
     with suppress(OSError):
         for thread in Path(f"/proc/{pid}/task").iterdir():
@@ -141,7 +155,7 @@ def _memory_now() -> int:
     return private + max(mapped, sum(shared.values()))
 
 
-def peak_memory(run: Run) -> int:
+def peak_memory(run: Callable[[], object]) -> int:
     """Samples a run of its own, as sampling would slow a timed one."""
     peak = 0
     ended = Event()

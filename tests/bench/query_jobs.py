@@ -1,18 +1,14 @@
 """Statements on files, first and again, and the costs of starting one."""
 
 import csv
-import gzip
-import shutil
-from contextlib import ExitStack
-from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
 from jobs import GROUP_BY, MAPPED, Job, Jobs, csv_rows, loaded_duckdb, peer, rounded
-from measure import Contender, Run, command, serving
+from measure import Contender, Run, serving
 
 FIRST_ROWS = "SELECT * FROM {} LIMIT 10"
-BY_KEY = "SELECT id, status FROM orders WHERE id = 4711"
+BY_KEY = "SELECT * FROM customers WHERE id = 4711"
 
 
 def on_file(sql: str, file: str, answer: Any = csv_rows) -> Contender:
@@ -24,26 +20,8 @@ def keys(text: str) -> list[str]:
     return [row["order_id"] for row in csv.DictReader(text.splitlines())]
 
 
-def pack_and_split_orders() -> None:
-    """Write orders.csv again as one gzip file, and as twelve files, unless that is done."""
-    orders, packed = Path("orders.csv"), Path("orders.csv.gz")
-    if packed.exists() and packed.stat().st_mtime > orders.stat().st_mtime:
-        return
-    Path("months").mkdir(exist_ok=True)
-    with ExitStack() as files:
-        rows = csv.reader(files.enter_context(orders.open(newline="")))
-        paths = [Path(f"months/orders-{month:02}.csv") for month in range(1, 13)]
-        parts = [
-            csv.writer(files.enter_context(path.open("w", newline="")), lineterminator="\n")
-            for path in paths
-        ]
-        header = next(rows)
-        for part in parts:
-            part.writerow(header)
-        for part, row in zip(cycle(parts), rows):
-            part.writerow(row)
-    with orders.open("rb") as plain, gzip.open(packed, "wb", compresslevel=6) as target:
-        shutil.copyfileobj(plain, target)
+def countries(text: str) -> list[tuple[str, str]]:
+    return [(row["id"], row["country"]) for row in csv.DictReader(text.splitlines())]
 
 
 def query_jobs(jobs: Jobs) -> list[Job]:
@@ -54,22 +32,18 @@ def query_jobs(jobs: Jobs) -> list[Job]:
     def group_again() -> tuple[float, Any]:
         with serving(*jobs.server) as session:
             sql = GROUP_BY.format("orders")
-            seconds, result = session.typical_call(5, "run_query", source="orders", sql=sql)
+            seconds, result = session.typical_call(5, "run_query", source="orders.csv", sql=sql)
         return seconds, rounded(result["rows"])
 
     def first_preview() -> tuple[float, Any]:
         with serving(*jobs.server) as session:
-            seconds, result = session.call("preview_table", source="orders")
+            seconds, result = session.call("preview_table", source="orders.csv")
         return seconds, [str(row[result["columns"].index("order_id")]) for row in result["rows"]]
 
-    with Path("orders.csv").open() as orders:
-        Path("ten.csv").write_text("".join(islice(orders, 11)))
-    pack_and_split_orders()
     loaded = loaded_duckdb(GROUP_BY.format("orders"), ["orders"])
     first_rows = [(on_file(FIRST_ROWS, "orders.csv", keys), 1)]
-    masked = ["--format", "csv", "--mask", "email"]
-    by_key = command(jobs.program, "query", BY_KEY, "shop.db", *masked, answer=csv_rows)
-    sqlite = peer("sqlite3", *MAPPED, "-csv", "-header", "shop.db", BY_KEY, answer=csv_rows)
+    by_key = query(BY_KEY, "large-shop.db", countries)
+    sqlite = peer("sqlite3", *MAPPED, "-csv", "-header", "large-shop.db", BY_KEY, answer=countries)
     return [
         Job(
             "query orders.csv",
@@ -90,5 +64,5 @@ def query_jobs(jobs: Jobs) -> list[Job]:
         Job("query orders.csv, ten rows", query(FIRST_ROWS, "orders.csv", keys), first_rows, 100),
         Job("preview_table orders.csv", first_preview, first_rows, 100),
         Job("query ten.csv", query(GROUP_BY, "ten.csv"), [(on_file(GROUP_BY, "ten.csv"), 1)], 64),
-        Job("query shop.db by key, masks on", by_key, [(sqlite, 0)], 64),
+        Job("query large-shop.db by key", by_key, [(sqlite, 0)], 64, within_ms=20),
     ]

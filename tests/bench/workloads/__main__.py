@@ -23,6 +23,12 @@ At scale 1:
   shapes   shapes/*.csv         30 MB each: all quoted, mostly Greek, ragged, 500 columns
            shapes/object.json   30 MB in one object
            shapes/deep/, tiny/  10,000 folders, 50 deep; 200,000 files of a few bytes
+
+Made from those:
+  packings     orders.csv.gz, months/, ten.csv, orders.table.json
+  next-orders  orders-next.csv   a second version, with 1% of its rows changed
+  next-events  events-next.json  a second version, with 0.1% of its records changed
+  large-shop   large-shop.db     1 GB
 """
 
 import argparse
@@ -32,6 +38,7 @@ from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
+from .derived import DERIVED
 from .folders import make_archive, make_repository, make_tree
 from .shapes import make_shapes
 from .source import Source
@@ -51,11 +58,12 @@ WORKLOADS: dict[str, Callable[[Source, Path], None]] = {
     "broken": make_broken,
     "config": make_config,
 }
+MAKERS = WORKLOADS | DERIVED
 
 
 def generate(name: str, out: Path, seed: int, scale: float) -> str:
     started = time.perf_counter()
-    WORKLOADS[name](Source(seed, name, scale), out)
+    MAKERS[name](Source(seed, name, scale), out)
     return f"{name:8} {time.perf_counter() - started:5.1f} s"
 
 
@@ -68,19 +76,18 @@ def main() -> None:
     )
     parser.add_argument("--seed", type=int, default=1, metavar="N", help="default: 1")
     parser.add_argument("--scale", type=float, default=1.0, metavar="F", help="default: 1")
-    parser.add_argument(
-        "--only", nargs="+", choices=WORKLOADS, metavar="NAME", help=", ".join(WORKLOADS)
-    )
+    parser.add_argument("--only", nargs="+", choices=MAKERS, metavar="NAME", help=", ".join(MAKERS))
     args = parser.parse_args()
     if not 0 < args.scale < math.inf:
         parser.error("--scale must be a positive number")
 
     args.out.mkdir(parents=True, exist_ok=True)
-    names = [name for name in WORKLOADS if not args.only or name in args.only]
     with ProcessPoolExecutor() as pool:
-        jobs = [pool.submit(generate, name, args.out, args.seed, args.scale) for name in names]
-        for job in jobs:
-            print(job.result(), flush=True)
+        for stage in (WORKLOADS, DERIVED):
+            names = [name for name in stage if not args.only or name in args.only]
+            jobs = [pool.submit(generate, name, args.out, args.seed, args.scale) for name in names]
+            for job in jobs:
+                print(job.result(), flush=True)
 
 
 if __name__ == "__main__":
