@@ -37,6 +37,23 @@ bool fits(std::string_view text, std::string_view pattern) {
   return false;
 }
 
+// The page's headings, as a link spells them.
+std::vector<std::string> anchors_of(const std::string& page) {
+  std::vector<std::string> anchors;
+  for (const std::string& line : split(read_file(page), '\n')) {
+    if (!line.starts_with("##")) {
+      continue;
+    }
+    std::string& anchor = anchors.emplace_back();
+    for (const unsigned char byte : line.substr(line.find(' ') + 1)) {
+      if (std::isalnum(byte) != 0 || byte == ' ' || byte == '-') {
+        anchor += byte == ' ' ? '-' : static_cast<char>(std::tolower(byte));
+      }
+    }
+  }
+  return anchors;
+}
+
 // One reader, working through a page in a copy of docs/examples/.
 class Reader {
 public:
@@ -155,14 +172,21 @@ BOOST_AUTO_TEST_CASE(each_folder_has_an_overview_that_names_real_files) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(every_link_leads_to_a_file) {
+BOOST_AUTO_TEST_CASE(every_link_leads_to_a_file_and_a_heading) {
   for (const std::string& page : pages()) {
     const std::string text = read_file(page);
     for (size_t at = text.find("]("); at != std::string::npos; at = text.find("](", at + 1)) {
-      const std::string target = text.substr(at + 2, text.find_first_of(")#", at) - at - 2);
-      const std::string folder = parent_path(join_path(os::current_directory(), page));
-      BOOST_TEST((mentions(target, "://") || os::status_of(normal_path(folder, target))),
-                 page << " links to " << target);
+      const std::string link = text.substr(at + 2, text.find(')', at) - at - 2);
+      if (mentions(link, "://")) {
+        continue;
+      }
+      BOOST_TEST_INFO_SCOPE(page << " links to " << link);
+      const size_t mark = link.find('#');
+      const std::string here = join_path(os::current_directory(), page);
+      const std::string target =
+          mark == 0 ? here : normal_path(parent_path(here), link.substr(0, mark));
+      BOOST_TEST((os::status_of(target) && (mark == std::string::npos ||
+                                            contains(anchors_of(target), link.substr(mark + 1)))));
     }
   }
 }

@@ -12,7 +12,7 @@ struct Draft {
   const char* uri;
   size_t required;
   size_t optional;
-  size_t optional_misses; // docs/schemas.md explains each
+  size_t optional_misses; // docs/formats.md explains each
 };
 
 constexpr Draft drafts[] = {
