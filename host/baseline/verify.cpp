@@ -401,6 +401,7 @@ Field drift_option() {
 
 Json verify(Host& host, Control& control, const Check& check) {
   const std::string text = read_text(check.baseline);
+  control.note_read(check.baseline);
   const Json signature = check_signature(text, check.public_key);
   if (has_failed(signature)) {
     Verifier untrusting(host, control, check, {});

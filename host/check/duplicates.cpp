@@ -123,6 +123,7 @@ private:
     try {
       control_.check();
       read();
+      control_.note_read(copy.names.front()->path);
     } catch (const Error& error) {
       lose(copy, error);
     }

@@ -43,16 +43,16 @@ Exit run_logged(const Command& command, Invocation& invocation) {
   }
   const LoggedArguments logged(host.mask(), parameters, invocation.values);
   AuditLog& log = host.state<AuditLog>();
-  AuditLog::Started started = log.start("assay " + command.name, logged.values);
+  AuditLog::Started started = log.start("assay " + command.name, logged.values, {});
   Exit status{};
   try {
     status = command.run(invocation);
   } catch (const Error& error) {
     const Error fault = logged.loggable(error);
-    log.finish(std::move(started), {}, &fault);
+    log.finish(std::move(started), {}, &fault, invocation.control.reads().take());
     throw;
   }
-  log.finish(std::move(started), {}, nullptr);
+  log.finish(std::move(started), {}, nullptr, invocation.control.reads().take());
   return status;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/glob.hpp"
 #include "base/paths.hpp"
+#include "base/reads.hpp"
 #include "base/text.hpp"
 #include "contracts/table_file.hpp"
 #include "os/file_version.hpp"
@@ -161,6 +162,7 @@ SharedKeys kept_keys(const std::vector<std::string>& paths, std::string spelling
     const os::FileVersion version = os::awaited_version(path);
     spelling.append(1, '\0').append(path).append(1, '\0').append(version.identity);
     is_settled = is_settled && version.is_settled;
+    job_reads().add(path);
   }
   if (const auto known = std::ranges::find(kept, spelling, &Entry::first); known != kept.end()) {
     kept.splice(kept.begin(), kept, known);

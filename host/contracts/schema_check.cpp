@@ -1,5 +1,6 @@
 #include "contracts/schema_check.hpp"
 
+#include "base/reads.hpp"
 #include "contracts/report.hpp"
 #include "contracts/rules.hpp"
 #include "contracts/table_check.hpp"
@@ -62,6 +63,7 @@ const SchemaFile& schema_file(const JobContext& context, const SchemaUse& use) {
   static std::map<std::pair<std::string, Author>, SchemaFile> kept;
   if (const auto known = kept.find({use.path, use.author});
       known != kept.end() && known->second.is_current()) {
+    job_reads().add(use.path);
     return known->second;
   }
   if (kept.size() >= most_kept) {

@@ -121,6 +121,7 @@ Outcome DocumentCache::run(const std::string& script, const Document& document, 
   if (!is_cached) {
     load(*holder, script, document, control);
   }
+  control.note_read(document.path);
   Json facts = Json::object(
       {{"masked_fields", holder->facts.masked_fields}, {"warnings", holder->facts.warnings}});
   if (!holder->facts.masked_fields.empty()) {

@@ -3,7 +3,9 @@
 #include "base/paths.hpp"
 #include "base/text.hpp"
 #include "log/chain.hpp"
+#include "log/read_list.hpp"
 #include "os/system.hpp"
+#include "os/user.hpp"
 #include "os/writing.hpp"
 #include "policy/state.hpp"
 #include "workers/host.hpp"
@@ -19,6 +21,21 @@ constexpr size_t largest_note = size_t{16} << 20U;
 std::string_view status_name(Error::Kind kind) {
   constexpr std::array names{"error", "refused", "timeout", "cancelled"};
   return names.at(static_cast<size_t>(kind));
+}
+
+Json interruption() {
+  return Json::object({{"status", "interrupted"},
+                       {"rows", nullptr},
+                       {"latency_ms", nullptr},
+                       {"error", "the call ended before its outcome could be logged"}});
+}
+
+Json who(const Caller& caller) {
+  const auto known = [](std::string_view name) { return name.empty() ? Json() : Json(name); };
+  return Json::object({{"user", os::user_name()},
+                       {"client", known(caller.client)},
+                       {"token", known(caller.token)},
+                       {"address", known(caller.address)}});
 }
 
 template <typename Body> auto logging(Body body) {
@@ -43,13 +60,16 @@ AuditLog::~AuditLog() {
   }
 }
 
-AuditLog::Started AuditLog::start(std::string_view tool, Json arguments) {
+AuditLog::Started AuditLog::start(std::string_view tool, Json arguments, const Caller& caller) {
   if (!enabled_) {
     return {};
   }
   const int64_t now = os::now_ns();
   Started call{Json::object({{"ts", os::utc_time(now, true)}, {"tool", tool}}), now};
   call.entry.set("args", std::move(arguments));
+  // As it is to stand in the log if `finish` never comes.
+  call.entry.update(interruption());
+  call.entry.set("who", who(caller));
   logging([&] {
     call.slot = take_slot();
     os::write_at(call.slot.file, 0, call.entry.dump() + '\n', call.slot.path);
@@ -57,7 +77,7 @@ AuditLog::Started AuditLog::start(std::string_view tool, Json arguments) {
   return call;
 }
 
-void AuditLog::finish(Started call, const Json& rows, const Error* error) {
+void AuditLog::finish(Started call, const Json& rows, const Error* error, std::string_view reads) {
   if (!enabled_) {
     return;
   }
@@ -68,12 +88,22 @@ void AuditLog::finish(Started call, const Json& rows, const Error* error) {
                  Json::number(fmt::format("{}.{:03}", microseconds / 1000, microseconds % 1000)));
   call.entry.set("error",
                  error != nullptr ? Json(cut_to_bytes(error->what(), longest_error)) : Json());
+  call.entry.set("read", read_list(reads));
   logging([&] {
     append_entry(path_, rotate_bytes_, std::move(call.entry));
     os::write_at(call.slot.file, 0, "\n", call.slot.path);
   });
   const std::lock_guard lock(mutex_);
   free_slots_.push_back(std::move(call.slot));
+}
+
+void AuditLog::note(std::string_view event, Json arguments, const Caller& caller,
+                    const Error* error) {
+  try {
+    finish(start(event, std::move(arguments), caller), {}, error, "");
+  } catch (const Error&) {
+    // The next call is refused for it, and says why.
+  }
 }
 
 AuditLog::Slot AuditLog::take_slot() {
@@ -113,10 +143,7 @@ void AuditLog::log_interrupted_calls(const std::string& folder) const {
       // The slot was free, or its note was never whole, so that its call never ran.
     }
     if (entry.is_object()) {
-      entry.update(Json::object({{"status", "interrupted"},
-                                 {"rows", nullptr},
-                                 {"latency_ms", nullptr},
-                                 {"error", "the call ended before its outcome could be logged"}}));
+      entry.update(interruption());
       append_entry(path_, rotate_bytes_, std::move(entry));
     }
     os::remove_file(path);

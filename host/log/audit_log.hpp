@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "base/json.hpp"
+#include "log/caller.hpp"
 #include "os/file.hpp"
 
 #include <mutex>
@@ -30,9 +31,12 @@ public:
   AuditLog& operator=(const AuditLog&) = delete;
   ~AuditLog();
 
-  // Both throw Error if the log cannot be written. `error` is null for success.
-  Started start(std::string_view tool, Json arguments);
-  void finish(Started call, const Json& rows, const Error* error);
+  // Both throw Error if the log cannot be written. `error` is null for success, and `reads` is
+  // from `Reads::take`.
+  Started start(std::string_view tool, Json arguments, const Caller& caller);
+  void finish(Started call, const Json& rows, const Error* error, std::string_view reads);
+  // For what is no call of a tool, or is turned away in any case: a failure to log is passed over.
+  void note(std::string_view event, Json arguments, const Caller& caller, const Error* error);
 
 private:
   Slot take_slot();

@@ -27,7 +27,8 @@ std::vector<std::pair<uint64_t, std::string>> rotated_files(const std::string& l
 
 class ChainVerifier {
 public:
-  explicit ChainVerifier(uint64_t first) : sequence_(first - 1) {}
+  ChainVerifier(uint64_t first, const EntryListener& on_entry)
+      : on_entry_(on_entry), sequence_(first - 1) {}
 
   void follow(const std::string& path, const os::Descriptor& file, uint64_t size) {
     const os::Mapping contents(file, size);
@@ -77,6 +78,9 @@ private:
     sequence_ = sequence;
     hash_before_ = (*entry)["prev"].text();
     hash_ = (*entry)["hash"].text();
+    if (on_entry_) {
+      on_entry_(*entry);
+    }
   }
 
   std::string missing(uint64_t last) const {
@@ -96,6 +100,7 @@ private:
     }
   }
 
+  const EntryListener& on_entry_;
   uint64_t sequence_;
   uint64_t entries_ = 0;
   std::string hash_; // empty where it is not known
@@ -105,7 +110,7 @@ private:
 
 } // namespace
 
-Json verify_log(const std::string& log_path) {
+Json verify_log(const std::string& log_path, const EntryListener& on_entry) {
   const std::string head_path = ChainHead::path_for(log_path);
   if (!os::status_of(log_path) && !os::status_of(head_path)) {
     fail("{}: there is no audit log here; name one, or the policy that places it", log_path);
@@ -129,7 +134,7 @@ Json verify_log(const std::string& log_path) {
 
   const uint64_t first =
       rotated.empty() ? head.value_or(ChainHead{}).first_in_file : rotated.front().first;
-  ChainVerifier verifier(std::max<uint64_t>(first, 1));
+  ChainVerifier verifier(std::max<uint64_t>(first, 1), on_entry);
   Json files = Json::array();
   for (const auto& [sequence, path] : rotated) {
     const os::OpenFile file = os::open_regular(path);

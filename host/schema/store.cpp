@@ -1,6 +1,7 @@
 #include "schema/store.hpp"
 
 #include "base/paths.hpp"
+#include "base/reads.hpp"
 #include "base/text.hpp"
 #include "os/file_version.hpp"
 #include "policy/packs.hpp"
@@ -102,6 +103,11 @@ Schema kept_or_compiled(const JobContext& context, std::string key, Author autho
     if (std::ranges::all_of(known->files, [](const auto& file) {
           return file.second.still_holds_for(file.first);
         })) {
+      for (const auto& [path, version] : known->files) {
+        if (os::status_of(path)) {
+          job_reads().add(path);
+        }
+      }
       kept.splice(kept.begin(), kept, known);
       return known->schema;
     }

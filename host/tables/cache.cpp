@@ -103,6 +103,15 @@ LoadedTable assemble(const TableRequest& request, const Item& item) {
   return table;
 }
 
+void note_read(Control& control, const TableFile& file, const std::string& table) {
+  if (file.members.empty()) {
+    control.note_read(file.path, table);
+  }
+  for (const Member& member : file.members) {
+    control.note_read(member.path, file.only_table);
+  }
+}
+
 } // namespace
 
 TableCache::TableCache(Host& host)
@@ -117,6 +126,7 @@ std::vector<TableOutline> TableCache::outline(const TableFile& file, Control& co
   if (!outline) {
     outline = host_.workers().run(outline_job, {file, state}, control);
   }
+  note_read(control, file, "");
   return *outline;
 }
 
@@ -143,6 +153,7 @@ LoadedTable TableCache::load(const TableRequest& request, Control& control) {
     item.version = wanted.version;
     store(std::move(piece), wanted.strict, item);
   }
+  note_read(control, wanted.file, item.pieces.back().receipt.table);
   return assemble(wanted, item);
 }
 

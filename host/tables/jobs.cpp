@@ -1,5 +1,6 @@
 #include "tables/jobs.hpp"
 
+#include "base/reads.hpp"
 #include "tables/load.hpp"
 #include "tables/provider.hpp"
 
@@ -109,6 +110,9 @@ void with_provider(const JobContext& context, const TableFile& file, const os::F
   if (const auto found = std::ranges::find(files, open.key, &LeftOpen::key); found != files.end()) {
     open.provider = std::move(found->provider);
     files.erase(found);
+    if (file.members.empty()) {
+      job_reads().add(file.path);
+    }
   } else {
     files.resize(std::min(files.size(), most_left_open - 1));
     open.provider = open_provider(context, file);

@@ -1,5 +1,6 @@
 #include "tables/open_file.hpp"
 
+#include "base/reads.hpp"
 #include "base/text.hpp"
 #include "masks/pseudonymizer.hpp"
 #include "tables/names.hpp"
@@ -160,6 +161,7 @@ void OpenFile::scan_typed(const Scan& scan) {
 }
 
 Places OpenFile::scan(const Scan& scan, const BatchListener& accept) {
+  job_reads().add(input_.name(), tables().at(scan.table));
   if (scan.accept_typed) {
     scan_typed(scan);
     return Places::rows;

@@ -90,10 +90,11 @@ Reply failure(const Tool& tool, const Error& error) {
       tool, Error(error.kind(), fmt::format("{}…", cut_to_bytes(message, longest_error))));
 }
 
-Reply run_logged(Host& host, const Tool& tool, const Json& arguments, Control& control) {
+Reply run_logged(Host& host, const Tool& tool, const Json& arguments, Control& control,
+                 const Caller& caller) {
   AuditLog& log = host.state<AuditLog>();
   const LoggedArguments logged(host.mask(), tool.arguments, arguments);
-  AuditLog::Started started = log.start(tool.name, logged.values);
+  AuditLog::Started started = log.start(tool.name, logged.values, caller);
   Json rows;
   Reply reply;
   std::optional<Error> fault;
@@ -107,7 +108,7 @@ Reply run_logged(Host& host, const Tool& tool, const Json& arguments, Control& c
     reply = failure(tool, *fault);
   }
   try {
-    log.finish(std::move(started), rows, fault ? &*fault : nullptr);
+    log.finish(std::move(started), rows, fault ? &*fault : nullptr, control.reads().take());
   } catch (const Error&) {
     // The client must learn of a write that happened. The log has the note of its start.
     if (!tool.writes || fault) {
@@ -119,27 +120,23 @@ Reply run_logged(Host& host, const Tool& tool, const Json& arguments, Control& c
 
 } // namespace
 
-Reply answer(Host& host, const Tool& tool, const Json& arguments, Control& control) {
+Reply answer(Host& host, const Tool& tool, const Json& arguments, Control& control,
+             const Caller& caller) {
   try {
-    return run_logged(host, tool, arguments, control);
+    return run_logged(host, tool, arguments, control, caller);
   } catch (const Error& error) {
     return failure(tool, error);
   }
 }
 
 void log_turned_away(Host& host, std::string_view name, const Json& arguments,
-                     std::string_view reason) {
+                     std::string_view reason, const Caller& caller) {
   constexpr size_t longest_name = 100;
   const Tool* tool = find_tool(name);
   const LoggedArguments logged(
       host.mask(), tool != nullptr ? tool->arguments : std::vector<Argument>{}, arguments);
   const Error fault(Error::Kind::failed, std::string(reason));
-  try {
-    AuditLog& log = host.state<AuditLog>();
-    log.finish(log.start(cut_to_bytes(name, longest_name), logged.values), {}, &fault);
-  } catch (const Error&) {
-    // The caller is told why the call was turned away.
-  }
+  host.state<AuditLog>().note(cut_to_bytes(name, longest_name), logged.values, caller, &fault);
 }
 
 } // namespace assay

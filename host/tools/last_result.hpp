@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/control.hpp"
 #include "tools/tool.hpp"
 
 #include <memory>
@@ -21,13 +22,16 @@ public:
       lock.lock();
       result_ = std::move(made);
       digest_ = digest;
+      reads_ = call.control.reads().take();
     }
+    call.control.reads().add_taken(reads_);
     return result_;
   }
 
 private:
   std::mutex mutex_;
   std::string digest_;
+  std::string reads_; // what was read to make it
   std::shared_ptr<const Result> result_;
 };
 

@@ -1,5 +1,6 @@
 // A SQLite database as a provider of tables.
 #include "base/digest.hpp"
+#include "base/reads.hpp"
 #include "base/text.hpp"
 #include "masks/pseudonymizer.hpp"
 #include "sql/sqlite/checked_statement.hpp"
@@ -188,6 +189,7 @@ public:
   }
 
   tables::Places scan(const tables::Scan& scan, const tables::BatchListener& accept) override {
+    job_reads().add(source_.path, tables().at(scan.table));
     RowSink sink(scan, accept);
     if (!with_plain_table(scan.table, [&](const Database& database, const Relation& table) {
           scan_plain(database, table, scan, sink);

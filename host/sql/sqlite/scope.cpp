@@ -1,5 +1,6 @@
 #include "sql/sqlite/scope.hpp"
 
+#include "base/reads.hpp"
 #include "base/text.hpp"
 #include "masks/pseudonymizer.hpp"
 #include "sql/sqlite/functions.hpp"
@@ -400,7 +401,9 @@ void Scope::check_read(const Connection::Read& read) {
     if (!read.schema.empty() && read.schema != entry.source) {
       continue;
     }
-    entry.is_read = true;
+    if (!std::exchange(entry.is_read, true)) {
+      job_reads().add(entry.database->file().path(), relation.name);
+    }
     const bool is_unchecked = !relation.is_examined && relation.kind != Kind::shadow &&
                               relation.kind != Kind::internal && !mask_.empty();
     if (!read.column.empty() && (is_unchecked || (relation.is_guarded() && !read.is_in_view))) {
