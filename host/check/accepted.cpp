@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "check/restating.hpp"
 #include "contracts/report.hpp"
+#include "contracts/rules.hpp"
 #include "loader/input.hpp"
 #include "os/writing.hpp"
 #include "workers/host.hpp"
@@ -252,16 +253,23 @@ void AcceptedFindings::record(const Host& host, const Scan& scan) {
 
 AcceptedFindings::Tally AcceptedFindings::remove_from(const Host& host, Scan& scan) const {
   Tally tally;
-  const auto spend = [&](const std::string& name, const std::function<void(AcceptedCounts&)>& use) {
+  const bool is_locked = !host.policy().entry("files").locked_by.empty();
+  const contracts::Rules rules(host.policy());
+  const auto spend = [&](const std::string& name, bool has_rule,
+                         const std::function<void(AcceptedCounts&)>& use) {
     if (const auto found = entries_.find(name); found != entries_.end()) {
       AcceptedCounts allowance(found->second, !host.mask().empty());
       const uint64_t whole = allowance.left();
+      if (is_locked && has_rule) {
+        tally.locked += whole;
+        return;
+      }
       use(allowance);
       tally.accepted += whole - allowance.left();
       tally.gone += allowance.left();
     }
   };
-  spend(no_file, [&](AcceptedCounts& allowance) {
+  spend(no_file, true, [&](AcceptedCounts& allowance) {
     Json report = contracts::report_of(scan.findings);
     allowance.spend_on(report, {});
     scan.findings = report["findings"];
@@ -270,7 +278,7 @@ AcceptedFindings::Tally AcceptedFindings::remove_from(const Host& host, Scan& sc
     if (!was_judged(file)) {
       continue;
     }
-    spend(name_of(file.path), [&](AcceptedCounts& allowance) {
+    spend(name_of(file.path), !rules.for_file(file.path).empty(), [&](AcceptedCounts& allowance) {
       if (Json details = details_of(file); !details.is_null()) {
         const LineHashes hashes(host.catalog(), file, details);
         allowance.spend_on(details, hashes);

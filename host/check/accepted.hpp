@@ -18,7 +18,8 @@ public:
   };
   struct Tally {
     uint64_t accepted = 0;
-    uint64_t gone = 0; // from the files of this scan
+    uint64_t gone = 0;   // from the files of this scan
+    uint64_t locked = 0; // not accepted, as a locked rule is for their file
   };
 
   // A file that does not exist holds none. Throws Error for one of another kind or version.

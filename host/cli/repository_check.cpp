@@ -175,6 +175,12 @@ Exit check_repository(Invocation& invocation, const InspectOptions& options) {
     accepted->record(host, scan);
   }
   const auto tally = accepted ? accepted->remove_from(host, scan) : AcceptedFindings::Tally{};
+  if (tally.locked > 0) {
+    invocation.terminal.complain(fmt::format(
+        "warning: {} cannot be accepted, as the rules are locked by {}; mend the files, or ask "
+        "whoever keeps that policy",
+        counted(tally.locked, "finding"), host.policy().entry("files").locked_by));
+  }
   std::ranges::stable_sort(scan.files, {}, &FileResult::rank);
 
   const std::vector<Omission> omissions{

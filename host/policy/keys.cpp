@@ -95,6 +95,11 @@ std::vector<PolicyKey> describe() {
       bounded("server.max_calls", 1),
       bounded("server.port", 1, 65535),
       path("server.token_file"),
+      {{.name = "server.tools", .choices = {"all", "core"}}},
+      {{.name = "server.clients", .type = Type::array}},
+      {{.name = "server.clients[].name", .required = true}},
+      {{.name = "server.clients[].token_sha256", .required = true}},
+      {{.name = "server.clients[].policy"}},
       bounded("server.max_connections", 1, 4096),
       bounded("server.idle_ms", 100, 3'600'000),
   };
@@ -110,6 +115,10 @@ std::vector<PolicyKey> describe() {
 const std::vector<PolicyKey>& described_keys() {
   static const std::vector<PolicyKey> keys = describe();
   return keys;
+}
+
+bool is_within(std::string_view key, std::string_view table) {
+  return key.starts_with(table) && (key.size() == table.size() || key[table.size()] == '.');
 }
 
 PolicyKey key_like(std::string name, const Json& fallback) {

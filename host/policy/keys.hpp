@@ -15,6 +15,9 @@ struct PolicyKey {
 // paths, and the keys inside lists of tables.
 const std::vector<PolicyKey>& described_keys();
 
+// Whether `key` is `table`, or a key in it.
+bool is_within(std::string_view key, std::string_view table);
+
 // A key that takes values like its default.
 PolicyKey key_like(std::string name, const Json& fallback);
 

@@ -7,9 +7,11 @@
 #include "default_policy.hpp"
 #include "os/file.hpp"
 #include "os/system.hpp"
+#include "policy/narrowing.hpp"
 #include "policy/packs.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace assay {
 namespace {
@@ -22,17 +24,13 @@ std::string dotted(std::string_view prefix, std::string_view name) {
   return fmt::format("{}{}{}", prefix, prefix.empty() ? "" : ".", name);
 }
 
-bool is_within(std::string_view key, std::string_view table) {
-  return key.starts_with(table) && (key.size() == table.size() || key[table.size()] == '.');
-}
-
 // These steer the loading of one file, and are not settings.
 bool is_directive(std::string_view key) {
   return key == "version" || key == "extends" || key == "locked";
 }
 
-// Naming one more field must not lift a mask that another layer asked for.
-Json with_earlier_masks(const Policy::Entry& earlier, const Json& names) {
+// Naming one more must not lift what another layer asked for.
+Json with_earlier_names(const Policy::Entry& earlier, const Json& names) {
   if (names.items().empty()) {
     return names;
   }
@@ -45,10 +43,12 @@ Json with_earlier_masks(const Policy::Entry& earlier, const Json& names) {
   return all;
 }
 
-[[noreturn]] void refuse_as_locked(std::string_view key, const std::string& origin,
-                                   const std::string& locker) {
-  refuse("{}: `{}` is locked by {} and cannot be changed here; ask whoever keeps that policy",
-         origin, key, locker);
+void drop_repeated_tables(const Json& held, Json& given) {
+  std::erase_if(given.items(), [&](const Json& item) {
+    return item.has("origin") && std::ranges::any_of(held.items(), [&](const Json& earlier) {
+             return earlier["origin"] == item["origin"];
+           });
+  });
 }
 
 void find_schemas(Json& rules) {
@@ -127,11 +127,16 @@ void PolicyLayers::load(const std::string& name, const std::string& folder,
                         const std::string& origin) {
   const std::string path = find_policy_file(name, folder, origin);
   // Loading each file once also ends any loop of `extends`.
-  if (path.empty() || contains(loaded_files_, path)) {
+  if (path.empty() || contains(applied_files_, path)) {
     return;
   }
-  loaded_files_.push_back(path);
+  applied_files_.push_back(path);
   const auto document = TomlDocument::parse(os::read_small_file(path, max_policy_bytes), path);
+  // A client may extend the server's own file, from which it starts in any case.
+  if (contains(loaded_files_, path) && document.root["server"].has("clients")) {
+    return;
+  }
+  protect({path});
   const Source source{path, parent_path(path), &document};
   const auto directive = [&](const std::string& key) {
     return document.root.has(key) ? checked(source, key, key, document.root[key]) : Json();
@@ -152,6 +157,35 @@ void PolicyLayers::load(const std::string& name, const std::string& folder,
   apply_table(source, "", version == 1 ? migrated_from_version_1(document.root) : document.root);
   for (const std::string& key : directive("locked").strings()) {
     locks_.emplace_back(key, source.origin("locked"));
+    if (key == "roots") {
+      set_as_bounds(value_of("roots"));
+    }
+  }
+}
+
+void PolicyLayers::narrow_for(const Json& client) {
+  const std::string& origin = client["origin"].text();
+  client_ = client["name"].text();
+  if (client.has("policy")) {
+    // A file that the server has applied too must still narrow this client.
+    applied_files_.clear();
+    given_keys_.clear();
+    set_as_bounds(value_of("roots"));
+    load(client["policy"].text(), parent_path(origin), origin);
+    // Whoever lists a client's folders has listed all that it is to read.
+    if (contains(given_keys_, "roots") && !contains(given_keys_, "connections")) {
+      value_of("connections") = Json::array();
+    }
+  }
+  value_of("server.clients") = Json::array();
+  entries_.push_back({"client", client_, origin});
+}
+
+void PolicyLayers::protect(const std::vector<std::string>& files) {
+  for (const std::string& file : files) {
+    if (!contains(loaded_files_, file)) {
+      loaded_files_.push_back(file);
+    }
   }
 }
 
@@ -179,10 +213,11 @@ void PolicyLayers::add_value(const std::string& key, const Json& value, const st
 void PolicyLayers::lift_masks(const std::string& origin) {
   store("mask.fields", Json::array(), origin);
   store("mask.detect", Json::array(), origin);
-  for (Json& rule : std::ranges::find(entries_, "files", &Policy::Entry::key)->value.items()) {
-    if (const std::string locker = locker_of("files");
-        !locker.empty() && !rule["mask"]["hide"].items().empty()) {
-      refuse_as_locked("files", origin, locker);
+  for (Json& rule : value_of("files").items()) {
+    for (const char* key : {"files", "mask.fields"}) {
+      if (only_narrows(key) && !rule["mask"]["hide"].items().empty()) {
+        refuse_loosening(key, origin, "this would lift the mask at " + rule["origin"].text());
+      }
     }
     rule.erase("mask");
   }
@@ -192,7 +227,7 @@ void PolicyLayers::replace_default_names(const std::vector<std::string>& names,
                                          const std::string& origin) {
   if (names.empty()) {
     lift_masks(origin);
-  } else if (entry("mask.fields").origin == Policy::default_origin) {
+  } else if (entry("mask.fields").origin == Policy::default_origin && !only_narrows("mask.skip")) {
     std::vector<std::string> skipped = entry("mask.skip").value.strings();
     for (const std::string& name : entry("mask.default_fields").value.strings()) {
       if (!contains(names, name) && !contains(skipped, name)) {
@@ -251,6 +286,10 @@ Json PolicyLayers::checked_table(const Source& source, const std::string& key,
     if (name.find('.') != std::string_view::npos || result.has(name)) {
       continue;
     }
+    // A connection that was granted is narrowed by its name alone.
+    if (key == "connections[]" && name != "name" && only_narrows("connections")) {
+      continue;
+    }
     if (known.field.required) {
       fail("{}: this table needs `{}`", source.origin(place), name);
     }
@@ -267,24 +306,87 @@ void PolicyLayers::store(const std::string& key, Json value, const std::string& 
   if (known == entries_.end()) {
     known = entries_.insert(known, {key, {}, {}});
   }
-  const auto shows = [](const Json& rule) { return !rule["mask"]["show"].items().empty(); };
-  if (key == "files" && std::ranges::any_of(value.items(), shows)) {
-    for (const char* lifted : {"mask.detect", "mask.allow"}) {
-      if (const std::string locker = locker_of(lifted); !locker.empty()) {
-        refuse_as_locked("mask", origin, locker);
-      }
-    }
+  given_keys_.push_back(key);
+  if (!client_.empty() && is_within(key, "server") && key != "server.tools") {
+    refuse_loosening(key, origin, "this key is the whole server's");
   }
-  if (const PolicyKey* described = find_key(key);
-      described != nullptr && described->field.type == Field::Type::array) {
+  if (!client_.empty() && value.is_array() && key != "roots" && key != "connections") {
+    drop_repeated_tables(known->value, value);
+  }
+  if (key == "files") {
+    keep_masks_from(value);
+  }
+  if (key == "mask.fields" || (key == "deny" && !client_.empty())) {
+    value = with_earlier_names(*known, value);
+  }
+  if (only_narrows(key)) {
+    try {
+      value = narrowed(key, known->value, value);
+    } catch (const Error& error) {
+      refuse_loosening(key, origin, error.what());
+    }
+    // That a key is set at all can loosen, as `mask.mode` lets filters write tokens.
+    if (value == known->value && !value.is_array()) {
+      return;
+    }
+  } else if (const PolicyKey* described = find_key(key);
+             described != nullptr && described->field.type == Field::Type::array) {
     Json::Array& items = value.items();
     items.insert(items.begin(), known->value.items().begin(), known->value.items().end());
   }
-  if (const std::string locker = locker_of(key); !locker.empty() && value != known->value) {
-    refuse_as_locked(key, origin, locker);
-  }
-  known->value = key == "mask.fields" ? with_earlier_masks(*known, value) : std::move(value);
+  const Json before = std::exchange(known->value, value);
   known->origin = origin;
+  if (key == "mask.fields" && only_narrows(key)) {
+    note_added_fields(before, value, origin);
+  }
+}
+
+void PolicyLayers::note_added_fields(const Json& before, const Json& now,
+                                     const std::string& origin) {
+  for (const std::string& name : now.strings()) {
+    if (contains(before.strings(), name)) {
+      continue;
+    }
+    if (std::ranges::count(entries_, added_fields_key, &Policy::Entry::key) == 0) {
+      entries_.push_back({std::string(added_fields_key), Json::array(), origin});
+    }
+    value_of(added_fields_key).push(name);
+  }
+}
+
+// A rule is a way round a lock on the masks.
+void PolicyLayers::keep_masks_from(Json& rules) const {
+  if (!only_narrows("mask.fields")) {
+    return;
+  }
+  for (Json& rule : rules.items()) {
+    if (!rule["mask"]["show"].items().empty()) {
+      refuse_loosening("mask.fields", rule["origin"].text(),
+                       "a later rule cannot have `mask.show`");
+    }
+    if (rule.has("read") || rule.has("format")) {
+      rule.set("under_mask_lock", true);
+    }
+  }
+}
+
+bool PolicyLayers::only_narrows(std::string_view key) const {
+  return !client_.empty() || !locker_of(key).empty();
+}
+
+void PolicyLayers::refuse_loosening(std::string_view key, const std::string& origin,
+                                    std::string_view reason) const {
+  if (const std::string locker = locker_of(key); !locker.empty()) {
+    refuse("{}: `{}` is locked by {}, and {}; leave this out, or ask whoever keeps that policy",
+           origin, key, locker, reason);
+  }
+  refuse("{}: the client `{}` can only narrow the server's `{}`, and {}; leave this out, or put it "
+         "in the server's policy",
+         origin, client_, key, reason);
+}
+
+Json& PolicyLayers::value_of(std::string_view key) {
+  return std::ranges::find(entries_, key, &Policy::Entry::key)->value;
 }
 
 const Policy::Entry& PolicyLayers::entry(std::string_view key) const {
@@ -317,6 +419,7 @@ Policy PolicyLayers::finish(Audience audience, const Json& plugin_defaults) {
             "{}: the root `{}` does not exist or cannot be reached; create it, or correct the path",
             root["origin"].text(), root["path"].text());
       }
+      root.erase("bounds");
       root.set("real_path", *real);
       root.set("is_file",
                os::status_of(*real).value_or(os::FileStatus{}).kind != os::FileKind::directory);
@@ -354,10 +457,7 @@ void PolicyLayers::fail_unknown(const std::string& key, const std::string& origi
 
 std::string PolicyLayers::locker_of(std::string_view key) const {
   for (const auto& [locked, origin] : locks_) {
-    // Whoever locks the masked names means to keep what is masked without them too.
-    if (is_within(key, locked) ||
-        (locked == "mask.fields" &&
-         (key == "mask.detect" || key == "mask.skip" || key == "mask.default_fields"))) {
+    if (lock_holds(locked, key)) {
       return origin;
     }
   }

@@ -24,6 +24,12 @@ public:
   // `mask.default_fields`, and an empty one lifts all. Call it before storing one.
   void replace_default_names(const std::vector<std::string>& names, const std::string& origin);
 
+  // Applies the policy of one of `server.clients`, which may only narrow what is there.
+  void narrow_for(const Json& client);
+  // Counts these among its own files, so that no tool writes them.
+  void protect(const std::vector<std::string>& files);
+  const std::vector<std::string>& loaded_files() const { return loaded_files_; }
+
   const Policy::Entry& entry(std::string_view key) const;
   // Where the key was locked; empty if it is free.
   std::string locker_of(std::string_view key) const;
@@ -42,6 +48,12 @@ private:
   Json checked_table(const Source& source, const std::string& key, const std::string& place,
                      const Json& table) const;
   void store(const std::string& key, Json value, const std::string& origin);
+  void note_added_fields(const Json& before, const Json& now, const std::string& origin);
+  void keep_masks_from(Json& rules) const;
+  bool only_narrows(std::string_view key) const;
+  [[noreturn]] void refuse_loosening(std::string_view key, const std::string& origin,
+                                     std::string_view reason) const;
+  Json& value_of(std::string_view key);
   const PolicyKey* find_key(std::string_view key) const;
   bool is_table(const std::string& key) const;
   [[noreturn]] void fail_unknown(const std::string& key, const std::string& origin) const;
@@ -50,6 +62,10 @@ private:
   std::vector<Policy::Entry> entries_;
   std::vector<std::pair<std::string, std::string>> locks_; // key and origin
   std::vector<std::string> loaded_files_;
+  // These two start afresh with a client's policy.
+  std::vector<std::string> applied_files_;
+  std::vector<std::string> given_keys_;
+  std::string client_; // whose policy is being applied, if any
 };
 
 } // namespace assay

@@ -4,6 +4,7 @@
 #include "base/text.hpp"
 #include "detect/settings.hpp"
 #include "policy/gate.hpp"
+#include "policy/narrowing.hpp"
 
 #include <fmt/core.h>
 #include <utf8proc.h>
@@ -126,6 +127,7 @@ struct Mask::Settings {
 
   std::optional<detect::Detector> detector;
   std::vector<std::string> fields;
+  std::vector<std::string> added_fields;
   std::vector<std::string> default_fields;
   std::vector<std::string> allowed;
   std::vector<std::string> skipped;
@@ -150,6 +152,10 @@ Mask::Mask(const Policy& policy, std::string token_key)
     settings->detector = detector;
   }
   settings->fields = letters_of(policy["mask.fields"]);
+  if (const auto added = std::ranges::find(policy.entries(), added_fields_key, &Policy::Entry::key);
+      added != policy.entries().end()) {
+    settings->added_fields = letters_of(added->value);
+  }
   settings->default_fields = letters_of(policy["mask.default_fields"]);
   settings->allowed = letters_of(policy["mask.allow"]);
   settings->skipped = letters_of(policy["mask.skip"]);
@@ -190,7 +196,8 @@ Mask Mask::for_files(const std::vector<std::string_view>& paths) const {
     }
   }
   const bool has_general_masks = settings_->detector || !settings_->fields.empty();
-  if (mask.hidden_.empty() && (!has_general_masks || contains(mask.shown_, every_name))) {
+  if (mask.hidden_.empty() && settings_->added_fields.empty() &&
+      (!has_general_masks || contains(mask.shown_, every_name))) {
     mask.settings_.reset();
   }
   return mask;
@@ -224,7 +231,8 @@ Mask::Rule Mask::rule_for(std::string_view name, std::string_view parent) const 
   if (!settings_) {
     return Rule::show;
   }
-  if (is_listed(hidden_, name, parent)) {
+  const auto is_added = [&](const std::string& field) { return Words(name).has(field); };
+  if (is_listed(hidden_, name, parent) || std::ranges::any_of(settings_->added_fields, is_added)) {
     return Rule::hide;
   }
   if (is_listed(shown_, name, parent)) {

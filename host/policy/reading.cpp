@@ -1,6 +1,7 @@
 #include "policy/reading.hpp"
 
 #include "policy/gate.hpp"
+#include "policy/trusted_reading.hpp"
 
 #include <variant>
 
@@ -51,6 +52,16 @@ template <typename Visit> void for_each_option(Visit&& visit) {
 
 void assign(std::optional<std::string>& option, const Json& value) { option = value.text(); }
 void assign(std::optional<uint64_t>& option, const Json& value) { option = value.count(); }
+
+bool has_options(const Json& rule) { return rule.has("read") || rule.has("format"); }
+
+ReadingOptions options_of(const Json& rule) {
+  ReadingOptions options = ReadingOptions::from(rule["read"]);
+  if (rule.has("format")) {
+    options.as = rule["format"].text();
+  }
+  return options;
+}
 
 } // namespace
 
@@ -106,12 +117,8 @@ Json reading_arguments(const Json& arguments) { return ReadingOptions::from(argu
 ReadingRules::ReadingRules(const Policy& policy, const Json& arguments)
     : packing_(policy.packing()), given_(ReadingOptions::from(arguments)) {
   for (const Json& rule : policy["files"].items()) {
-    if (rule.has("read") || rule.has("format")) {
-      ReadingOptions options = ReadingOptions::from(rule["read"]);
-      if (rule.has("format")) {
-        options.as = rule["format"].text();
-      }
-      rules_.emplace_back(Glob::anywhere(rule["match"].text()), std::move(options));
+    if (has_options(rule)) {
+      rules_.emplace_back(Glob::anywhere(rule["match"].text()), options_of(rule));
     }
   }
 }
@@ -124,6 +131,18 @@ ReadingOptions ReadingRules::options_for(std::string_view path) const {
     }
   }
   options.update(given_);
+  return options;
+}
+
+ReadingOptions trusted_reading(const Policy& policy, std::string_view path) {
+  ReadingOptions options;
+  for (const Json& rule : policy["files"].items()) {
+    if (has_options(rule) && !rule.has("under_mask_lock") &&
+        policy.packing().matches(Glob::anywhere(rule["match"].text()),
+                                 without_backup_suffix(path))) {
+      options.update(options_of(rule));
+    }
+  }
   return options;
 }
 

@@ -2,9 +2,11 @@
 
 #include "base/error.hpp"
 #include "base/paths.hpp"
+#include "base/sha256.hpp"
 #include "base/text.hpp"
 #include "os/system.hpp"
 #include "os/writing.hpp"
+#include "policy/clients.hpp"
 #include "policy/mask.hpp"
 
 #include <atomic>
@@ -20,20 +22,7 @@ std::string placed(const Policy& policy, std::string_view key, std::string_view 
   return os::settled_path(named.empty() ? join_path(os::state_directory(), usual_name) : named);
 }
 
-} // namespace
-
-std::string audit_log_path(const Policy& policy) {
-  return placed(policy, "audit.path", "audit.jsonl");
-}
-
-std::string token_key_path(const Policy& policy) {
-  return placed(policy, "mask.key_file", "token.key");
-}
-
-std::string load_token_key(const Policy& policy) {
-  if (policy["mask.mode"].text() != "token" || Mask(policy).empty()) {
-    return "";
-  }
+std::string stored_key(const Policy& policy) {
   const std::string path = token_key_path(policy);
   if (policy["mask.key_file"].text().empty() && !os::status_of(path)) {
     static const std::string fresh = to_hex(os::random_bytes(32));
@@ -57,6 +46,25 @@ std::string load_token_key(const Policy& policy) {
          shortest_key);
   }
   return std::string(key);
+}
+
+} // namespace
+
+std::string audit_log_path(const Policy& policy) {
+  return placed(policy, "audit.path", "audit.jsonl");
+}
+
+std::string token_key_path(const Policy& policy) {
+  return placed(policy, "mask.key_file", "token.key");
+}
+
+std::string load_token_key(const Policy& policy) {
+  if (policy["mask.mode"].text() != "token" || Mask(policy).empty()) {
+    return "";
+  }
+  // Else a client that sees a value beside its token could read that token in another's results.
+  const std::string client = client_of(policy);
+  return client.empty() ? stored_key(policy) : sha256_hex(client + ':' + stored_key(policy));
 }
 
 } // namespace assay

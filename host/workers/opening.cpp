@@ -3,7 +3,7 @@
 #include "base/paths.hpp"
 #include "base/text.hpp"
 #include "loader/container.hpp"
-#include "policy/reading.hpp"
+#include "policy/trusted_reading.hpp"
 
 #include <algorithm>
 
@@ -138,7 +138,7 @@ void read_as(const JobContext& context, Input& input, const std::string& as) {
   }
   const Catalog& catalog = context.catalog();
   const Offering& asked = catalog.format_called(as);
-  const std::string owners = owners_format(context.policy(), input.name());
+  const std::string owners = trusted_reading(context.policy(), input.name()).as.value_or("");
   const Offering* own =
       owners.empty() ? format_by_name(catalog, input.name()) : &catalog.format_called(owners);
   // Masks go by keys and headers, which the reader of another format would take for values.

@@ -3,7 +3,7 @@
 #include "base/digest.hpp"
 #include "base/text.hpp"
 #include "masks/names.hpp"
-#include "policy/reading.hpp"
+#include "policy/trusted_reading.hpp"
 #include "workers/source_plan.hpp"
 
 #include <algorithm>
@@ -236,7 +236,7 @@ private:
 void require_encoding_holds(const JobContext& context, const std::string& path,
                             const Json& reading) {
   const Mask mask = context.mask().for_file(path);
-  const Json owners = ReadingRules(context.policy(), {}).for_file(path);
+  const Json owners = trusted_reading(context.policy(), path).to_json();
   if (mask.empty() || reading["encoding"] == owners["encoding"]) {
     return;
   }
@@ -268,7 +268,7 @@ void require_masks_hold(const JobContext& context, const Offering& format, const
   if (format.details["text"].is_true()) {
     require_encoding_holds(context, path, reading);
   }
-  Json owners = ReadingRules(context.policy(), {}).for_file(path);
+  Json owners = trusted_reading(context.policy(), path).to_json();
   const auto differs = [&](const char* option) { return reading[option] != owners[option]; };
   if (plan != nullptr && is_grid(format) &&
       (std::ranges::any_of(options_for_cells, differs) ||

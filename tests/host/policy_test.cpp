@@ -147,13 +147,13 @@ BOOST_AUTO_TEST_CASE(a_policy_saved_on_windows_is_read) {
   CHECK_MENTIONS(assay_in(folder, {"policy", "show", "--policy", "TEAM.TOML"}).out, "4321");
 }
 
-BOOST_AUTO_TEST_CASE(a_locked_key_cannot_be_changed) {
+BOOST_AUTO_TEST_CASE(a_locked_key_cannot_be_loosened) {
   const Folder folder;
   const std::string org = folder.write("org.toml", "locked = ['mask']\n[mask]\nfields = ['ssn']\n");
   folder.write("team.toml", "extends = ['./org.toml']\n[mask]\nallow = ['ssn']\n");
   for (const Arguments& words : {Arguments{"policy", "check", "team.toml"},
                                  {"check", "org.toml", "--policy", org, "--no-mask"},
-                                 {"serve", "--policy", org, "--mask", "other"}}) {
+                                 {"serve", "--policy", org, "--no-mask", "--mask", "other"}}) {
     const Outcome outcome = assay_in(folder, words);
     BOOST_TEST(outcome.status == 2);
     CHECK_MENTIONS(outcome.err, "locked by " + org + ":1");
