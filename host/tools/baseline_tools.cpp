@@ -58,8 +58,8 @@ void add_baseline_tools(std::vector<Tool>& tools) {
       path_argument("public_key_path", "Ed25519 key that must have signed it", Access::files);
   key.field.required = false;
   tools.push_back({"verify_baseline",
-                   "What changed in a folder since a baseline or sha256sum list was made, in "
-                   "words, gravest first. For two files use compare_versions.",
+                   "Says what changed in a folder since a baseline or sha256sum list was made, "
+                   "gravest first. For two files use compare_versions.",
                    {path_argument("path", "A folder", Access::files),
                     path_argument("baseline_path", "The baseline or list", Access::files), key,
                     Argument{baseline::drift_option()}, cursor_argument()},

@@ -74,8 +74,8 @@ Json compare_versions(const Call& call) {
 
 void add_compare_tools(std::vector<Tool>& tools) {
   tools.push_back({"compare_versions",
-                   "Whether two files are identical and, if not, what changed: columns and rows of "
-                   "tables, paths of documents, and a text diff.",
+                   "Compares two files: whether they are identical and, if not, the changed "
+                   "columns, rows, paths or lines.",
                    with_reading_options(
                        {path_argument("left_path", "The older file", Access::files),
                         path_argument("right_path", "The newer file", Access::files),

@@ -35,7 +35,8 @@ void add_export_tools(std::vector<Tool>& tools) {
          .description = "No ' before CSV text that looks like a formula"}}});
   tools.push_back(
       {.name = "export_query",
-       .description = "As run_query, but writes every row to a file. Masked values stay masked.",
+       .description = "As run_query, but writes every row to a file: to save a result or convert a "
+                      "table. Masked values stay masked.",
        .arguments = std::move(arguments),
        .run = export_query,
        .needs = Access::output,

@@ -115,8 +115,8 @@ Tool file_tool(std::string name, std::string description, Json (*run)(const Call
 void add_file_tools(std::vector<Tool>& tools) {
   tools.push_back(
       file_tool("inspect_file",
-                "Size, SHA-256, format and verdict of one file, with each finding's "
-                "place. The first choice for one file; for a folder use scan_data.",
+                "Checks one file, and a schema if given: format, size, SHA-256, verdict, and each "
+                "finding's place and next step. For a folder use scan_data.",
                 inspect_tool,
 
                 {{{.name = "schema_path", .description = "A JSON Schema, Table Schema or XSD file"},
@@ -125,18 +125,17 @@ void add_file_tools(std::vector<Tool>& tools) {
                  formats_argument()},
                 OptionListing::names));
   tools.push_back(file_tool("detect_corruption",
-                            "Only the verdict of inspect_file: whether one file keeps its format's "
-                            "rules. `valid` is null if that could not be judged.",
+                            "Only the verdict of inspect_file, which is the usual choice. `valid` "
+                            "is null if it could not be judged.",
                             detect_corruption));
-  tools.push_back(file_tool("diagnose_errors",
-                            "inspect_file plus an explanation and a next step. Use it on a file "
-                            "that a scan found invalid.",
-                            diagnose_errors));
-  tools.push_back(file_tool("verify_integrity",
-                            "Whether a file has a known SHA-256 and a sound structure. Use it to "
-                            "confirm a copy or a download.",
-                            verify_integrity,
-                            {{{.name = "expected_sha256", .description = "64 hex digits"}}}));
+  tools.push_back(
+      file_tool("diagnose_errors",
+                "inspect_file plus a one-line diagnosis, for a file already known to be invalid.",
+                diagnose_errors));
+  tools.push_back(file_tool(
+      "verify_integrity",
+      "inspect_file plus a comparison with a known SHA-256, to confirm a copy or download.",
+      verify_integrity, {{{.name = "expected_sha256", .description = "64 hex digits"}}}));
 }
 
 } // namespace assay

@@ -89,10 +89,10 @@ void add_filter_tools(std::vector<Tool>& tools) {
       {.name = "file_type", .description = "json, jsonl, yaml, toml, csv, xml or txt (lines)"}};
   tools.push_back(
       {.name = "register_filter",
-       .description = "Registers Python for run_filter or convert_file: one `def "
-                      "filter_item(data):` that returns a str. Preloaded: json yaml re math "
-                      "statistics datetime decimal collections itertools and more. No I/O, "
-                      "classes or from-imports.",
+       .description =
+           "Registers Python for run_filter or convert_file: one `def filter_item(data):` that "
+           "returns a str. Preloaded: json yaml re math statistics datetime decimal collections "
+           "itertools and more. No I/O, classes or from-imports.",
        .arguments =
            {{.field = {.name = "code", .required = true, .maximum = filters::longest_script}}},
        .run = register_filter,
@@ -103,33 +103,34 @@ void add_filter_tools(std::vector<Tool>& tools) {
                                                     {"ttl_seconds", "integer"},
                                                     {"policy_version", "string"}})),
        .is_available = has_language});
-  tools.push_back(
-      {.name = "run_filter",
-       .description = "Runs a registered filter on a parsed file and returns its text. For nested "
-                      "or text files too large to read; for tables prefer run_query.",
-       .arguments =
-           with_reading_options({id, path_argument("file_path", "", Access::filters), type}),
-       .run = run_filter,
-       .needs = Access::filters,
-       .envelope = &filter_envelope,
-       .output_schema =
-           output_schema(Json::object({{"result_text", "string"}, {"truncated", "boolean"}})),
-       .is_available = has_language});
-  tools.push_back({.name = "convert_file",
-                   .description = "As run_filter, but writes the whole text to another file.",
+  tools.push_back({.name = "run_filter",
+                   .description = "Runs a registered filter on a parsed file and returns its text. "
+                                  "For nested documents and logs; for tables use run_query.",
                    .arguments = with_reading_options(
-                       {id,
-                        path_argument("source_file_path", "", Access::filters),
-                        path_argument("destination_file_path", "", Access::output),
-                        type,
-                        {{.name = "overwrite", .type = Field::Type::boolean, .fallback = false}}}),
-                   .run = convert_file,
-                   .needs = Access::output,
+                       {id, path_argument("file_path", "", Access::filters), type}),
+                   .run = run_filter,
+                   .needs = Access::filters,
                    .envelope = &filter_envelope,
-                   .writes = true,
                    .output_schema = output_schema(
-                       Json::object({{"bytes_written", "integer"}, {"overwritten", "boolean"}})),
+                       Json::object({{"result_text", "string"}, {"truncated", "boolean"}})),
                    .is_available = has_language});
+  tools.push_back(
+      {.name = "convert_file",
+       .description =
+           "As run_filter, but writes the whole text to another file. For tables use export_query.",
+       .arguments = with_reading_options(
+           {id,
+            path_argument("source_file_path", "", Access::filters),
+            path_argument("destination_file_path", "", Access::output),
+            type,
+            {{.name = "overwrite", .type = Field::Type::boolean, .fallback = false}}}),
+       .run = convert_file,
+       .needs = Access::output,
+       .envelope = &filter_envelope,
+       .writes = true,
+       .output_schema =
+           output_schema(Json::object({{"bytes_written", "integer"}, {"overwritten", "boolean"}})),
+       .is_available = has_language});
 }
 
 } // namespace assay

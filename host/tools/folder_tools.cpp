@@ -150,15 +150,14 @@ Tool folder_tool(std::string name, std::string description, Json (*run)(const Ca
 void add_folder_tools(std::vector<Tool>& tools) {
   tools.push_back(folder_tool(
       "scan_data",
-      "Audit a folder: hash, format and verdict of every file, problems first. Start here. The "
-      "summary always covers all files; pass `cursor` only if you need more of the list.",
+      "Audits a folder: each file's format, hash and verdict, problems first. The summary covers "
+      "all files; pass `cursor` only for more of the list. For one file use inspect_file.",
       scan_data, with_reading_options({Argument{deep_option()}})));
   tools.push_back(folder_tool("generate_report",
-                              "scan_data with a time stamp and a note on what it proves, for a "
-                              "record to keep. It writes no file.",
+                              "scan_data plus a time stamp, for a record to keep. Writes no file.",
                               generate_report, with_reading_options({})));
   tools.push_back(folder_tool("find_duplicates",
-                              "Groups of files in a folder with the same bytes, telling hard links "
+                              "Finds files in a folder with the same bytes, telling hard links "
                               "from copies. Judges no file.",
                               find_duplicates_tool));
 }

@@ -138,24 +138,25 @@ Argument formats_argument() {
 void add_json_tools(std::vector<Tool>& tools) {
   tools.push_back(
       {.name = "validate_json",
-       .description = "Validates a JSON value against a JSON Schema and lists every error. For a "
-                      "file, use inspect_file with schema_path.",
+       .description = "Validates a JSON value that you hold against a JSON Schema, and lists every "
+                      "error. For a file use inspect_file with schema_path.",
        .arguments = with_schema(document("instance", Field::Type::any, "The value itself")),
        .run = validate_json,
        .envelope = &json_envelope});
-  tools.push_back({.name = "explain_validation",
-                   .description = "Plain words and a suggestion for each error of validate_json.",
-                   .arguments = {document("errors", Field::Type::array, "From validate_json")},
-                   .run = explain_validation,
-                   .envelope = &json_envelope});
-  tools.push_back({.name = "repair_json",
-                   .description =
-                       "Mends broken JSON text, then what a JSON Schema rejects, and lists every "
-                       "change. Leaves a valid value alone and invents no scalar. Writes no file.",
-                   .arguments = with_schema(document("instance_or_text", Field::Type::any,
-                                                     "A value; a string is read as JSON text")),
-                   .run = repair_json,
-                   .envelope = &json_envelope});
+  tools.push_back(
+      {.name = "explain_validation",
+       .description = "Rewords the errors of validate_json, with a suggestion for each.",
+       .arguments = {document("errors", Field::Type::array, "From validate_json")},
+       .run = explain_validation,
+       .envelope = &json_envelope});
+  tools.push_back(
+      {.name = "repair_json",
+       .description = "Mends JSON text that you hold, then what a JSON Schema rejects, and lists "
+                      "every change. Invents no scalar. For a file use preview_repair.",
+       .arguments = with_schema(document("instance_or_text", Field::Type::any,
+                                         "A value; a string is read as JSON text")),
+       .run = repair_json,
+       .envelope = &json_envelope});
 }
 
 } // namespace assay

@@ -208,27 +208,27 @@ Json profile_dataset(const Call& call) {
 } // namespace
 
 void add_profile_tools(std::vector<Tool>& tools) {
-  tools.push_back(
-      {"profile_dataset",
-       "Null, type and distinct counts and numeric ranges for each column of a CSV file, by path. "
-       "Shows no values; profile_table does.",
-       with_reading_options(
-           {path_argument("path", "A file", Access::files),
-            {{.name = "max_rows", .type = Field::Type::integer, .minimum = 1}},
-            {{.name = "has_header", .type = Field::Type::boolean, .fallback = true}},
-            cursor_argument()}),
-       profile_dataset, Access::files, &audit_envelope});
+  tools.push_back({"profile_dataset",
+                   "Counts and numeric ranges of a CSV file's columns, showing no value. Use it "
+                   "only if no value may be shown or SQL is not granted.",
+                   with_reading_options(
+                       {path_argument("path", "A file", Access::files),
+                        {{.name = "max_rows", .type = Field::Type::integer, .minimum = 1}},
+                        {{.name = "has_header", .type = Field::Type::boolean, .fallback = true}},
+                        cursor_argument()}),
+                   profile_dataset, Access::files, &audit_envelope});
   const std::vector<Argument> naming{source_argument(),
                                      {{.name = "table", .description = "Unless it has only one"}},
                                      cursor_argument()};
   tools.push_back({"profile_table",
-                   "Each column's type, nulls, distinct count, range, mean, quartiles, top values "
-                   "and histogram. Use it to judge a table's data before querying.",
+                   "The profiler to choose: each column's type, nulls, distinct count, range, "
+                   "mean, quartiles, top values and histogram, for any table.",
                    with_reading_options(naming, OptionListing::names), profile_table_tool,
                    Access::tables});
-  tools.push_back({"table_stats",
-                   "A short profile_table: null counts, and min, max and mean of numeric columns.",
-                   with_reading_options(naming), table_stats, Access::tables});
+  tools.push_back(
+      {"table_stats",
+       "Only the null counts, min, max and mean of profile_table, which is the usual choice.",
+       with_reading_options(naming), table_stats, Access::tables});
 }
 
 } // namespace assay

@@ -56,16 +56,15 @@ Argument schema_argument() {
 } // namespace
 
 void add_repair_tools(std::vector<Tool>& tools) {
-  tools.push_back(
-      {"preview_repair",
-       "The edits that repair_data would make to a file, each of kind syntax, guess or loss. "
-       "Writes nothing. For JSON text in hand use repair_json.",
-       with_reading_options({path_argument("path", "A file", Access::files),
-                             strategy_argument(false), schema_argument()}),
-       preview_repair, Access::files, &audit_envelope});
+  tools.push_back({"preview_repair",
+                   "Lists the edits that would mend a damaged file, each a syntax fix, guess or "
+                   "loss. Writes nothing; repair_data applies them.",
+                   with_reading_options({path_argument("path", "A file", Access::files),
+                                         strategy_argument(false), schema_argument()}),
+                   preview_repair, Access::files, &audit_envelope});
   tools.push_back(
       {"repair_data",
-       "Repair a file in place, keeping a backup. Call preview_repair first, and get the user's "
+       "Repairs a file in place, keeping a backup. Call preview_repair first, and get the user's "
        "approval.",
        with_reading_options({path_argument("path", "A file", Access::repair),
                              strategy_argument(true),

@@ -206,6 +206,9 @@ Json list_tables_of(const Call& call, bool with_columns) {
     for (const Json& column : with_columns ? table["columns"].items() : Json::Array{}) {
       listed.slot("columns").push(only(column, {"name", "type", "masked", "kind", "reason"}));
     }
+    if (with_columns && !table["foreign_keys"].items().empty()) {
+      listed.set("foreign_keys", table["foreign_keys"]);
+    }
     fit_columns(call, listed);
     if (table.has("reading")) {
       result.slot("reading").push(table["reading"]);
@@ -300,18 +303,20 @@ void add_sql_tools(std::vector<Tool>& tools) {
         {std::move(name), std::move(description), std::move(arguments), run, Access::tables});
   };
   add("list_sources",
-      "The files and databases that SQL can read, and why others cannot be. Start here.",
+      "Lists the files, databases and servers that SQL can read, and why other files cannot be. "
+      "Use it if you have no source's name or path.",
       {cursor_argument()}, list_sources_tool);
   add("describe_source",
-      "A source's tables with their row counts, columns, types and masks. Use it before run_query.",
+      "Lists a source's tables with their row counts, columns, types, masks and foreign keys. Use "
+      "it before run_query.",
       with_reading_options({source_argument(), cursor_argument()}, OptionListing::descriptions),
       [](const Call& call) { return list_tables_of(call, true); });
-  add("list_tables", "Only the names and row counts of a source's tables.",
+  add("list_tables", "describe_source without the columns, for a source with many tables.",
       with_reading_options({source_argument(), cursor_argument()}),
       [](const Call& call) { return list_tables_of(call, false); });
-  add("describe_table", "One table's columns, keys, foreign keys and five sample rows.",
+  add("describe_table", "describe_source for one table, plus its primary key and five sample rows.",
       with_reading_options({table_argument(true), source_argument()}), describe_table);
-  add("preview_table", "A table's first rows.",
+  add("preview_table", "A table's first rows, without writing SQL for run_query.",
       with_reading_options({source_argument(),
                             table_argument(false),
                             {{.name = "limit",
