@@ -1,6 +1,5 @@
 #include "base/text.hpp"
-#include "check/contracts.hpp"
-#include "cli/command.hpp"
+#include "cli/start.hpp"
 #include "os/sandbox.hpp"
 
 namespace assay {
@@ -69,7 +68,7 @@ Exit show_policy(Invocation& invocation) {
     }
     for (size_t index = 0; index < items.size(); ++index) {
       for (const auto& [name, value] : items[index].members()) {
-        if (!contains({"origin", "real_path", "is_file", "pack"}, name)) {
+        if (!contains({"origin", "real_path", "is_file", "pack", "under_mask_lock"}, name)) {
           add_setting(grid, fmt::format("{}[{}].{}", entry.key, index, name), value,
                       items[index]["origin"].text() + lock);
         }
@@ -85,10 +84,9 @@ Exit show_policy(Invocation& invocation) {
   return Exit::clean;
 }
 
-// Starting the host has checked every layer.
 Exit check_policy(Invocation& invocation) {
-  require_usable_contracts(invocation.host, invocation.control);
-  const std::vector<std::string>& files = invocation.host.policy().loaded_files();
+  const auto hosts = start_server_hosts(invocation.values, invocation.control);
+  const std::vector<std::string>& files = hosts.front()->policy().loaded_files();
   if (invocation.format == "json") {
     invocation.terminal.write_json(Json::object({{"valid", true}, {"files", files}}));
   } else {

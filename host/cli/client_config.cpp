@@ -5,6 +5,7 @@
 #include "cli/parser.hpp"
 #include "cli/policy_flags.hpp"
 #include "mcp/http/guard.hpp"
+#include "mcp/roster.hpp"
 #include "os/system.hpp"
 #include "policy/keys.hpp"
 #include "policy/packs.hpp"
@@ -165,8 +166,9 @@ std::vector<std::string> client_names() {
 std::string client_config(const Invocation& invocation) {
   const std::string& client = invocation["print_config"].text();
   const Policy& policy = invocation.host.policy();
-  return policy["server.transport"] == "stdio" ? stdio_config(client, Launch(invocation.values))
-                                               : http_config(client, mcp::Guard(policy));
+  return policy["server.transport"] == "stdio"
+             ? stdio_config(client, Launch(invocation.values))
+             : http_config(client, mcp::Guard(policy, mcp::has_tokens(policy)));
 }
 
 } // namespace assay

@@ -97,6 +97,13 @@ std::vector<PolicyFlag> all_policy_flags() {
        .variable = "",
        .description = "A file with the bearer token for HTTP, in place of ASSAY_TOKEN",
        .key = "server.token_file"},
+      {.name = "tools",
+       .variable = "",
+       .description = "all (the default), or core: a short list that covers every job",
+       .key = "server.tools"},
+      {.name = "client",
+       .variable = "",
+       .description = "Take the narrower policy of this one of [[server.clients]]"},
       {.name = "", .variable = "DATABRIDGE_AUDIT_LOG", .description = "", .key = "audit.path"},
       {.name = "python", .variable = "", .description = "Ignored: Assay needs no Python of yours"},
   };

@@ -1,9 +1,11 @@
+#include "base/sha256.hpp"
 #include "base/text.hpp"
-#include "check/contracts.hpp"
 #include "cli/client_config.hpp"
-#include "cli/command.hpp"
+#include "cli/start.hpp"
 #include "mcp/http/listener.hpp"
 #include "mcp/stdio.hpp"
+#include "os/writing.hpp"
+#include "policy/clients.hpp"
 #include "tools/dispatch.hpp"
 #include "tools/table.hpp"
 
@@ -17,13 +19,37 @@ Exit serve(Invocation& invocation) {
     invocation.terminal.line("{}", client_config(invocation));
     return Exit::clean;
   }
-  require_usable_contracts(invocation.host, invocation.control);
-  mcp::Server server(invocation.host);
-  if (invocation.host.policy()["server.transport"] == "stdio") {
+  const bool is_stdio = invocation.host.policy()["server.transport"] == "stdio";
+  if (invocation.values.has("client") && !is_stdio) {
+    fail("--client is for stdio, as over HTTP each token names its client; leave it out");
+  }
+  const auto load = [&] {
+    Control control;
+    return start_server_hosts(invocation.values, control);
+  };
+  mcp::Server server(load(), load);
+  if (is_stdio) {
     mcp::serve_stdio(server);
   } else {
     mcp::serve_http(server);
   }
+  return Exit::clean;
+}
+
+// The entry goes to standard output and the token does not, so that `>> team.toml` is safe.
+Exit make_token(Invocation& invocation) {
+  const std::string& name = invocation["name"].text();
+  require_client_name(name);
+  const std::string token = "assay_" + to_hex(os::random_bytes(32));
+  if (invocation.format == "json") {
+    invocation.terminal.write_json(
+        Json::object({{"name", name}, {"token", token}, {"token_sha256", sha256_hex(token)}}));
+    return Exit::clean;
+  }
+  os::write_all(os::standard_error,
+                fmt::format("The token for {}, which is not shown again: {}\n", name, token));
+  invocation.terminal.line("\n[[server.clients]]\nname = \"{}\"\ntoken_sha256 = \"{}\"", name,
+                           sha256_hex(token));
   return Exit::clean;
 }
 
@@ -93,6 +119,13 @@ void add_server_commands(std::vector<Command>& commands) {
                    .choices = client_names()}}},
        .run = serve,
        .audience = Audience::client,
+       .needs_worker = false});
+  commands.push_back(
+      {.name = "token",
+       .summary = "Make a token for an HTTP client, and print its entry for the policy",
+       .examples = "  assay token finance >> team.toml",
+       .operands = {{{.name = "name", .description = "The client's name", .required = true}}},
+       .run = make_token,
        .needs_worker = false});
   commands.push_back(
       {.name = "call",

@@ -2,12 +2,13 @@
 
 #include "base/paths.hpp"
 #include "base/text.hpp"
+#include "check/contracts.hpp"
 #include "cli/policy_flags.hpp"
 #include "cli/reports.hpp"
 #include "cli/source_operands.hpp"
 #include "os/system.hpp"
 #include "os/writing.hpp"
-#include "policy/layers.hpp"
+#include "policy/clients.hpp"
 
 #include <algorithm>
 #include <set>
@@ -114,6 +115,41 @@ Audience audience_of(const Command& command, const Json& values) {
   return command.audience == Audience::owner && is_handed_on ? Audience::reader : command.audience;
 }
 
+PolicyLayers layers_of_client(const PolicyLayers& server, const std::string& name) {
+  std::vector<PolicyLayers> all = with_clients(server);
+  std::vector<std::string> names;
+  for (const Json& client : server.entry("server.clients").value.items()) {
+    if (names.emplace_back(client["name"].text()) == name) {
+      return std::move(all.at(names.size()));
+    }
+  }
+  fail("--client: the policy has no client `{}` in [[server.clients]]; it has: {}", name,
+       names.empty() ? "none" : join(names, ", "));
+}
+
+PolicyLayers layers_for(const Command& command, const Json& values) {
+  PolicyLayers layers;
+  const Json& named = values[values.has("policy_file") ? "policy_file" : "policy"];
+  if (const auto name = named.is_null() ? os::environment("ASSAY_POLICY") : named.text()) {
+    layers.add_file(*name);
+  }
+  apply_policy_flags(command, values, layers);
+  return values.has("client") ? layers_of_client(layers, values["client"].text()) : layers;
+}
+
+// `stream` is what `-` stands for, if any path is that.
+std::unique_ptr<Host> host_of(PolicyLayers layers, Audience audience, std::optional<int> stream,
+                              WorkerProcess first_worker) {
+  std::vector<std::string> folders = layers.entry("plugin_dirs").value.strings();
+  folders.insert(folders.begin(), Catalog::bundled_folder());
+  Catalog catalog = Catalog::discover(folders, layers.entry("plugin_pins").value);
+  Policy policy = layers.finish(audience, catalog.default_settings());
+  policy.set_packing(catalog.packing());
+  return std::make_unique<Host>(std::move(policy), std::move(catalog),
+                                stream ? spool_stream(*stream) : os::Descriptor(),
+                                std::move(first_worker));
+}
+
 } // namespace
 
 std::string typed_path(const std::string& typed) {
@@ -136,12 +172,7 @@ std::unique_ptr<Host> start_host(const Command& command, Json& values) {
   const int stream = adopt_pipe(command, values);
   // It loads its libraries while the policy is read.
   WorkerProcess first_worker = command.needs_worker ? start_worker_process() : nullptr;
-  PolicyLayers layers;
-  const Json& named = values[values.has("policy_file") ? "policy_file" : "policy"];
-  if (const auto name = named.is_null() ? os::environment("ASSAY_POLICY") : named.text()) {
-    layers.add_file(*name);
-  }
-  apply_policy_flags(command, values, layers);
+  PolicyLayers layers = layers_for(command, values);
   const size_t dashes = grant_paths(command, values, layers);
   if (dashes > 1) {
     fail("only one input can be standard input (-) or a pipe; save the others to files");
@@ -152,14 +183,18 @@ std::unique_ptr<Host> start_host(const Command& command, Json& values) {
     values.erase("as");
   }
 
-  std::vector<std::string> folders = layers.entry("plugin_dirs").value.strings();
-  folders.insert(folders.begin(), Catalog::bundled_folder());
-  Catalog catalog = Catalog::discover(folders, layers.entry("plugin_pins").value);
-  Policy policy = layers.finish(audience_of(command, values), catalog.default_settings());
-  policy.set_packing(catalog.packing());
-  return std::make_unique<Host>(std::move(policy), std::move(catalog),
-                                dashes > 0 ? spool_stream(stream) : os::Descriptor(),
-                                std::move(first_worker));
+  return host_of(std::move(layers), audience_of(command, values),
+                 dashes > 0 ? std::optional(stream) : std::nullopt, std::move(first_worker));
+}
+
+std::vector<std::shared_ptr<Host>> start_server_hosts(const Json& values, Control& control) {
+  const Command& serve = *std::ranges::find(all_commands(), "serve", &Command::name);
+  std::vector<std::shared_ptr<Host>> hosts;
+  for (PolicyLayers& layers : with_clients(layers_for(serve, values))) {
+    hosts.push_back(host_of(std::move(layers), Audience::client, std::nullopt, nullptr));
+    require_usable_contracts(*hosts.back(), control);
+  }
+  return hosts;
 }
 
 } // namespace assay

@@ -17,4 +17,8 @@ std::string standard_input_name(const Json& values);
 // A pipe that the shell passes by name, such as /dev/stdin or <(command), becomes `-` in `values`.
 std::unique_ptr<Host> start_host(const Command& command, Json& values);
 
+// What `serve` needs for these values, read afresh and with every rule checked: the server's own
+// host, and then one for each of its clients.
+std::vector<std::shared_ptr<Host>> start_server_hosts(const Json& values, Control& control);
+
 } // namespace assay

@@ -1,10 +1,13 @@
 #include "mcp/connection.hpp"
 
+#include "base/text.hpp"
+
 namespace assay::mcp {
 namespace {
 
 // The answers to a batch are all held until the last is ready.
 constexpr size_t largest_batch = 1000;
+constexpr size_t longest_client_name = 100;
 
 } // namespace
 
@@ -68,28 +71,32 @@ void Connection::accept(Json message, const std::shared_ptr<Replies>& replies) {
   const Json name = Json::object({{"name", message["params"]["name"].text()}});
   try {
     Request request(std::move(message));
+    const Json& info =
+        method == "initialize" ? request.params["clientInfo"] : request.meta("clientInfo");
+    if (info.has("name")) {
+      peer_.caller.client = cut_to_bytes(info["name"].text(), longest_client_name);
+    }
     if (request.is_notification()) {
       if (request.method == "notifications/cancelled") {
         cancel(request.params["requestId"]);
       }
-      server_.log_rejected(method, name, "a call with no `id` is not run");
+      server_.log_rejected(peer_, method, name, "a call with no `id` is not run");
     } else if (replies->is_batch() && (request.is_modern || request.method == "initialize")) {
       throw RpcError(RpcError::bad_request, "this request cannot be part of a batch");
     } else if (is_slow(request)) {
-      server_.start(client_, std::move(request), send_,
+      server_.start(peer_, std::move(request), send_,
                     [replies](const Json& response) { replies->add(response); });
     } else {
       answer_now(request, *replies);
     }
   } catch (const RpcError& error) {
-    server_.log_rejected(method, name, error.what());
+    server_.log_rejected(peer_, method, name, error.what());
     replies->add(error.response(id));
   }
 }
 
 void Connection::answer_now(const Request& request, Replies& replies) {
-  Control control;
-  Json response = server_.response_to(request, control);
+  Json response = server_.answer_now(peer_, request);
   if (response.has("result") && is_subscription(request)) {
     send_(subscription_acknowledgement(request));
     subscriptions_.push_back(std::move(response));
@@ -104,7 +111,7 @@ void Connection::answer_now(const Request& request, Replies& replies) {
 void Connection::cancel(const Json& id) {
   if (!id.is_null()) {
     subscriptions_.remove_if([&](const Json& response) { return response["id"] == id; });
-    server_.cancel(client_, id);
+    server_.cancel(peer_, id);
   }
 }
 

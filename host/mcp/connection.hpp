@@ -8,9 +8,11 @@ namespace assay::mcp {
 class Connection {
 public:
   // `revision` is the legacy one in force until the client sends `initialize`.
-  Connection(Server& server, std::string client, std::string revision, Send send)
-      : server_(server), client_(std::move(client)), revision_(std::move(revision)),
+  Connection(Server& server, Peer peer, std::string revision, Send send)
+      : server_(server), peer_(std::move(peer)), revision_(std::move(revision)),
         send_(std::move(send)) {}
+
+  const Peer& peer() const { return peer_; }
 
   // Takes a message or a batch, and returns without waiting for tools. Some thread calls `settled`
   // once all of it is answered or cancelled. Throws RpcError for a batch that is not allowed.
@@ -27,7 +29,7 @@ private:
   void cancel(const Json& id);
 
   Server& server_;
-  std::string client_;
+  Peer peer_;
   std::string revision_;
   Send send_;
   std::list<Json> subscriptions_; // their last responses

@@ -10,7 +10,7 @@
 namespace assay::mcp {
 namespace {
 
-// The lists change only when the server is started with another policy.
+// The lists change only when the server takes another policy.
 constexpr int list_lifetime_ms = 60'000;
 
 Json server_info() { return Json::object({{"name", "assay"}, {"version", assay_version}}); }
@@ -84,14 +84,14 @@ Json describe(const Tool& tool) {
 Json list_tools(const Host& host) {
   Json result = Json::object({{"tools", Json::array()}});
   for (const Tool& tool : all_tools()) {
-    if (is_offered(host, tool)) {
+    if (is_listed(host, tool)) {
       result.slot("tools").push(describe(tool));
     }
   }
   return result;
 }
 
-Json call_tool(Host& host, const Json& params, Control& control) {
+Json call_tool(Host& host, const Json& params, Control& control, const Caller& caller) {
   const Json& arguments = params["arguments"];
   const Tool* tool = find_tool(params["name"].text());
   if (tool == nullptr) {
@@ -100,7 +100,7 @@ Json call_tool(Host& host, const Json& params, Control& control) {
   if (!arguments.is_null() && !arguments.is_object()) {
     throw RpcError(RpcError::bad_params, "`arguments` must be an object");
   }
-  Reply reply = answer(host, *tool, arguments, control);
+  Reply reply = answer(host, *tool, arguments, control, caller);
   Json result;
   if (reply.is_error) {
     result.set("isError", true);
@@ -122,10 +122,10 @@ Json cacheable(const Request& request, Json result) {
   return result;
 }
 
-Json result_of(Host& host, const Request& request, Control& control) {
+Json result_of(Host& host, const Request& request, Control& control, const Caller& caller) {
   const std::string& method = request.method;
   if (method == "tools/call") {
-    return call_tool(host, request.params, control);
+    return call_tool(host, request.params, control, caller);
   }
   if (method == "tools/list") {
     return cacheable(request, list_tools(host));
@@ -155,13 +155,13 @@ Json result_of(Host& host, const Request& request, Control& control) {
 
 } // namespace
 
-Json respond(Host& host, const Request& request, Control& control) {
+Json respond(Host& host, const Request& request, Control& control, const Caller& caller) {
   if (request.is_modern) {
     request.require_modern_meta();
     request.require_served_version();
   }
   Json response = Json::object({{"jsonrpc", "2.0"}, {"id", request.id}});
-  Json& result = response.set("result", result_of(host, request, control));
+  Json& result = response.set("result", result_of(host, request, control, caller));
   if (request.is_modern) {
     result.set("resultType", "complete");
     result.slot("_meta").set(meta_key("serverInfo"), server_info());

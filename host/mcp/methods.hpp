@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/control.hpp"
+#include "log/caller.hpp"
 #include "mcp/request.hpp"
 
 namespace assay {
@@ -14,7 +15,7 @@ namespace assay::mcp {
 using Send = std::function<void(const Json& message)>;
 
 // The response. For subscriptions/listen it is the one to send at shutdown. Throws RpcError.
-Json respond(Host& host, const Request& request, Control& control);
+Json respond(Host& host, const Request& request, Control& control, const Caller& caller);
 
 // Whether the answer may take long, so that the transport must go on reading meanwhile.
 bool is_slow(const Request& request);

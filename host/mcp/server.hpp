@@ -1,6 +1,7 @@
 #pragma once
 
 #include "mcp/methods.hpp"
+#include "mcp/roster.hpp"
 #include "mcp/server_log.hpp"
 #include "mcp/threads.hpp"
 
@@ -8,24 +9,36 @@
 
 namespace assay::mcp {
 
-// What all clients of one process share: the host, the log and the calls in progress. Any thread
-// may use it. A `client` is a name for whoever may cancel a call.
+// Where a message comes from.
+struct Peer {
+  std::string key;     // to its seat in the roster
+  std::string channel; // a call can be cancelled only through its own
+  Caller caller{};
+};
+
+// What all clients of one process share: the roster, the log and the calls in progress. Any thread
+// may use it. On SIGHUP it takes a new roster.
 class Server {
 public:
-  explicit Server(Host& host);
+  // `load` reads the policy afresh, and throws Error if it is bad.
+  Server(const Hosts& hosts, std::function<Hosts()> load);
+  Server(const Server&) = delete;
+  Server& operator=(const Server&) = delete;
+  ~Server();
 
-  Host& host() { return host_; }
+  std::shared_ptr<const Roster> roster() const;
   ServerLog& log() { return log_; }
   void announce(std::string_view where);
 
-  // A result or an error.
-  Json response_to(const Request& request, Control& control);
+  // The result or error for a request that is not slow.
+  Json answer_now(const Peer& peer, const Request& request);
   // Answers on another thread, unless the client cancels first. Throws RpcError when busy.
-  void start(const std::string& client, Request request, const Send& notify, Send answer);
+  void start(const Peer& peer, Request request, const Send& notify, Send answer);
   // Logs a message that is answered with an error before it is handled, if it is a tool's call.
-  void log_rejected(std::string_view method, const Json& params, std::string_view reason);
-  // A null `id` stands for all of the client's calls.
-  void cancel(const std::string& client, const Json& id);
+  void log_rejected(const Peer& peer, std::string_view method, const Json& params,
+                    std::string_view reason) const;
+  // A null `id` stands for all calls of the peer's channel.
+  void cancel(const Peer& peer, const Json& id);
   // Takes no more calls, gives the running ones this long, and stops the rest. When it returns,
   // each has been answered.
   void stop(int grace_ms);
@@ -33,13 +46,19 @@ public:
 private:
   struct Running;
 
-  Host& host_;
+  Json response_to(Running& call);
+  void reload();
+  void adopt(std::shared_ptr<const Roster> next);
+
+  std::function<Hosts()> load_;
   ServerLog log_;
 
-  std::mutex mutex_; // guards `running_` and `stopping_`
+  mutable std::mutex mutex_; // guards `roster_`, `running_` and `stopping_`
+  std::shared_ptr<const Roster> roster_;
   std::list<std::shared_ptr<Running>> running_;
   bool stopping_ = false;
-  Threads threads_; // last, so that it ends first
+  Threads threads_; // after all that its tasks use, so that it ends first
+  std::jthread reloader_;
 };
 
 } // namespace assay::mcp

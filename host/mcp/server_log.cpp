@@ -13,7 +13,7 @@ namespace assay::mcp {
 namespace {
 
 constexpr std::array<std::string_view, 4> level_names{"debug", "info", "warn", "error"};
-constexpr size_t longest_line = 500;
+constexpr size_t longest_line = 1000;
 
 } // namespace
 

@@ -104,8 +104,8 @@ void serve_stdio(Server& server) {
     }
   };
 
-  Connection connection(server, "stdio", "", send);
-  Lines lines(connection, send, server.host().policy()["limits.request_mb"].count());
+  Connection connection(server, {"", "stdio"}, "", send);
+  Lines lines(connection, send, server.roster()->own_host().policy()["limits.request_mb"].count());
   server.announce("on standard input and output");
   bool input_ended = false;
   try {

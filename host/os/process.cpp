@@ -84,6 +84,8 @@ Child::End Child::stop() {
 }
 
 Channel connect_to_parent() {
+  // It asks a server to reload, and `pkill -HUP assay` reaches the workers too.
+  std::signal(SIGHUP, SIG_IGN);
   // The parent never writes to this pipe, so its only event is the parent's end closing. Unlike
   // PR_SET_PDEATHSIG, this follows the parent process and not the thread that started us.
   if (fcntl(lifeline_number, F_SETSIG, SIGKILL) != 0 ||

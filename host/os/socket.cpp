@@ -31,6 +31,12 @@ Addresses look_up(const std::string& name, uint16_t port) {
   return {found, freeaddrinfo};
 }
 
+std::string numeric_name(const sockaddr* address, socklen_t size) {
+  std::array<char, NI_MAXHOST> text{};
+  getnameinfo(address, size, text.data(), text.size(), nullptr, 0, NI_NUMERICHOST);
+  return text.data();
+}
+
 void switch_on(const Descriptor& socket, int level, int option) {
   const int on = 1;
   setsockopt(socket.number(), level, option, &on, sizeof on);
@@ -58,10 +64,7 @@ std::string resolve_address(const std::string& name) {
     chosen = chosen->ai_next;
   }
   chosen = chosen != nullptr ? chosen : found.get();
-  std::array<char, NI_MAXHOST> text{};
-  getnameinfo(chosen->ai_addr, chosen->ai_addrlen, text.data(), text.size(), nullptr, 0,
-              NI_NUMERICHOST);
-  return text.data();
+  return numeric_name(chosen->ai_addr, chosen->ai_addrlen);
 }
 
 bool is_loopback(const std::string& numeric_address) {
@@ -84,10 +87,13 @@ Descriptor listen_on(const std::string& numeric_address, uint16_t port) {
 
 std::optional<Socket> Socket::accept(const Descriptor& listener, int stop) {
   while (wait_for_input(listener.number(), stop)) {
-    Descriptor socket(accept4(listener.number(), nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK));
+    sockaddr_storage storage{};
+    auto* peer = reinterpret_cast<sockaddr*>(&storage);
+    socklen_t size = sizeof storage;
+    Descriptor socket(accept4(listener.number(), peer, &size, SOCK_CLOEXEC | SOCK_NONBLOCK));
     if (socket) {
       switch_on(socket, IPPROTO_TCP, TCP_NODELAY);
-      return Socket(std::move(socket), stop);
+      return Socket(std::move(socket), stop, numeric_name(peer, size));
     }
     // Descriptors may have run out, and the client stays in the queue meanwhile.
     wait_for(stop, POLLIN, monotonic_ms() + 20);

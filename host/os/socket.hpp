@@ -22,6 +22,8 @@ public:
   size_t read(char* buffer, size_t size, int64_t deadline) const;
   // False if the client has gone, or has taken nothing for this long.
   bool write(std::string_view bytes, int64_t patience_ms) const;
+  // The numeric address of the other end, as it was when accepted.
+  const std::string& address() const { return address_; }
   bool has_hung_up() const;
   bool is_stopping() const;
   // Says that no more will be sent, and drops what still comes. Closing with bytes unread would
@@ -29,10 +31,12 @@ public:
   void finish(int64_t deadline) const;
 
 private:
-  Socket(Descriptor socket, int stop) : socket_(std::move(socket)), stop_(stop) {}
+  Socket(Descriptor socket, int stop, std::string address)
+      : socket_(std::move(socket)), stop_(stop), address_(std::move(address)) {}
 
   Descriptor socket_;
   int stop_;
+  std::string address_;
 };
 
 } // namespace assay::os

@@ -2,6 +2,8 @@
 
 #include "workers/host.hpp"
 
+#include <map>
+
 namespace assay {
 
 // Each family of tools has a file in this folder.
@@ -46,6 +48,19 @@ const Tool* find_tool(std::string_view name) {
 bool is_offered(const Host& host, const Tool& tool) {
   return (!tool.needs || host.gate().grants(*tool.needs)) &&
          (tool.is_available == nullptr || tool.is_available(host));
+}
+
+bool is_listed(const Host& host, const Tool& tool) {
+  static const std::map<std::string, std::string> covered_by{
+      {"generate_report", "scan_data"},        {"detect_corruption", "inspect_file"},
+      {"diagnose_errors", "inspect_file"},     {"verify_integrity", "inspect_file"},
+      {"explain_validation", "validate_json"}, {"list_tables", "describe_source"},
+      {"describe_table", "describe_source"},   {"preview_table", "run_query"},
+      {"table_stats", "profile_table"},        {"profile_dataset", "profile_table"}};
+  const auto cover = covered_by.find(tool.name);
+  const bool is_spare = host.policy()["server.tools"] == "core" && cover != covered_by.end() &&
+                        is_offered(host, *find_tool(cover->second));
+  return is_offered(host, tool) && !is_spare;
 }
 
 } // namespace assay

@@ -1,5 +1,6 @@
 #include "mcp/http/endpoint.hpp"
 
+#include "base/text.hpp"
 #include "mcp/http/exchange.hpp"
 #include "workers/host.hpp"
 
@@ -34,12 +35,15 @@ private:
 
 } // namespace
 
-Endpoint::Endpoint(Server& server, const Guard& guard)
-    : server_(server), guard_(guard), idle_ms_(server.host().policy()["server.idle_ms"].integer()),
-      max_megabytes_(server.host().policy()["limits.request_mb"].count()) {}
+Endpoint::Endpoint(Server& server, const Guard& guard, int64_t idle_ms)
+    : server_(server), guard_(guard), idle_ms_(idle_ms), refused_tokens_(server) {}
+
+uint64_t Endpoint::largest_request_mb() const {
+  return server_.roster()->own_host().policy()["limits.request_mb"].count();
+}
 
 void Endpoint::converse(const os::Socket& socket) {
-  Wire wire(socket, idle_ms_, max_megabytes_);
+  Wire wire(socket, idle_ms_, largest_request_mb());
   for (;;) {
     try {
       if (!wire.next_request()) {
@@ -59,7 +63,7 @@ void Endpoint::converse(const os::Socket& socket) {
 
 void Endpoint::turn_away(const os::Socket& socket) const {
   server_.log().write(Level::warn, "turned a client away: server.max_connections is reached");
-  Wire wire(socket, patience_when_busy_ms, max_megabytes_);
+  Wire wire(socket, patience_when_busy_ms, largest_request_mb());
   try {
     wire.next_request();
   } catch (const Refusal&) {
@@ -82,57 +86,78 @@ void Endpoint::route(Wire& wire) {
   if (wire.path() != "/mcp" && wire.path() != "/mcp/") {
     throw Refusal(404, "there is no such path; the MCP endpoint is /mcp");
   }
-  guard_.check_token(wire);
+  auto [peer, max_megabytes] = admit(wire);
   if (method == "POST") {
-    post(wire);
+    post(wire, std::move(peer), max_megabytes);
   } else if (const auto session = wire.header(session_header);
              method == "DELETE" && session && !is_modern(wire, {})) {
-    end_session(wire, *session);
+    join_session(peer, *session, {});
+    sessions_.close(peer);
+    server_.cancel(peer, {});
+    wire.respond(200, {});
   } else {
     throw Refusal(405, "/mcp takes POST", {{"Allow", "POST"}});
   }
 }
 
-void Endpoint::post(Wire& wire) {
+std::pair<Peer, uint64_t> Endpoint::admit(const Wire& wire) {
+  constexpr std::string_view scheme = "bearer ";
+  const std::string given = wire.header("Authorization").value_or("");
+  const std::shared_ptr<const Roster> roster = server_.roster();
+  const std::string key = roster->key_of(ascii_lower(given).starts_with(scheme)
+                                             ? trim(std::string_view(given).substr(scheme.size()))
+                                             : "");
+  const Roster::Seat* seat = roster->seat_of(key);
+  if (seat == nullptr) {
+    refused_tokens_.note(wire.socket().address());
+    throw Refusal(401, "the token is missing or wrong; send the header Authorization: Bearer TOKEN",
+                  {{"WWW-Authenticate", R"(Bearer realm="assay")"}});
+  }
+  // Without a session nobody can name this request's channel, and so nobody can cancel it.
+  return {{key,
+           fmt::format("post {}", ++posts_),
+           {.token = seat->token_name, .address = wire.socket().address()}},
+          seat->host->policy()["limits.request_mb"].count()};
+}
+
+void Endpoint::post(Wire& wire, Peer peer, uint64_t max_megabytes) {
   const Accepted accepted = accepted_forms(wire);
-  Claim claim(held_bytes_, largest_bodies_at_once * max_megabytes_ << 20U);
+  Claim claim(held_bytes_, largest_bodies_at_once * largest_request_mb() << 20U);
+  const auto grown = [&](size_t size) {
+    if (size > max_megabytes << 20U) {
+      throw Refusal(413, RpcError::too_large(max_megabytes));
+    }
+    claim.grow_to(size);
+  };
   try {
-    Json message = parse_message(wire.read_body([&](size_t size) { claim.grow_to(size); }));
-    // Without a session nobody can name this request's client, and so nobody can cancel it.
-    std::string client = fmt::format("post {}", ++posts_);
+    Json message = parse_message(wire.read_body(grown));
     std::string revision(modern_revision);
     try {
       if (is_modern(wire, message)) {
         check_modern_headers(wire, message);
       } else if (const auto session = wire.header(session_header);
                  session && message["method"] != "initialize") {
-        client = *session;
         revision =
-            legacy_revision(wire, message, revision_of_session(client, readable_id(message)));
+            legacy_revision(wire, message, join_session(peer, *session, readable_id(message)));
       } else {
         revision = legacy_revision(wire, message, std::string(batch_revision));
       }
     } catch (const Refusal& refusal) {
-      server_.log_rejected(message["method"].text(), message["params"],
+      server_.log_rejected(peer, message["method"].text(), message["params"],
                            refusal.body["error"]["message"].text());
       throw;
     }
-    Exchange(server_, sessions_, wire, accepted, client, revision).run(std::move(message));
+    Exchange(server_, sessions_, wire, accepted, peer, revision).run(std::move(message));
   } catch (const RpcError& error) {
     throw Refusal(400, error);
   }
 }
 
-void Endpoint::end_session(Wire& wire, const std::string& id) {
-  revision_of_session(id, {});
-  sessions_.close(id);
-  server_.cancel(id, {});
-  wire.respond(200, {});
-}
-
-std::string Endpoint::revision_of_session(const std::string& id, const Json& request_id) {
-  if (auto revision = sessions_.revision_of(id)) {
-    return std::move(*revision);
+std::string Endpoint::join_session(Peer& peer, const std::string& id, const Json& request_id) {
+  peer.channel = id;
+  if (auto session = sessions_.find(peer)) {
+    peer.caller.client = std::move(session->client);
+    return std::move(session->revision);
   }
   throw Refusal(
       404,

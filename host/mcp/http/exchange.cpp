@@ -35,12 +35,11 @@ struct Exchange::Outbox {
   bool is_settled = false;
 };
 
-Exchange::Exchange(Server& server, Sessions& sessions, Wire& wire, Accepted accepted,
-                   std::string client, std::string revision)
+Exchange::Exchange(Server& server, Sessions& sessions, Wire& wire, Accepted accepted, Peer peer,
+                   std::string revision)
     : server_(server), sessions_(sessions), wire_(wire), accepted_(accepted),
-      client_(std::move(client)), is_modern_(revision == modern_revision),
-      outbox_(std::make_shared<Outbox>()),
-      connection_(server, client_, std::move(revision),
+      is_modern_(revision == modern_revision), outbox_(std::make_shared<Outbox>()),
+      connection_(server, std::move(peer), std::move(revision),
                   [outbox = outbox_](const Json& message) { outbox->add(message); }) {}
 
 void Exchange::run(Json message) {
@@ -70,7 +69,7 @@ void Exchange::relay_until_settled() {
     is_settled = outbox_->is_settled;
     lock.unlock();
     if (!is_settled && is_modern_ && wire_.socket().has_hung_up()) {
-      server_.cancel(client_, {});
+      server_.cancel(connection_.peer(), {});
     }
     for (const Json& message : messages) {
       relay(message);
@@ -79,7 +78,10 @@ void Exchange::relay_until_settled() {
 }
 
 void Exchange::hold_subscription() {
-  for (int64_t glances = 1; !wire_.socket().is_stopping(); ++glances) {
+  const auto is_let_in = [&] {
+    return server_.roster()->seat_of(connection_.peer().key) != nullptr;
+  };
+  for (int64_t glances = 1; !wire_.socket().is_stopping() && is_let_in(); ++glances) {
     if (wire_.socket().has_hung_up()) {
       return;
     }
@@ -99,8 +101,9 @@ void Exchange::relay(const Json& message) {
   }
   Headers headers;
   if (opens_session_ && message.has("result")) {
-    headers.emplace_back("Mcp-Session-Id",
-                         sessions_.open(message["result"]["protocolVersion"].text()));
+    headers.emplace_back(
+        "Mcp-Session-Id",
+        sessions_.open(connection_.peer(), message["result"]["protocolVersion"].text()));
   }
   const unsigned status = status_of(message);
   if (is_streaming_ || is_notification || (!accepted_.json && status == 200)) {

@@ -10,8 +10,8 @@ namespace assay::mcp {
 // is something to say before the answer.
 class Exchange {
 public:
-  // `client` and `revision` are as for Connection.
-  Exchange(Server& server, Sessions& sessions, Wire& wire, Accepted accepted, std::string client,
+  // `peer` and `revision` are as for Connection.
+  Exchange(Server& server, Sessions& sessions, Wire& wire, Accepted accepted, Peer peer,
            std::string revision);
 
   // Returns once no call of this message is running. Throws RpcError for an unfit batch.
@@ -30,7 +30,6 @@ private:
   Sessions& sessions_;
   Wire& wire_;
   Accepted accepted_;
-  std::string client_;
   bool is_modern_;
   // Calls write here and not to the socket, so that a slow client holds up no one else.
   std::shared_ptr<Outbox> outbox_;

@@ -1,18 +1,12 @@
 #include "mcp/http/guard.hpp"
 
 #include "base/error.hpp"
-#include "base/sha256.hpp"
 #include "base/text.hpp"
-#include "os/system.hpp"
-
-#include <algorithm>
 
 namespace assay::mcp {
 namespace {
 
 constexpr uint16_t streamable_http_port = 8000;
-constexpr size_t shortest_token = 16;
-constexpr size_t longest_token = 4096;
 
 std::string without_brackets(const std::string& name) {
   return name.starts_with('[') && name.ends_with(']') ? name.substr(1, name.size() - 2) : name;
@@ -34,31 +28,13 @@ uint16_t port_of(const Policy& policy) {
              : policy["server.port"].count();
 }
 
-// Empty if there is no token. Comparing hashes takes a time that says nothing of the token.
-std::string token_hash_of(const Policy& policy) {
-  const std::string& file = policy["server.token_file"].text();
-  const auto text =
-      file.empty() ? os::environment("ASSAY_TOKEN") : os::read_small_file(file, longest_token);
-  if (!text) {
-    return "";
-  }
-  const std::string_view token = trim(*text);
-  if (token.size() < shortest_token ||
-      !std::all_of(token.begin(), token.end(), [](char c) { return c > ' ' && c <= '~'; })) {
-    fail("{}: a bearer token is {} or more ASCII characters with no blank; make one with: openssl "
-         "rand -hex 32",
-         file.empty() ? "ASSAY_TOKEN" : file, shortest_token);
-  }
-  return sha256_hex(token);
-}
-
 } // namespace
 
-Guard::Guard(const Policy& policy)
+Guard::Guard(const Policy& policy, bool needs_token)
     : address_(os::resolve_address(without_brackets(policy["server.host"].text()))),
       port_(port_of(policy)), names_{"localhost", "127.0.0.1", "[::1]", as_in_url(address_),
                                      ascii_lower(policy["server.host"].text())},
-      token_hash_(token_hash_of(policy)) {
+      needs_token_(needs_token) {
   const std::vector<std::string> allowed = policy["server.allowed_hosts"].strings();
   for (const std::string& name : allowed) {
     if (name.find('/') != std::string::npos || without_port(name) != name) {
@@ -68,7 +44,7 @@ Guard::Guard(const Policy& policy)
   }
   // The names by which other machines know this one cannot be guessed, and they need the token.
   takes_any_host_ = !os::is_loopback(address_) && allowed.empty();
-  if (!needs_token() && (takes_any_host_ || !allowed.empty())) {
+  if (!needs_token && (takes_any_host_ || !allowed.empty())) {
     refuse(
         "{} would let other machines read your data, so it needs a bearer token; set ASSAY_TOKEN "
         "or --token-file (make one with: openssl rand -hex 32)",
@@ -97,16 +73,6 @@ void Guard::check_names(const Wire& request) const {
       throw Refusal(403, "this Origin is not allowed; the owner can add its name to "
                          "server.allowed_hosts");
     }
-  }
-}
-
-void Guard::check_token(const Wire& request) const {
-  constexpr std::string_view scheme = "bearer ";
-  const std::string given = request.header("Authorization").value_or("");
-  if (needs_token() && (!ascii_lower(given).starts_with(scheme) ||
-                        sha256_hex(trim(given.substr(scheme.size()))) != token_hash_)) {
-    throw Refusal(401, "the token is missing or wrong; send the header Authorization: Bearer TOKEN",
-                  {{"WWW-Authenticate", R"(Bearer realm="assay")"}});
   }
 }
 

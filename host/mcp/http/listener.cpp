@@ -15,14 +15,14 @@ constexpr size_t longest_queue = 256;
 } // namespace
 
 void serve_http(Server& server) {
-  const Policy& policy = server.host().policy();
-  const Guard guard(policy);
+  const Policy policy = server.roster()->own_host().policy();
+  const Guard guard(policy, server.roster()->needs_token());
   const int stop = os::catch_stop_signals();
   os::Descriptor listener = os::listen_on(guard.address(), guard.port());
   server.announce(fmt::format("at {} (listening on {}, {})", guard.url(), guard.address(),
                               guard.needs_token() ? "token required" : "no token"));
 
-  Endpoint endpoint(server, guard);
+  Endpoint endpoint(server, guard, policy["server.idle_ms"].integer());
   const size_t places = policy["server.max_connections"].count();
   Threads conversations(places, places);
   Threads refusals(doormen, longest_queue);

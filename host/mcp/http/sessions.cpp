@@ -12,31 +12,32 @@ constexpr size_t max_sessions = 10'000;
 
 } // namespace
 
-std::string Sessions::open(std::string revision) {
+std::string Sessions::open(const Peer& peer, std::string revision) {
   std::string id = to_hex(os::random_bytes(16));
   const std::lock_guard lock(mutex_);
-  if (open_.size() >= max_sessions) {
-    open_.erase(std::min_element(open_.begin(), open_.end(), [](const auto& a, const auto& b) {
-      return a.second.last_use < b.second.last_use;
-    }));
+  auto& own = open_[peer.key];
+  if (own.size() >= max_sessions) {
+    own.erase(
+        std::ranges::min_element(own, {}, [](const auto& each) { return each.second.last_use; }));
   }
-  open_[id] = {std::move(revision), ++uses_};
+  own[id] = {std::move(revision), peer.caller.client, ++uses_};
   return id;
 }
 
-std::optional<std::string> Sessions::revision_of(const std::string& id) {
+std::optional<Sessions::Session> Sessions::find(const Peer& peer) {
   const std::lock_guard lock(mutex_);
-  const auto found = open_.find(id);
-  if (found == open_.end()) {
+  auto& own = open_[peer.key];
+  const auto found = own.find(peer.channel);
+  if (found == own.end()) {
     return std::nullopt;
   }
   found->second.last_use = ++uses_;
-  return found->second.revision;
+  return found->second;
 }
 
-void Sessions::close(const std::string& id) {
+void Sessions::close(const Peer& peer) {
   const std::lock_guard lock(mutex_);
-  open_.erase(id);
+  open_[peer.key].erase(peer.channel);
 }
 
 } // namespace assay::mcp

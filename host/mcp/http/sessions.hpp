@@ -1,5 +1,7 @@
 #pragma once
 
+#include "mcp/server.hpp"
+
 #include <cstdint>
 #include <map>
 #include <mutex>
@@ -9,23 +11,25 @@
 namespace assay::mcp {
 
 // Legacy sessions. They tell apart the cancellations of clients, which all count ids from 0.
-// Clients seldom end one, so the longest unused makes way for a new one. Any thread may use it.
+// Clients seldom end one, so a token's longest unused makes way for its new one. A session exists
+// only for the token that opened it. Any thread may use it.
 class Sessions {
 public:
-  // Returns its id.
-  std::string open(std::string revision);
-  // Nothing if there is no such session.
-  std::optional<std::string> revision_of(const std::string& id);
-  void close(const std::string& id);
-
-private:
   struct Session {
     std::string revision;
-    uint64_t last_use;
+    std::string client; // as it named itself
+    uint64_t last_use = 0;
   };
 
-  std::mutex mutex_; // guards what follows
-  std::map<std::string, Session> open_;
+  // Returns its id.
+  std::string open(const Peer& peer, std::string revision);
+  // For both, the id is the peer's channel.
+  std::optional<Session> find(const Peer& peer);
+  void close(const Peer& peer);
+
+private:
+  std::mutex mutex_;                                           // guards what follows
+  std::map<std::string, std::map<std::string, Session>> open_; // by the peer's key, and by id
   uint64_t uses_ = 0;
 };
 
