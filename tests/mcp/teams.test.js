@@ -264,7 +264,9 @@ test("no client writes the policy of another, even of one that a reload brings",
 test("the log says who read what, and counts the refused tokens that it leaves out", async (t) => {
   const team = await Team.start(t);
   for (const name of ["hr", "sales"]) {
-    await (await team.caller(name))("run_query", { sql: "FROM staff", source: "staff" });
+    await (
+      await team.caller(name)
+    )("run_query", { sql: "FROM staff", source: "staff" });
   }
   for (let count = 0; count < 50; ++count) {
     assert.equal(await team.status({ Authorization: `Bearer ${"wrong".repeat(8)}` }), 401);
@@ -274,16 +276,22 @@ test("the log says who read what, and counts the refused tokens that it leaves o
   assert.equal(team.logged("--since", "7d", "--file", "staff.csv").length, 2);
   const [{ who, read }, ...others] = team.logged("--who", "sales");
   assert.deepEqual(others, []);
-  assert.deepEqual({ ...who, user: typeof who.user }, {
-    user: "string",
-    client: "sales-app",
-    token: "sales",
-    address: "127.0.0.1",
-  });
+  assert.deepEqual(
+    { ...who, user: typeof who.user },
+    {
+      user: "string",
+      client: "sales-app",
+      token: "sales",
+      address: "127.0.0.1",
+    },
+  );
   assert.deepEqual(read, [{ source: team.files.path("shared/staff.csv"), tables: ["staff"] }]);
 
   const refused = team.logged().filter((entry) => entry.tool === "(token)");
-  assert.deepEqual(refused.map((entry) => entry.args.requests), [...Array(10).fill(1), 40]);
+  assert.deepEqual(
+    refused.map((entry) => entry.args.requests),
+    [...Array(10).fill(1), 40],
+  );
   assert.equal(refused[0].who.address, "127.0.0.1");
   assert.doesNotMatch(fs.readFileSync(team.files.log, "utf8"), /wrongwrong|assay_[0-9a-f]/);
 });
@@ -301,8 +309,14 @@ test("a client with the core tools has a short list, and can call the rest", asy
   const profilers = /^profile|stats/;
   const core = await listed("sales");
   assert.equal(core.length, 17);
-  assert.deepEqual(core.filter((name) => profilers.test(name)), ["profile_table"]);
-  assert.deepEqual((await listed("hr")).filter((name) => profilers.test(name)), ["profile_dataset"]);
+  assert.deepEqual(
+    core.filter((name) => profilers.test(name)),
+    ["profile_table"],
+  );
+  assert.deepEqual(
+    (await listed("hr")).filter((name) => profilers.test(name)),
+    ["profile_dataset"],
+  );
   const sales = await team.caller("sales");
   assert.match(await sales("preview_table", { source: "sales/deals.csv" }), /SALES-ONLY/);
 });
