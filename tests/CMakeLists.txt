@@ -7,7 +7,8 @@ assay_precompile(test_headers <boost/test/unit_test.hpp> <filesystem> <fstream> 
 target_compile_definitions(test_headers PRIVATE BOOST_TEST_DYN_LINK)
 target_link_libraries(test_headers PRIVATE Boost::unit_test_framework)
 
-add_library(test_support STATIC support/main.cpp support/session.cpp support/support.cpp)
+add_library(test_support STATIC support/main.cpp support/postgres.cpp support/session.cpp
+  support/support.cpp)
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(test_support PUBLIC BOOST_TEST_DYN_LINK)
 target_link_libraries(test_support PUBLIC assay_host Boost::unit_test_framework)

@@ -3,6 +3,7 @@
 
 #include "check/walk.hpp"
 #include "detect/kind.hpp"
+#include "sources/source.hpp"
 #include "workers/job.hpp"
 
 namespace assay {
@@ -10,6 +11,10 @@ namespace assay {
 // A column, a document's key, or the lines of a text. It never holds a value.
 struct PersonalField {
   enum class Action : uint8_t { tokens, hidden, spans_replaced, shown };
+
+  static PersonalField all_shown() {
+    return {"*", {}, 0, "the policy shows all of it", Action::shown, true};
+  }
 
   // With its table if the file has several, as the policy's `mask` lists take it.
   std::string name;
@@ -46,9 +51,12 @@ struct PrivacySearch {
 
 // `paths` are resolved folders or files.
 PrivacySearch search_for_personal_data(Host& host, Control& control,
-                                       const std::vector<std::string>& paths);
+                                       const std::vector<std::string>& paths,
+                                       const std::vector<Source>& servers);
 
 // Takes a file's path.
 extern const Job<std::string, SearchedFile> privacy_job;
+// Takes a server's table, and runs in the worker of its connection.
+extern const Job<tables::TableFile, SearchedFile> server_privacy_job;
 
 } // namespace assay

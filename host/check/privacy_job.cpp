@@ -6,6 +6,7 @@
 #include "masks/plan.hpp"
 #include "masks/pseudonymizer.hpp"
 #include "policy/reading.hpp"
+#include "servers/table_plan.hpp"
 #include "tables/provider.hpp"
 #include "workers/documents.hpp"
 #include "workers/source_plan.hpp"
@@ -51,7 +52,7 @@ public:
     const Offering* format = identify(context_.catalog(), input).format;
     const Json reading = ReadingRules(context_.policy(), {}).for_file(result_.path);
     if (mask_.empty()) {
-      result_.fields.push_back({"*", {}, 0, "the policy shows all of it", Action::shown, true});
+      result_.fields.push_back(PersonalField::all_shown());
     } else if (format == nullptr || format->details["free_text"].is_true()) {
       search_text(input, reading, format != nullptr);
     } else if (is_grid(*format) || format->offers("database")) {
@@ -63,6 +64,12 @@ public:
                           "drop.zip/orders.csv",
                           format->name));
     }
+    return std::move(result_);
+  }
+
+  SearchedFile run_on_server(const tables::TableFile& file) {
+    is_server_ = true;
+    search_table(*tables::open_provider(context_, file), 0);
     return std::move(result_);
   }
 
@@ -160,13 +167,19 @@ private:
       return;
     }
     tables::Scan scan{.table = index, .in_order = true, .unmasked = true, .as_written = true};
+    if (is_server_) {
+      scan.row_limit = context_.policy()["limits.server_rows"].count();
+    }
     for (uint32_t column = 0; column < table.columns.size(); ++column) {
-      if (table.columns[column].mask.extent == ColumnMask::Extent::spans) {
+      if (is_server_ ? servers::may_hold_spans(table.columns[column])
+                     : table.columns[column].mask.extent == ColumnMask::Extent::spans) {
         scan.columns.push_back(column);
       }
     }
     std::vector<Tally> tallies(table.columns.size());
-    provider.scan(scan, [&](const assay_batch& batch) {
+    uint64_t rows = 0;
+    const auto search = [&](const assay_batch& batch) {
+      rows += batch.rows;
       for (size_t slot = 0; slot < scan.columns.size(); ++slot) {
         const uint32_t column = scan.columns[slot];
         for (const assay_cell& cell : std::span(batch.columns[slot], batch.rows)) {
@@ -179,9 +192,16 @@ private:
         }
       }
       context_.progress();
-    });
+    };
+    if (!is_server_ || !scan.columns.empty()) {
+      provider.scan(scan, search);
+    }
+    if (rows > scan.row_limit) {
+      give_up(fmt::format("only the first {} of `{}` were searched; raise limits.server_rows",
+                          counted(scan.row_limit, "row"), table.name));
+    }
     const std::string prefix =
-        provider.tables().size() > 1 ? without_spans(mask_, table.name) + '.' : "";
+        is_server_ || provider.tables().size() > 1 ? without_spans(mask_, table.name) + '.' : "";
     for (size_t column = 0; column < table.columns.size(); ++column) {
       const std::string& name = table.columns[column].name;
       const ColumnMask& planned = table.columns[column].mask;
@@ -271,14 +291,21 @@ private:
   const Mask mask_;
   const detect::Detector& detector_;
   SearchedFile result_;
+  bool is_server_ = false;
 };
 
 SearchedFile search_file(JobContext& context, const std::string& path) {
   return FileSearch(context, path).run();
 }
 
+SearchedFile search_server_table(JobContext& context, const tables::TableFile& file) {
+  return FileSearch(context, file.path).run_on_server(file);
+}
+
 } // namespace
 
+const Job<tables::TableFile, SearchedFile> server_privacy_job{"server privacy",
+                                                              search_server_table};
 const Job<std::string, SearchedFile> privacy_job{"privacy", search_file};
 
 } // namespace assay

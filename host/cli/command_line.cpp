@@ -4,6 +4,7 @@
 #include "cli/parser.hpp"
 #include "cli/start.hpp"
 #include "log/audit_log.hpp"
+#include "os/interruption.hpp"
 #include "tools/logged_arguments.hpp"
 #include "version.hpp"
 
@@ -66,6 +67,11 @@ Exit run(const Command& command, std::vector<std::string> words, Terminal& termi
   }
   const std::unique_ptr<Host> host = start_host(command, values);
   Control control([&](uint64_t done, uint64_t total) { terminal.show_progress(done, total); });
+  // A statement would run on at its server. `serve` has its own way to stop.
+  std::optional<os::DeferredInterruption> interruption;
+  if (command.name != "serve" && !host->policy()["connections"].items().empty()) {
+    interruption.emplace(control);
+  }
   Invocation invocation{
       *host, control, terminal, values, values["format"].text(), standard_input_name(values)};
   return run_logged(command, invocation);

@@ -2,6 +2,7 @@
 #include "check/duplicates.hpp"
 #include "cli/key_diff_output.hpp"
 #include "cli/scan_output.hpp"
+#include "cli/source_operands.hpp"
 #include "diff/compare.hpp"
 #include "diff/line_diff.hpp"
 #include "policy/reading.hpp"
@@ -76,11 +77,15 @@ void write_diff(Terminal& terminal, std::string_view diff) {
 }
 
 Exit diff(Invocation& invocation) {
+  if (!invocation["key"].is_null()) {
+    return write_key_diff(invocation);
+  }
+  if (server_operand(invocation, invocation["old"].text()) ||
+      server_operand(invocation, invocation["new"].text())) {
+    fail("a server's table is compared by rows; name the columns that identify one with --key");
+  }
   const std::string left = invocation.resolve(invocation["old"].text(), Access::files);
   const std::string right = invocation.resolve(invocation["new"].text(), Access::files);
-  if (!invocation["key"].is_null()) {
-    return write_key_diff(invocation, left, right);
-  }
   if (invocation.format == "csv" || !invocation["table"].is_null()) {
     fail("--table and --format csv are for a diff of rows; name the columns that identify a row "
          "with --key");

@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "cli/cell_text.hpp"
 #include "cli/scan_output.hpp"
+#include "cli/source_operands.hpp"
 #include "diff/key_diff.hpp"
 #include "tables/receipt.hpp"
 
@@ -88,14 +89,21 @@ void write_notes(Terminal& terminal, const KeyDiff& diff) {
   }
 }
 
+tables::TableFile side_of(const Invocation& invocation, std::string_view operand) {
+  const std::string& typed = invocation[operand].text();
+  if (server_operand(invocation, typed)) {
+    return {.path = typed, .is_server = true};
+  }
+  return {invocation.resolve(typed, Access::files), ReadingOptions::from(invocation.values)};
+}
+
 } // namespace
 
-Exit write_key_diff(Invocation& invocation, const std::string& before, const std::string& after) {
+Exit write_key_diff(Invocation& invocation) {
   Terminal& terminal = invocation.terminal;
   const std::string& format = invocation.format;
-  const auto reading = ReadingOptions::from(invocation.values);
-  const KeyDiffRequest request{
-      {before, reading}, {after, reading}, invocation["key"].text(), invocation["table"].text()};
+  const KeyDiffRequest request{side_of(invocation, "old"), side_of(invocation, "new"),
+                               invocation["key"].text(), invocation["table"].text()};
   bool lacks_header = format == "csv";
   std::vector<RowChange> held; // JSON starts with the counts
   const KeyDiff diff = diff_by_key(

@@ -4,7 +4,7 @@
 
 namespace assay {
 
-// `assay diff --key` on two resolved paths.
-Exit write_key_diff(Invocation& invocation, const std::string& before, const std::string& after);
+// `assay diff --key` on the operands `old` and `new`.
+Exit write_key_diff(Invocation& invocation);
 
 } // namespace assay

@@ -4,6 +4,7 @@
 #include "check/privacy.hpp"
 #include "cli/reports.hpp"
 #include "cli/scan_output.hpp"
+#include "cli/source_operands.hpp"
 
 #include <algorithm>
 #include <array>
@@ -231,13 +232,19 @@ report::Report privacy_report(const PrivacySearch& search, const ShownPaths& sho
 Exit privacy(Invocation& invocation) {
   ShownPaths shown;
   std::vector<std::string> paths;
+  std::vector<Source> servers;
   for (const std::string& typed : invocation["paths"].strings()) {
     if (typed == "-") {
       fail("standard input cannot be searched; save it as a file, and name that");
     }
-    shown.add(paths.emplace_back(invocation.resolve(typed, Access::files)), typed);
+    if (std::optional<Source> server = server_operand(invocation, typed)) {
+      servers.push_back(std::move(*server));
+    } else {
+      shown.add(paths.emplace_back(invocation.resolve(typed, Access::files)), typed);
+    }
   }
-  const PrivacySearch search = search_for_personal_data(invocation.host, invocation.control, paths);
+  const PrivacySearch search =
+      search_for_personal_data(invocation.host, invocation.control, paths, servers);
   const bool is_check = invocation["check"].is_true();
   if (is_report_format(invocation.format)) {
     write_report(invocation, privacy_report(search, shown,

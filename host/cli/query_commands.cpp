@@ -182,18 +182,17 @@ Exit query(Invocation& invocation) {
 void add_query_commands(std::vector<Command>& commands) {
   commands.push_back(
       {.name = "query",
-       .summary = "Run read-only SQL over databases, workbooks, CSV and JSON files",
+       .summary = "Run read-only SQL over files, databases and servers",
        .examples = "  assay query 'SELECT country, count(*) FROM orders GROUP BY 1' orders.csv\n"
                    "  assay query 'SELECT * FROM orders JOIN products USING (sku)' orders.csv "
                    "shop.db -o joined.xlsx",
-       .operands =
-           {{{.name = "sql", .description = "One statement that reads", .required = true}},
-            {{.name = "files",
-              .type = Field::Type::strings,
-              .description =
-                  "Each is [NAME=]PATH: a file, a folder or pattern, or - (the table `stdin`)",
-              .required = true},
-             {Access::tables}}},
+       .operands = {{{.name = "sql", .description = "One statement that reads", .required = true}},
+                    {{.name = "files",
+                      .type = Field::Type::strings,
+                      .description = "Each is [NAME=]PATH: a file, folder, pattern or connection, "
+                                     "or - (the table `stdin`)",
+                      .required = true},
+                     {Access::tables}}},
        .flags = with_source_flags(
            {{{.name = "max_rows",
               .type = Field::Type::integer,

@@ -1,6 +1,7 @@
 #include "cli/source_operands.hpp"
 
 #include "base/text.hpp"
+#include "sources/server_sources.hpp"
 #include "sources/source_paths.hpp"
 #include "sources/source_requests.hpp"
 
@@ -41,6 +42,15 @@ std::vector<Parameter> with_source_flags(std::vector<Parameter> flags) {
   return with_flags(std::move(flags), reading_options());
 }
 
+std::optional<Source> server_operand(const Invocation& invocation, const std::string& typed) {
+  std::optional<Source> server = server_source(invocation.host, typed);
+  if (server && os::status_of(typed)) {
+    fail("`{0}` is both a connection and a path; write {1}: for the connection, or ./{0}", typed,
+         server->name);
+  }
+  return server;
+}
+
 std::vector<Source> sources_of(const Invocation& invocation,
                                const std::vector<std::string>& typed) {
   std::vector<SourceRequest> requests;
@@ -55,6 +65,9 @@ std::vector<Source> sources_of(const Invocation& invocation,
   };
   return open_sources(invocation.host, invocation.control, std::move(requests), options,
                       [&](const std::string& path, const ReadingOptions& reading) {
+                        if (auto server = server_operand(invocation, path)) {
+                          return std::move(*server);
+                        }
                         return source_at(invocation.host, invocation.control, path, resolve,
                                          reading);
                       });

@@ -12,6 +12,9 @@ size_t name_prefix_size(const std::string& typed);
 // `flags`, then `--read` and a flag for each reading option.
 std::vector<Parameter> with_source_flags(std::vector<Parameter> flags);
 
+// Nothing unless `typed` names a connection. Throws Error if it is a path too.
+std::optional<Source> server_operand(const Invocation& invocation, const std::string& typed);
+
 // Throws Error.
 std::vector<Source> sources_of(const Invocation& invocation, const std::vector<std::string>& typed);
 

@@ -4,7 +4,7 @@
 #include "base/text.hpp"
 #include "contracts/table_file.hpp"
 #include "diff/row_pairs.hpp"
-#include "tables/cache.hpp"
+#include "sources/server_sources.hpp"
 #include "workers/host.hpp"
 
 #include <algorithm>
@@ -20,9 +20,14 @@ template <typename Named> std::vector<std::string> names_of(const std::vector<Na
   return names;
 }
 
-PairingJob::Side load_side(Host& host, Control& control, const tables::TableFile& file,
-                           const KeyDiffRequest& request) {
+PairingJob::Side load_table(Host& host, Control& control, const tables::TableFile& file,
+                            const KeyDiffRequest& request) {
   auto& cache = host.state<tables::TableCache>();
+  if (file.is_server) {
+    const Source source = server_source(host, file.path).value();
+    return {file.path,
+            cache.load(table_of_server(host, control, source, request.table).request, control)};
+  }
   const std::vector<tables::TableOutline> outline = cache.outline(file, control);
   const std::vector<std::string> table_names = names_of(outline);
   const auto table = outline.size() == 1 ? 0 : contracts::find_name(table_names, request.table);
@@ -33,12 +38,17 @@ PairingJob::Side load_side(Host& host, Control& control, const tables::TableFile
   }
   const tables::TableRequest wanted{
       .file = file, .table = *table, .version = outline[*table].version};
-  PairingJob::Side side{name, cache.load(wanted, control)};
+  return {name, cache.load(wanted, control)};
+}
+
+PairingJob::Side load_side(Host& host, Control& control, const tables::TableFile& file,
+                           const KeyDiffRequest& request) {
+  PairingJob::Side side = load_table(host, control, file, request);
   const std::vector<std::string> columns = names_of(side.table.columns);
   for (const std::string& part : split(request.key, ',')) {
     const auto column = contracts::find_name(columns, part);
     if (!column) {
-      fail("{}: it has no column `{}` for the key{}", name, trim(part),
+      fail("{}: it has no column `{}` for the key{}", side.name, trim(part),
            did_you_mean(part, columns));
     }
     if (const tables::ColumnInfo& info = side.table.columns[*column];

@@ -46,6 +46,7 @@ struct KeyDiff {
 };
 
 struct KeyDiffRequest {
+  // If one `is_server`, its `path` is a connection as the caller names it.
   tables::TableFile before;
   tables::TableFile after;
   std::string key;                    // column names, parted by commas

@@ -5,6 +5,8 @@
 #include "masks/key_sampler.hpp"
 #include "masks/text_masker.hpp"
 
+#include <assay/values/words.hpp>
+
 #include <algorithm>
 #include <set>
 #include <utility>
@@ -131,6 +133,14 @@ void hide_records_on_their_side(const Mask& mask, Samples columns, std::vector<C
 }
 
 } // namespace
+
+void add_to_sample(detect::ColumnSample& sample, std::string_view cell) {
+  const std::string_view text = trim(cell);
+  if (sample.values.size() < detect::sample_size && !text.empty() &&
+      !values::is_missing_marker(text)) {
+    sample.values.emplace_back(cut_to_bytes(text, longest_sampled));
+  }
+}
 
 std::vector<ColumnMask> plan_table(const Mask& mask, Samples columns, std::string_view table) {
   std::vector<detect::Judgement> judgements(columns.size());

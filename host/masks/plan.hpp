@@ -8,8 +8,13 @@ namespace assay {
 
 // A sample needs no more of a value.
 constexpr size_t longest_sampled = 4096;
+// A column that is seldom filled gets its sample from this many.
+constexpr uint64_t most_sampled_rows = 5000;
 constexpr std::string_view named_by_owner = "the policy names it";
 constexpr std::string_view named_by_default = "its name is in mask.default_fields";
+
+// Unless the cell is empty, or the sample is full.
+void add_to_sample(detect::ColumnSample& sample, std::string_view cell);
 
 // One entry for each column. `mask` is the file's own, and `table` the table's name.
 std::vector<ColumnMask> plan_table(const Mask& mask, std::span<const detect::ColumnSample> columns,

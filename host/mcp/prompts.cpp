@@ -2,6 +2,7 @@
 
 #include "base/field.hpp"
 #include "mcp/request.hpp"
+#include "tools/table.hpp"
 #include "workers/host.hpp"
 
 namespace assay::mcp {
@@ -83,7 +84,7 @@ std::string quoted_argument(const Host& host, Field field, const Json& given) {
 Json list_prompts(const Host& host) {
   Json prompts = Json::array();
   for (const Prompt& prompt : all_prompts()) {
-    if (!host.gate().grants(prompt.needs)) {
+    if (!is_granted(host, prompt.needs)) {
       continue;
     }
     Json& entry =
@@ -100,7 +101,7 @@ Json list_prompts(const Host& host) {
 
 Json get_prompt(const Host& host, const Json& params) {
   for (const Prompt& prompt : all_prompts()) {
-    if (prompt.name != params["name"].text() || !host.gate().grants(prompt.needs)) {
+    if (prompt.name != params["name"].text() || !is_granted(host, prompt.needs)) {
       continue;
     }
     const auto argument = [&](size_t index) {

@@ -1,6 +1,8 @@
 #include "servers/dialect.hpp"
 
 #include "base/error.hpp"
+#include "loader/catalog.hpp"
+#include "policy/connections.hpp"
 
 namespace assay::servers {
 namespace {
@@ -21,6 +23,10 @@ std::string quoted(std::string_view text, char quote) {
 std::string quoted_name(std::string_view name) { return quoted(name, '"'); }
 
 std::string quoted_text(std::string_view text) { return quoted(text, '\''); }
+
+SqlDialect::SqlDialect(const Catalog& catalog, const ServerConnection& connection)
+    : scheme_(connection.scheme), schema_(connection.schema),
+      templates_(find_named(catalog.servers(), scheme_)->details["sql"]) {}
 
 std::string SqlDialect::table(std::string_view name) const {
   return quoted_name(schema_) + '.' + quoted_name(name);

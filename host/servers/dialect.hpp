@@ -3,6 +3,11 @@
 
 #include "base/json.hpp"
 
+namespace assay {
+class Catalog;
+struct ServerConnection;
+} // namespace assay
+
 namespace assay::servers {
 
 std::string quoted_name(std::string_view name);
@@ -11,9 +16,7 @@ std::string quoted_text(std::string_view text);
 
 class SqlDialect {
 public:
-  // `templates` is the manifest's [servers.SCHEME.sql].
-  SqlDialect(std::string scheme, std::string schema, Json templates)
-      : scheme_(std::move(scheme)), schema_(std::move(schema)), templates_(std::move(templates)) {}
+  SqlDialect(const Catalog& catalog, const ServerConnection& connection);
 
   const std::string& name() const { return scheme_; }
   // Quoted, and with its schema.

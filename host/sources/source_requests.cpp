@@ -3,6 +3,7 @@
 #include "base/paths.hpp"
 #include "base/text.hpp"
 #include "loader/format_options.hpp"
+#include "sources/server_sources.hpp"
 #include "sources/source_paths.hpp"
 #include "sources/source_tables.hpp"
 #include "sources/sources.hpp"
@@ -71,7 +72,7 @@ public:
     for (const SourceRequest& request : requests_) {
       Source source = open(request, find);
       if (source.is_renamed || !keys_of(request.options).empty() ||
-          plain.insert(source.path).second) {
+          plain.insert(source.path + '\0' + source.table).second) {
         sources.push_back(std::move(source));
       }
     }
@@ -134,6 +135,9 @@ private:
   }
 
   bool takes(const Source& source, const std::string& key) const {
+    if (source.is_server) {
+      return key == "table";
+    }
     return key == "table" ? !source.is_database
                           : std::ranges::any_of(formats_of(source), [&](const Offering* format) {
                               return takes_option(*format, key);
@@ -144,6 +148,10 @@ private:
     if (!options.table.empty() && source.is_database) {
       fail("{}: the table option is not for a database; name the table in the statement",
            source.name);
+    }
+    if (source.is_server) {
+      require_no_reading_options(source, options.reading);
+      return;
     }
     require_options_taken(formats_of(source), options.reading.to_json(), source.name);
   }
@@ -178,7 +186,7 @@ private:
     std::vector<std::pair<Source*, std::string>> holders;
     for (Source& source : sources) {
       names.push_back(source.name);
-      if (source.is_database || source.is_stack()) {
+      if (source.is_database || source.is_server || source.is_stack()) {
         continue;
       }
       for (const std::string& sheet : sheets_of(source, options)) {

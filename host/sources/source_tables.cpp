@@ -1,6 +1,7 @@
 #include "sources/source_tables.hpp"
 
 #include "base/text.hpp"
+#include "sources/server_sources.hpp"
 #include "workers/host.hpp"
 #include "workers/opening.hpp"
 
@@ -64,6 +65,10 @@ void settle_parts(const Source& source, std::vector<SourceTable>& found) {
 } // namespace
 
 Source for_table(Source source, const std::string& table) {
+  if (source.is_server) {
+    source.table = source.table.empty() ? table : source.table;
+    return source;
+  }
   const bool is_sheet_of_each = !source.members.empty() && !table.empty() && table != source.name;
   if (is_sheet_of_each || (table == every_table && !source.is_database)) {
     source.table = table;
@@ -71,7 +76,11 @@ Source for_table(Source source, const std::string& table) {
   return source;
 }
 
-std::vector<SourceTable> tables_of(Host& host, Control& control, const Source& source) {
+std::vector<SourceTable> tables_of(Host& host, Control& control, const Source& source,
+                                   const TableFilter& wanted) {
+  if (source.is_server) {
+    return tables_of_server(host, control, source, wanted);
+  }
   // A file's only table may be unreadable without its options.
   const TableOptions* first = source.table_options.empty() ? nullptr : source.table_options.data();
   std::vector<SourceTable> found = outlined(host, control, file_of(source, first));

@@ -4,6 +4,8 @@
 #include "sources/source.hpp"
 #include "tables/cache.hpp"
 
+#include <functional>
+
 namespace assay {
 
 struct SourceTable {
@@ -17,8 +19,13 @@ struct SourceTable {
 // files, says how to make its one table.
 Source for_table(Source source, const std::string& table);
 
-// Throws Error if the source cannot be read, or lacks the table that it names.
-std::vector<SourceTable> tables_of(Host& host, Control& control, const Source& source);
+// Is shown a server's table before it has its columns.
+using TableFilter = std::function<bool(const SourceTable&)>;
+
+// A server's tables that are not `wanted` have only their name and kind. Throws Error if the source
+// cannot be read, or lacks the table that it names.
+std::vector<SourceTable> tables_of(Host& host, Control& control, const Source& source,
+                                   const TableFilter& wanted = {});
 
 // The place of the table that a caller means by `name`: the only one, if that is empty or names the
 // source. Throws Error with the names to choose from.

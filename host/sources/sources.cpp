@@ -2,6 +2,7 @@
 
 #include "base/paths.hpp"
 #include "base/text.hpp"
+#include "sources/server_sources.hpp"
 #include "sources/source_paths.hpp"
 #include "workers/host.hpp"
 #include "workers/opening.hpp"
@@ -37,6 +38,7 @@ public:
       : host_(host), control_(control), formats_(host, {}), way_to_(std::move(way_to)) {}
 
   SourceList collect() && {
+    list_.sources = server_sources(host_);
     for (const Gate::Root& root : host_.gate().roots()) {
       if (root.grants(Access::tables) && host_.gate().may_read(root.path)) {
         add_root(root);
@@ -150,7 +152,13 @@ SourceList list_sources(Host& host, Control& control) {
 Source find_source(Host& host, Control& control, const std::string& asked,
                    const ReadingOptions& reading) {
   const std::string typed(trim(asked));
+  if (std::optional<Source> server = server_source(host, typed)) {
+    return std::move(*server);
+  }
   if (const std::optional<Source> listed = source_named(host, control, key_of(typed))) {
+    if (listed->is_server) {
+      return *listed;
+    }
     Source source = source_of_file(host, listed->path, reading);
     source.name = listed->name;
     return source;
@@ -162,10 +170,14 @@ Source find_source(Host& host, Control& control, const std::string& asked,
     try {
       return resolve_in_roots(host.gate(), path);
     } catch (const Error& error) {
+      const bool is_name = !has_wildcard(typed) && extension_of(typed).empty();
+      if (is_name && host.gate().roots().empty()) {
+        fail_as_unknown(host, control, typed);
+      }
       if (error.kind() == Error::Kind::refused) {
         refuse("Refused: {}", error.what());
       }
-      if (!has_wildcard(typed) && extension_of(typed).empty()) {
+      if (is_name) {
         fail_as_unknown(host, control, typed);
       }
       throw;

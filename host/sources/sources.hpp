@@ -1,4 +1,4 @@
-// The catalogue of sources: the files below the roots that hold tables, by name. Host side.
+// The catalogue of sources: connections, and the files below the roots that hold tables. Host side.
 #pragma once
 
 #include "sources/source.hpp"
@@ -14,7 +14,7 @@ struct SourceList {
   std::vector<FoundFile> unreadable{};
 };
 
-// What lies below the roots that grant `tables`.
+// The connections, and what lies below the roots that grant `tables`.
 SourceList list_sources(Host& host, Control& control);
 
 // By its name there, or else by a path or a pattern that the Gate grants. For an empty `asked`: the

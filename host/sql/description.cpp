@@ -1,6 +1,7 @@
 #include "sql/description.hpp"
 
 #include "base/text.hpp"
+#include "servers/server.hpp"
 #include "sources/source_tables.hpp"
 #include "workers/host.hpp"
 
@@ -37,7 +38,18 @@ Json described(const std::vector<tables::ForeignKey>& keys) {
   return all;
 }
 
-Json describe_table(tables::TableCache& cache, Control& control, tables::TableRequest request,
+// To count a large table could take a server minutes, so that is left to a query.
+Json count_on_server(Host& host, Control& control, const tables::TableFile& file) {
+  constexpr int64_t most_counted = 100000;
+  servers::Server server(host, control, file.path);
+  int64_t count = 0;
+  server.run(fmt::format("SELECT count(*) FROM (SELECT 1 AS one FROM {} LIMIT {}) first_rows",
+                         server.dialect().table(file.only_table), most_counted + 1),
+             [&](std::span<const tables::Value> row) { count = row.front().integer; });
+  return count > most_counted ? Json() : Json(count);
+}
+
+Json describe_table(Host& host, Control& control, tables::TableRequest request,
                     const tables::TableOutline& outline, const Wanted& wanted) {
   constexpr std::array kinds{"table", "view", "virtual"};
   Json table = Json::object({{"name", outline.name},
@@ -64,7 +76,12 @@ Json describe_table(tables::TableCache& cache, Control& control, tables::TableRe
     request.columns.emplace();
   }
   try {
-    const tables::LoadedTable loaded = cache.load(request, control);
+    if (request.file.is_server) {
+      control.note_read(request.file.path, outline.name);
+      table.set("row_count", count_on_server(host, control, request.file));
+      return table;
+    }
+    const tables::LoadedTable loaded = host.state<tables::TableCache>().load(request, control);
     table.set("row_count", loaded.rows);
     for (const tables::ColumnInfo& column : loaded.columns) {
       table.slot("columns").push(
@@ -83,14 +100,15 @@ Json describe_table(tables::TableCache& cache, Control& control, tables::TableRe
 } // namespace
 
 Json describe_tables(Host& host, Control& control, const Source& source, const Wanted& wanted) {
-  auto& cache = host.state<tables::TableCache>();
-  std::vector<SourceTable> chosen = tables_of(host, control, source);
+  std::vector<SourceTable> chosen = tables_of(host, control, source, [&](const SourceTable&) {
+    return wanted.types || !wanted.row_counts;
+  });
   if (!wanted.table.is_null()) {
     chosen = {chosen[find_table(source, chosen, wanted.table.text())]};
   }
   Json tables = Json::array();
   for (const SourceTable& table : chosen) {
-    tables.push(describe_table(cache, control, table.request, table.outline, wanted));
+    tables.push(describe_table(host, control, table.request, table.outline, wanted));
   }
   return tables;
 }

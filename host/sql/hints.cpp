@@ -11,74 +11,13 @@ namespace {
 using tables::Hint;
 using enum Hint::Comparison;
 
-bool is_any(const Token& token, std::initializer_list<std::string_view> words) {
-  return std::ranges::any_of(words, [&](std::string_view word) { return token.is(word); });
-}
-
-// The tokenizer is SQLite's, and would cut a list, a nested comment or an escaped string otherwise.
-bool is_one_plain_select(const SqlText& text) {
-  return text[0].is("select") && text.count("select") == 1 && text.count("from") == 1 &&
-         text.text().find_first_of("[{$\\`") == std::string::npos &&
-         text.text().find("/*") == std::string::npos &&
-         std::ranges::none_of(text.tokens(), [](const Token& token) {
-           return token.key == "rowid" ||
-                  is_any(token, {"collate", "sample", "tablesample", "table", "pivot", "unpivot",
-                                 "summarize", "describe", "union", "except", "intersect"});
-         });
-}
-
-// The parts of the WHERE clause that starts at `first`, if they are joined by AND alone.
-std::vector<TokenRange> conjuncts(const SqlText& text, size_t first) {
-  std::vector<TokenRange> parts;
-  int depth = 0;
-  bool is_in_between = false;
-  for (size_t at = first;; ++at) {
-    const Token& token = text[at];
-    // After a dot, even a keyword is a name.
-    if (token.kind != Token::Kind::end && text[at - 1].is(".")) {
-      continue;
-    }
-    depth += is_any(token, {"(", "case"}) ? 1 : is_any(token, {")", "end"}) ? -1 : 0;
-    if (depth < 0 || (depth == 0 && token.is("or"))) {
-      return {};
-    }
-    if (token.kind == Token::Kind::end ||
-        (depth == 0 && is_any(token, {";", "group", "order", "limit", "offset", "having", "qualify",
-                                      "window"}))) {
-      parts.push_back({first, at});
-      return parts;
-    }
-    if (depth == 0 && token.is("between")) {
-      is_in_between = true;
-    } else if (depth == 0 && token.is("and") && !std::exchange(is_in_between, false)) {
-      parts.push_back({std::exchange(first, at + 1), at});
-    }
-  }
-}
-
 class TestReader {
 public:
   TestReader(const SqlText& text, TokenRange test)
       : text_(text), at_(test.first), end_(test.last) {}
 
-  // `qualifiers` may stand before a column's name.
-  std::vector<Hint> read(const std::set<std::string>& qualifiers,
-                         const std::vector<tables::ColumnName>& columns) {
-    if (text_[at_ + 1].is(".") && qualifiers.contains(text_[at_].key)) {
-      at_ += 2;
-    }
-    const Token& name = text_[at_++];
-    const auto column = std::ranges::find_if(columns, [&](const tables::ColumnName& each) {
-      return ascii_lower(each.name) == name.key;
-    });
-    if (!name.is_identifier() || is_any(name, {"true", "false", "null"}) ||
-        column == columns.end() || column->masked) {
-      return {};
-    }
-    std::vector<Hint> hints = read_comparison();
-    for (Hint& hint : hints) {
-      hint.column = column - columns.begin();
-    }
+  std::vector<Hint> read() {
+    std::vector<Hint> hints = read_operands();
     return at_ == end_ && is_whole_ ? hints : std::vector<Hint>{};
   }
 
@@ -103,7 +42,23 @@ private:
             .is_text = is_string && !is_typed};
   }
 
-  std::vector<Hint> read_comparison() {
+  // All of its literals are of one kind.
+  std::vector<Hint> read_list() {
+    Hint list{.comparison = one_of};
+    do {
+      const Hint item = with_literal(equal);
+      is_whole_ = is_whole_ && (list.values.empty() || item.is_text == list.is_text);
+      list.is_text = item.is_text;
+      list.values.push_back(item.value);
+    } while (take(","));
+    is_whole_ = take(")") && is_whole_;
+    return {std::move(list)};
+  }
+
+  std::vector<Hint> read_operands() {
+    if (take("in")) {
+      return take("(") ? read_list() : std::vector<Hint>{};
+    }
     if (take("is")) {
       const bool is_negated = take("not");
       is_whole_ = take("null");
@@ -135,6 +90,53 @@ private:
 
 } // namespace
 
+// The tokenizer is SQLite's, and would cut a list, a nested comment or an escaped string otherwise.
+bool is_one_plain_select(const SqlText& text) {
+  return text[0].is("select") && text.count("select") == 1 && text.count("from") == 1 &&
+         text.text().find_first_of("[{$\\`") == std::string::npos &&
+         text.text().find("/*") == std::string::npos &&
+         std::ranges::none_of(text.tokens(), [](const Token& token) {
+           return token.key == "rowid" ||
+                  token.is_any({"collate", "sample", "tablesample", "table", "pivot", "unpivot",
+                                "summarize", "describe", "union", "except", "intersect"});
+         });
+}
+
+bool ends_conditions(const Token& token) {
+  return token.kind == Token::Kind::end ||
+         token.is_any({";", "group", "order", "limit", "offset", "having", "qualify", "window"});
+}
+
+std::vector<TokenRange> conjuncts(const SqlText& text, TokenRange clause) {
+  std::vector<TokenRange> parts;
+  int depth = 0;
+  bool is_in_between = false;
+  for (size_t first = clause.first, at = first;; ++at) {
+    const Token& token = text[at < clause.last ? at : text.size()];
+    // After a dot, even a keyword is a name.
+    if (token.kind != Token::Kind::end && text[at - 1].is(".")) {
+      continue;
+    }
+    depth += token.is_any({"(", "case"}) ? 1 : token.is_any({")", "end"}) ? -1 : 0;
+    if (depth < 0 || (depth == 0 && token.is("or"))) {
+      return {};
+    }
+    if (token.kind == Token::Kind::end || (depth == 0 && ends_conditions(token))) {
+      parts.push_back({first, at});
+      return parts;
+    }
+    if (depth == 0 && token.is("between")) {
+      is_in_between = true;
+    } else if (depth == 0 && token.is("and") && !std::exchange(is_in_between, false)) {
+      parts.push_back({std::exchange(first, at + 1), at});
+    }
+  }
+}
+
+std::vector<Hint> read_comparison(const SqlText& text, TokenRange tokens) {
+  return TestReader(text, tokens).read();
+}
+
 std::vector<Hint> hints_of(const SqlText& text, const std::set<std::string>& table_names,
                            const std::vector<tables::ColumnName>& columns) {
   if (!is_one_plain_select(text)) {
@@ -151,9 +153,22 @@ std::vector<Hint> hints_of(const SqlText& text, const std::set<std::string>& tab
     return {};
   }
   std::vector<Hint> hints;
-  for (const TokenRange& test : conjuncts(text, at + 1)) {
-    for (Hint& hint : TestReader(text, test).read({alias.key}, columns)) {
-      hints.push_back(std::move(hint));
+  for (auto [first, last] : conjuncts(text, {at + 1, text.size()})) {
+    first += text[first + 1].is(".") && text[first].key == alias.key ? 2 : 0;
+    const Token& name = text[first];
+    const auto column = std::ranges::find_if(columns, [&](const tables::ColumnName& each) {
+      return ascii_lower(each.name) == name.key;
+    });
+    if (!name.is_identifier() || name.is_any({"true", "false", "null"}) ||
+        column == columns.end() || column->masked) {
+      continue;
+    }
+    for (Hint& hint : read_comparison(text, {first + 1, last})) {
+      // A file's reader takes no list.
+      if (hint.comparison != one_of) {
+        hint.column = column - columns.begin();
+        hints.push_back(std::move(hint));
+      }
     }
   }
   return hints;

@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "sources/source_tables.hpp"
 #include "sql/hints.hpp"
+#include "sql/join_hints.hpp"
 #include "sql/sql_text.hpp"
 #include "workers/host.hpp"
 
@@ -67,24 +68,88 @@ public:
         reads_all_columns_(reads_all_tables_ || loading.all_columns ||
                            reads_every_column(text_, loading.dialect)) {}
 
-  std::vector<GivenTable> tables_of(const Source& source) {
-    const std::vector<SourceTable> outlines = assay::tables_of(host_, control_, source);
-    std::vector<GivenTable> tables;
-    for (const auto& [outline, request, is_part, is_only] : outlines) {
-      GivenTable& table = tables.emplace_back(
-          GivenTable{outline.name, outline.columns, fault_of(outline), {}, is_only});
-      if (table.error.empty() && (reads_all_tables_ || is_mentioned(names_of(source, table)))) {
-        tables::TableRequest wanted = request;
-        if (outline.takes_hints && loading_.dialect == Dialect::duckdb) {
-          wanted.hints = hints_of(text_, names_of(source, table), outline.columns);
-        }
-        load(std::move(wanted), table);
+  // A server's tables come last, as the others tell which of their rows are needed.
+  std::vector<GivenSource> load_all() {
+    std::vector<GivenSource> sources;
+    sources.reserve(query_.sources.size());
+    for (const Source& source : query_.sources) {
+      sources.push_back({source});
+      if (!source.is_database || loading_.dialect != Dialect::sqlite) {
+        add_tables(sources.back());
       }
     }
-    return tables;
+    if (!to_pull_.empty()) {
+      pull_tables(sources);
+    }
+    return sources;
   }
 
 private:
+  struct Pull {
+    GivenTable* table;
+    tables::TableRequest request;
+    bool is_certain; // else its name in the statement may be a column's
+  };
+
+  void add_tables(GivenSource& given) {
+    const Source& source = given.source;
+    const auto is_needed = [&](const SourceTable& table) {
+      return reads_all_tables_ ||
+             is_mentioned(names_of(source, {.name = table.outline.name, .is_only = table.is_only}));
+    };
+    const std::vector<SourceTable> found = tables_of(host_, control_, source, is_needed);
+    given.tables.reserve(found.size());
+    for (const SourceTable& each : found) {
+      const tables::TableOutline& outline = each.outline;
+      GivenTable& table = given.tables.emplace_back(
+          GivenTable{outline.name,
+                     outline.columns,
+                     source.is_server && !is_needed(each) ? "" : fault_of(outline),
+                     {},
+                     each.is_only});
+      if (!table.error.empty() || !is_needed(each)) {
+        continue;
+      }
+      tables::TableRequest wanted = each.request;
+      if (source.is_server) {
+        to_pull_.push_back({&table, std::move(wanted), follows_from(names_of(source, table))});
+        continue;
+      }
+      if (outline.takes_hints && loading_.dialect == Dialect::duckdb) {
+        wanted.hints = hints_of(text_, names_of(source, table), outline.columns);
+      }
+      load(std::move(wanted), table, false);
+    }
+  }
+
+  // Those that the statement narrows come first, as their keys may narrow the rest.
+  void pull_tables(const std::vector<GivenSource>& sources) {
+    const SqlText no_text;
+    const JoinHints joins(loading_.dialect == Dialect::duckdb ? text_ : no_text, sources);
+    while (!to_pull_.empty()) {
+      for (Pull& pull : to_pull_) {
+        pull.request.hints = joins.keys_for(*pull.table, host_, control_);
+        std::ranges::move(joins.tests_of(*pull.table), std::back_inserter(pull.request.hints));
+      }
+      const auto next = std::ranges::min_element(
+          to_pull_, {}, [](const Pull& pull) { return pull.request.hints.empty(); });
+      if (joins.may_read(*next->table)) {
+        load(std::move(next->request), *next->table, next->is_certain);
+      }
+      to_pull_.erase(next);
+    }
+  }
+
+  bool follows_from(const std::set<std::string>& names) const {
+    for (size_t at = 0; at < text_.size(); ++at) {
+      if (text_[at].is_any({"from", "join"}) &&
+          names.contains(text_[at + (text_[at + 2].is(".") ? 3 : 1)].key)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   static std::string fault_of(const tables::TableOutline& outline) {
     if (!outline.error.empty()) {
       return outline.error;
@@ -107,17 +172,20 @@ private:
     });
   }
 
-  uint64_t row_limit(const std::string& path) const {
+  uint64_t row_limit(const tables::TableFile& file) const {
     const std::optional<uint64_t> wanted = first_rows_wanted(text_);
-    const bool is_large =
-        wanted && os::status_of(path).value_or(os::FileStatus{}).size > largest_file_read_whole;
+    if (wanted && file.is_server) {
+      return std::max<uint64_t>(*wanted, 1);
+    }
+    const bool is_large = wanted && os::status_of(file.path).value_or(os::FileStatus{}).size >
+                                        largest_file_read_whole;
     return std::min(loading_.row_limit, is_large ? std::max(*wanted, rows_for_types) : UINT64_MAX);
   }
 
-  void load(tables::TableRequest wanted, GivenTable& table) {
+  void load(tables::TableRequest wanted, GivenTable& table, bool is_certain) {
     wanted.unmasked = query_.is_policy_rule;
     wanted.strict = loading_.dialect == Dialect::duckdb;
-    wanted.row_limit = row_limit(wanted.file.path);
+    wanted.row_limit = row_limit(wanted.file);
     const bool needs_masked = wanted.unmasked || wanted.strict || host_.mask().makes_tokens();
     wanted.columns.emplace();
     for (uint32_t index = 0; const tables::ColumnName& column : table.columns) {
@@ -130,6 +198,9 @@ private:
       table.data = cache_.load(wanted, control_);
     } catch (const Error& error) {
       control_.check();
+      if (is_certain) {
+        throw;
+      }
       // The name may be a column's, and then the table's fault does not matter.
       table.error = error.what();
     }
@@ -143,20 +214,14 @@ private:
   SqlText text_;
   bool reads_all_tables_;
   bool reads_all_columns_;
+  std::vector<Pull> to_pull_;
 };
 
 } // namespace
 
 std::vector<GivenSource> load_sources(Host& host, Control& control, const Query& query,
                                       const Loading& loading) {
-  Loader loader(host, control, query, loading);
-  std::vector<GivenSource> sources;
-  for (const Source& source : query.sources) {
-    const bool is_read_in_place = source.is_database && loading.dialect == Dialect::sqlite;
-    sources.push_back(
-        {source, is_read_in_place ? std::vector<GivenTable>{} : loader.tables_of(source)});
-  }
-  return sources;
+  return Loader(host, control, query, loading).load_all();
 }
 
 } // namespace assay::sql

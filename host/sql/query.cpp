@@ -4,6 +4,7 @@
 #include "os/scratch_folder.hpp"
 #include "sql/duckdb/engine.hpp"
 #include "sql/loader.hpp"
+#include "sql/server_query.hpp"
 #include "sql/sqlite/engine.hpp"
 #include "workers/host.hpp"
 
@@ -47,10 +48,11 @@ public:
   Execution(Host& host, Control& control, const Query& query, Dialect dialect,
             const RowListener& on_row)
       : host_(host), control_(control), query_(query),
-        on_row_(on_row), answer_{dialect}, request_{.sql = query.sql,
-                                                    .max_rows = query.max_rows,
-                                                    .max_bytes = query.max_bytes,
-                                                    .is_policy_rule = query.is_policy_rule} {}
+        on_row_(on_row), answer_{dialect, std::string(name_of(dialect))},
+        request_{.sql = query.sql,
+                 .max_rows = query.max_rows,
+                 .max_bytes = query.max_bytes,
+                 .is_policy_rule = query.is_policy_rule} {}
 
   Answer run() {
     QueryReply reply = ask({answer_.dialect});
@@ -171,6 +173,9 @@ private:
 
 Answer run_query(Host& host, Control& control, const Query& query, const RowListener& on_row) {
   const Dialect dialect = dialect_for(host.policy(), query.sources, query.dialect);
+  if (dialect == Dialect::server) {
+    return ask_server(host, control, query, on_row);
+  }
   Execution execution(host, control, query, dialect, on_row);
   try {
     return execution.run();
@@ -185,7 +190,8 @@ Answer run_query(Host& host, Control& control, const Query& query, const RowList
     }
     const Dialect other = dialect == Dialect::duckdb ? Dialect::sqlite : Dialect::duckdb;
     if (error.kind() != Error::Kind::failed || !execution.has_reached_the_engine() ||
-        execution.has_compiled() || Execution(host, control, query, other, on_row).compile()) {
+        execution.has_compiled() || std::ranges::any_of(query.sources, &Source::is_server) ||
+        Execution(host, control, query, other, on_row).compile()) {
       throw;
     }
     fail("{}. The dialect here is {}; the statement would compile with {} {}", error.what(),
@@ -249,7 +255,7 @@ Json reading_json(const Answer& answer) {
 Json answer_json(const Host& host, const Answer& answer) {
   Json result = Json::object({{"row_count", answer.row_count},
                               {"truncated", answer.truncated},
-                              {"dialect", name_of(answer.dialect)},
+                              {"dialect", answer.dialect_name},
                               {"masked_columns", answer.masked_columns},
                               {"reading", reading_json(answer)}});
   if (host.mask().makes_tokens()) {

@@ -1,4 +1,4 @@
-// Running one read-only statement over files. Host side.
+// Running one read-only statement over any sources. Host side.
 #pragma once
 
 #include "sql/dialect.hpp"
@@ -23,6 +23,7 @@ struct Query {
 
 struct Answer {
   Dialect dialect = Dialect::duckdb;
+  std::string dialect_name{};
   std::vector<std::string> columns{};
   std::vector<ResultType> types{};           // one for each column
   std::vector<std::string> masked_columns{}; // that hold placeholders or tokens

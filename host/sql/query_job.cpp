@@ -33,7 +33,7 @@ std::set<std::string> names_of(const Source& source, const GivenTable& table) {
   std::set<std::string> names{ascii_lower(table.name)};
   if (table.is_only && !source.is_database) {
     names.insert(ascii_lower(source.name));
-    if (!source.is_renamed && !source.is_stack()) {
+    if (!source.is_renamed && !source.is_stack() && !source.is_server) {
       names.insert(ascii_lower(file_name(source.path)));
     }
   }

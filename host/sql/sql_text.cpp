@@ -116,6 +116,10 @@ const Token& SqlText::operator[](size_t index) const {
   return index < tokens_.size() ? tokens_[index] : none;
 }
 
+bool Token::is_any(std::initializer_list<std::string_view> texts) const {
+  return std::ranges::any_of(texts, [&](std::string_view text) { return is(text); });
+}
+
 bool SqlText::mentions(std::string_view name) const { return names_.contains(ascii_lower(name)); }
 
 bool SqlText::names_column(std::string_view name) const {

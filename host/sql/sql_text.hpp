@@ -26,6 +26,7 @@ struct Token {
   bool is(std::string_view text) const {
     return (kind == Kind::word || kind == Kind::symbol) && key == text;
   }
+  bool is_any(std::initializer_list<std::string_view> texts) const;
   bool is_identifier() const { return kind == Kind::word || kind == Kind::quoted; }
   // Where only a name can stand, SQLite takes a string for one.
   bool may_be_name() const { return is_identifier() || kind == Kind::string; }

@@ -3,6 +3,7 @@
 #include "tables/jobs.hpp"
 #include "tables/lru_cache.hpp"
 #include "workers/host.hpp"
+#include "workers/server_workers.hpp"
 
 #include <algorithm>
 
@@ -11,6 +12,10 @@ namespace {
 
 // A table that has been loaded in more pieces is loaded afresh.
 constexpr size_t most_pieces = 16;
+
+JobRunner& workers_for(Host& host, const TableFile& file) {
+  return file.is_server ? server_workers(host, file.path) : host.workers();
+}
 
 // The same for all requests whose columns can be mixed.
 std::string key_of(TableRequest request) {
@@ -124,7 +129,7 @@ std::vector<TableOutline> TableCache::outline(const TableFile& file, Control& co
   LruCache::Lease lease(*cache_, encode(file).bytes, file, state, control);
   std::optional<std::vector<TableOutline>>& outline = lease.item().outline;
   if (!outline) {
-    outline = host_.workers().run(outline_job, {file, state}, control);
+    outline = workers_for(host_, file).run(outline_job, {file, state}, control);
   }
   note_read(control, file, "");
   return *outline;
@@ -142,8 +147,8 @@ LoadedTable TableCache::load(const TableRequest& request, Control& control) {
     item.clear();
   }
   while (auto missing = missing_part(wanted, item)) {
-    LoadedTable piece =
-        host_.workers().run(load_job, {std::move(*missing), state, Scratch::make()}, control);
+    LoadedTable piece = workers_for(host_, wanted.file)
+                            .run(load_job, {std::move(*missing), state, Scratch::make()}, control);
     // Columns from two states of a file must not meet in one table.
     if (!item.pieces.empty() && (piece.rows != item.pieces.back().rows ||
                                  state_of(wanted.file).identity != state.identity)) {

@@ -8,9 +8,7 @@
 #include <atomic>
 
 namespace assay::tables {
-namespace {
 
-// Figures alone are no span, unless there are as many as a card has.
 bool may_hold_spans(const assay_cell& cell) {
   constexpr size_t fewest_digits = 12;
   const std::string_view text = text_of(cell);
@@ -25,8 +23,6 @@ bool may_hold_spans(const assay_cell& cell) {
                              }) ||
          (points == 0 && text.size() >= fewest_digits);
 }
-
-} // namespace
 
 ColumnMasker::ColumnMasker(const Mask& mask, const ColumnMask& column, bool is_hidden_already)
     : mask_(mask), column_(column), is_hidden_already_(is_hidden_already), masker_(mask, column) {}

@@ -10,6 +10,9 @@
 
 namespace assay::tables {
 
+// Figures alone are no span, unless there are as many as a card has.
+bool may_hold_spans(const assay_cell& cell);
+
 // The cells are given to `look_at` and then, in the same order, to `hide`. Most hold nothing
 // personal, and are scanned only by the first, on every core.
 class ColumnMasker {

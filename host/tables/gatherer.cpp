@@ -23,6 +23,20 @@ void intern_values(Interner& interner, const sdk::ColumnView& column, std::span<
   }
 }
 
+// NaN and the infinities are text, and so odd cells.
+void intern_numerals(Interner& interner, const sdk::ColumnView& column, std::span<uint32_t> codes) {
+  std::vector<assay_cell> cells(codes.size());
+  for (size_t row = 0; row < codes.size(); ++row) {
+    if (const std::optional<std::string_view> text = column[row]) {
+      cells[row] = stored_cell(column.type, *text);
+      if (text->find_first_of("0123456789") != std::string_view::npos) {
+        cells[row].kind = ASSAY_CELL_NUMBER;
+      }
+    }
+  }
+  interner.intern(cells, codes.data());
+}
+
 // Only the entries that rows have are interned, each once.
 void intern_indexes(Interner& interner, const sdk::ColumnView& column, sdk::ArrayView indexes,
                     std::span<uint32_t> known, std::span<uint32_t> codes) {
@@ -60,8 +74,7 @@ void RowCodes::set(size_t first, std::span<const uint32_t> codes, uint32_t code_
   with([&](auto* all) { std::copy(codes.begin(), codes.end(), all + first); });
 }
 
-Gatherer::Gatherer(Workspace& workspace, size_t column_count,
-                   std::span<const sdk::DataType> stored_types)
+Gatherer::Gatherer(Workspace& workspace, size_t column_count, const Types& stored_types)
     : places_(workspace) {
   for (size_t slot = 0; slot < column_count; ++slot) {
     columns_.emplace_back(workspace);
@@ -142,6 +155,10 @@ void Gatherer::add(const assay_batch& batch) {
 void Gatherer::add(const TypedBatch& batch) {
   const auto code = [&](Guarded& column, uint32_t slot, std::span<uint32_t> codes) {
     const sdk::ColumnView& given = batch.columns[slot];
+    if (!column.gathered.stored_type) {
+      intern_numerals(column.gathered.cells, given, codes);
+      return;
+    }
     if (!given.indexes) {
       intern_values(column.gathered.cells, given, codes);
       return;

@@ -53,9 +53,11 @@ struct GatheredColumn {
 
 class Gatherer {
 public:
-  // With `stored_types`, one for each column, it takes typed batches.
-  Gatherer(Workspace& workspace, size_t column_count,
-           std::span<const sdk::DataType> stored_types = {});
+  using Types = std::vector<std::optional<sdk::DataType>>;
+
+  // With `stored_types`, one for each column, it takes typed batches. In those, a column that has
+  // no type holds numbers as text.
+  Gatherer(Workspace& workspace, size_t column_count, const Types& stored_types = {});
 
   // Any number of threads at once.
   void add(const assay_batch& batch);

@@ -83,6 +83,10 @@ const Job<OutlineJob, std::vector<TableOutline>> outline_job{"table outline", ou
 const Job<LoadJob, LoadedTable> load_job{"table load", load};
 
 os::FileVersion state_of(const TableFile& file) {
+  // Nothing tells when a server's rows change, so they are never kept.
+  if (file.is_server) {
+    return {.identity = "", .is_settled = false};
+  }
   os::FileVersion state;
   const auto add = [&](const std::string& path) {
     // A database's latest rows may be in a log beside it.

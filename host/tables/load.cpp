@@ -41,14 +41,14 @@ Mask mask_for(const JobContext& context, const TableFile& file) {
   return paths.empty() ? context.mask().for_file(file.path) : context.mask().for_files(paths);
 }
 
-// Empty unless every column has one.
-std::vector<sdk::DataType> stored_types_of(const std::vector<ColumnPlan>& plans) {
-  std::vector<sdk::DataType> types;
+// Empty unless the source gives typed batches.
+Gatherer::Types stored_types_of(const std::vector<ColumnPlan>& plans, const TableFile& file) {
+  Gatherer::Types types;
   for (const ColumnPlan& plan : plans) {
-    if (!plan.column.stored_type) {
+    if (!plan.column.stored_type && !file.is_server) {
       return {};
     }
-    types.push_back(*plan.column.stored_type);
+    types.push_back(plan.column.stored_type);
   }
   return types;
 }
@@ -138,7 +138,7 @@ LoadedTable load_table(const JobContext& context, Provider& provider, const Tabl
   }
 
   Workspace workspace(context.policy(), scratch.work.get());
-  const std::vector<sdk::DataType> stored_types = stored_types_of(plans);
+  const Gatherer::Types stored_types = stored_types_of(plans, wanted.file);
   Gatherer gathered(workspace, plans.size(), stored_types);
   if (!stored_types.empty()) {
     scan.accept_typed = [&](const TypedBatch& batch) { gathered.add(batch); };

@@ -11,6 +11,9 @@ bool holds_tables(const Offering& format) {
 }
 
 std::unique_ptr<Provider> open_provider(const JobContext& context, const TableFile& file) {
+  if (file.is_server) {
+    return open_server_table(context, file);
+  }
   if (!file.members.empty() || file.all_tables) {
     return open_stack(context, file);
   }

@@ -90,5 +90,7 @@ std::unique_ptr<Provider> open_provider(const JobContext& context, const TableFi
 // Defined in sql/, which has the engine.
 std::unique_ptr<Provider> open_database(const JobContext& context, const std::string& path,
                                         const Offering& format);
+// Defined in servers/. Only in the worker of the table's connection.
+std::unique_ptr<Provider> open_server_table(const JobContext& context, const TableFile& file);
 
 } // namespace assay::tables

@@ -1,6 +1,7 @@
 #include "base/digest.hpp"
 #include "diff/compare.hpp"
 #include "diff/key_diff.hpp"
+#include "sources/server_sources.hpp"
 #include "tables/receipt.hpp"
 #include "tools/audit.hpp"
 #include "tools/page.hpp"
@@ -25,14 +26,23 @@ void fit_meaning(const Host& host, Json& meaning) {
   meaning.set("summary", cut_to_json_size(meaning["summary"].text(), room));
 }
 
+tables::TableFile side_of(const Call& call, std::string_view argument) {
+  const std::string& path = call[argument].text();
+  return {.path = path,
+          .reading = ReadingOptions::from(call.arguments),
+          .is_server = server_source(call.host, path).has_value()};
+}
+
+Argument side_argument(std::string name, std::string description) {
+  Argument argument = path_argument(std::move(name), std::move(description), Access::files);
+  argument.takes_connection = true;
+  return argument;
+}
+
 Json compare_by_key(const Call& call) {
   constexpr uint64_t most_changes = 10'000;
-  const auto reading = ReadingOptions::from(call.arguments);
-  const KeyDiffRequest request{{call["left_path"].text(), reading},
-                               {call["right_path"].text(), reading},
-                               call["key"].text(),
-                               call["table"].text(),
-                               most_changes};
+  const KeyDiffRequest request{side_of(call, "left_path"), side_of(call, "right_path"),
+                               call["key"].text(), call["table"].text(), most_changes};
   Json::Array changes;
   const KeyDiff diff = diff_by_key(call.host, call.control, request,
                                    [&](const KeyDiff& so_far, const RowChange& change) {
@@ -54,6 +64,9 @@ Json compare_by_key(const Call& call) {
 Json compare_versions(const Call& call) {
   if (!call["key"].is_null()) {
     return compare_by_key(call);
+  }
+  if (side_of(call, "left_path").is_server || side_of(call, "right_path").is_server) {
+    fail("a server's table is compared by rows; name the columns that identify one in `key`");
   }
   Json result = compare_files(call.host, call.control, call["left_path"].text(),
                               call["right_path"].text(), call.arguments);
@@ -77,12 +90,15 @@ void add_compare_tools(std::vector<Tool>& tools) {
                    "Compares two files: whether they are identical and, if not, the changed "
                    "columns, rows, paths or lines.",
                    with_reading_options(
-                       {path_argument("left_path", "The older file", Access::files),
-                        path_argument("right_path", "The newer file", Access::files),
+                       {side_argument("left_path", "The older file"),
+                        side_argument("right_path", "The newer file"),
                         {{.name = "key", .description = "Columns a,b: list changed rows instead"}},
                         {{.name = "table", .description = "With key, if there are several"}},
                         cursor_argument()}),
-                   compare_versions, Access::files, &audit_envelope});
+                   compare_versions, std::nullopt, &audit_envelope});
+  tools.back().is_available = [](const Host& host) {
+    return host.gate().grants(Access::files) || !server_sources(host).empty();
+  };
 }
 
 } // namespace assay

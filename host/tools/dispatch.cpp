@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "log/audit_log.hpp"
+#include "sources/server_sources.hpp"
 #include "tools/logged_arguments.hpp"
 #include "tools/table.hpp"
 #include "workers/host.hpp"
@@ -48,7 +49,8 @@ Json checked_arguments(const Host& host, const Tool& tool, const Json& given) {
   for (const Argument& argument : tool.arguments) {
     const Field& field = argument.field;
     Json value = checked_value(field, given.find(field.name));
-    if (argument.path && value.is_string()) {
+    if (argument.path && value.is_string() &&
+        !(argument.takes_connection && server_source(host, value.text()))) {
       value = host.gate().resolve(value.text(), *argument.path);
     }
     if (!value.is_null() || field.required) {

@@ -1,5 +1,6 @@
 #include "export/export.hpp"
 #include "tools/sql_tools.hpp"
+#include "tools/table.hpp"
 #include "workers/host.hpp"
 
 #include <algorithm>
@@ -41,7 +42,7 @@ void add_export_tools(std::vector<Tool>& tools) {
        .run = export_query,
        .needs = Access::output,
        .writes = true,
-       .is_available = [](const Host& host) { return host.gate().grants(Access::tables); }});
+       .is_available = [](const Host& host) { return is_granted(host, Access::tables); }});
 }
 
 } // namespace assay

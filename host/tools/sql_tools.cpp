@@ -180,7 +180,8 @@ Json list_sources_tool(const Call& call) {
   const auto entry = [&](size_t index) {
     const Source& source = list.sources[index];
     Json listed = Json::object({{"name", source.name}, {"type", source.type}});
-    if (const std::string fault = formats.fault_of(source.path); !fault.empty()) {
+    if (const std::string fault = source.is_server ? "" : formats.fault_of(source.path);
+        !fault.empty()) {
       listed.set("error", fault);
     }
     return listed;
@@ -193,10 +194,10 @@ Json list_tables_of(const Call& call, bool with_columns) {
   const Source source = source_of(call);
   const Json described = sql::describe_tables(call.host, call.control, source,
                                               {.row_counts = true, .types = with_columns});
-  Json result =
-      Json::object({{"source", source.name},
-                    {"dialect", sql::name_of(sql::dialect_for(call.host.policy(), {source}))},
-                    {"reading", Json::array()}});
+  Json result = Json::object(
+      {{"source", source.name},
+       {"dialect", sql::name_of(sql::dialect_for(call.host.policy(), {source}), {source})},
+       {"reading", Json::array()}});
   Json tables = Json::array();
   for (const Json& table : described.items()) {
     if (table.has("error") && described.items().size() == 1 && !source.is_database) {
@@ -240,7 +241,8 @@ Json one_table(const Call& call, const Source& source, bool in_full) {
 sql::Query first_rows(const Source& source, const Json& table, uint64_t count) {
   return {.sql = fmt::format("SELECT * FROM main.{} LIMIT {}",
                              sql::quote_identifier(table["name"].text()), count),
-          .sources = {source}};
+          .sources = {source},
+          .dialect = source.is_server ? "duckdb" : ""};
 }
 
 Json preview_table(const Call& call) {
@@ -327,8 +329,8 @@ void add_sql_tools(std::vector<Tool>& tools) {
                            OptionListing::names),
       preview_table);
   add("run_query",
-      "Runs one read-only statement: in DuckDB's SQL on files or several sources, in SQLite's on a "
-      "database alone. Rows "
+      "Runs one read-only statement: in DuckDB's SQL on files or several sources, in its own on a "
+      "database or server alone. Rows "
       "are capped, so aggregate. Masked columns can be counted, grouped and joined, but not "
       "searched or sorted. Report the warnings in `reading`.",
       with_reading_options({{{.name = "sql", .required = true, .maximum = longest_statement}},

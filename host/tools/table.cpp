@@ -45,8 +45,13 @@ const Tool* find_tool(std::string_view name) {
   return nullptr;
 }
 
+bool is_granted(const Host& host, Access access) {
+  return host.gate().grants(access) ||
+         (access == Access::tables && !connections_of(host.policy(), host.catalog()).empty());
+}
+
 bool is_offered(const Host& host, const Tool& tool) {
-  return (!tool.needs || host.gate().grants(*tool.needs)) &&
+  return (!tool.needs || is_granted(host, *tool.needs)) &&
          (tool.is_available == nullptr || tool.is_available(host));
 }
 

@@ -19,6 +19,7 @@ struct Argument {
   bool is_document = false;
   Json items{}; // the schema of a list's entries, if the field's type does not give it
   bool is_listed = true;
+  bool takes_connection = false; // in place of a path; the handler gets it as it was given
 };
 
 // One call of a tool, as its handler sees it.

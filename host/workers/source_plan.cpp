@@ -5,8 +5,6 @@
 #include "masks/plan.hpp"
 #include "workers/opening.hpp"
 
-#include <assay/values/words.hpp>
-
 #include <algorithm>
 #include <mutex>
 #include <numeric>
@@ -14,9 +12,6 @@
 
 namespace assay {
 namespace {
-
-// A column that is seldom filled gets its sample from this many.
-constexpr uint64_t most_sampled_rows = 5000;
 
 // Thrown to stop a scan.
 struct EnoughRows {};
@@ -29,12 +24,9 @@ void take_samples(SourceCall& source, uint32_t table, std::vector<detect::Column
     const uint64_t wanted = std::min(batch.rows, most_sampled_rows - rows);
     bool are_full = true;
     for (size_t slot = 0; slot < samples.size(); ++slot) {
-      std::vector<std::string>& sample = samples[slot].values;
+      const std::vector<std::string>& sample = samples[slot].values;
       for (uint64_t row = 0; row < wanted && sample.size() < detect::sample_size; ++row) {
-        const std::string_view text = trim(text_at(batch, slot, row));
-        if (!text.empty() && !values::is_missing_marker(text)) {
-          sample.emplace_back(cut_to_bytes(text, longest_sampled));
-        }
+        add_to_sample(samples[slot], text_at(batch, slot, row));
       }
       are_full = are_full && sample.size() == detect::sample_size;
     }

@@ -1,0 +1,78 @@
+#include "servers/twins.hpp"
+
+using namespace assay;
+using namespace assay::test;
+
+namespace {
+
+const Postgres& server() {
+  static const Postgres running;
+  return running;
+}
+
+} // namespace
+
+BOOST_AUTO_TEST_CASE(twins_give_the_same_output) {
+  check_twins({[](const std::string& sql) { server().sql(sql); },
+               [](const std::string& schema) {
+                 return server().connection("warehouse", R"(["*"])", schema);
+               },
+               Postgres::environment()});
+}
+
+BOOST_AUTO_TEST_CASE(a_token_is_the_same_as_in_a_file) {
+  server().sql("CREATE TABLE members AS SELECT 1 AS id, 'ann@example.com' AS email");
+  const Client client(server().connection());
+  client.write("leads.csv", "email,score\nann@example.com,7\nbob@example.com,8\n");
+  const Outcome joined = client.tool("run_query", Json::parse(R"({"sources": ["warehouse", "leads"],
+      "sql": "SELECT id, score, email FROM members JOIN leads USING (email)"
+})"), {"--root", client.path()});
+  BOOST_TEST(says(joined, R"([[1,7,"pii_)"));
+BOOST_TEST(says(client.query("SELECT email FROM members"), "set `dialect` to duckdb"));
+BOOST_TEST(client.rows("SELECT email FROM members") == R"([["ann@example.com"]])");
+}
+
+BOOST_AUTO_TEST_CASE(an_error_that_may_quote_a_masked_value_gives_only_its_code) {
+  server().sql(R"(CREATE TABLE guarded AS SELECT 'ann@example.com' AS email;
+                  ALTER TABLE guarded ENABLE ROW LEVEL SECURITY;
+                  CREATE POLICY failing ON guarded USING (CAST(email AS integer) > 0))");
+  const Client client(server().connection());
+  for (const char* dialect : {"server", "duckdb"}) {
+    const Outcome outcome = client.query("SELECT count(*) FROM guarded", dialect);
+    BOOST_TEST(says(outcome, "22P02"));
+    BOOST_TEST(!says(outcome, "ann@"));
+  }
+  BOOST_TEST(says(client.query("SELECT CAST('seven' AS integer)"), "seven"));
+}
+
+BOOST_AUTO_TEST_CASE(a_value_far_past_the_sample_is_masked) {
+  server().sql(
+      R"(CREATE TABLE remarks AS SELECT n AS id, CASE n WHEN 9000 THEN 'ask ann@example.com'
+                  ELSE 'fine' END AS remark FROM generate_series(1, 9000) n)");
+  const Client client(server().connection());
+  const std::string sql = "SELECT remark FROM remarks WHERE id = 9000";
+  BOOST_TEST(says(client.query(sql), "part of the text in `remark` is masked"));
+  BOOST_TEST(says(client.query(sql, "duckdb"), "ask pii_"));
+
+  const Outcome found = client.command({"privacy", "warehouse:remarks", "--check"});
+  BOOST_TEST(found.status == 1);
+  BOOST_TEST(says(found, "found in 1 of 9,000 values"));
+  BOOST_TEST(says(found, "match = \"warehouse\"\nmask = { known = [\"remarks.remark\"] }"));
+  const Client knowing(server().connection() + found.out.substr(found.out.find("[[files]]")));
+  BOOST_TEST(knowing.command({"privacy", "warehouse:remarks", "--check"}).status == 0);
+
+  const Client limited("limits.server_rows = 100\n" + server().connection());
+  const Outcome partial = limited.command({"privacy", "warehouse:remarks"});
+  BOOST_TEST(partial.status == 3);
+  BOOST_TEST(says(partial, "only the first 100 rows of `remarks`"));
+}
+
+BOOST_AUTO_TEST_CASE(a_label_masks_the_value_beside_it) {
+  server().sql(R"(CREATE TABLE settings (key text, value text);
+                  INSERT INTO settings VALUES ('colour', 'red'), ('password', 'hunter2hunter2'))");
+  const Client client(server().connection());
+  BOOST_TEST(says(client.query("SELECT * FROM settings"), "Refused"));
+  const Outcome pulled = client.query("SELECT * FROM settings", "duckdb");
+  BOOST_TEST(says(pulled, "colour"));
+  BOOST_TEST(!says(pulled, "hunter2"));
+}
