@@ -24,12 +24,13 @@ BOOST_AUTO_TEST_CASE(a_token_is_the_same_as_in_a_file) {
   server().sql("CREATE TABLE members AS SELECT 1 AS id, 'ann@example.com' AS email");
   const Client client(server().connection());
   client.write("leads.csv", "email,score\nann@example.com,7\nbob@example.com,8\n");
-  const Outcome joined = client.tool("run_query", Json::parse(R"({"sources": ["warehouse", "leads"],
-      "sql": "SELECT id, score, email FROM members JOIN leads USING (email)"
-})"), {"--root", client.path()});
+  const Json request =
+      Json::object({{"sql", "SELECT id, score, email FROM members JOIN leads USING (email)"},
+                    {"sources", Json::array({"warehouse", "leads"})}});
+  const Outcome joined = client.tool("run_query", request, {"--root", client.path()});
   BOOST_TEST(says(joined, R"([[1,7,"pii_)"));
-BOOST_TEST(says(client.query("SELECT email FROM members"), "set `dialect` to duckdb"));
-BOOST_TEST(client.rows("SELECT email FROM members") == R"([["ann@example.com"]])");
+  BOOST_TEST(says(client.query("SELECT email FROM members"), "set `dialect` to duckdb"));
+  BOOST_TEST(client.rows("SELECT email FROM members") == R"([["ann@example.com"]])");
 }
 
 BOOST_AUTO_TEST_CASE(an_error_that_may_quote_a_masked_value_gives_only_its_code) {
