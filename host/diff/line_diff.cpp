@@ -2,13 +2,13 @@
 
 #include "base/digest.hpp"
 
-#include <dtl/dtl.hpp>
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <span>
+#include <unordered_map>
 
 namespace assay {
 namespace {
@@ -76,6 +76,41 @@ private:
   std::vector<uint32_t> slots_;
   std::vector<uint16_t> marks_; // part of each text's hash, which spares most comparisons
   std::vector<std::string_view> texts_;
+};
+
+// The table of the longest common subsequence of every two suffixes, at one bit a cell (Hyyrö's
+// bit-parallel method). Bits count from the last line of the right side.
+class CommonSuffixes {
+public:
+  CommonSuffixes(Lines left, Lines right)
+      : last_(right.size() - 1), width_(last_ / 64 + 1),
+        rows_((left.size() + 1) * width_, ~uint64_t{0}) {
+    std::unordered_map<uint32_t, std::array<uint64_t, largest_exact / 2 / 64 + 1>> places;
+    for (size_t bit = 0; bit <= last_; ++bit) {
+      places[right[last_ - bit].text][bit / 64] |= uint64_t{1} << (bit % 64);
+    }
+    for (size_t row = left.size(); row-- > 0;) {
+      const auto& matches = places[left[row].text];
+      bool carry = false;
+      for (size_t word = 0; word < width_; ++word) {
+        const uint64_t below = rows_[(row + 1) * width_ + word];
+        const uint64_t sum = below + (below & matches[word]) + (carry ? 1 : 0);
+        carry = carry ? sum <= below : sum < below;
+        rows_[row * width_ + word] = sum | (below & ~matches[word]);
+      }
+    }
+  }
+
+  // Whether the sides, from these lines on, would have less in common without the right one.
+  bool needs_right_line(size_t left, size_t right) const {
+    const size_t bit = last_ - right;
+    return (rows_[left * width_ + bit / 64] >> (bit % 64) & 1U) == 0;
+  }
+
+private:
+  size_t last_;
+  size_t width_;
+  std::vector<uint64_t> rows_;
 };
 
 // Finds the lines that both sides keep.
@@ -173,24 +208,17 @@ private:
 
   // Returns how many lines of each side are settled: those up to the last match.
   Anchor match_window(Lines left, Lines right) {
-    const auto texts = [](Lines lines) {
-      std::vector<uint32_t> list;
-      for (const Line& line : lines) {
-        list.push_back(line.text);
-      }
-      return list;
-    };
-    dtl::Diff<uint32_t> diff(texts(left), texts(right));
-    diff.compose();
-    Anchor at{0, 0};
+    const CommonSuffixes common(left, right);
     Anchor settled{left.size(), right.size()};
-    for (const auto& [text, step] : diff.getSes().getSequence()) {
-      if (step.type == dtl::SES_COMMON) {
-        keep(left[at.first], right[at.second]);
-        settled = {at.first + 1, at.second + 1};
+    for (size_t ours = 0, theirs = 0; ours < left.size() && theirs < right.size();) {
+      if (left[ours].text == right[theirs].text) {
+        keep(left[ours], right[theirs]);
+        settled = {++ours, ++theirs};
+      } else if (common.needs_right_line(ours, theirs)) {
+        ++ours;
+      } else {
+        ++theirs;
       }
-      at.first += step.type == dtl::SES_ADD ? 0 : 1;
-      at.second += step.type == dtl::SES_DELETE ? 0 : 1;
     }
     return settled;
   }

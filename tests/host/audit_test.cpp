@@ -1,4 +1,5 @@
 #include "base/sha256.hpp"
+#include "diff/line_diff.hpp"
 #include "host/helpers.hpp"
 
 #include <fmt/core.h>
@@ -215,6 +216,32 @@ BOOST_AUTO_TEST_CASE(patch_turns_the_old_file_into_the_new_by_our_diff) {
     BOOST_TEST(diff.status == 1);
     BOOST_TEST(run({"patch", "--fuzz=0", old_path}, {.input = diff.out}).status == 0);
     BOOST_TEST((read_file(old_path) == right));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_diff_keeps_as_many_lines_as_any_could) {
+  std::mt19937 random(11);
+  for (int round = 0; round < 200; ++round) {
+    const size_t kinds = 2 + random() % 20;
+    std::array<std::string, 2> texts;
+    for (std::string& text : texts) {
+      for (size_t lines = random() % 300; lines > 0; --lines) {
+        text += {static_cast<char>('a' + random() % kinds), '\n'};
+      }
+    }
+    const auto left = lines_of(texts[0]);
+    const auto right = lines_of(texts[1]);
+    std::vector<size_t> common(right.size() + 1);
+    for (const std::string_view line : left) {
+      const std::vector<size_t> above = common;
+      for (size_t at = 0; at < right.size(); ++at) {
+        common[at + 1] = line == right[at] ? above[at] + 1 : std::max(common[at], above[at + 1]);
+      }
+    }
+    const std::string hunks = unified_hunks(left, right, [] {});
+    const size_t removed =
+        std::ranges::count_if(lines_of(hunks), [](auto line) { return line.starts_with('-'); });
+    BOOST_TEST(removed == left.size() - common.back());
   }
 }
 
