@@ -195,7 +195,7 @@ std::vector<DirectoryEntry> list_directory(const std::string& path) {
 std::vector<DirectoryEntry> list_directory(const Descriptor& folder, const std::string& path) {
   std::vector<DirectoryEntry> entries;
   alignas(dirent64) std::array<char, 32768> buffer;
-  while (const ssize_t size = getdents64(folder.number(), buffer.data(), buffer.size())) {
+  while (const long size = syscall(SYS_getdents64, folder.number(), buffer.data(), buffer.size())) {
     if (size < 0) {
       fail_on(path);
     }

@@ -1,5 +1,6 @@
 #include "os/process.hpp"
 
+#include "os/sanitizer.hpp"
 #include "os/system.hpp"
 
 #include <fcntl.h>
@@ -21,6 +22,19 @@ constexpr int lifeline_number = 4;
 // A copy that moving other files to their fixed numbers cannot overwrite.
 Descriptor out_of_the_way(const Descriptor& file) {
   return Descriptor(fcntl(file.number(), F_DUPFD_CLOEXEC, lifeline_number + 1));
+}
+
+// A file that whoever started Assay left open would be a way round the sandbox.
+void close_inherited_files() {
+  constexpr const char* path = "/proc/self/fd";
+  const Descriptor folder(open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  for (const DirectoryEntry& entry : list_directory(folder, path)) {
+    const int number = std::stoi(entry.name);
+    if (number > lifeline_number && number != folder.number() &&
+        !(is_sanitized && number == sanitizer_log)) {
+      close(number);
+    }
+  }
 }
 
 } // namespace
@@ -56,7 +70,6 @@ Child::Child(const char* argument) {
   posix_spawn_file_actions_addopen(&actions, standard_input, "/dev/null", O_RDONLY, 0);
   // Whatever a plugin prints must not get into results.
   posix_spawn_file_actions_adddup2(&actions, standard_error, standard_output);
-  posix_spawn_file_actions_addclosefrom_np(&actions, lifeline_number + 1);
   errno = posix_spawn(&pid_, "/proc/self/exe", &actions, nullptr, argv.data(), envp.data());
   const bool started = errno == 0;
   posix_spawn_file_actions_destroy(&actions);
@@ -84,6 +97,7 @@ Child::End Child::stop() {
 }
 
 Channel connect_to_parent() {
+  close_inherited_files();
   // It asks a server to reload, and `pkill -HUP assay` reaches the workers too.
   std::signal(SIGHUP, SIG_IGN);
   // The parent never writes to this pipe, so its only event is the parent's end closing. Unlike

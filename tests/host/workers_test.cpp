@@ -124,6 +124,18 @@ BOOST_FIXTURE_TEST_CASE(a_worker_keeps_its_roots_open, Faulty) {
   BOOST_TEST(holders_of(folder.path()).empty() == (os::landlock_version() == 0));
 }
 
+BOOST_FIXTURE_TEST_CASE(a_worker_inherits_no_file_that_was_left_open, Faulty) {
+  const std::string secret = outside.write("secret", "");
+  const std::ifstream left_open(secret);
+  Session session(flags());
+  const std::string path = folder.write("a.fault", "dawdle");
+  session.send_call("inspect_file", at(path));
+  const int worker = worker_reading(path);
+  const std::string holders = holders_of(secret);
+  CHECK_MENTIONS(holders, fmt::format("/proc/{}/", session.pid()));
+  BOOST_TEST(!mentions(holders, fmt::format("/proc/{}/", worker)));
+}
+
 BOOST_FIXTURE_TEST_CASE(a_quick_call_does_not_wait_behind_slow_ones, Faulty) {
   Session session(flags());
   const uint32_t workers = 2 * core_count() + 2;
