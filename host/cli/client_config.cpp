@@ -2,10 +2,12 @@
 
 #include "base/paths.hpp"
 #include "base/text.hpp"
+#include "cli/container.hpp"
 #include "cli/parser.hpp"
 #include "cli/policy_flags.hpp"
 #include "mcp/http/guard.hpp"
 #include "mcp/roster.hpp"
+#include "os/file.hpp"
 #include "os/system.hpp"
 #include "policy/keys.hpp"
 #include "policy/packs.hpp"
@@ -55,6 +57,35 @@ public:
     if (os::environment("XDG_STATE_HOME")) {
       variables.set("XDG_STATE_HOME", parent_path(os::state_directory()));
     }
+  }
+
+  // Only a file: a name would fetch whatever a registry has under it.
+  void go_through_npx(const std::string& package) {
+    const std::string path = absolute(package);
+    if (!path.ends_with(".tgz") || !os::status_of(path)) {
+      fail("--npx {}: there is no such npm package; name the file assay-VERSION.tgz that "
+           "`./dev package` makes",
+           package);
+    }
+    arguments.insert(arguments.begin(), {"--yes", "--package", path, "--", "assay"});
+    program = "npx";
+  }
+
+  void go_through_docker(const std::string& image, const Policy& policy) {
+    if (image.empty() || image.starts_with('-')) {
+      fail("--docker needs the name of an image, as given to `docker build --tag`");
+    }
+    std::vector<std::string> words{"run", "--rm", "--interactive", "--pull", "never"};
+    std::ranges::copy(container_options(policy), std::back_inserter(words));
+    for (const auto& [name, value] : variables.members()) {
+      if (name != "XDG_STATE_HOME") {
+        words.insert(words.end(), {"--env", name + '=' + value.text()});
+      }
+    }
+    words.push_back(image);
+    arguments.insert(arguments.begin(), words.begin(), words.end());
+    program = "docker";
+    variables = {};
   }
 
   // For a client that runs on Windows.
@@ -163,12 +194,32 @@ std::vector<std::string> client_names() {
   return {"claude-code", "claude-desktop", "vscode", "cursor"};
 }
 
+void require_sound_launcher(const Invocation& invocation) {
+  const bool npx = invocation.values.has("npx");
+  const bool docker = invocation.values.has("docker");
+  if (npx && docker) {
+    fail("give --npx or --docker, not both");
+  }
+  if ((npx || docker) && (!invocation.values.has("print_config") ||
+                          invocation.host.policy()["server.transport"] != "stdio")) {
+    fail("--{} says how a client starts the server, so it needs --print-config and stdio",
+         npx ? "npx" : "docker");
+  }
+}
+
 std::string client_config(const Invocation& invocation) {
   const std::string& client = invocation["print_config"].text();
   const Policy& policy = invocation.host.policy();
-  return policy["server.transport"] == "stdio"
-             ? stdio_config(client, Launch(invocation.values))
-             : http_config(client, mcp::Guard(policy, mcp::has_tokens(policy)));
+  if (policy["server.transport"] != "stdio") {
+    return http_config(client, mcp::Guard(policy, mcp::has_tokens(policy)));
+  }
+  Launch launch(invocation.values);
+  if (invocation.values.has("npx")) {
+    launch.go_through_npx(invocation["npx"].text());
+  } else if (invocation.values.has("docker")) {
+    launch.go_through_docker(invocation["docker"].text(), policy);
+  }
+  return stdio_config(client, std::move(launch));
 }
 
 } // namespace assay

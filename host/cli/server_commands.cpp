@@ -15,6 +15,7 @@ namespace assay {
 namespace {
 
 Exit serve(Invocation& invocation) {
+  require_sound_launcher(invocation);
   if (invocation.values.has("print_config")) {
     invocation.terminal.line("{}", client_config(invocation));
     return Exit::clean;
@@ -116,7 +117,11 @@ void add_server_commands(std::vector<Command>& commands) {
                    "  assay serve --root ~/data --print-config claude-code",
        .flags = {{{.name = "print_config",
                    .description = "Do not serve; print the entry to paste into a client",
-                   .choices = client_names()}}},
+                   .choices = client_names()}},
+                 {{.name = "npx",
+                   .description = "In that entry, start this npm package, a .tgz file, with npx"}},
+                 {{.name = "docker",
+                   .description = "In that entry, start this image with Docker"}}},
        .run = serve,
        .audience = Audience::client,
        .needs_worker = false});

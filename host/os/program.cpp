@@ -49,4 +49,6 @@ ProgramOutput run_program(std::vector<std::string> words) {
   return {status == 0, contents_of(out), contents_of(err)};
 }
 
+std::string user_and_group() { return std::to_string(getuid()) + ':' + std::to_string(getgid()); }
+
 } // namespace assay::os

@@ -16,4 +16,7 @@ struct ProgramOutput {
 // started.
 ProgramOutput run_program(std::vector<std::string> words);
 
+// "1000:1000", as other programs take a user.
+std::string user_and_group();
+
 } // namespace assay::os

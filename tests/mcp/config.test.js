@@ -55,6 +55,48 @@ test("each entry starts this server from any folder", async (t) => {
   assert.equal((await caller(client)("detect_corruption", { path: "a.json" })).result.valid, true);
 });
 
+test("npx starts the package's file, and never a name from a registry", (t) => {
+  const files = new Workspace(t);
+  const file = files.write("assay-1.tgz", "");
+  /** @param {string[]} flags */
+  const entry = (...flags) => JSON.parse(printed(files, "cursor", ...flags)).mcpServers.assay;
+  const { command, args } = entry("--npx", "data/assay-1.tgz");
+  assert.deepEqual(
+    [command, ...args.slice(0, 6)],
+    ["npx", "--yes", "--package", file, "--", "assay", "serve"],
+  );
+  assert.throws(() => entry("--npx", "assay"), /assay-VERSION\.tgz/);
+  assert.throws(() => entry("--npx", file, "--docker", "assay"), /not both/);
+  assert.throws(() => entry("--npx", file, "-t", "http"), /stdio/);
+  assert.throws(() => files.run("serve", "--npx", file), /--print-config/);
+});
+
+test("a container gets what the policy names, and writes only where that allows", (t) => {
+  const files = new Workspace(t);
+  files.write('a,"b"/a.json', "[]");
+  files.write("schemas/s.json", "{}");
+  const policy = files.write(
+    "team.toml",
+    `roots = [{path = "audit", access = ["files"]}]
+     files = [{match = "*.json", schema = "schemas/s.json"}]`,
+  );
+  const flags = ["--docker", "assay", "--policy", policy, "--root", files.path('a,"b"')];
+  const { command, args, env } = JSON.parse(printed(files, "cursor", ...flags)).mcpServers.assay;
+  /** @param {string} path */
+  const mount = (path, mode = "") => ["--mount", `type=bind,source=${path},target=${path}${mode}`];
+  const quoted = files.path('a,""b""');
+  assert.deepEqual([command, env], ["docker", undefined]);
+  assert.deepEqual(args.slice(0, args.indexOf("serve")), [
+    ...["run", "--rm", "--interactive", "--pull", "never"],
+    ...["--user", `${process.getuid?.()}:${process.getgid?.()}`, "--env", `HOME=${files.home}`],
+    ...["--volume", "assay-state:/state"],
+    ...mount(files.home),
+    ...["--mount", `type=bind,"source=${quoted}","target=${quoted}"`],
+    ...["audit", "schemas", "team.toml"].flatMap((name) => mount(files.path(name), ",readonly")),
+    ...["--env", `DATABRIDGE_AUDIT_LOG=${files.log}`, "assay"],
+  ]);
+});
+
 test("the address comes from the flag, else the variable, else the transport", (t) => {
   const files = new Workspace(t);
   /** @param {string[]} flags */
