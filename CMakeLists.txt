@@ -11,6 +11,14 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 
 add_compile_options(-Wall -Wextra -Wshadow -Werror -fstack-protector-strong)
+if(ASSAY_CONDA)
+  # These packages get updates, and a new warning must not stop a user's build.
+  add_compile_options(-Wno-error -Wno-deprecated-declarations)
+endif()
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
+  # The same answers as on x86-64: char has a sign, and a product is rounded before it is added.
+  add_compile_options(-fsigned-char -ffp-contract=off)
+endif()
 add_link_options(LINKER:--as-needed)
 
 # The build tree has the layout of an install, so the program finds its parts the same way in both.

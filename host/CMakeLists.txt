@@ -30,6 +30,7 @@ target_link_libraries(assay_host
   PUBLIC Assay::values fmt::fmt Threads::Threads
   PRIVATE
     Boost::filesystem
+    Iconv::Iconv
     OpenSSL::Crypto
     PkgConfig::CLI11
     PkgConfig::RapidJSON

@@ -16,11 +16,20 @@ add_custom_target(descriptions ALL DEPENDS assay.1 assay.bash _assay assay.fish)
 
 # The program finds its parts from its own place, so these folders are the same on every system.
 install(TARGETS assay EXPORT AssayTargets DESTINATION bin)
-install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/assay DESTINATION lib)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/assay DESTINATION lib PATTERN runtime EXCLUDE)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/share/assay DESTINATION share)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION share/doc/assay)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION share/doc/assay)
 install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION share/doc/assay OPTIONAL)
+
+if(ASSAY_CONDA)
+  install(CODE "execute_process(COMMAND_ERROR_IS_FATAL ANY COMMAND \"${Python3_EXECUTABLE}\" -I
+    \"${CMAKE_CURRENT_SOURCE_DIR}/bundle_runtime.py\" \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}\")")
+  # npm's registry takes no new name with capitals, so `npm update` cannot find a stranger's there.
+  configure_file(package.json.in package.json @ONLY)
+  configure_file(manifest.json.in manifest.json @ONLY)
+  return()
+endif()
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_NAME assay)
@@ -41,6 +50,6 @@ set(CPACK_DEBIAN_PACKAGE_SECTION utils)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # Loaded at run time, where dpkg-shlibdeps cannot see it.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS python3-yaml)
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS git)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ca-certificates, git")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, g++")
 include(CPack)

@@ -10,7 +10,7 @@ file(RENAME ${doc}/LICENSE ${doc}/copyright)
 
 # Code and data of these packages are compiled in, so their notices travel with ours.
 file(MAKE_DIRECTORY ${doc}/third-party)
-foreach(package libcli11-dev libdtl-dev libfast-float-dev libfmt-dev libhwy-dev libtomlplusplus-dev
+foreach(package libcli11-dev libfast-float-dev libfmt-dev libhwy-dev libtomlplusplus-dev
     libxxhash-dev python3-jsonschema rapidjson-dev)
   file(COPY_FILE /usr/share/doc/${package}/copyright ${doc}/third-party/${package})
 endforeach()

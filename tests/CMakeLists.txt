@@ -2,6 +2,9 @@
 # Tests spend their time in the real binary, so they build without optimisation.
 add_compile_options(-O0)
 add_custom_target(tests)
+if(ASSAY_CONDA)
+  add_compile_definitions(ASSAY_CONDA)
+endif()
 
 assay_precompile(test_headers <boost/test/unit_test.hpp> <filesystem> <fstream> <random>)
 target_compile_definitions(test_headers PRIVATE BOOST_TEST_DYN_LINK)

@@ -1,6 +1,6 @@
 """Writes the C++ tables that lexicon.hpp declares.
 
-usage: compile_words.py OUTPUT FAKER_JSON DICTIONARY WORDS_TOML...
+usage: compile_words.py OUTPUT FAKER_JSON HUNSPELL_FOLDER SCOWL_FOLDER WORDS_TOML...
 """
 import collections
 import json
@@ -50,7 +50,34 @@ def hash_of(folded: str) -> int:
     return value
 
 
-def read_lists(faker: str, dictionary: str, word_files: list[str]) -> dict[str, set[str]]:
+def hunspell_words(folder: Path) -> set[str]:
+    """Each stem of a Hunspell dictionary, with the suffixes and prefixes that its flags allow."""
+    affixes = collections.defaultdict(list)
+    for line in (folder / "index.aff").read_text("utf-8").splitlines():
+        if len(fields := line.split()) == 5:
+            affixes[fields[0], fields[1]].append(fields[2:])
+    words = set()
+    for entry in (folder / "index.dic").read_text("utf-8").split():
+        stem, _, flags = entry.partition("/")
+        forms = {stem} | {stem.removesuffix(cut) + suffix for flag in flags
+                          for cut, suffix, ending in affixes["SFX", flag]
+                          if re.search(ending + "$", stem)}
+        words |= forms | {prefix + form for flag in flags for _, prefix, _ in affixes["PFX", flag]
+                          for form in forms}
+    return words
+
+
+def english_words(hunspell: Path, scowl: Path) -> set[str]:
+    """SCOWL up to its size 50: a rarer word is as likely to be a name. The lists by size lack
+    names and abbreviations, which the Hunspell dictionary of size 60 has."""
+    def sized(*sizes: int) -> set[str]:
+        return {word for size in sizes for spelling in ("english", "american", "british")
+                for word in json.loads((scowl / f"{spelling}-words-{size}.json").read_bytes())}
+
+    return hunspell_words(hunspell) - sized(55, 60) | sized(10, 20, 35, 40, 50)
+
+
+def read_lists(faker: str, dictionary: set[str], word_files: list[str]) -> dict[str, set[str]]:
     lists: dict[str, set[str]] = collections.defaultdict(set)
 
     def add(name: str, terms: list[str]) -> None:
@@ -61,7 +88,7 @@ def read_lists(faker: str, dictionary: str, word_files: list[str]) -> dict[str, 
         add(name, terms)
     # Another language's ordinary word must not hide a name.
     lists["ordinary"] -= lists["first_name"] | lists["last_name"]
-    words = [word for word in Path(dictionary).read_text("utf-8").split() if "'" not in word]
+    words = [word for word in dictionary if "'" not in word]
     lists["ordinary"] |= {fold(word) for word in words if word.islower()}
     lists["proper"] |= {fold(word) for word in words if word.istitle()}
     for path in word_files:
@@ -109,4 +136,5 @@ constinit const std::span<const NamedList> named_lists{{name_data}};
 
 
 if __name__ == "__main__":
-    Path(sys.argv[1]).write_text(source_of(read_lists(sys.argv[2], sys.argv[3], sys.argv[4:])))
+    english = english_words(Path(sys.argv[3]), Path(sys.argv[4]))
+    Path(sys.argv[1]).write_text(source_of(read_lists(sys.argv[2], english, sys.argv[5:])))

@@ -3,6 +3,7 @@
 #include "base/error.hpp"
 #include "os/file.hpp"
 #include "os/sanitizer.hpp"
+#include "os/system.hpp"
 
 #include <fcntl.h>
 #include <linux/futex.h>
@@ -92,6 +93,7 @@ void confine_files(const std::vector<std::string>& readable_folders,
   for (const char* path : system_paths) {
     allow_reading(ruleset, path);
   }
+  allow_reading(ruleset, (install_prefix() + "/lib/assay/runtime").c_str());
   for (const std::string& path : readable_folders) {
     allow_reading(ruleset, path.c_str());
   }

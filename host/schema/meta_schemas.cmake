@@ -1,8 +1,29 @@
-# Turns the meta-schemas of Debian's python3-jsonschema into string literals for drafts.cpp.
-find_path(ASSAY_META_SCHEMAS draft2020-12.json REQUIRED
-  PATHS /usr/lib/python3/dist-packages/jsonschema/schemas
-  DOC "The schemas folder of python-jsonschema 4.10")
-foreach(name draft4 draft6 draft7 draft2019-09 draft2020-12 vocabularies)
-  file(READ ${ASSAY_META_SCHEMAS}/${name}.json text)
+# Turns the meta-schemas of Python's jsonschema into string literals for drafts.cpp.
+function(assay_meta_schema name text)
   file(CONFIGURE OUTPUT meta_schemas/${name}.inc CONTENT "R\"schema(@text@)schema\"\n" @ONLY)
+endfunction()
+
+set(drafts draft4 draft6 draft7 draft2019-09 draft2020-12)
+if(NOT ASSAY_CONDA)
+  foreach(name ${drafts} vocabularies)
+    file(READ /usr/lib/python3/dist-packages/jsonschema/schemas/${name}.json text)
+    assay_meta_schema(${name} "${text}")
+  endforeach()
+  return()
+endif()
+
+# Later versions keep them in another package, with a file for each vocabulary.
+set(folder ${Python3_SITELIB}/jsonschema_specifications/schemas)
+foreach(name IN LISTS drafts)
+  string(REPLACE - "" draft ${name})
+  file(READ ${folder}/${draft}/metaschema.json text)
+  assay_meta_schema(${name} "${text}")
 endforeach()
+set(vocabularies {})
+file(GLOB files ${folder}/*/vocabularies/*)
+foreach(file IN LISTS files)
+  file(READ ${file} text)
+  string(JSON id GET "${text}" $id)
+  string(JSON vocabularies SET "${vocabularies}" ${id} "${text}")
+endforeach()
+assay_meta_schema(vocabularies "${vocabularies}")

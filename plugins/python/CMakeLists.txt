@@ -1,10 +1,12 @@
-# The system's Python, as the sandbox can read no other's library.
-set(Python3_EXECUTABLE /usr/bin/python3 CACHE FILEPATH "The Python that filters run on")
-find_package(Python3 3.11 COMPONENTS Interpreter Development.Embed)
-if(NOT Python3_FOUND)
-  message(WARNING "Python's headers were not found (libpython3-dev): building without filters")
-  return()
-endif()
+# Python's modules are found from its library, so that the two can be moved together.
+execute_process(OUTPUT_VARIABLE search_paths COMMAND_ERROR_IS_FATAL ANY
+  COMMAND ${Python3_EXECUTABLE} -I -c [=[
+import os, sysconfig, yaml
+libraries = sysconfig.get_config_var("LIBDIR")
+standard = os.path.dirname(os.__file__)
+for path in standard, standard + "/lib-dynload", os.path.dirname(yaml.__path__[0]):
+    print(f'"{os.path.relpath(path, libraries)}",')
+]=])
 
 # The plugin's own modules, each after those that it imports.
 set(modules "")
@@ -17,8 +19,7 @@ endforeach()
 file(CONFIGURE OUTPUT embedded.hpp @ONLY CONTENT [=[
 #pragma once
 namespace assay::python {
-constexpr const wchar_t* search_paths[] = {
-    L"@Python3_STDLIB@", L"@Python3_STDLIB@/lib-dynload", L"/usr/lib/python3/dist-packages"};
+constexpr const char* search_paths[] = {@search_paths@};
 constexpr struct {
   const char* name;
   const char* source;

@@ -4,6 +4,7 @@
 
 #include <dlfcn.h>
 
+#include <filesystem>
 #include <new>
 #include <stdexcept>
 #include <string>
@@ -19,16 +20,26 @@ void require(PyStatus status) {
 }
 
 // Extension modules such as _decimal expect to find Python's symbols without naming its library.
-void publish_symbols() {
+// Returns the library's folder.
+std::filesystem::path publish_symbols() {
   Dl_info library{};
   if (dladdr(reinterpret_cast<void*>(&Py_InitializeFromConfig), &library) == 0 ||
       dlopen(library.dli_fname, RTLD_NOW | RTLD_NOLOAD | RTLD_GLOBAL) == nullptr) {
     throw std::runtime_error("Python's library could not be opened");
   }
+  return std::filesystem::canonical(library.dli_fname).parent_path();
+}
+
+wchar_t* decoded(const std::filesystem::path& path) {
+  wchar_t* text = Py_DecodeLocale(path.lexically_normal().c_str(), nullptr);
+  if (text == nullptr) {
+    throw std::bad_alloc();
+  }
+  return text;
 }
 
 void start() {
-  publish_symbols();
+  const std::filesystem::path library_folder = publish_symbols();
   PyPreConfig early;
   PyPreConfig_InitIsolatedConfig(&early);
   early.utf8_mode = 1;
@@ -42,10 +53,13 @@ void start() {
   config.use_hash_seed = 1;
   config.hash_seed = 0;
   config.module_search_paths_set = 1;
-  for (const wchar_t* path : search_paths) {
+  for (const char* relative : search_paths) {
+    wchar_t* path = decoded(library_folder / relative);
     require(PyWideStringList_Append(&config.module_search_paths, path));
+    PyMem_RawFree(path);
   }
-  require(PyConfig_SetString(&config, &config.home, L"/usr"));
+  // With no home, Python would look for one along the PATH.
+  config.home = decoded(library_folder);
   require(Py_InitializeFromConfig(&config));
   PyConfig_Clear(&config);
   PyGC_Disable();

@@ -45,7 +45,7 @@ BOOST_FIXTURE_TEST_CASE(each_kind_is_queried_and_judged_as_what_it_holds, Packed
       BOOST_TEST(file["validation"]["format"] == "csv");
       BOOST_TEST(file["validation"]["compression"] == codec.name);
       BOOST_TEST(file["size_bytes"].count() == read_file(path(name)).size());
-      BOOST_TEST(says(run({"/usr/bin/sha256sum", path(name)}), file["sha256"].text()));
+      BOOST_TEST(says(run({"sha256sum", path(name)}), file["sha256"].text()));
 
       const Outcome broken = command({"check", pack(codec, "broken.json", "{\n\"a\": tru}")});
       BOOST_TEST(broken.status == 1);

@@ -3,6 +3,7 @@
 #include "host/helpers.hpp"
 #include "os/sanitizer.hpp"
 #include "os/writing.hpp"
+#include "support/debian_tools.hpp"
 
 #include <sys/xattr.h>
 #include <unistd.h>
@@ -39,9 +40,10 @@ BOOST_AUTO_TEST_CASE(reading_writing_and_filters_work_where_a_call_is_missing) {
   }
 }
 
+#ifdef __x86_64__
 // A sanitizer's memory is too much for the emulator.
 BOOST_AUTO_TEST_CASE(csv_is_read_on_processors_that_lack_some_instructions,
-                     *boost::unit_test::enable_if<!os::is_sanitized>()) {
+                     *boost::unit_test::enable_if<!os::is_sanitized && has_debian_tools>()) {
   const Folder folder;
   std::string rows;
   for (int row = 0; row < 1000; ++row) {
@@ -55,6 +57,7 @@ BOOST_AUTO_TEST_CASE(csv_is_read_on_processors_that_lack_some_instructions,
     BOOST_TEST(outcome.json() == probe({"validate", path}));
   }
 }
+#endif
 
 BOOST_AUTO_TEST_CASE(progress_has_no_total_unless_that_is_known) {
   const Folder folder;

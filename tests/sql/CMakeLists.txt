@@ -6,7 +6,7 @@ target_link_libraries(sql.guard_fuzz PRIVATE SQLite::SQLite3)
 target_link_libraries(sql.cases PRIVATE SQLite::SQLite3)
 target_link_libraries(sql.sqlite_guards PRIVATE SQLite::SQLite3)
 
-if(NOT ASSAY_SANITIZE)
+if(NOT ASSAY_SANITIZE AND NOT ASSAY_CONDA)
   foreach(name IN ITEMS sql.masking sql.sqlite_guards sql.dialect)
     add_test(NAME ${name}.current_sqlite WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
       COMMAND ${CMAKE_CURRENT_LIST_DIR}/with_current_sqlite ${PROJECT_BINARY_DIR} $<TARGET_FILE:${name}>)

@@ -1,12 +1,13 @@
 #pragma once
 
 #include "os/sanitizer.hpp"
+#include "support/debian_tools.hpp"
 #include "support/support.hpp"
 
 namespace assay::test {
 
 // The browser is slow, and runs none of the code that a sanitizer watches.
-using InBrowser = boost::unit_test::enable_if<!os::is_sanitized>;
+using InBrowser = boost::unit_test::enable_if<!os::is_sanitized && has_debian_tools>;
 
 // What Chromium makes of the page, without the data and code that it came from.
 inline std::string rendered_page(const std::string& path_and_fragment) {
