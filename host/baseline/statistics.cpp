@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 
 namespace assay::baseline {
 namespace {
@@ -15,7 +14,6 @@ using tables::Column;
 using tables::ColumnType;
 using tables::Value;
 
-constexpr uint64_t most_categories = 50;
 constexpr size_t longest_category = 80;
 
 // The rows that have each entry.
@@ -57,17 +55,14 @@ Json of_numbers(const Column& column) {
   for_each_number([&](double number, long double count) {
     squares += (number - mean) * (number - mean) * count;
   });
-  Json found = Json::object({{"distinct", column.distinct_count()},
-                             {"min", least},
-                             {"max", greatest},
-                             {"mean", static_cast<double>(mean)},
-                             {"deviation", static_cast<double>(std::sqrt(squares / total))}});
-  // It numbers the rows, with few gaps.
-  if (column.type() == ColumnType::integer && column.distinct_count() == column.rows() &&
-      greatest - least < 1.5 * total) {
-    found.set("counter", true);
-  }
-  return found;
+  return number_statistics({.count = static_cast<uint64_t>(total),
+                            .distinct = column.distinct_count(),
+                            .is_unique_integer = column.type() == ColumnType::integer &&
+                                                 column.distinct_count() == column.rows(),
+                            .least = least,
+                            .greatest = greatest,
+                            .mean = static_cast<double>(mean),
+                            .deviation = static_cast<double>(std::sqrt(squares / total))});
 }
 
 Json of_dates(const Column& column) {
@@ -94,30 +89,23 @@ Json of_dates(const Column& column) {
   return Json::object({{"distinct", column.distinct_count()}, {"min", least}, {"max", greatest}});
 }
 
-// A value that only one row has is no category, and is never kept.
 Json of_categories(const Column& column) {
   if (column.info().span_count > 0 || column.info().has_masked_keys) {
     return {};
   }
-  Json found = Json::object({{"distinct", column.distinct_count()}});
-  if (column.distinct_count() > most_categories || column.holds(Value::Kind::blob) ||
-      column.rows() - column.null_count() < 2 * column.distinct_count()) {
-    return found;
+  if (column.holds(Value::Kind::blob)) {
+    return Json::object({{"distinct", column.distinct_count()}});
   }
-  const std::vector<uint32_t> counts = counts_of(column);
-  std::map<std::string, uint64_t> sorted;
-  for (uint32_t code = 1; code < counts.size(); ++code) {
-    const Value value = column.entry(code);
-    if (counts[code] > 1 && value.text.size() <= longest_category) {
+  return label_statistics(column.distinct_count(), column.rows() - column.null_count(), [&] {
+    const std::vector<uint32_t> counts = counts_of(column);
+    LabelCounts labels;
+    for (uint32_t code = 1; code < counts.size(); ++code) {
+      const Value value = column.entry(code);
       const bool is_flag = column.type() == ColumnType::boolean && value.is_number();
-      sorted[is_flag ? Json(value.integer != 0).dump() : canonical_text(value)] += counts[code];
+      labels[is_flag ? Json(value.integer != 0).dump() : canonical_text(value)] += counts[code];
     }
-  }
-  Json& categories = found.set("categories", Json::object());
-  for (const auto& [label, count] : sorted) {
-    categories.set(label, count);
-  }
-  return found;
+    return labels;
+  });
 }
 
 Json of_values(const Column& column) {
@@ -155,6 +143,36 @@ Json::Array statistics_of(JobContext& context, const tables::LoadedTable& loaded
 const Job statistics_job{"baseline statistics", statistics_of};
 
 } // namespace
+
+Json number_statistics(const Numbers& numbers) {
+  Json found = Json::object({{"distinct", numbers.distinct},
+                             {"min", numbers.least},
+                             {"max", numbers.greatest},
+                             {"mean", numbers.mean},
+                             {"deviation", numbers.deviation}});
+  // It numbers the rows, with few gaps.
+  if (numbers.is_unique_integer &&
+      numbers.greatest - numbers.least < 1.5 * static_cast<double>(numbers.count)) {
+    found.set("counter", true);
+  }
+  return found;
+}
+
+// A value that only one row has is no category, and is never kept.
+Json label_statistics(uint64_t distinct, uint64_t filled,
+                      const std::function<LabelCounts()>& counts) {
+  Json found = Json::object({{"distinct", distinct}});
+  if (distinct > most_categories || filled < 2 * distinct) {
+    return found;
+  }
+  Json& categories = found.set("categories", Json::object());
+  for (const auto& [label, count] : counts()) {
+    if (count > 1 && label.size() <= longest_category) {
+      categories.set(label, count);
+    }
+  }
+  return found;
+}
 
 void add_statistics(const Runner& runner, const tables::LoadedTable& table, Json& outline) {
   Json::Array all = runner.run(statistics_job, table);

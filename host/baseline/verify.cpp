@@ -4,10 +4,12 @@
 #include "base/text.hpp"
 #include "baseline/baseline.hpp"
 #include "baseline/drift.hpp"
+#include "baseline/server_tables.hpp"
 #include "check/batches.hpp"
 #include "check/scan.hpp"
 #include "diff/change_list.hpp"
 #include "os/parallel.hpp"
+#include "sources/server_sources.hpp"
 #include "workers/host.hpp"
 
 #include <algorithm>
@@ -122,6 +124,26 @@ public:
     }
     sort_out_newcomers();
     explain();
+  }
+
+  void run(const Source& server) {
+    std::map<std::string, Json> tables;
+    for (const Json& entry : record(host_, control_, server).files) {
+      tables.emplace(entry["path"].text(), entry);
+    }
+    for (const Json& before : baseline_.files) {
+      const std::string& name = before["path"].text();
+      if (const auto after = tables.extract(name); !after.empty()) {
+        ++recorded_;
+        compare_figures(name, before, after.mapped());
+      } else if (server.table.empty()) {
+        ++recorded_;
+        add({name, "missing", ChangeLevel::error, name + " is missing, or is no longer granted"});
+      }
+    }
+    for (const auto& [name, entry] : tables) {
+      add({name, "added", ChangeLevel::warning, name + " is new"});
+    }
   }
 
   void add(Change change) { changes_.push_back(std::move(change)); }
@@ -348,6 +370,21 @@ private:
     return change;
   }
 
+  void compare_figures(const std::string& name, const Json& before, const Json& after) {
+    if (before["sha256"] == after["sha256"]) {
+      ++unchanged_;
+      return;
+    }
+    ChangeList account;
+    account.add_table(before["tables"].items().empty() ? Json() : before["tables"].items().front(),
+                      after["tables"].items().front());
+    Change change{.path = name,
+                  .message =
+                      account.has_changes() ? account.sentence(name, "") : name + " changed"};
+    weigh_drift(before, after, change);
+    add(std::move(change));
+  }
+
   void weigh_drift(const Json& before, const Json& after, Change& change) const {
     const bool is_comparable =
         after["verdict"].text() == "valid" || !(before.has("tables") || before.has("document"));
@@ -399,7 +436,9 @@ Field drift_option() {
           .description = "Count as errors only losses and large moves in the data"};
 }
 
-Json verify(Host& host, Control& control, const Check& check) {
+Json verify(Host& host, Control& control, Check check) {
+  const std::optional<Source> server = server_source(host, check.folder);
+  check.drift = check.drift || server;
   const std::string text = read_text(check.baseline);
   control.note_read(check.baseline);
   const Json signature = check_signature(text, check.public_key);
@@ -416,8 +455,14 @@ Json verify(Host& host, Control& control, const Check& check) {
          check.baseline);
   }
   Verifier verifier(host, control, check, std::move(baseline));
-  verifier.run();
-  return verifier.result(signature);
+  server ? verifier.run(*server) : verifier.run();
+  Json result = verifier.result(signature);
+  if (server) {
+    result.set("server", server->type);
+    result.set("note", "A server's tables are compared by their figures, so a change that moves "
+                       "none is not seen.");
+  }
+  return result;
 }
 
 bool shows_difference(const Json& verification) {

@@ -10,7 +10,7 @@ Field drift_option();
 
 // The paths are resolved.
 struct Check {
-  std::string folder;
+  std::string folder;   // or a connection, whose tables are always checked for drift
   std::string baseline; // or a checksum list
   std::string public_key{};
   bool drift = false; // only what matters is an error, and only errors fail
@@ -24,8 +24,9 @@ struct Check {
 // Changes come gravest first, and their paths are relative to `root`.
 //
 // With `drift`, the summary counts the errors as `drifted`, a changed file has the measures of
-// drift.hpp as `drift`, and a `note` tells of a baseline that lacks some of them.
-Json verify(Host& host, Control& control, const Check& check);
+// drift.hpp as `drift`, and a `note` tells of a baseline that lacks some of them. For a
+// connection, each table counts as a file, and `server` names the kind of server.
+Json verify(Host& host, Control& control, Check check);
 
 // Whether the result shows a difference that fails it, or a failed signature, be it whole or not.
 bool shows_difference(const Json& verification);

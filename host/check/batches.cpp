@@ -6,6 +6,8 @@
 #include "os/folder_opener.hpp"
 #include "os/parallel.hpp"
 #include "policy/reading.hpp"
+#include "servers/server.hpp"
+#include "sources/server_sources.hpp"
 #include "workers/host.hpp"
 #include "workers/opening.hpp"
 
@@ -87,6 +89,19 @@ void run_batch(Host& host, Control& control, Batch batch, const InspectOptions& 
   }
 }
 
+// A server keeps the structure of its tables sound, so it only has to answer.
+void inspect_server(Host& host, Control& control, FileResult& file) {
+  const Source server = server_source(host, file.path).value();
+  try {
+    servers::Server(host, control, server.path).tables();
+    file.verdict = Verdict::valid;
+    file.format = server.type;
+  } catch (const Error& error) {
+    control.check();
+    file.blame(without_subject(error.what(), server.path));
+  }
+}
+
 std::vector<Batch> cut_into_batches(const std::vector<FileResult*>& files) {
   std::vector<Batch> batches;
   for (size_t begin = 0, end = 0; begin < files.size(); begin = end) {
@@ -109,7 +124,9 @@ bool inspect_files(Host& host, Control& control, std::vector<FileResult>& files,
   }
   std::vector<FileResult*> waiting;
   for (FileResult& file : files) {
-    if (file.reason.empty()) {
+    if (file.is_server) {
+      inspect_server(host, control, file);
+    } else if (file.reason.empty()) {
       waiting.push_back(&file);
       control.expect(file.size);
     }
@@ -141,6 +158,11 @@ bool inspect_files(Host& host, Control& control, std::vector<FileResult>& files,
   }
   require_options_apply(host, files, options.arguments);
   in_time = apply_contracts(host, control, files, options) && in_time;
+  for (FileResult& file : files) {
+    if (file.is_server && file.verdict == Verdict::valid && file.contract == Contract::none) {
+      file.blame("no contract binds it; name a schema, or add a rule for it to the policy");
+    }
+  }
   warn_of_schemas_once(files);
   return in_time;
 }
@@ -148,6 +170,7 @@ bool inspect_files(Host& host, Control& control, std::vector<FileResult>& files,
 FileResult inspect_file(Host& host, Control& control, const std::string& path,
                         const Json& arguments, bool contracts) {
   std::vector<FileResult> files{{path, os::status_of(path).value_or(os::FileStatus{}).size}};
+  files.front().is_server = server_source(host, path).has_value();
   if (!inspect_files(
           host, control, files,
           {.facts = true, .excerpts = true, .contracts = contracts, .arguments = arguments})) {

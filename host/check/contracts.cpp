@@ -10,6 +10,8 @@
 #include "contracts/sql_check.hpp"
 #include "os/parallel.hpp"
 #include "policy/reading.hpp"
+#include "pushdown/table_check.hpp"
+#include "sources/server_sources.hpp"
 #include "sql/sql_text.hpp"
 #include "workers/host.hpp"
 
@@ -89,6 +91,7 @@ public:
                RuleList rules, const Parts& parts)
       : host_(host), control_(control), file_(file), options_(options), rules_(std::move(rules)),
         parts_(parts), format_(find_named(host.catalog().formats(), file.format)),
+        server_(file.is_server ? server_source(host, file.path) : std::nullopt),
         details_(file.validation_text.empty() ? Json() : Json::parse_bytes(file.validation_text)) {}
 
   // Returns false if the deadline came first.
@@ -98,11 +101,12 @@ public:
         add_schema(*rule);
       }
       if (const auto queries = contracts::queries_of(*rule); !queries.empty()) {
-        const std::string& table = (*rule)["table"].text();
+        const contracts::Binding binding = binding_for(*rule);
+        const std::string& table = binding.schema.table;
         // In a file of records, `table` can only name one of the contract's.
         const bool is_only =
             table.empty() || (format_ != nullptr && format_->details["records"].is_true());
-        add_queries(*rule, queries, {binding_for(*rule), table, is_only});
+        add_queries(*rule, queries, {binding, table, is_only});
       }
     }
     for (const Json* rule : rules_) {
@@ -125,6 +129,16 @@ private:
   }
 
   contracts::Binding binding_for(const Json& rule) const {
+    if (server_) {
+      contracts::SchemaUse use = schema_use(host_, rule);
+      use.table = use.table.empty() ? server_->table : use.table;
+      return {.path = server_->path,
+              .reading = Json::object(),
+              .schema = std::move(use),
+              .shows_values = options_.excerpts,
+              .is_sound = true,
+              .is_server = true};
+    }
     const auto parts = parts_.paths.find(&rule);
     return {.path = file_.path,
             .reading = reading(),
@@ -137,8 +151,10 @@ private:
   void add_schema(const Json& rule) {
     std::vector<contracts::SchemaOutcome> outcomes;
     add(rule, schema_failure, [&] {
-      outcomes = host_.workers().run(check_schema_job,
-                                     {binding_for(rule), file_.size, file_.modified_ns}, control_);
+      outcomes = server_ ? pushdown::check_schema(host_, control_, *server_, binding_for(rule))
+                         : host_.workers().run(check_schema_job,
+                                               {binding_for(rule), file_.size, file_.modified_ns},
+                                               control_);
       return excused(outcomes.at(0).report, rule, "0");
     });
     for (const contracts::SchemaOutcome& outcome : outcomes) {
@@ -319,6 +335,7 @@ private:
   RuleList rules_;
   const Parts& parts_;
   const Offering* format_; // null if unknown
+  std::optional<Source> server_;
   Json details_;
   Json contract_ = report_of(Json::array());
   Tallies tallies_;
@@ -357,6 +374,19 @@ Parts parts_among(const std::vector<FileResult>& files, const contracts::Rules& 
     paths.erase(std::unique(paths.begin(), paths.end()), paths.end());
   }
   return parts;
+}
+
+// A rule names a connection as it would a file. If the caller names a table, the rules of others
+// are left out.
+RuleList rules_for(const Host& host, const contracts::Rules& rules, const FileResult& file) {
+  const std::optional<Source> server =
+      file.is_server ? server_source(host, file.path) : std::nullopt;
+  RuleList matching = rules.for_file(server ? server->path : file.path);
+  std::erase_if(matching, [&](const Json* rule) {
+    return server && !server->table.empty() && rule->has("table") &&
+           folded((*rule)["table"].text()) != folded(server->table);
+  });
+  return matching;
 }
 
 bool was_read(const FileResult& file) {
@@ -432,7 +462,7 @@ bool apply_contracts(Host& host, Control& control, std::vector<FileResult>& file
   std::atomic<bool> in_time = true;
   parallel_for(files.size(), [&](uint64_t index, uint32_t) {
     FileResult& file = files[index];
-    RuleList matching = rules.for_file(file.path);
+    RuleList matching = rules_for(host, rules, file);
     matching.push_back(&own_rule);
     if (was_read(file) &&
         std::ranges::any_of(matching, [](const Json* rule) { return may_bind(*rule); }) &&

@@ -47,6 +47,9 @@ Json FileResult::validation() const {
 }
 
 Json FileResult::inspection() const {
+  if (is_server) {
+    return Json::object({{"path", path}, {"format", format}, {"validation", validation()}});
+  }
   return Json::object({{"path", path},
                        {"name", file_name(path)},
                        {"extension", extension_of(path)},

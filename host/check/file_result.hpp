@@ -32,6 +32,7 @@ struct FileResult {
   // Unless `none`, the validation object has `contract`: {valid, finding_counts, findings}. There
   // `valid` is null if unchecked, and a finding's `rule` is the policy file and line behind it.
   Contract contract = Contract::none;
+  bool is_server = false; // `path` then names a connection, and there is no size, time or hash
 
   // Gives it the verdict `error`.
   void blame(std::string_view message);

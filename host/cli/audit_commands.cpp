@@ -9,6 +9,7 @@
 #include "cli/reports.hpp"
 #include "cli/repository_check.hpp"
 #include "cli/scan_output.hpp"
+#include "cli/source_operands.hpp"
 #include "cli/start.hpp"
 #include "policy/reading.hpp"
 #include "tools/audit.hpp"
@@ -106,8 +107,9 @@ void write_check(Terminal& terminal, const std::string& shown, const FileResult&
   if (file.verdict == Verdict::valid) {
     const bool passes = file.contract != Contract::broken && file.contract != Contract::unchecked;
     terminal.line("{}: {} {}{}", printable(shown),
-                  terminal.paint("valid", passes ? Style::green : Style::plain), file.format,
-                  contract_clause(terminal, file.contract, validation["contract"]));
+                  terminal.paint(file.is_server ? "read from" : "valid",
+                                 passes ? Style::green : Style::plain),
+                  file.format, contract_clause(terminal, file.contract, validation["contract"]));
   } else if (!file.has_findings) {
     terminal.line("{}: {}: {}", printable(shown), terminal.paint("unchecked", Style::yellow),
                   shown == "-" ? "name the format of standard input, as in --as json"
@@ -120,6 +122,10 @@ Scan named_files(const Invocation& invocation) {
   Scan named;
   for (const std::string& typed : invocation["files"].strings()) {
     FileResult& file = named.files.emplace_back(FileResult{typed});
+    if (server_operand(invocation, typed)) {
+      file.is_server = true;
+      continue;
+    }
     try {
       file.path = invocation.resolve(typed, Access::files);
       file.size = os::status_of(file.path).value_or(os::FileStatus{}).size;
@@ -222,7 +228,7 @@ void add_audit_commands(std::vector<Command>& commands) {
                    "  gunzip -c events.json.gz | assay check - --as json",
        .operands = {{{.name = "files",
                       .type = Field::Type::strings,
-                      .description = "Files and folders, or - for standard input",
+                      .description = "Files, folders and connections, or - for standard input",
                       .required = true},
                      {Access::files}}},
        .flags = with_flags(

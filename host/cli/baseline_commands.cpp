@@ -1,11 +1,14 @@
 #include "base/text.hpp"
 #include "baseline/baseline.hpp"
+#include "baseline/server_tables.hpp"
 #include "baseline/verify.hpp"
 #include "cli/reports.hpp"
 #include "cli/scan_output.hpp"
+#include "cli/source_operands.hpp"
 #include "cli/start.hpp"
 #include "os/writing.hpp"
 #include "policy/reading.hpp"
+#include "sources/server_sources.hpp"
 
 namespace assay {
 namespace {
@@ -15,6 +18,11 @@ std::string resolved(const Invocation& invocation, const char* name, Access acce
     fail("baselines need a folder and a file with names, not -; give their paths");
   }
   return invocation.resolve(invocation[name].text(), access);
+}
+
+std::string folder_or_connection(const Invocation& invocation) {
+  const std::string& typed = invocation["folder"].text();
+  return server_operand(invocation, typed) ? typed : resolved(invocation, "folder", Access::files);
 }
 
 // A key is no root, so that no worker can read the folder that it is in.
@@ -33,7 +41,7 @@ Json summary_of(const baseline::Baseline& saved) {
 }
 
 Exit save(Invocation& invocation) {
-  const std::string folder = resolved(invocation, "folder", Access::files);
+  const std::string folder = folder_or_connection(invocation);
   const std::string path = resolved(invocation, "file", Access::output);
   const std::string key = key_path(invocation);
   if (const auto status = os::status_of(path);
@@ -43,11 +51,18 @@ Exit save(Invocation& invocation) {
   // A key that cannot sign should fail before the scan, not after it.
   baseline::to_text({}, key);
 
-  Walk walk = baseline::walk_without(invocation.host, invocation.control, folder, path);
+  const std::optional<Source> server = server_source(invocation.host, folder);
+  const Json reading = reading_arguments(invocation.values);
+  if (server) {
+    require_no_reading_options(*server, ReadingOptions::from(reading));
+  }
+  Walk walk =
+      server ? Walk() : baseline::walk_without(invocation.host, invocation.control, folder, path);
   const Coverage coverage = walk.coverage;
   const baseline::Baseline saved =
-      baseline::record(invocation.host, invocation.control, folder, std::move(walk),
-                       reading_arguments(invocation.values));
+      server
+          ? baseline::record(invocation.host, invocation.control, *server)
+          : baseline::record(invocation.host, invocation.control, folder, std::move(walk), reading);
   os::write_file(path, baseline::to_text(saved, key), true);
 
   const Json summary = summary_of(saved);
@@ -57,7 +72,8 @@ Exit save(Invocation& invocation) {
         {{"root", folder}, {"baseline", path}, {"signed", !key.empty()}, {"summary", summary}}));
     return Exit::clean;
   }
-  terminal.line("Saved {} and {} in {}{}", counted(summary["files"].count(), "file"),
+  terminal.line("Saved {}{} in {}{}",
+                server ? "" : counted(summary["files"].count(), "file") + " and ",
                 counted(summary["tables"].count(), "table"), printable(invocation["file"].text()),
                 key.empty() ? "" : ", signed");
   if (summary["invalid"].count() > 0) {
@@ -81,6 +97,7 @@ void write_verification(Terminal& terminal, const Json& result) {
   if (contains(summary["truncation_reasons"].strings(), "signature")) {
     return;
   }
+  const char* noun = result.has("server") ? "table" : "file";
   std::vector<std::string> counts;
   for (const char* kind :
        {"unchanged", "changed", "resaved", "moved", "missing", "added", "not_checked"}) {
@@ -89,10 +106,10 @@ void write_verification(Terminal& terminal, const Json& result) {
     }
   }
   terminal.line("{}{} recorded: {}", result["changes"].items().empty() ? "" : "\n",
-                counted(summary["files_recorded"].count(), "file"),
+                counted(summary["files_recorded"].count(), noun),
                 counts.empty() ? "the folder has none either" : join(counts, ", "));
   if (const uint64_t drifted = summary["drifted"].count(); summary.has("drifted")) {
-    terminal.line("Drift: {}", drifted == 0 ? "none found" : "in " + counted(drifted, "file"));
+    terminal.line("Drift: {}", drifted == 0 ? "none found" : "in " + counted(drifted, noun));
   }
   if (result.has("note")) {
     terminal.line("{}", terminal.paint(result["note"].text(), Style::yellow));
@@ -106,7 +123,7 @@ void write_verification(Terminal& terminal, const Json& result) {
 
 Exit verify(Invocation& invocation) {
   const Json result = baseline::verify(invocation.host, invocation.control,
-                                       {resolved(invocation, "folder", Access::files),
+                                       {folder_or_connection(invocation),
                                         resolved(invocation, "file", Access::files),
                                         key_path(invocation), invocation["drift"].is_true()});
   if (is_report_format(invocation.format)) {

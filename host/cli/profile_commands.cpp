@@ -86,14 +86,19 @@ void write_profile(Terminal& terminal, const Json& profile) {
   grid.add(std::move(heading));
   const auto add = [&](const Json& column) {
     const uint64_t nulls = column["null_count"].count();
+    const auto mark = [&](const char* name) {
+      return contains(column["approximate"].strings(), name) ? "~" : "";
+    };
     grid.add({{column["name"].text()},
               {column.has("odd_count") ? fmt::format("{}, {} odd", column["type"].text(),
                                                      with_commas(column["odd_count"].count()))
                                        : column["type"].text()},
               right(with_commas(nulls), nulls > 0 ? Style::yellow : Style::plain),
-              right(column["distinct"].is_null() ? "" : with_commas(column["distinct"].count())),
+              right(column["distinct"].is_null()
+                        ? ""
+                        : mark("distinct") + with_commas(column["distinct"].count())),
               right(figure(column["min"])),
-              right(figure(column["quantiles"]["p50"])),
+              right(mark("quantiles") + figure(column["quantiles"]["p50"])),
               right(figure(column["mean"])),
               right(figure(column["max"])),
               shape(column)});
@@ -159,6 +164,10 @@ Exit profile(Invocation& invocation) {
   const Source source =
       for_table(sources_of(invocation, {invocation["file"].text()}).front(), table.text());
   if (invocation.format == "schema") {
+    if (source.is_server) {
+      fail("a schema is drafted from a file; save some rows of the table with `assay query`, and "
+           "draft from those");
+    }
     if (source.is_stack()) {
       fail("a schema is drafted from one table of one file, or from a folder; name one");
     }

@@ -36,6 +36,7 @@ struct Binding {
   // If several files make one table: all of them in order, with this one.
   std::vector<std::string> parts{};
   std::vector<KnownTable> known_tables{};
+  bool is_server = false; // `path` is then a connection's name
 };
 
 // Asks a reader to keep the padding of cells, and the rows that have no values.

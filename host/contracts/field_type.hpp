@@ -50,6 +50,12 @@ public:
   bool takes_any_text() const { return kind_ <= Kind::string && accepts_ == nullptr; }
   // Whether day and month may come in either order.
   bool is_loose() const { return is_temporal() && format_ == "any"; }
+  // Empty for the default.
+  const std::string& format() const { return format_; }
+  const std::string& decimal_mark() const { return decimal_mark_; }
+  const std::vector<std::string>& words_for(bool truth) const {
+    return truth ? true_values_ : false_values_;
+  }
   // Such as "a date in the form %d/%m/%Y".
   std::string description() const;
 
@@ -69,7 +75,7 @@ private:
   bool read_nested(std::string_view text, Meaning& meaning) const;
 
   Kind kind_ = Kind::any;
-  std::string format_; // empty for the default
+  std::string format_;
   bool (*accepts_)(std::string_view text) = nullptr;
   std::string decimal_mark_ = ".";
   std::string group_mark_;

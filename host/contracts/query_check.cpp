@@ -49,6 +49,13 @@ QueryCheck QueryCheck::of_freshness(const std::string& column, double most_secon
           .bound = {.limits = {{Bound::Relation::at_most, most_seconds}}}};
 }
 
+void QueryCheck::ask_server_for_freshness() {
+  sql = fmt::format("SELECT coalesce(max({0}) FILTER (WHERE {0} <= now() + INTERVAL '24' HOUR), "
+                    "max({0})) FROM {1}",
+                    sql::quote_identifier(field), own_table);
+  dialect.clear();
+}
+
 std::string QueryCheck::shown_sql() const {
   std::string shown(trim(sql));
   for (size_t found = 0; (found = shown.find(own_table, found)) != std::string::npos;) {

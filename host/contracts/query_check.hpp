@@ -20,6 +20,9 @@ struct QueryCheck {
   static QueryCheck of_row_count(Bound bound);
   static QueryCheck of_freshness(const std::string& column, double most_seconds);
 
+  // Rewrites a freshness check in the SQL of servers, for a column of dates or timestamps.
+  void ask_server_for_freshness();
+
   Severity severity() const { return is_warning ? Severity::warning : Severity::error; }
   // The query as messages show it.
   std::string shown_sql() const;

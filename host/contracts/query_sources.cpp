@@ -4,6 +4,7 @@
 #include "base/text.hpp"
 #include "contracts/references.hpp"
 #include "contracts/table_file.hpp"
+#include "sources/server_sources.hpp"
 #include "sources/source_paths.hpp"
 #include "sql/sql_text.hpp"
 #include "workers/host.hpp"
@@ -78,11 +79,45 @@ Source source_of(const Host& host, const Resource& files, bool is_callers) {
   return source;
 }
 
+std::string with_own_table(std::string sql, const std::string& table) {
+  const std::string name = sql::quote_identifier(table);
+  for (size_t found = 0; (found = sql.find(QueryCheck::own_table, found)) != std::string::npos;
+       found += name.size()) {
+    sql.replace(found, QueryCheck::own_table.size(), name);
+  }
+  return sql;
+}
+
+// The query knows the connection's tables by their own names.
+sql::Query server_query_for(Host& host, Control& control, QueryCheck check,
+                            const QueryTarget& target) {
+  const Source server = server_source(host, target.binding.path).value();
+  std::string table = target.table;
+  if (check.sql.find(QueryCheck::own_table) != std::string::npos) {
+    const tables::TableOutline outline = table_of_server(host, control, server, table).outline;
+    table = outline.name;
+    for (const tables::ColumnName& column : outline.columns) {
+      const auto kind = column.stored_type.value_or(sdk::DataType{}).kind;
+      if (check.kind == QueryCheck::Kind::freshness && column.name == check.field &&
+          (kind == sdk::DataType::Kind::date || kind == sdk::DataType::Kind::timestamp)) {
+        check.ask_server_for_freshness();
+      }
+    }
+  }
+  return {.sql = with_own_table(check.sql, table),
+          .sources = {server},
+          .dialect = check.dialect,
+          .is_policy_rule = target.binding.schema.author != schema::Author::caller};
+}
+
 } // namespace
 
 sql::Query query_for(Host& host, Control& control, const QueryCheck& check,
                      const QueryTarget& target) {
   const Binding& binding = target.binding;
+  if (binding.is_server) {
+    return server_query_for(host, control, check, target);
+  }
   const bool is_callers = binding.schema.author == schema::Author::caller;
   const bool is_whole = check.kind != QueryCheck::Kind::rows && binding.parts.size() > 1;
   Source own = source_of(host,
@@ -97,14 +132,10 @@ sql::Query query_for(Host& host, Control& control, const QueryCheck& check,
       !is_whole && !target.table.empty() && (own.is_database || !target.is_only_table);
   own.name = has_own_name || alias == target.names.end() ? "data" : *alias;
 
-  sql::Query query{
-      .sql = check.sql, .sources = {own}, .dialect = check.dialect, .is_policy_rule = !is_callers};
-  const std::string name = sql::quote_identifier(has_own_name ? target.table : own.name);
-  for (size_t found = 0;
-       (found = query.sql.find(QueryCheck::own_table, found)) != std::string::npos;
-       found += name.size()) {
-    query.sql.replace(found, QueryCheck::own_table.size(), name);
-  }
+  sql::Query query{.sql = with_own_table(check.sql, has_own_name ? target.table : own.name),
+                   .sources = {own},
+                   .dialect = check.dialect,
+                   .is_policy_rule = !is_callers};
   if (const auto names = other_tables(written, binding, own); !names.empty()) {
     for (const auto& [other, files] : host.workers().run(joined_job, {binding, names}, control)) {
       query.sources.emplace_back(source_of(host, files, is_callers)).name = other;

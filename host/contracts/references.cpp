@@ -121,6 +121,16 @@ std::vector<std::string> names_of(const Binding& binding, const std::string& nam
   return known != nullptr ? known->names : std::vector{name};
 }
 
+std::optional<uint32_t> table_among(const std::vector<std::string>& tables, const Binding& binding,
+                                    const std::string& name) {
+  for (const std::string& each : names_of(binding, name)) {
+    if (const auto index = find_name(tables, each)) {
+      return index;
+    }
+  }
+  return std::nullopt;
+}
+
 Resource find_resource(const JobContext& context, const Binding& binding, const std::string& name) {
   const Finder finder(context, binding);
   if (const auto bound = binding.schema.resources.find(name);

@@ -19,6 +19,10 @@ struct Resource {
 // All that the contract calls the table of this name.
 std::vector<std::string> names_of(const Binding& binding, const std::string& name);
 
+// The one of `tables` that the contract calls so.
+std::optional<uint32_t> table_among(const std::vector<std::string>& tables, const Binding& binding,
+                                    const std::string& name);
+
 // The files that the rule's pattern matches, else those that the contract gives. Else the one file
 // of this name, with or without its extension, beside the data or else beside the schema.
 Resource find_resource(const JobContext& context, const Binding& binding, const std::string& name);

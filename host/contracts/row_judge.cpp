@@ -46,15 +46,10 @@ bool is_kept(const Constraint& constraint, const FieldType& type, const assay_ce
   return std::binary_search(constraint.choices.begin(), constraint.choices.end(), type.key(spent));
 }
 
-} // namespace
-
-const assay_cell* RowJudge::cells(const assay_batch& batch, const BoundField& bound) const {
-  return batch.columns[std::ranges::lower_bound(columns_, bound.column) - columns_.begin()];
-}
-
-bool RowJudge::is_missing(const SchemaField& field, assay_cell& cell) const {
+// In an untyped file, a NULL becomes the empty text that it was.
+bool is_missing(const SchemaField& field, assay_cell& cell, bool is_untyped) {
   if (cell.kind == ASSAY_CELL_NULL) {
-    if (!file_.is_untyped) {
+    if (!is_untyped) {
       return true;
     }
     cell = {"", 0, ASSAY_CELL_UNTYPED};
@@ -65,6 +60,76 @@ bool RowJudge::is_missing(const SchemaField& field, assay_cell& cell) const {
     }
   }
   return false;
+}
+
+// Judges the cells of one column.
+class CellJudge {
+public:
+  CellJudge(const SchemaField& field, bool is_untyped)
+      : field_(field), is_untyped_(is_untyped),
+        compares_(std::ranges::any_of(field.constraints, [](const Constraint& constraint) {
+          return constraint.number.has_value();
+        })) {}
+
+  // Calls `report` with each demand that the cell fails.
+  template <typename Report> void check(assay_cell& cell, Report&& report) {
+    if (is_missing(field_, cell, is_untyped_)) {
+      if (field_.required) {
+        report(*field_.required);
+      }
+      for (const GapCount& gaps : field_.gap_counts) {
+        if (contains(gaps.markers, text_of(cell))) {
+          report(gaps.demand);
+        }
+      }
+      return;
+    }
+    if (!field_.type.read(cell, meaning_)) {
+      report(field_.of_type);
+      return;
+    }
+    const double nearest = compares_ ? schema::nearest_double(meaning_.text) : 0;
+    for (const Constraint& constraint : field_.constraints) {
+      if (!is_kept(constraint, field_.type, cell, meaning_, nearest)) {
+        report(constraint.demand);
+      }
+    }
+  }
+
+private:
+  const SchemaField& field_;
+  bool is_untyped_;
+  bool compares_;
+  Meaning meaning_;
+};
+
+} // namespace
+
+std::vector<const Demand*> failures_of(const SchemaField& field, assay_cell cell) {
+  std::vector<const Demand*> failed;
+  CellJudge(field, false).check(cell, [&](const Demand& demand) { failed.push_back(&demand); });
+  return failed;
+}
+
+bool append_key(const SchemaField& field, assay_cell cell, bool is_untyped, Meaning& meaning,
+                std::string& key) {
+  if (is_missing(field, cell, is_untyped) || !field.type.read(cell, meaning)) {
+    return false;
+  }
+  const std::string_view value = field.type.key(meaning);
+  const auto size = static_cast<uint32_t>(value.size());
+  key.append(reinterpret_cast<const char*>(&size), sizeof size).append(value);
+  return true;
+}
+
+// Nested text may hold masked keys.
+std::string_view shown_text(const BoundField& bound, const assay_cell& cell) {
+  const std::string_view text = text_of(cell);
+  return bound.shows_values && text.find_first_of("{[") == std::string_view::npos ? text : "";
+}
+
+const assay_cell* RowJudge::cells(const assay_batch& batch, const BoundField& bound) const {
+  return batch.columns[std::ranges::lower_bound(columns_, bound.column) - columns_.begin()];
 }
 
 // Most cells of a text file point into it. The others are placed at the start of their row.
@@ -78,46 +143,18 @@ uint32_t RowJudge::shift_of(const assay_cell& cell, uint64_t place) const {
 void RowJudge::check_cells(const assay_batch& batch, const std::vector<BoundField>& fields,
                            RowViolations& faults) const {
   std::vector<uint64_t> failing;
-  Meaning meaning;
   for (const BoundField& bound : fields) {
-    const SchemaField& field = *bound.field;
     const assay_cell* column = cells(batch, bound);
-    const bool compares = std::ranges::any_of(field.constraints, [](const Constraint& constraint) {
-      return constraint.number.has_value();
-    });
+    CellJudge judge(*bound.field, file_.is_untyped);
     for (uint64_t row = 0; row < batch.rows; ++row) {
       assay_cell cell = column[row];
-      const auto report = [&](const Demand& demand) {
-        // Nested text may hold masked keys.
-        const bool shows =
-            bound.shows_values && text_of(cell).find_first_of("{[") == std::string_view::npos;
+      judge.check(cell, [&](const Demand& demand) {
         if (demand.is_strict()) {
           failing.push_back(batch.places[row]);
         }
         faults.add(demand, {batch.places[row], shift_of(cell, batch.places[row])},
-                   shows ? text_of(cell) : "");
-      };
-      if (is_missing(field, cell)) {
-        if (field.required) {
-          report(*field.required);
-        }
-        for (const GapCount& gaps : field.gap_counts) {
-          if (contains(gaps.markers, text_of(cell))) {
-            report(gaps.demand);
-          }
-        }
-        continue;
-      }
-      if (!field.type.read(cell, meaning)) {
-        report(field.of_type);
-        continue;
-      }
-      const double nearest = compares ? schema::nearest_double(meaning.text) : 0;
-      for (const Constraint& constraint : field.constraints) {
-        if (!is_kept(constraint, field.type, cell, meaning, nearest)) {
-          report(constraint.demand);
-        }
-      }
+                   shown_text(bound, cell));
+      });
     }
   }
   std::ranges::sort(failing);
@@ -149,15 +186,9 @@ void RowJudge::add_keys(const assay_batch& batch, const std::vector<BoundField>&
   for (uint64_t row = 0; row < batch.rows; ++row) {
     key.clear();
     size_t part = 0;
-    for (; part < fields.size(); ++part) {
-      const SchemaField& field = *fields[part].field;
-      assay_cell cell = columns[part][row];
-      if (is_missing(field, cell) || !field.type.read(cell, meaning)) {
-        break;
-      }
-      const std::string_view value = field.type.key(meaning);
-      const auto size = static_cast<uint32_t>(value.size());
-      key.append(reinterpret_cast<const char*>(&size), sizeof size).append(value);
+    while (part < fields.size() &&
+           append_key(*fields[part].field, columns[part][row], file_.is_untyped, meaning, key)) {
+      ++part;
     }
     if (part == fields.size()) {
       entries.emplace_back(key, batch.places[row], shift_of(columns[0][row], batch.places[row]));

@@ -13,6 +13,14 @@ struct BoundField {
   bool shows_values = false;
 };
 
+// The demands that a cell fails, where NULL is no text.
+std::vector<const Demand*> failures_of(const SchemaField& field, assay_cell cell);
+// Appends the cell's part of a key. False if it is missing or does not fit its type.
+bool append_key(const SchemaField& field, assay_cell cell, bool is_untyped, Meaning& meaning,
+                std::string& key);
+// Empty unless a finding may quote it.
+std::string_view shown_text(const BoundField& bound, const assay_cell& cell);
+
 // Any thread may use it.
 class RowJudge {
 public:
@@ -30,7 +38,6 @@ public:
                 KeySet& keys) const;
 
 private:
-  bool is_missing(const SchemaField& field, assay_cell& cell) const;
   uint32_t shift_of(const assay_cell& cell, uint64_t place) const;
 
   const TableFile& file_;

@@ -10,6 +10,8 @@ namespace {
 
 using Places = TableFile::Places;
 
+constexpr size_t longest_value = 80;
+
 struct Shown {
   const Demand* demand;
   const RowViolation* fault;
@@ -41,7 +43,6 @@ int64_t rowid_at(uint64_t place) { return static_cast<int64_t>(place ^ TableFile
 } // namespace
 
 void RowViolations::add(const Demand& demand, RowViolation fault, std::string_view value) {
-  constexpr size_t longest_value = 80;
   const std::lock_guard lock(mutex_);
   Tally& tally = tallies_[&demand];
   std::vector<RowViolation>& kept = tally.kept;
@@ -59,6 +60,19 @@ void RowViolations::add(const Demand& demand, RowViolation fault, std::string_vi
   fault.value = cut_to_bytes(without_spans(mask_, value), longest_value);
   kept.push_back(std::move(fault));
   std::ranges::push_heap(kept, {}, &RowViolation::place);
+}
+
+void RowViolations::add_unplaced(const Demand& demand, uint64_t rows, RowViolation example) {
+  const std::lock_guard lock(mutex_);
+  Tally& tally = tallies_[&demand];
+  tally.count += rows;
+  if (tally.kept.size() < limit_) {
+    example.place = tally.kept.size();
+    example.value = std::string(cut_to_bytes(without_spans(mask_, example.value), longest_value));
+    example.row = std::string(cut_to_bytes(without_spans(mask_, example.row), longest_value));
+    tally.kept.push_back(std::move(example));
+    std::ranges::push_heap(tally.kept, {}, &RowViolation::place);
+  }
 }
 
 void RowViolations::add_failing_rows(std::span<const uint64_t> places) {
@@ -114,12 +128,17 @@ Json RowViolations::settle(const Demand& demand, uint64_t rows) {
                        {"passed", passes}});
 }
 
+bool RowViolations::fails_rows(const Demand& demand) const {
+  const auto tally = tallies_.find(&demand);
+  return tally != tallies_.end() && !tally->second.is_within_bound && !demand.is_warning;
+}
+
 uint64_t RowViolations::count_failing_rows() {
   std::ranges::sort(failing_rows_);
   return std::unique(failing_rows_.begin(), failing_rows_.end()) - failing_rows_.begin();
 }
 
-std::vector<Placed> RowViolations::placed(const TableFile& file, Places places,
+std::vector<Placed> RowViolations::placed(const TableFile& file, std::optional<Places> places,
                                           const std::string& table) {
   std::vector<Shown> all;
   for (auto& [demand, tally] : tallies_) {
@@ -157,7 +176,9 @@ std::vector<Placed> RowViolations::placed(const TableFile& file, Places places,
       std::tie(finding.line, finding.column) = lines.at(finding.offset);
     } else if (places == Places::rows) {
       finding.line = fault->place;
-    } else {
+    } else if (!fault->row.empty()) {
+      finding.message = fmt::format("{}: {}", fault->row, finding.message);
+    } else if (places == Places::rowids) {
       finding.message = fmt::format("{}: {}", row_at(fault->place), finding.message);
       more.set("rowid", rowid_at(fault->place));
     }

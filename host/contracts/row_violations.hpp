@@ -16,6 +16,7 @@ struct RowViolation {
   std::optional<uint64_t> first{}; // the place of the row that it repeats
   std::string_view first_file{};   // or the earlier part of the table that has that row
   std::string value{};             // empty unless it may be shown
+  std::string row{};               // of a server's table: its key, if that may be shown
 };
 
 // A finding, and what its JSON has besides.
@@ -38,6 +39,8 @@ public:
       : limit_(limit), mask_(std::move(mask)), log_(log) {}
 
   void add(const Demand& demand, RowViolation fault, std::string_view value = {});
+  // For rows that have no place, as a server's have none: so many, of which `example` is one.
+  void add_unplaced(const Demand& demand, uint64_t rows, RowViolation example);
   // Of those that fail a strict demand.
   void add_failing_rows(std::span<const uint64_t> places);
   // Only a log keeps them.
@@ -45,10 +48,12 @@ public:
 
   // Once all are added, for each demand that `rows` were held to. Returns its entry in `tests`.
   Json settle(const Demand& demand, uint64_t rows);
+  // Whether a settled demand has rows that count as failing.
+  bool fails_rows(const Demand& demand) const;
   uint64_t count_failing_rows();
   // In the order of the file. The demands share the limit, so that one bad column hides no other,
   // and the last finding of each has the `count` of itself and the rest.
-  std::vector<Placed> placed(const TableFile& file, TableFile::Places places,
+  std::vector<Placed> placed(const TableFile& file, std::optional<TableFile::Places> places,
                              const std::string& table);
 
 private:

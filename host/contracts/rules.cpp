@@ -134,6 +134,9 @@ Rules::Rules(const Policy& policy) : packing_(policy.packing()) {
   for (const Json& rule : policy["files"].items()) {
     rules_.emplace_back(Glob::anywhere(rule["match"].text()), &rule);
   }
+  for (const Json& connection : policy["connections"].items()) {
+    connections_.push_back(connection["name"].text());
+  }
 }
 
 std::vector<const Json*> Rules::for_file(std::string_view path) const {
@@ -154,7 +157,8 @@ Json Rules::unmatched(size_t count, const std::function<std::string_view(size_t)
     while (index < count && !packing_.matches(pattern, path(index))) {
       ++index;
     }
-    const bool is_optional = (*rule)["required"] == Json(false);
+    const bool is_optional =
+        (*rule)["required"] == Json(false) || contains(connections_, (*rule)["match"].text());
     if (index == count && !is_optional) {
       findings.push(absence(*rule, are_all).to_json()).set("rule", (*rule)["origin"]);
     }

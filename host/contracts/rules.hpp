@@ -31,6 +31,7 @@ public:
 
 private:
   std::vector<std::pair<Glob, const Json*>> rules_;
+  std::vector<std::string> connections_; // a rule for one of these awaits no file
   Packing packing_;
 };
 

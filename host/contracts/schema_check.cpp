@@ -189,6 +189,16 @@ std::vector<SchemaOutcome> check_tables(const JobContext& context, Binding bindi
                            ? nullptr
                            : TableFile::open(context, binding.path, whole.reading);
     Json report = check_table(context, whole, sheet ? *sheet : *file, subject, present);
+    outcomes.push_back(outcome_of(context, contracts, contract, std::move(whole), std::move(report)));
+    outcomes.back().target.is_only_table = file->tables().size() == 1;
+  }
+  return outcomes;
+}
+
+} // namespace
+
+SchemaOutcome outcome_of(const JobContext& context, const TableContracts& contracts,
+ const TableContract& contract, Binding binding, Json report) {
     std::vector<Finding> remarks = contract.remarks;
     for (const std::string& warning : contract.schema.warnings) {
       remarks.push_back(
@@ -204,17 +214,14 @@ std::vector<SchemaOutcome> check_tables(const JobContext& context, Binding bindi
     merge_into(report, report_of(std::move(listed)));
     set_severities(report, Rules(context.policy()).for_file(binding.path), nullptr);
     report.slot("facts").set("kind", contracts.kind);
-    const std::string table = report["facts"]["table"].text();
-    SchemaOutcome& outcome = outcomes.emplace_back(SchemaOutcome{std::move(report)});
-    if (!table.empty() && !contract.queries.empty()) {
-      outcome.queries = contract.queries;
-      outcome.target = {std::move(whole), table, file->tables().size() == 1, contract.names};
-    }
+  const std::string table = report["facts"]["table"].text();
+  SchemaOutcome outcome{std::move(report)};
+  if (!table.empty() && !contract.queries.empty()) {
+    outcome.queries = contract.queries;
+    outcome.target = {.binding = std::move(binding), .table = table, .names = contract.names};
   }
-  return outcomes;
+  return outcome;
 }
-
-} // namespace
 
 const TableContracts* table_contracts(const JobContext& context, const SchemaUse& use) {
   const std::optional<TableContracts>& contracts = schema_file(context, use).table;

@@ -21,6 +21,10 @@ struct SchemaOutcome {
   QueryTarget target{};
 };
 
+// Adds to the report of one table what its contract remarks, and the severities of its rules.
+SchemaOutcome outcome_of(const JobContext& context, const TableContracts& contracts,
+                         const TableContract& contract, Binding binding, Json report);
+
 // One for each table that the schema has a contract for, or else just one. Throws Error if there
 // can be no verdict.
 std::vector<SchemaOutcome> check_schema(const JobContext& context, const Input& input,

@@ -123,15 +123,18 @@ Demand& SchemaField::add_constraint(const std::string& key, const Json& value, c
     fail("`{}` {}", key, *fault);
   }
   const auto kind = static_cast<Kind>(known - constraint_keys().begin());
-  return constraints
-      .emplace_back(kind == Kind::choice ? choice_among(*this, value, key, mask.hides(name))
-                                         : constraint_of(*this, kind, key, value))
-      .demand;
+  Constraint& added = constraints.emplace_back(
+      kind == Kind::choice ? choice_among(*this, value, key, mask.hides(name))
+                           : constraint_of(*this, kind, key, value));
+  added.declared = value;
+  return added.demand;
 }
 
 Demand& SchemaField::add_search(const std::string& pattern) {
   Constraint search{Kind::pattern, {"table.pattern", name, "must match the pattern " + pattern}};
   search.pattern.emplace(pattern, fmt::format("the field `{}`", name));
+  search.declared = pattern;
+  search.is_search = true;
   return constraints.emplace_back(std::move(search)).demand;
 }
 
@@ -140,6 +143,23 @@ Demand& SchemaField::add_gap_count(std::vector<std::string> markers) {
   return gap_counts
       .emplace_back(GapCount{{"table.required", name, "must have a value"}, std::move(markers)})
       .demand;
+}
+
+std::vector<const Demand*> SchemaField::demands() const {
+  std::vector<const Demand*> all;
+  if (type.kind() != FieldType::Kind::any) {
+    all.push_back(&of_type);
+  }
+  if (required) {
+    all.push_back(&*required);
+  }
+  for (const GapCount& gaps : gap_counts) {
+    all.push_back(&gaps.demand);
+  }
+  for (const Constraint& constraint : constraints) {
+    all.push_back(&constraint.demand);
+  }
+  return all;
 }
 
 bool SchemaField::tests_values() const {

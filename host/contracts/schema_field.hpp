@@ -40,6 +40,8 @@ struct Constraint {
   uint64_t length = 0;
   std::optional<schema::Pattern> pattern{};
   std::vector<std::string> choices{}; // sorted keys
+  Json declared{};                    // as the contract has it
+  bool is_search = false;             // the pattern may match any part of a value
 };
 
 // A demand that only some of the missing values fail.
@@ -69,6 +71,8 @@ struct SchemaField {
   std::string other_name{}; // that its column may have
   std::string spelling{};   // its descriptor
 
+  // All that its cells are held to, in the order in which reports list them.
+  std::vector<const Demand*> demands() const;
   // Whether a verdict on it could tell anything of a value, other than that there is one.
   bool tests_values() const;
 };

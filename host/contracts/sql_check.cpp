@@ -176,10 +176,25 @@ Json test_of(const QueryCheck& check, const Finding& fault, bool passes) {
   return test;
 }
 
+// The server counts the rows at fault, so that they need not all be fetched.
+uint64_t count_rows(Host& host, Control& control, sql::Query query) {
+  const sql::SqlText text(query.sql);
+  const std::string rows = text[text.size() - 1].is(";")
+                               ? text.replaced({{{text.size() - 1, text.size()}, ""}})
+                               : query.sql;
+  query.sql = fmt::format("SELECT count(*) FROM ({}\n) at_fault", rows);
+  query.is_raw_from_server = true;
+  uint64_t count = 0;
+  sql::run_query(host, control, query,
+                 [&](const sql::Answer&, sql::Row row) { count = row.front().integer; });
+  return count;
+}
+
 Json check_rows(Host& host, Control& control, const QueryCheck& check, sql::Query query) {
   const sql::SqlText text(query.sql);
   const Source& source = query.sources.front();
-  query.sql = source.is_database ? query.sql : with_rowid(query.sql);
+  const bool has_lines = !source.is_database && !source.is_server;
+  query.sql = !has_lines ? query.sql : with_rowid(query.sql);
   // Beside other tables, a `rowid` is surely the checked one's only if that is all that is
   // selected.
   const bool selects_own = query.sql != text.text() && text[3].key == ascii_lower(source.name);
@@ -196,7 +211,7 @@ Json check_rows(Host& host, Control& control, const QueryCheck& check, sql::Quer
     }
     Json& finding = findings.push(fault.to_json());
     size_t rowid = std::ranges::find(so_far.columns, rowid_name) - so_far.columns.begin();
-    if (source.is_database || own_receipt(query, so_far) == nullptr ||
+    if (!has_lines || own_receipt(query, so_far) == nullptr ||
         (so_far.reading.size() != 1 && !selects_own) || rowid == row.size()) {
       rowid = row.size();
     } else {
@@ -206,7 +221,11 @@ Json check_rows(Host& host, Control& control, const QueryCheck& check, sql::Quer
       finding.set("value", values);
     }
   };
-  const sql::Answer answer = sql::run_query(host, control, query, add);
+  query.max_rows = source.is_server ? limit : query.max_rows;
+  sql::Answer answer = sql::run_query(host, control, query, add);
+  if (source.is_server && answer.truncated) {
+    answer.row_count = count_rows(host, control, query);
+  }
   if (answer.row_count > limit) {
     findings.items().back().set("count", answer.row_count - limit + 1);
   }
@@ -228,6 +247,7 @@ Json check_rows(Host& host, Control& control, const QueryCheck& check, sql::Quer
 Json check_measure(Host& host, Control& control, const QueryCheck& check, sql::Query query) {
   Json value;
   query.max_rows = 2;
+  query.is_raw_from_server = true;
   const sql::Answer answer =
       sql::run_query(host, control, query, [&](const sql::Answer& so_far, sql::Row row) {
         value = sql::cell_json(row.front(), so_far.types.front());
@@ -236,6 +256,9 @@ Json check_measure(Host& host, Control& control, const QueryCheck& check, sql::Q
     fail("the query for a measure must return one value: {}", check.shown_sql());
   }
   auto [finding, passes] = check.judge(value);
+  if (answer.dialect == sql::Dialect::server && !answer.masked_columns.empty()) {
+    finding.message = check.statement();
+  }
   Json findings = passes ? Json::array() : Json::array({finding.to_json()});
   // A passed check may be shown without masks, so it tells no value.
   finding.message = check.statement();

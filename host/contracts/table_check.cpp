@@ -5,9 +5,7 @@
 #include "contracts/references.hpp"
 #include "contracts/report.hpp"
 #include "contracts/table_columns.hpp"
-#include "masks/cell_masker.hpp"
 #include "policy/reading.hpp"
-#include "tables/cell.hpp"
 
 #include <algorithm>
 #include <list>
@@ -33,9 +31,7 @@ public:
     const std::vector<std::string> names = file_.tables();
     const auto index = wanted.empty() && names.size() == 1 ? 0 : find_name(names, wanted);
     if (!index) {
-      report({.code = "table.missing",
-              .message = fmt::format("there is no table `{}`", wanted),
-              .help = "its tables are: " + (names.empty() ? "none" : join(names, ", "))});
+      report(missing_table(wanted, names));
       return std::move(findings_);
     }
     const OpenTable table(file_, *index);
@@ -115,19 +111,6 @@ private:
     }
   }
 
-  void refuse_masked_keys(const assay_cell* cells, uint64_t rows, const SchemaField& field,
-                          const ColumnMask& column) const {
-    CellMasker masker(context_.mask().without_tokens(), column);
-    std::string hidden;
-    for (uint64_t row = 0; row < rows; ++row) {
-      if (masker.hide(tables::text_of(cells[row]), hidden)) {
-        refuse("Refused: the schema tests `{}`, whose cells hold masked values; give it the type "
-               "`any`, or have the owner bind the schema in the policy",
-               field.name);
-      }
-    }
-  }
-
   TableFile::Places
   scan(const OpenTable& table, const std::vector<BoundField>& fields,
        const std::function<void(const RowJudge&, const assay_batch&)>& accept) const {
@@ -140,7 +123,7 @@ private:
     return table.file.scan(table.index, columns, [&](const assay_batch& batch) {
       for (const BoundField& bound : fields) {
         if (guards_masks_ && bound.field->tests_values()) {
-          refuse_masked_keys(judge.cells(batch, bound), batch.rows, *bound.field,
+          refuse_masked_parts(context_, {judge.cells(batch, bound), batch.rows}, *bound.field,
                              table.columns[bound.column].mask);
         }
       }
@@ -167,18 +150,8 @@ private:
     Json tests = Json::array();
     const auto add = [&](const Demand& demand) { tests.push(faults_.settle(demand, rows)); };
     for (const BoundField& bound : fields) {
-      const SchemaField& field = *bound.field;
-      if (field.type.kind() != FieldType::Kind::any) {
-        add(field.of_type);
-      }
-      if (field.required) {
-        add(*field.required);
-      }
-      for (const GapCount& gaps : field.gap_counts) {
-        add(gaps.demand);
-      }
-      for (const Constraint& constraint : field.constraints) {
-        add(constraint.demand);
+      for (const Demand* demand : bound.field->demands()) {
+        add(*demand);
       }
     }
     for (const BoundKey& key : keys_) {
@@ -249,7 +222,7 @@ private:
     if (key.resource.empty() && !binding_.parts.empty()) {
       return keys_in(own_parts(own), bound, key.referenced);
     }
-    const auto index = key.resource.empty() ? own.index : table_among(file_, key.resource);
+    const auto index = key.resource.empty() ? own.index : table_among(file_.tables(), binding_, key.resource);
     if (index && !binding_.schema.resources.contains(key.resource)) {
       std::deque<KeySet> values(1);
       return add_referenced(OpenTable(file_, *index), bound, key.referenced, values.front())
@@ -263,15 +236,6 @@ private:
     }
     name_resource(resource, bound);
     return keys_in(resource, bound, key.referenced);
-  }
-
-  std::optional<uint32_t> table_among(const TableFile& file, const std::string& resource) const {
-    for (const std::string& name : names_of(binding_, resource)) {
-      if (const auto index = find_name(file.tables(), name)) {
-        return index;
-      }
-    }
-    return std::nullopt;
   }
 
   SharedKeys keys_in(const Resource& resource, const BoundKey& bound,
@@ -317,7 +281,7 @@ private:
     std::deque<KeySet> values;
     for (const std::string& path : resource.paths) {
       const auto file = TableFile::open(context_, path, reading.for_file(path));
-      const auto index = file->tables().size() == 1 ? 0 : table_among(*file, wanted);
+      const auto index = file->tables().size() == 1 ? 0 : table_among(file->tables(), binding_, wanted);
       if (!index) {
         report_lack(bound.key, fmt::format("the table {} of {}", wanted, file_name(path)));
       }
@@ -367,11 +331,22 @@ Json check_table(const JobContext& context, const Binding& binding, TableFile& f
   Json facts;
   const std::vector<Placed> placed =
       TableCheck(context, binding, subject.contract->schema, file, log).run(subject.table, facts);
+  return report_of_table(placed, std::move(facts), file.input(), present);
+}
+
+Finding missing_table(const std::string& wanted, const std::vector<std::string>& names) {
+  return {.code = "table.missing",
+          .message = fmt::format("there is no table `{}`", wanted),
+          .help = "its tables are: " + (names.empty() ? "none" : join(names, ", "))};
+}
+
+Json report_of_table(const std::vector<Placed>& placed, Json facts, const Input* input,
+ const Presenter& present) {
   std::vector<Finding> findings;
   for (const Placed& each : placed) {
     findings.push_back(each.finding);
   }
-  Json listed = present(file.input(), findings);
+  Json listed = present(input, findings);
   for (size_t index = 0; index < placed.size(); ++index) {
     listed.items()[index].update(placed[index].more);
   }

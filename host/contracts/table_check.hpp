@@ -10,4 +10,8 @@ namespace assay::contracts {
 Json check_table(const JobContext& context, const Binding& binding, TableFile& file,
                  const Subject& subject, const Presenter& present, RowLog* log = nullptr);
 
+Finding missing_table(const std::string& wanted, const std::vector<std::string>& names);
+Json report_of_table(const std::vector<Placed>& placed, Json facts, const Input* input,
+                     const Presenter& present);
+
 } // namespace assay::contracts

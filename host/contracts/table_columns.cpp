@@ -1,6 +1,8 @@
 #include "contracts/table_columns.hpp"
 
 #include "base/text.hpp"
+#include "masks/cell_masker.hpp"
+#include "tables/cell.hpp"
 #include "workers/documents.hpp"
 
 #include <algorithm>
@@ -71,7 +73,7 @@ private:
     const auto early = std::ranges::is_sorted_until(fields, {}, &BoundField::column);
     // The keys of a document's records have no order.
     if (early == fields.end() ||
-        (identify(context_.catalog(), context_.open(binding_.path, binding_.reading["as"].text()))
+        (!binding_.is_server && identify(context_.catalog(), context_.open(binding_.path, binding_.reading["as"].text()))
              .format->offers("reader") &&
          !table.file.is_untyped)) {
       return;
@@ -143,6 +145,19 @@ BoundField bind_field(const JobContext& context, const Binding& binding, const O
            context.mask().explain(table.names[column]));
   }
   return {&field, column, binding.shows_values && !is_masked};
+}
+
+void refuse_masked_parts(const JobContext& context, std::span<const assay_cell> cells,
+                         const SchemaField& field, const ColumnMask& column) {
+  CellMasker masker(context.mask().without_tokens(), column);
+  std::string hidden;
+  for (const assay_cell& cell : cells) {
+    if (masker.hide(tables::text_of(cell), hidden)) {
+      refuse("Refused: the schema tests `{}`, whose cells hold masked values; give it the type "
+             "`any`, or have the owner bind the schema in the policy",
+             field.name);
+    }
+  }
 }
 
 std::vector<BoundField> bind_fields(const JobContext& context, const Binding& binding,

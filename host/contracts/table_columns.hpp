@@ -28,6 +28,10 @@ bool guards_masks(const JobContext& context, const Binding& binding);
 BoundField bind_field(const JobContext& context, const Binding& binding, const OpenTable& table,
                       const SchemaField& field, uint32_t column);
 
+// Throws a refusal if the column's mask hides a part of one of these cells.
+void refuse_masked_parts(const JobContext& context, std::span<const assay_cell> cells,
+                         const SchemaField& field, const ColumnMask& column);
+
 // The fields that have a column. Adds a finding for what is missing, extra or out of order.
 std::vector<BoundField> bind_fields(const JobContext& context, const Binding& binding,
                                     const TableSchema& schema, const OpenTable& table,

@@ -71,17 +71,7 @@ void describe(const tables::LoadedTable& table, Json& outline) {
   }
   Json columns = Json::array();
   for (const tables::ColumnInfo& info : table.columns) {
-    Json& column = columns.push(Json::object({{"name", info.name}, {"type", stored_type(info)}}));
-    if (const std::string declared = info.declared_type.value_or(""); !declared.empty()) {
-      column.set("declared", declared);
-    }
-    if (!info.unit.empty()) {
-      column.set("unit", info.unit);
-    }
-    column.set("nulls", info.null_count);
-    if (info.masked) {
-      column.set("masked", true);
-    }
+    columns.push(describe_column(info));
     if (!info.rounded_range.empty()) {
       doubts.emplace_back("numbers are rounded in " + info.name);
     }
@@ -93,6 +83,21 @@ void describe(const tables::LoadedTable& table, Json& outline) {
 }
 
 } // namespace
+
+Json describe_column(const tables::ColumnInfo& info) {
+  Json column = Json::object({{"name", info.name}, {"type", stored_type(info)}});
+  if (const std::string declared = info.declared_type.value_or(""); !declared.empty()) {
+    column.set("declared", declared);
+  }
+  if (!info.unit.empty()) {
+    column.set("unit", info.unit);
+  }
+  column.set("nulls", info.null_count);
+  if (info.masked) {
+    column.set("masked", true);
+  }
+  return column;
+}
 
 // The cache is passed by: each table is wanted once, and a folder has more than it holds.
 TableSet::TableSet(const Runner& runner, tables::TableFile file, const Offering& format)

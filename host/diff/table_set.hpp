@@ -9,6 +9,9 @@ namespace assay {
 class Runner;
 struct Offering;
 
+// One of the `columns` of an outline, as below.
+Json describe_column(const tables::ColumnInfo& info);
+
 class TableSet {
 public:
   struct Member {

@@ -108,6 +108,14 @@ std::vector<ServerConnection> connections_of(const Policy& policy, const Catalog
            connections.back().name);
     }
     names.push_back(ascii_lower(connections.back().name));
+    // Such a rule would silently mask and check nothing.
+    for (const Json& rule : policy["files"].items()) {
+      if (ascii_lower(rule["match"].text()).starts_with(names.back() + ':')) {
+        fail("{}: `match` takes the connection's name alone; name the table in `table`, or in a "
+             "mask as TABLE.COLUMN",
+             rule["origin"].text());
+      }
+    }
   }
   if (contains(policy["deny"].strings(), "tables")) {
     connections.clear();

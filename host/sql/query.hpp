@@ -19,6 +19,9 @@ struct Query {
   // For the policy's own rules. The statement computes on the real values, and each column of its
   // result that is made from a masked one comes back as `***`. Counts are not.
   bool is_policy_rule = false;
+  // A server cannot tell counts from masked values, so a rule gets `***` for both. With this it
+  // gets the real ones, and must show nothing but counts if the answer has `masked_columns`.
+  bool is_raw_from_server = false;
 };
 
 struct Answer {

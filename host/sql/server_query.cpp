@@ -87,7 +87,7 @@ Answer ask_server(Host& host, Control& control, const Query& query, const RowLis
       require_unmasked(host, server.examine(query.sql));
       trusts_a_search = false;
     }
-    on_row(answer, hides_all ? Row(hidden) : row);
+    on_row(answer, hides_all && !query.is_raw_from_server ? Row(hidden) : row);
     ++answer.row_count;
   };
   answer.truncated =

@@ -41,25 +41,35 @@ double Distribution::ranked(uint64_t rank) {
   }
 }
 
-double Distribution::quantile(double share) {
-  const double position = share * static_cast<double>(total_ - 1);
+double quantile_among(uint64_t total, double share, const std::function<double(uint64_t)>& ranked) {
+  const double position = share * static_cast<double>(total - 1);
   const auto rank = static_cast<uint64_t>(position);
   const double beyond = position - static_cast<double>(rank);
   return beyond == 0 ? ranked(rank) : std::lerp(ranked(rank), ranked(rank + 1), beyond);
 }
 
-std::optional<Distribution::Histogram> Distribution::histogram(bool is_discrete) const {
+double Distribution::quantile(double share) {
+  return quantile_among(total_, share, [&](uint64_t rank) { return ranked(rank); });
+}
+
+std::optional<Distribution::Histogram> Distribution::Histogram::over(double least, double greatest,
+                                                                     bool is_discrete) {
   constexpr double most_bins = 12;
-  const double range = greatest_ - least_ + (is_discrete ? 1 : 0);
+  const double range = greatest - least + (is_discrete ? 1 : 0);
   if (!std::isfinite(range)) {
     return std::nullopt;
   }
   const double width = is_discrete ? std::ceil(range / most_bins) : range / most_bins;
   const double bins = width == 0 ? 1 : is_discrete ? std::ceil(range / width) : most_bins;
-  Histogram histogram{least_, width, std::vector<uint64_t>(static_cast<size_t>(bins))};
-  for (const Point& point : points_) {
-    const double bin = width == 0 ? 0 : std::min((point.number - least_) / width, bins - 1);
-    histogram.counts[static_cast<size_t>(bin)] += point.count;
+  return Histogram{least, width, std::vector<uint64_t>(static_cast<size_t>(bins))};
+}
+
+std::optional<Distribution::Histogram> Distribution::histogram(bool is_discrete) const {
+  std::optional<Histogram> histogram = Histogram::over(least_, greatest_, is_discrete);
+  if (histogram) {
+    for (const Point& point : points_) {
+      histogram->counts[histogram->bin_of(point.number)] += point.count;
+    }
   }
   return histogram;
 }

@@ -2,12 +2,26 @@
 
 #include "tables/workspace.hpp"
 
+#include <functional>
+
 namespace assay::tables {
+
+// Of `total` numbers, of which `ranked` gives the one at a place in rising order. Exact, and
+// between the two nearest where it falls on neither.
+double quantile_among(uint64_t total, double share, const std::function<double(uint64_t)>& ranked);
 
 // Distinct numbers with their counts. All but `add` need at least one.
 class Distribution {
 public:
   struct Histogram {
+    // Empty bins of equal width, which is whole if the numbers are. Nothing for an infinite range.
+    static std::optional<Histogram> over(double least, double greatest, bool is_discrete);
+
+    size_t bin_of(double number) const {
+      const auto last = static_cast<double>(counts.size() - 1);
+      return bin_width == 0 ? 0 : static_cast<size_t>(std::min((number - from) / bin_width, last));
+    }
+
     double from;
     double bin_width;
     std::vector<uint64_t> counts;
@@ -20,9 +34,7 @@ public:
 
   uint64_t total() const { return total_; }
   double mean() const { return static_cast<double>(sum_ / total_); }
-  // Exact, and between the two nearest values where it falls on neither.
   double quantile(double share);
-  // Bins of equal width, which is whole if the numbers are. Nothing if the range is infinite.
   std::optional<Histogram> histogram(bool is_discrete) const;
 
 private:

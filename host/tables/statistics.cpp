@@ -2,7 +2,6 @@
 
 #include "base/text.hpp"
 #include "schema/decimal.hpp"
-#include "tables/distribution.hpp"
 #include "tables/native.hpp"
 
 #include <assay/values/dates.hpp>
@@ -17,7 +16,6 @@ using values::is_digit;
 using values::read_numeral;
 using values::WrittenDate;
 
-constexpr size_t top_count = 5;
 constexpr size_t longest_value = 120;
 
 // The counts of profile_dataset, which go by what a value looks like.
@@ -226,49 +224,16 @@ private:
   }
 
   void add_shape(Json& result) {
-    const auto spelled = [&](double point) {
-      return is_dated_
-                 ? Json(values::Day::from_serial(static_cast<int>(std::floor(point))).iso_text())
-                 : real(point);
-    };
-    const bool is_discrete = is_dated_ || !column_.holds(Value::Kind::real);
-    if (const auto histogram = distribution_.histogram(is_discrete)) {
-      Json& shape = result.set("histogram", Json::object({{"from", spelled(histogram->from)},
-                                                          {"bin_width", histogram->bin_width}}));
-      shape.set("counts", Json::Array(histogram->counts.begin(), histogram->counts.end()));
-    }
-    for (const int percent : {25, 50, 75}) {
+    const auto quantile = [&](double share) {
       options_.show_life();
-      result.slot("quantiles")
-          .set("p" + std::to_string(percent), spelled(distribution_.quantile(percent / 100.0)));
-    }
-  }
-
-  static Json real(double number) {
-    return std::isinf(number) ? Json(number > 0 ? "Infinity" : "-Infinity") : Json(number);
+      return distribution_.quantile(share);
+    };
+    const auto histogram = distribution_.histogram(is_dated_ || !column_.holds(Value::Kind::real));
+    result.update(shape_of(histogram, {quantile(0.25), quantile(0.5), quantile(0.75)}, is_dated_));
   }
 
   Json shown(const Value& value) const {
-    constexpr int64_t exact = int64_t{1} << 53U;
-    switch (value.kind) {
-    case Value::Kind::null:
-      return {};
-    case Value::Kind::integer:
-      if (column_.type() == ColumnType::boolean) {
-        return value.integer != 0;
-      }
-      return options_.quotes_large_integers && (value.integer > exact || value.integer < -exact)
-                 ? Json(canonical_text(value))
-                 : Json(value.integer);
-    case Value::Kind::real:
-      return std::isnan(value.real) ? Json("NaN") : real(value.real);
-    case Value::Kind::blob:
-      return Json::object({{"blob_bytes", value.text.size()}});
-    default:
-      return value.text.size() <= longest_value
-                 ? std::string(value.text)
-                 : std::string(cut_to_bytes(value.text, longest_value)) + "…";
-    }
+    return shown_value(value, column_.type(), options_.quotes_large_integers);
   }
 
   const Column& column_;
@@ -289,18 +254,68 @@ Json masked_aggregates(const Column& column) {
   return aggregates.to_json(column.null_count());
 }
 
+Json real(double number) {
+  return std::isinf(number) ? Json(number > 0 ? "Infinity" : "-Infinity") : Json(number);
+}
+
 } // namespace
+
+Json shown_value(const Value& value, ColumnType type, bool quotes_large_integers) {
+  constexpr int64_t exact = int64_t{1} << 53U;
+  switch (value.kind) {
+  case Value::Kind::null:
+    return {};
+  case Value::Kind::integer:
+    if (type == ColumnType::boolean) {
+      return value.integer != 0;
+    }
+    return quotes_large_integers && (value.integer > exact || value.integer < -exact)
+               ? Json(canonical_text(value))
+               : Json(value.integer);
+  case Value::Kind::real:
+    return std::isnan(value.real) ? Json("NaN") : real(value.real);
+  case Value::Kind::blob:
+    return Json::object({{"blob_bytes", value.text.size()}});
+  default:
+    return value.text.size() <= longest_value
+               ? std::string(value.text)
+               : std::string(cut_to_bytes(value.text, longest_value)) + "…";
+  }
+}
+
+Json shape_of(const std::optional<Distribution::Histogram>& histogram,
+              const std::array<double, 3>& quartiles, bool is_dated) {
+  const auto spelled = [&](double point) {
+    return is_dated ? Json(values::Day::from_serial(static_cast<int>(std::floor(point))).iso_text())
+                    : real(point);
+  };
+  Json shape = Json::object();
+  if (histogram) {
+    shape.set("histogram", Json::object({{"from", spelled(histogram->from)},
+                                         {"bin_width", histogram->bin_width},
+                                         {"counts", Json::Array(histogram->counts.begin(),
+                                                                histogram->counts.end())}}));
+  }
+  shape.set("quantiles", Json::object({{"p25", spelled(quartiles[0])},
+                                       {"p50", spelled(quartiles[1])},
+                                       {"p75", spelled(quartiles[2])}}));
+  return shape;
+}
+
+Json column_counts(const ColumnInfo& column, uint64_t rows) {
+  const double share =
+      static_cast<double>(column.null_count) / static_cast<double>(std::max<uint64_t>(rows, 1));
+  return Json::object({{"name", column.name},
+                       {"type", type_name(column.type)},
+                       {"masked", column.masked},
+                       {"null_count", column.null_count},
+                       {"null_pct", std::round(share * 1e6) / 1e4},
+                       {"distinct", column.distinct_count}});
+}
 
 Json column_statistics(const Column& column, Workspace& workspace,
                        const StatisticsOptions& options) {
-  const double share = static_cast<double>(column.null_count()) /
-                       static_cast<double>(std::max<uint64_t>(column.rows(), 1));
-  Json result = Json::object({{"name", column.name()},
-                              {"type", type_name(column.type())},
-                              {"masked", column.is_masked()},
-                              {"null_count", column.null_count()},
-                              {"null_pct", std::round(share * 1e6) / 1e4},
-                              {"distinct", column.distinct_count()}});
+  Json result = column_counts(column.info(), column.rows());
   if (options.aggregates_only) {
     result.update(column.is_masked() ? masked_aggregates(column)
                                      : ColumnProfiler(column, workspace, options).aggregates());

@@ -1,10 +1,10 @@
 // The statistics of one loaded column. Worker side.
 #pragma once
 
+#include "tables/distribution.hpp"
 #include "tables/table.hpp"
-#include "tables/workspace.hpp"
 
-#include <functional>
+#include <array>
 
 namespace assay::tables {
 
@@ -18,5 +18,14 @@ struct StatisticsOptions {
 // One of a profile's `columns`.
 Json column_statistics(const Column& column, Workspace& workspace,
                        const StatisticsOptions& options);
+
+// The parts of that, for figures that were worked out elsewhere.
+constexpr size_t top_count = 5;
+// From `name` to `distinct`.
+Json column_counts(const ColumnInfo& column, uint64_t rows);
+Json shown_value(const Value& value, ColumnType type, bool quotes_large_integers);
+// `histogram` and `quantiles`. If `is_dated`, the numbers are serial numbers of days.
+Json shape_of(const std::optional<Distribution::Histogram>& histogram,
+              const std::array<double, 3>& quartiles, bool is_dated);
 
 } // namespace assay::tables

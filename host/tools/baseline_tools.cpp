@@ -29,8 +29,10 @@ Json verify_baseline(const Call& call) {
                               call["public_key_path"].text(), call["drift"].is_true()};
   Digest inputs;
   inputs.add(check.drift ? "drift" : "");
-  inputs.add(
-      baseline::walk_without(call.host, call.control, check.folder, check.baseline).digest());
+  if (check.folder.starts_with('/')) {
+    inputs.add(
+        baseline::walk_without(call.host, call.control, check.folder, check.baseline).digest());
+  }
   for (const std::string& path : {check.folder, check.baseline, check.public_key}) {
     inputs.add(path).add(path.empty() ? ""
                                       : os::status_of(path).value_or(os::FileStatus{}).identity());
@@ -54,15 +56,16 @@ Json verify_baseline(const Call& call) {
 } // namespace
 
 void add_baseline_tools(std::vector<Tool>& tools) {
+  Argument folder = path_argument("path", "A folder, or a connection", Access::files);
+  folder.takes_connection = true;
   Argument key =
       path_argument("public_key_path", "Ed25519 key that must have signed it", Access::files);
   key.field.required = false;
   tools.push_back({"verify_baseline",
                    "Says what changed in a folder since a baseline or sha256sum list was made, "
                    "gravest first. For two files use compare_versions.",
-                   {path_argument("path", "A folder", Access::files),
-                    path_argument("baseline_path", "The baseline or list", Access::files), key,
-                    Argument{baseline::drift_option()}, cursor_argument()},
+                   {folder, path_argument("baseline_path", "The baseline or list", Access::files),
+                    key, Argument{baseline::drift_option()}, cursor_argument()},
                    verify_baseline,
                    Access::files,
                    &audit_envelope});

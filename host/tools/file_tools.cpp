@@ -1,5 +1,7 @@
 // The tools that judge one file.
 #include "check/batches.hpp"
+#include "contracts/rules.hpp"
+#include "sources/server_sources.hpp"
 #include "tools/audit.hpp"
 #include "tools/json_tools.hpp"
 #include "workers/host.hpp"
@@ -110,6 +112,18 @@ Tool file_tool(std::string name, std::string description, Json (*run)(const Call
       Access::files,   &audit_envelope};
 }
 
+// With no folder granted, only a rule can bind a connection.
+void let_take_connection(Tool& tool) {
+  tool.arguments.front().field.description = "A file, or a connection";
+  tool.arguments.front().takes_connection = true;
+  tool.needs.reset();
+  tool.is_available = [](const Host& host) {
+    const Json::Array& rules = host.policy()["files"].items();
+    return host.gate().grants(Access::files) ||
+           (!server_sources(host).empty() && std::ranges::any_of(rules, contracts::binds));
+  };
+}
+
 } // namespace
 
 void add_file_tools(std::vector<Tool>& tools) {
@@ -124,6 +138,7 @@ void add_file_tools(std::vector<Tool>& tools) {
                  {{.name = "table", .description = "For a Table Schema"}},
                  formats_argument()},
                 OptionListing::names));
+  let_take_connection(tools.back());
   tools.push_back(file_tool("detect_corruption",
                             "Only the verdict of inspect_file, which is the usual choice. `valid` "
                             "is null if it could not be judged.",

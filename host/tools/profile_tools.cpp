@@ -5,6 +5,7 @@
 #include "tables/profile.hpp"
 #include "tables/receipt.hpp"
 #include "tools/audit.hpp"
+#include "tools/last_result.hpp"
 #include "tools/page.hpp"
 #include "tools/profiles.hpp"
 #include "tools/source_arguments.hpp"
@@ -29,8 +30,22 @@ Json with_columns(const Call& call, Json result, const Json& profile, const std:
   return result;
 }
 
+// It is kept for its later pages, as it takes long to make and its estimates would differ.
+struct ServerProfile {
+  Json json;
+};
+
 Json named_profile(const Call& call, const std::function<Json(const Json&)>& entry) {
-  const Json profile = profile_table(call.host, call.control, source_of(call), call["table"]);
+  const Source source = source_of(call);
+  const auto make = [&] {
+    return ServerProfile{profile_table(call.host, call.control, source, call["table"])};
+  };
+  const Json profile =
+      source.is_server
+          ? call.host.state<LastResult<ServerProfile>>()
+                .get(call, Json::array({source.path, source.table, call["table"]}).dump(), make)
+                ->json
+          : make().json;
   return with_columns(
       call, Json::object({{"table", profile["table"]}, {"row_count", profile["row_count"]}}),
       profile, "columns", entry);

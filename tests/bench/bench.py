@@ -23,6 +23,7 @@ from other_jobs import other_jobs
 from parquet_jobs import parquet_jobs
 from peers import install, is_installed, use_peers_in
 from query_jobs import query_jobs
+from server_jobs import server_jobs
 
 BUILD = Path(__file__).resolve().parents[2] / "build"
 PROGRAM = BUILD / "bin/assay"
@@ -174,6 +175,7 @@ def main() -> int:
             *contract_jobs(jobs),
             *change_jobs(jobs),
             *mask_jobs(jobs),
+            *server_jobs(jobs, args.scale),
             *(other_jobs(jobs) if args.other else []),
             *(build_jobs() if args.build else []),
         ]
