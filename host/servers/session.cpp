@@ -32,6 +32,16 @@ std::string replaced(std::string text, std::string_view part, std::string_view w
   return text;
 }
 
+// A server may compute on columns that no plan shows, as in its rules for row security.
+std::string without_quoted_values(std::string words, std::string_view sql) {
+  const size_t first = words.find_first_of("\"'") + 1;
+  const size_t last = words.find_last_of("\"'");
+  if (first > 0 && last > first && sql.find(words.substr(first, last - first)) == sql.npos) {
+    words.replace(first, last - first, Mask::placeholder);
+  }
+  return words;
+}
+
 int64_t usual_time_limit_ms(const Policy& policy) {
   const int64_t limit = policy["limits.server_timeout_s"].integer() * 1000;
   return policy.audience() == Audience::client
@@ -135,7 +145,7 @@ void Session::open() {
   }
 }
 
-void Session::ask(const Statement& statement,
+void Session::ask(const Statement& statement, bool reads_rows,
                   const std::function<assay_status(const assay_statement&)>& call) {
   const int64_t usual_ms = usual_time_limit_ms(context_.policy());
   const int64_t limit_ms =
@@ -169,8 +179,12 @@ void Session::ask(const Statement& statement,
                             : limit_ms < usual_ms ? "query_timeout_s"
                                                   : "timeout_ms"));
   }
-  if (statement.is_open || context_.mask().for_file(connection_.name).empty()) {
+  if (!reads_rows || context_.mask().for_file(connection_.name).empty()) {
     fail("{}: SQL error: {}", connection_.name, fault->message);
+  }
+  if (statement.is_open) {
+    fail("{}: SQL error: {}", connection_.name,
+         without_quoted_values(fault->message, statement.sql));
   }
   fail("{}: the server failed with the error {}, and its words may quote a masked value; check "
        "that the account may read the table, or have the owner run this with --no-mask",
@@ -186,8 +200,7 @@ std::vector<sdk::ServerTable> Session::tables() {
     }
   });
   const auto sink = receiver.sink<assay_server_table_sink>();
-  ask({.sql = "", .is_open = true},
-      [&](const assay_statement&) { return server_.tables(handle_.get(), &sink); });
+  ask({}, false, [&](const assay_statement&) { return server_.tables(handle_.get(), &sink); });
   return granted;
 }
 
@@ -206,7 +219,7 @@ Session::Columns Session::columns(const std::string& table) {
   Columns all;
   Receiver receiver(call_, [&](const assay_server_column* column) { add_column(column, all); });
   const auto sink = receiver.sink<assay_server_column_sink>();
-  ask({.sql = "", .is_open = true}, [&](const assay_statement&) {
+  ask({}, false, [&](const assay_statement&) {
     return server_.columns(handle_.get(), sdk::text(table), &sink);
   });
   return all;
@@ -219,7 +232,7 @@ std::vector<sdk::PlanItem> Session::explain(const Statement& statement) {
     plan.push_back({checked(item).kind, copy(item->table), copy(item->column), copy(item->reason)});
   });
   const auto sink = receiver.sink<assay_plan_sink>();
-  ask({statement.sql, statement.time_limit_ms, true},
+  ask(statement, false,
       [&](const assay_statement& plain) { return server_.explain(handle_.get(), &plain, &sink); });
   return plan;
 }
@@ -243,7 +256,7 @@ void Session::run(const Statement& statement, Columns& columns,
   const auto column_sink = of_columns.sink<assay_server_column_sink>();
   auto row_sink = of_rows.sink<assay_typed_batch_sink>();
   row_sink.in_order = 1;
-  ask(statement, [&](const assay_statement& plain) {
+  ask(statement, true, [&](const assay_statement& plain) {
     return server_.run(handle_.get(), &plain, &column_sink, &row_sink);
   });
 }

@@ -41,7 +41,7 @@ private:
   bool advance(uint64_t bytes) const override;
 
   void open();
-  void ask(const Statement& statement,
+  void ask(const Statement& statement, bool reads_rows,
            const std::function<assay_status(const assay_statement&)>& call);
   std::optional<Finding> attempt(int64_t patience_ms, const std::function<assay_status()>& call);
   [[noreturn]] void fail_to_connect(const Finding& finding) const;

@@ -28,21 +28,22 @@ BOOST_AUTO_TEST_CASE(a_token_is_the_same_as_in_a_file) {
       Json::object({{"sql", "SELECT id, score, email FROM members JOIN leads USING (email)"},
                     {"sources", Json::array({"warehouse", "leads"})}});
   const Outcome joined = client.tool("run_query", request, {"--root", client.path()});
-  BOOST_TEST(says(joined, R"([[1,7,"pii_)"));
+  BOOST_TEST(says(joined, R"([[1,7,"tok_)"));
   BOOST_TEST(says(client.query("SELECT email FROM members"), "set `dialect` to duckdb"));
   BOOST_TEST(client.rows("SELECT email FROM members") == R"([["ann@example.com"]])");
 }
 
-BOOST_AUTO_TEST_CASE(an_error_that_may_quote_a_masked_value_gives_only_its_code) {
-  server().sql(R"(CREATE TABLE guarded AS SELECT 'ann@example.com' AS email;
+BOOST_AUTO_TEST_CASE(an_error_quotes_no_masked_value) {
+  server().sql(R"(CREATE TABLE guarded AS SELECT 'off-the-record' AS grade;
                   ALTER TABLE guarded ENABLE ROW LEVEL SECURITY;
-                  CREATE POLICY failing ON guarded USING (CAST(email AS integer) > 0))");
-  const Client client(server().connection());
-  for (const char* dialect : {"server", "duckdb"}) {
-    const Outcome outcome = client.query("SELECT count(*) FROM guarded", dialect);
-    BOOST_TEST(says(outcome, "22P02"));
-    BOOST_TEST(!says(outcome, "ann@"));
-  }
+                  CREATE POLICY failing ON guarded USING (CAST(grade AS integer) > 0))");
+  const Client client("mask.fields = ['grade']\nmask.detect = []\n" + server().connection());
+  const std::string sql = "SELECT count(*) FROM guarded";
+  BOOST_TEST(says(client.query(sql), R"(for type integer: "***")"));
+  const Outcome pulled = client.query(sql, "duckdb");
+  BOOST_TEST(says(pulled, "22P02"));
+  BOOST_TEST(!says(pulled, "off-the"));
+  BOOST_TEST(says(client.rows(sql, {"warehouse", "--no-mask"}), "off-the-record"));
   BOOST_TEST(says(client.query("SELECT CAST('seven' AS integer)"), "seven"));
 }
 
@@ -53,7 +54,7 @@ BOOST_AUTO_TEST_CASE(a_value_far_past_the_sample_is_masked) {
   const Client client(server().connection());
   const std::string sql = "SELECT remark FROM remarks WHERE id = 9000";
   BOOST_TEST(says(client.query(sql), "part of the text in `remark` is masked"));
-  BOOST_TEST(says(client.query(sql, "duckdb"), "ask pii_"));
+  BOOST_TEST(says(client.query(sql, "duckdb"), "ask tok_"));
 
   const Outcome found = client.command({"privacy", "warehouse:remarks", "--check"});
   BOOST_TEST(found.status == 1);

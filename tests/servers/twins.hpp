@@ -72,12 +72,12 @@ inline std::vector<std::string> twin_statements() {
 
 // What a client is told, call by call.
 inline std::vector<std::string> twin_outputs(const Client& client, const std::string& schema) {
-  client.write("guesses.csv", "guess,remark\n710001,write to ann4@first.example.com today\n");
+  client.write("guesses.csv", "guess,remark\n710001,no news\n");
   std::vector<std::string> outputs;
   const auto add = [&](const std::string& subject, const Outcome& outcome) {
     std::string text = subject + ": " + outcome.out + outcome.err;
     RE2::GlobalReplace(&text, schema, "twin");
-    RE2::GlobalReplace(&text, "pii_[0-9a-z]+", "token");
+    RE2::GlobalReplace(&text, "tok_[0-9a-z]+", "token");
     outputs.push_back(std::move(text));
   };
   for (const std::string& sql : twin_statements()) {
@@ -85,7 +85,7 @@ inline std::vector<std::string> twin_outputs(const Client& client, const std::st
     add(sql, client.query(sql, "duckdb"));
   }
   for (const char* sql : {"SELECT id FROM staff JOIN guesses ON pay = guess",
-                          "SELECT id FROM staff JOIN guesses ON note = remark"}) {
+                          "SELECT id FROM staff JOIN guesses ON note = remark ORDER BY id"}) {
     add(sql, client.tool(
                  "run_query",
                  Json::object({{"sql", sql}, {"sources", Json::array({"warehouse", "guesses"})}}),
