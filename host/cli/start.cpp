@@ -9,6 +9,7 @@
 #include "os/system.hpp"
 #include "os/writing.hpp"
 #include "policy/clients.hpp"
+#include "policy/connections.hpp"
 
 #include <algorithm>
 #include <set>
@@ -145,6 +146,8 @@ std::unique_ptr<Host> host_of(PolicyLayers layers, Audience audience, std::optio
   Catalog catalog = Catalog::discover(folders, layers.entry("plugin_pins").value);
   Policy policy = layers.finish(audience, catalog.default_settings());
   policy.set_packing(catalog.packing());
+  // This throws for an unsound one, before a password in its URL can be shown.
+  connections_of(policy, catalog);
   return std::make_unique<Host>(std::move(policy), std::move(catalog),
                                 stream ? spool_stream(*stream) : os::Descriptor(),
                                 std::move(first_worker));
