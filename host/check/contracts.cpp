@@ -283,6 +283,12 @@ private:
   }
 
   void record(Json& report, const Json& rule) {
+    if (server_ && !server_->table.empty()) {
+      // Its path names the table already.
+      for (Json& finding : report.slot("findings").items()) {
+        finding.erase("member");
+      }
+    }
     Json& facts = report.slot("facts");
     if (rule.has("origin")) {
       for (Json& finding : report.slot("findings").items()) {

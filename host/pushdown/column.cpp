@@ -49,11 +49,10 @@ Type type_of(const tables::ColumnName& column) {
   }
 }
 
-// By the template for the first word of its type, as `text_char` for char(3), or else by `text`.
-std::string as_text(const servers::SqlDialect& dialect, const tables::Declaration& declared) {
+// The first word of its declared type, as `char` for char(3). `integer[]` is an `array`.
+std::string type_word(const tables::Declaration& declared) {
   const std::string type = ascii_lower(declared.type);
-  const std::string own = "text_" + type.substr(0, type.find_first_of("( "));
-  return dialect.write(dialect.has(own) ? own : "text", {servers::quoted_name(declared.name)});
+  return type.ends_with("[]") ? "array" : type.substr(0, type.find_first_of("( "));
 }
 
 bool is_single_precision(const ServerColumn& column) {
@@ -140,7 +139,9 @@ ServerColumn::ServerColumn(const servers::SqlDialect& its_dialect, const tables:
   if (type == Type::boolean) {
     value = fmt::format("CASE WHEN {0} THEN 'true' WHEN NOT {0} THEN 'false' END", value);
   } else if (is_text()) {
-    value = as_text(its_dialect, column.declared.value());
+    const std::string own = "text_" + type_word(column.declared.value());
+    value = its_dialect.write(its_dialect.has(own) ? own : "text", {value});
+    type = own == "text_array" && its_dialect.has(own) ? Type::json : type;
   } else if (type == Type::timestamp && column.stored_type.value().is_utc) {
     value = fmt::format("({} AT TIME ZONE 'UTC')", value);
   }

@@ -52,6 +52,11 @@ std::string is_in_range(const ServerColumn& column) {
              : column.is_ordinary();
 }
 
+// The test costs much, and most columns have no value that fails it.
+std::string is_in_range(const ColumnFigures& figures) {
+  return figures.odd == 0 ? always : is_in_range(*figures.column);
+}
+
 std::array<std::string, end> totals_for(const ServerColumn& column, Purpose purpose) {
   std::array<std::string, end> totals;
   totals.fill("0");
@@ -182,7 +187,7 @@ private:
     return fmt::format("SELECT v, count(*) AS n, count(o) AS m FROM (SELECT {0} AS v, {1} AS o "
                        "FROM {2} WHERE {3}) "
                        "s GROUP BY v",
-                       column_.value, only_if(is_in_range(column_), "1"), table_.sql_name,
+                       column_.value, only_if(is_in_range(figures_), "1"), table_.sql_name,
                        all_of({is_estimated_ ? fmt::format("random() < {:e}", share_) : always,
                                column_.value + " IS NOT NULL"}));
   }
@@ -319,7 +324,7 @@ void add_histograms(const Link& link, const ServerTable& table, TableFigures& al
       const std::string is_past_start =
           bin == 0 ? column.value + " IS NOT NULL"
                    : column.measure() + " >= " + start_of_bin(figures, *figures.histogram, bin);
-      counts.push_back(count_if(all_of({is_past_start, is_in_range(column)})));
+      counts.push_back(count_if(all_of({is_past_start, is_in_range(figures)})));
     }
   }
   const std::vector<Datum> found = aggregate(link, table.sql_name, counts);

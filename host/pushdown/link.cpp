@@ -1,5 +1,6 @@
 #include "pushdown/link.hpp"
 
+#include "base/text.hpp"
 #include "sources/server_sources.hpp"
 #include "workers/host.hpp"
 #include "workers/server_workers.hpp"
@@ -102,7 +103,14 @@ Connection::Connection(Host& host, Control& control, const Source& source)
   }
 }
 
+void Connection::require_one_table(const std::string& name) const {
+  if (!name.empty() && !source_.table.empty() && folded(name) != folded(source_.table)) {
+    fail("both `{}` and `{}` are named as the table; name one", source_.table, name);
+  }
+}
+
 uint32_t Connection::table_called(const std::string& name) const {
+  require_one_table(name);
   std::vector<SourceTable> all(tables_.size());
   for (size_t index = 0; index < all.size(); ++index) {
     all[index].outline.name = tables_[index];

@@ -91,6 +91,8 @@ public:
   Host& host() const { return host_; }
   Control& control() const { return control_; }
   const std::vector<std::string>& tables() const { return tables_; }
+  // Throws Error if the source names another table.
+  void require_one_table(const std::string& name) const;
   // The place of the table that a caller means by `name`, as `find_table` gives it.
   uint32_t table_called(const std::string& name) const;
   // That one if a table is named, here or by the source, and else all.

@@ -77,8 +77,9 @@ Json profile_of(JobContext& context, const Linked<uint32_t>& job) {
   for (const ColumnFigures& figures : all.columns) {
     columns.push_back(
         column_profile(figures, all.rows, context.policy().audience() == Audience::client));
-    receipt.masked_spans += figures.span_count;
-    if (!figures.approximate.empty()) {
+    if (figures.approximate.empty()) {
+      receipt.masked_spans += figures.span_count;
+    } else {
       receipt.warnings.push_back(
           {.code = "table.approximate",
            .message = "these figures are approximate: " + join(figures.approximate, ", "),

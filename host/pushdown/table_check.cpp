@@ -359,7 +359,9 @@ const LinkedJob<contracts::Binding, std::vector<contracts::SchemaOutcome>> check
 std::vector<contracts::SchemaOutcome> check_schema(Host& host, Control& control,
                                                    const Source& server,
                                                    const contracts::Binding& binding) {
-  return Connection(host, control, server).run(check_job, binding);
+  Connection connection(host, control, server);
+  connection.require_one_table(binding.schema.table);
+  return connection.run(check_job, binding);
 }
 
 } // namespace assay::pushdown

@@ -15,6 +15,7 @@ schema = "public"
 
 [servers.postgresql.sql]
 text = '(CAST({0} AS text) COLLATE "C")'
+text_array = '(CAST(to_json({0}) AS text) COLLATE "C")'
 length = "length({0})"
 matches = "({0} ~ ('^(?:' || {1} || ')$'))"
 distinct_estimate = """

@@ -19,7 +19,9 @@ ORDERS = """
 CREATE TABLE orders AS SELECT n AS order_id, 1 + abs(hashint4(n)) % 200000 AS customer_id,
   'K-' || 10000 + abs(hashint4(-n)) % 5000 AS sku, 1 + n % 12 AS quantity,
   (abs(hashint4(n + 1)) % 30000 / 100.0)::numeric(8, 2) AS unit_price,
-  (nullif(n % 7, 0) / 20.0)::numeric(3, 2) AS discount, DATE '2024-01-01' + n % 730 AS order_date
+  (nullif(n % 7, 0) / 20.0)::numeric(3, 2) AS discount, DATE '2024-01-01' + n % 730 AS order_date,
+  'user' || n % 200000 || '@example.com' AS email, 'S' || n % 5 AS status,
+  'City ' || n % 300 AS city, 'C' || n % 20 AS country, 'gift ' || nullif(n % 9, 0) AS note
 FROM generate_series(1, {rows}) n;
 VACUUM ANALYZE orders;
 """

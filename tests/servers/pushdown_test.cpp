@@ -243,6 +243,20 @@ BOOST_AUTO_TEST_CASE(texts_get_the_verdicts_of_a_file) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(arrays_and_documents_are_json) {
+  const Shop& both = shop();
+  both.server.sql(R"(CREATE TABLE nested (id int PRIMARY KEY, tags int[], doc jsonb);
+                     INSERT INTO nested VALUES (1, '{1, 2}', '{}'), (2, '{}', '[1]'))");
+  both.folder.write("schema.json", with_fields(R"({"name": "doc", "type": "object"},
+      {"name": "tags", "type": "array", "constraints": {"maxLength": 2}})"));
+  const Outcome outcome = both.run({"check", "warehouse:nested", "--schema", "schema.json"});
+  BOOST_TEST(outcome.out.starts_with("warehouse:nested: error[table.type]: id 2: `doc`"),
+             outcome.out);
+  BOOST_TEST(mentions(outcome.out, "(1 error; 1 of 2 rows failed)"), outcome.out);
+  BOOST_TEST(both.run({"check", "warehouse:orders", "--table", "nested", "--schema", "schema.json"})
+                 .status == 2);
+}
+
 BOOST_AUTO_TEST_CASE(keys_get_the_verdicts_of_a_file) {
   const std::string to_customers =
       R"(, "foreignKeys": [{{"fields": "{}", "reference": {{"resource": "customers", "fields": "{}"}}}}])";
