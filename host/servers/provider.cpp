@@ -66,7 +66,8 @@ private:
   std::string query_for(const tables::Scan& scan) const {
     std::vector<std::string> names;
     for (const uint32_t index : scan.columns) {
-      names.push_back(quoted_name(file_.columns.at(index).declared.value().name));
+      const ColumnName& column = file_.columns.at(index);
+      names.push_back(pulled(context_, column.declared.value().name, column.stored_type));
     }
     return fmt::format(
         "SELECT {} {}{}", names.empty() ? "1" : join(names, ", "), from_,

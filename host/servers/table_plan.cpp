@@ -52,16 +52,17 @@ std::string values_query(const std::string& from, const ColumnName& column) {
 }
 
 // Most columns are full after a few rows, and are not fetched again.
-void take_samples(const JobContext& context, const std::string& from,
+void take_samples(const JobContext& context, const std::string& from, const Session::Columns& given,
                   std::vector<detect::ColumnSample>& samples) {
   for (const uint64_t limit : {uint64_t{detect::sample_size}, most_sampled_rows}) {
     std::vector<detect::ColumnSample*> open;
     std::vector<std::string> names;
-    for (detect::ColumnSample& sample : samples) {
-      if (sample.values.size() < detect::sample_size) {
+    for (size_t index = 0; index < samples.size(); ++index) {
+      if (detect::ColumnSample& sample = samples[index];
+          sample.values.size() < detect::sample_size) {
         sample.values.clear();
         open.push_back(&sample);
-        names.push_back(quoted_name(sample.name));
+        names.push_back(pulled(context, sample.name, given[index].field.type));
       }
     }
     const auto take = [&](const assay_batch& batch, uint64_t row) {
@@ -97,13 +98,13 @@ void read_pairs(const JobContext& context, const Mask& mask, const std::string& 
         labels.declared->is_spelled
             ? ""
             : fmt::format(" WHERE {} IN ({})", label, join({hiding.begin(), hiding.end()}, ", "));
-    is_complete = read_all_rows(context,
-                                fmt::format("SELECT {}, {} FROM {}{}", label,
-                                            quoted_name(values.declared->name), from, only),
-                                [&](const assay_batch& batch, uint64_t row) {
-                                  hide_if_labelled(mask, text_at(batch, 0, row),
-                                                   text_at(batch, 1, row), values.mask);
-                                });
+    is_complete = read_all_rows(
+        context,
+        fmt::format("SELECT {}, {} FROM {}{}", label,
+                    pulled(context, values.declared->name, values.stored_type), from, only),
+        [&](const assay_batch& batch, uint64_t row) {
+          hide_if_labelled(mask, text_at(batch, 0, row), text_at(batch, 1, row), values.mask);
+        });
   }
   if (!is_complete) {
     values.mask = {.name = values.mask.name,
@@ -131,6 +132,14 @@ SqlDialect dialect_of(const JobContext& context) {
   return {context.catalog(), context.connection()};
 }
 
+std::string pulled(const JobContext& context, std::string_view name,
+                   const std::optional<sdk::DataType>& type) {
+  const SqlDialect dialect = dialect_of(context);
+  return type && type->is_utc && dialect.has("instant")
+             ? dialect.write("instant", {quoted_name(name)})
+             : quoted_name(name);
+}
+
 Mask mask_of(const JobContext& context) {
   return context.mask().for_file(context.connection().name);
 }
@@ -150,7 +159,7 @@ std::vector<ColumnName> plan_columns(const JobContext& context, const std::strin
     samples.push_back({column.field.name, {}});
   }
   if (mask.detector() != nullptr) {
-    take_samples(context, from, samples);
+    take_samples(context, from, given, samples);
   }
   std::vector<ColumnName> columns = tables::name_columns(plan_table(mask, samples, table));
   for (size_t index = 0; index < given.size(); ++index) {

@@ -155,14 +155,14 @@ def _memory_now() -> int:
     return private + max(mapped, sum(shared.values()))
 
 
-def peak_memory(run: Callable[[], object]) -> int:
+def peak_memory(run: Callable[[], object], every_s: float = 0.001) -> int:
     """Samples a run of its own, as sampling would slow a timed one."""
     peak = 0
     ended = Event()
 
     def sample() -> None:
         nonlocal peak
-        while not ended.wait(0.001):
+        while not ended.wait(every_s):
             peak = max(peak, _memory_now())
 
     sampler = Thread(target=sample)
