@@ -26,6 +26,15 @@ UNUSED_MODULES = re.compile(r"""
     _?(asyncio|ctypes|curses|dbm|multiprocessing|sqlite3|ssl|test|tkinter|uuid|sysconfig|xx).*
     | _pyrepl | config-.* | email | ensurepip | idlelib | pydoc.* | pyexpat.* | _elementtree.*
     | readline.* | site-packages | turtle.* | unittest | venv | xml.*""", re.VERBOSE)
+LICENCES_PAGE = """# Licences
+
+These are conda-forge's builds, whose recipes name their sources. A folder here has the licence of
+each but SQLite, which is in the public domain. `libidn2/COPYING` is the text of the GPL, version 3.
+The other files are the licences of DuckDB and of the word lists.
+
+| Package | Version | Licence |
+|---|---|---|
+"""
 
 
 def tool(name: str, *arguments: str | Path) -> str:
@@ -87,15 +96,21 @@ def copy_licences(sources: set[Path], folder: Path) -> None:
     rows = []
     for record in sorted(CONDA.glob("conda-meta/*.json")):
         package = json.loads(record.read_bytes())
-        name = package["name"]
-        if name in COMPILED_IN or any(CONDA / file in sources for file in package["files"]):
-            texts = Path(package["extracted_package_dir"]) / "info/licenses"
+        name, files, licence = package["name"], package["files"], package["license"]
+        if name not in COMPILED_IN and not any(CONDA / file in sources for file in files):
+            continue
+        texts = Path(package["extracted_package_dir"]) / "info/licenses"
+        installed_texts = [CONDA / file for file in files if file.startswith("share/licenses/")]
+        if texts.is_dir():
             shutil.copytree(texts, folder / name, dirs_exist_ok=True)
-            rows.append(f"| {name} | {package['version']} | {package['license']} |\n")
-    (folder / "README.md").write_text(
-        "# Licences\n\nThese are conda-forge's builds, whose recipes name their sources. A folder"
-        " here has the licence of each.\nThe other files are the licences of DuckDB and of the"
-        " word lists.\n\n| Package | Version | Licence |\n|---|---|---|\n" + "".join(rows))
+        elif installed_texts:
+            (folder / name).mkdir(exist_ok=True)
+            for text in installed_texts:
+                shutil.copy(text, folder / name)
+        elif licence != "blessing":
+            sys.exit(f"{texts} is missing; remove {CONDA} and build again")
+        rows.append(f"| {name} | {package['version']} | {licence} |\n")
+    (folder / "README.md").write_text(LICENCES_PAGE + "".join(rows))
 
 
 def bundle(prefix: Path) -> None:

@@ -5,7 +5,7 @@
 #include "os/system.hpp"
 
 #include <fcntl.h>
-#include <sched.h>
+#include <linux/sched.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>

@@ -8,7 +8,7 @@
 #include <fcntl.h>
 #include <linux/futex.h>
 #include <linux/landlock.h>
-#include <sched.h>
+#include <linux/sched.h>
 #include <seccomp.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
