@@ -47,6 +47,9 @@ target_link_libraries(assay_host
 
 list(FILTER sources INCLUDE REGEX "/sql/duckdb/")
 set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS "-isystem;${ASSAY_DUCKDB_INCLUDE_DIR}")
+# Their loops over rows are worth vector instructions, which -O2 alone leaves out.
+set_property(SOURCE sql/duckdb/column_readers.cpp tables/gatherer.cpp tables/plain_numbers.cpp
+  APPEND PROPERTY COMPILE_OPTIONS -ftree-vectorize)
 
 add_executable(assay main.cpp)
 target_link_libraries(assay PRIVATE assay_host)

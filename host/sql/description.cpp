@@ -71,7 +71,7 @@ Json describe_table(Host& host, Control& control, tables::TableRequest request,
     return table;
   }
   const bool is_declared = !table["columns"].items().empty();
-  request.strict = true;
+  request.strict = request.allows_plain = true;
   if (!wanted.types || is_declared) {
     request.columns.emplace();
   }

@@ -184,7 +184,7 @@ private:
 
   void load(tables::TableRequest wanted, GivenTable& table, bool is_certain) {
     wanted.unmasked = query_.is_policy_rule;
-    wanted.strict = loading_.dialect == Dialect::duckdb;
+    wanted.strict = wanted.allows_plain = loading_.dialect == Dialect::duckdb;
     wanted.row_limit = row_limit(wanted.file);
     const bool needs_masked = wanted.unmasked || wanted.strict || host_.mask().makes_tokens();
     wanted.columns.emplace();

@@ -22,6 +22,7 @@ std::string key_of(TableRequest request) {
   request.columns.reset();
   request.with_places = false;
   request.strict = false;
+  request.allows_plain = false;
   request.version.clear();
   return encode(request).bytes;
 }
@@ -45,7 +46,8 @@ std::optional<TableRequest> missing_part(TableRequest request, const Item& item)
   const std::set<uint32_t> wanted = wanted_columns(request, item);
   request.columns.emplace();
   for (const uint32_t index : wanted) {
-    if (!item.columns.contains({index, request.strict})) {
+    const auto held = item.columns.find({index, request.strict});
+    if (held == item.columns.end() || (held->second.layout.is_plain && !request.allows_plain)) {
       request.columns->push_back(index);
     }
   }
@@ -58,7 +60,7 @@ void store(LoadedTable piece, bool is_strict, Item& item) {
   const auto number = static_cast<uint32_t>(item.pieces.size());
   for (ColumnInfo& column : std::exchange(piece.columns, {})) {
     column.layout.block = number;
-    if (!column.depends_on_strictness) {
+    if (!column.depends_on_strictness && !column.layout.is_plain) {
       item.columns[{column.index, !is_strict}] = column;
     }
     item.columns[{column.index, is_strict}] = std::move(column);

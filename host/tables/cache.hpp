@@ -26,6 +26,9 @@ struct TableRequest {
   // For an engine whose columns hold one type each. Many odd cells then make a column text, and a
   // database's values are typed as a file's are.
   bool strict = false;
+  // For a strict load whose reader only goes through the rows. A column may then have no
+  // dictionary, or one with repeats: see Column.
+  bool allows_plain = false;
   uint64_t row_limit = UINT64_MAX; // later rows are left out, and have no say in the types
   // Only if the outline `takes_hints`, as the table is kept for these hints alone.
   std::vector<Hint> hints{};

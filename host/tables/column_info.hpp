@@ -15,6 +15,9 @@ struct ColumnLayout {
   uint64_t kinds_at = 0;
   uint64_t words_at = 0;
   uint64_t codes_at = 0;
+  // See TableRequest::allows_plain. If `number_width` is not 0, numbers stand in the codes' place.
+  bool is_plain = false;
+  uint32_t number_width = 0;
 };
 
 // Of a masked column, nothing after `distinct_count` tells of its values.
@@ -24,7 +27,7 @@ struct ColumnInfo {
   ColumnType type = ColumnType::text;
   bool masked = false;
   uint64_t null_count = 0;
-  uint64_t distinct_count = 0; // without NULL
+  uint64_t distinct_count = 0; // without NULL; unknown if the layout is plain
 
   // Of numbers: each has at most `precision` digits, `scale` of them after the point. A precision
   // of 0 means floating point.

@@ -5,6 +5,7 @@
 #include "tables/column_masker.hpp"
 #include "tables/entries.hpp"
 #include "tables/extent.hpp"
+#include "tables/plain_encoder.hpp"
 #include "tables/remarks.hpp"
 #include "tables/serial_dates.hpp"
 #include "tables/stored.hpp"
@@ -67,6 +68,7 @@ public:
     layout.codes_at = width == 1   ? write_codes<uint8_t>(block)
                       : width == 2 ? write_codes<uint16_t>(block)
                                    : write_codes<uint32_t>(block);
+    layout.is_plain = column_.cells.may_have_repeats();
     info.layout = layout;
     return info;
   }
@@ -256,31 +258,13 @@ private:
   }
 
   template <typename Code> uint64_t write_codes(BlockWriter& block) const {
-    const uint64_t start = block.reserve(table_.rows() * sizeof(Code));
-    constexpr size_t bytes_in_a_write = size_t{28} << 10U;
-    uint64_t offset = start;
-    Buffer<Code> chunk(workspace_);
-    size_t filled = 0;
-    const auto flush = [&] {
-      const std::string_view bytes = chunk.bytes().substr(0, filled * sizeof(Code));
-      block.write(offset, bytes);
-      offset += bytes.size();
-      filled = 0;
-      context_.progress();
-    };
-    for (const Run& run : table_.runs()) {
-      chunk.grow_to(filled + run.size);
+    return write_rows(context_, table_, block, sizeof(Code), [&](const Run& run, char* out) {
       column_.codes.with([&](const auto* gathered) {
         std::transform(gathered + run.first, gathered + run.first + run.size,
-                       chunk.begin() + filled,
+                       reinterpret_cast<Code*>(out),
                        [codes = codes_.begin()](uint32_t code) { return codes[code]; });
       });
-      if ((filled += run.size) * sizeof(Code) >= bytes_in_a_write) {
-        flush();
-      }
-    }
-    flush();
-    return start;
+    });
   }
 
   const JobContext& context_;
@@ -346,13 +330,50 @@ Block BlockWriter::finish() {
   return {std::make_shared<os::Descriptor>(std::move(file_)), size_, spilled_};
 }
 
+uint64_t write_rows(const JobContext& context, const Gatherer& table, BlockWriter& block,
+                    size_t width, const std::function<void(const Run&, char*)>& fill) {
+  constexpr size_t bytes_in_a_write = size_t{60} << 10U;
+  const uint64_t start = block.reserve(table.rows() * width);
+  uint64_t offset = start;
+  std::string bytes;
+  for (const Run& run : table.runs()) {
+    const size_t filled = bytes.size();
+    bytes.resize(filled + run.size * width);
+    fill(run, &bytes[filled]);
+    if (bytes.size() >= bytes_in_a_write || &run == &table.runs().back()) {
+      block.write(offset, bytes);
+      offset += bytes.size();
+      bytes.clear();
+      context.progress();
+    }
+  }
+  return start;
+}
+
 std::vector<ColumnInfo> encode_columns(const JobContext& context, Workspace& workspace,
                                        Gatherer& gathered, const std::vector<ColumnPlan>& plans,
                                        const EncodingOptions& options, BlockWriter& block) {
   std::vector<ColumnInfo> columns(plans.size());
   for_each_column(gathered.rows(), gathered.cell_counts(), [&](size_t slot) {
-    columns[slot] = ColumnEncoder(context, workspace, gathered, gathered.take(slot), plans[slot])
-                        .encode(options, block);
+    const auto encode = [&](const Gatherer& table, GatheredColumn column) {
+      return ColumnEncoder(context, workspace, table, std::move(column), plans[slot])
+          .encode(options, block);
+    };
+    GatheredColumn column = gathered.take(slot);
+    if (column.numbers) {
+      // The extremes stand for all rows, so that one set of rules gives every column its type.
+      const std::optional<sdk::DataType>& type = column.stored_type;
+      Gatherer extremes(workspace, 1,
+                        type ? std::span(&*type, 1) : std::span<const sdk::DataType>());
+      gather_extremes(*column.numbers, extremes);
+      columns[slot] = encode(extremes, extremes.take(0));
+      if (write_plain(context, gathered, *column.numbers, options.typing, block, columns[slot])) {
+        return;
+      }
+      column.intern_numbers();
+      column.cells.close();
+    }
+    columns[slot] = encode(gathered, std::move(column));
   });
   return columns;
 }

@@ -33,6 +33,11 @@ private:
   std::string head_; // the file's first bytes until `finish`, so that a small table takes one write
 };
 
+// Writes `width` bytes for each row, in the table's order, and returns their offset. `fill(run,
+// out)` gives those of one run.
+uint64_t write_rows(const JobContext& context, const Gatherer& table, BlockWriter& block,
+                    size_t width, const std::function<void(const Run&, char*)>& fill);
+
 struct ColumnPlan {
   uint32_t index; // in the file
   ColumnName column;

@@ -22,6 +22,8 @@ public:
 
   // Sets `precision` and `scale`.
   void describe(ColumnInfo& column) const;
+  // Whether reals alone, whatever others are added, would be floating point.
+  bool is_floating() const { return overflows_ || has_computed_; }
   bool has_only_bits() const { return least_ == 0 && greatest_ <= 1; }
 
 private:

@@ -74,8 +74,23 @@ void RowCodes::set(size_t first, std::span<const uint32_t> codes, uint32_t code_
   with([&](auto* all) { std::copy(codes.begin(), codes.end(), all + first); });
 }
 
+void GatheredColumn::intern_numbers() {
+  std::vector<std::string> spellings(PlainNumbers::chunk_size);
+  std::array<assay_cell, PlainNumbers::chunk_size> spelled;
+  std::array<uint32_t, PlainNumbers::chunk_size> given;
+  const PlainNumbers all = std::exchange(numbers, std::nullopt).value();
+  all.for_each_chunk([&](size_t first, std::span<int64_t> chunk) {
+    for (size_t row = 0; row < chunk.size(); ++row) {
+      spelled[row] = all.cell(chunk[row], spellings[row]);
+    }
+    cells.intern({spelled.data(), chunk.size()}, given.data());
+    codes.set(first, {given.data(), chunk.size()}, cells.size());
+    return true;
+  });
+}
+
 Gatherer::Gatherer(Workspace& workspace, size_t column_count, const Types& stored_types)
-    : places_(workspace) {
+    : workspace_(workspace), places_(workspace) {
   for (size_t slot = 0; slot < column_count; ++slot) {
     columns_.emplace_back(workspace);
     if (!stored_types.empty()) {
@@ -84,31 +99,38 @@ Gatherer::Gatherer(Workspace& workspace, size_t column_count, const Types& store
   }
 }
 
+void Gatherer::allow_plain(size_t slot) {
+  GatheredColumn& column = columns_[slot].gathered;
+  column.cells.allow_repeats();
+  if (!column.stored_type || PlainNumbers::takes(*column.stored_type)) {
+    column.numbers.emplace(workspace_, column.stored_type);
+  }
+}
+
 uint32_t Gatherer::start_run(uint64_t part, uint64_t rows) {
-  if (places_.size() + rows >= max_rows) {
+  if (arrived_ + rows >= max_rows) {
     fail("the table has over {} rows, which is more than can be loaded; split the file",
          with_commas(max_rows - 1));
   }
-  const auto first = static_cast<uint32_t>(places_.size());
-  runs_.push_back({part, first, static_cast<uint32_t>(rows)});
-  places_.grow_to(first + rows);
-  return first;
+  runs_.push_back({part, arrived_, static_cast<uint32_t>(rows)});
+  return std::exchange(arrived_, arrived_ + rows);
 }
 
 uint32_t Gatherer::add_run(const TypedBatch& batch) {
   const std::lock_guard lock(mutex_);
   const uint32_t first = start_run(batch.part, batch.rows);
-  high_halves_.emplace_back(first, batch.first_row >> 32U);
-  std::iota(places_.begin() + first, places_.end(), static_cast<uint32_t>(batch.first_row + 1));
+  bases_.emplace_back(first, batch.first_row + 1);
   return first;
 }
 
 uint32_t Gatherer::add_run(const assay_batch& batch) {
   const std::lock_guard lock(mutex_);
   const uint32_t first = start_run(batch.part, batch.rows);
+  places_.grow_to(arrived_);
   for (uint32_t arrival = first; const uint64_t place : std::span(batch.places, batch.rows)) {
-    if (high_halves_.empty() || high_halves_.back().second != place >> 32U) [[unlikely]] {
-      high_halves_.emplace_back(uint32_t{arrival}, place >> 32U);
+    const uint64_t base = place >> 32U << 32U;
+    if (bases_.empty() || bases_.back().second != base) [[unlikely]] {
+      bases_.emplace_back(uint32_t{arrival}, base);
     }
     places_[arrival++] = static_cast<uint32_t>(place);
   }
@@ -118,12 +140,19 @@ uint32_t Gatherer::add_run(const assay_batch& batch) {
 
 // Each column has one dictionary, so that nothing needs merging later. A thread that finds a column
 // busy goes on to the next, and waits only when all that it has left are.
-template <typename Code> void Gatherer::fill_columns(uint32_t first, size_t rows, Code code) {
+template <typename AddNumbers, typename Code>
+void Gatherer::fill_columns(uint32_t first, size_t rows, AddNumbers add_numbers, Code code) {
   std::vector<uint32_t> waiting(columns_.size());
   std::iota(waiting.begin(), waiting.end(), 0);
   std::vector<uint32_t> codes(rows);
   const auto fill = [&](uint32_t slot) {
     GatheredColumn& column = columns_[slot].gathered;
+    if (column.numbers) {
+      if (add_numbers(*column.numbers, slot)) {
+        return;
+      }
+      column.intern_numbers();
+    }
     code(columns_[slot], slot, std::span(codes));
     column.codes.set(first, codes, column.cells.size());
   };
@@ -146,10 +175,14 @@ template <typename Code> void Gatherer::fill_columns(uint32_t first, size_t rows
 }
 
 void Gatherer::add(const assay_batch& batch) {
-  fill_columns(add_run(batch), batch.rows,
-               [&](Guarded& column, uint32_t slot, std::span<uint32_t> codes) {
-                 column.gathered.cells.intern({batch.columns[slot], batch.rows}, codes.data());
-               });
+  const uint32_t first = add_run(batch);
+  const auto cells = [&](uint32_t slot) { return std::span(batch.columns[slot], batch.rows); };
+  fill_columns(
+      first, batch.rows,
+      [&](PlainNumbers& numbers, uint32_t slot) { return numbers.add(first, cells(slot)); },
+      [&](Guarded& column, uint32_t slot, std::span<uint32_t> codes) {
+        column.gathered.cells.intern(cells(slot), codes.data());
+      });
 }
 
 void Gatherer::add(const TypedBatch& batch) {
@@ -170,7 +203,11 @@ void Gatherer::add(const TypedBatch& batch) {
     }
     intern_indexes(column.gathered.cells, given, *given.indexes, known.codes, codes);
   };
-  fill_columns(add_run(batch), batch.rows, code);
+  const uint32_t first = add_run(batch);
+  const auto add_numbers = [&](PlainNumbers& numbers, uint32_t slot) {
+    return numbers.add(first, batch.columns[slot], batch.rows);
+  };
+  fill_columns(first, batch.rows, add_numbers, code);
 }
 
 void Gatherer::finish(uint64_t row_limit) {
@@ -186,8 +223,9 @@ void Gatherer::finish(uint64_t row_limit) {
 }
 
 uint64_t Gatherer::place(uint32_t arrival) const {
-  const auto after = std::ranges::upper_bound(high_halves_, std::pair(arrival, UINT32_MAX));
-  return uint64_t{std::prev(after)->second} << 32U | places_[arrival];
+  const auto [start, base] =
+      *std::prev(std::ranges::upper_bound(bases_, std::pair(arrival, UINT64_MAX)));
+  return base + (places_.size() > 0 ? places_[arrival] : arrival - start);
 }
 
 std::vector<uint32_t> Gatherer::cell_counts() const {
@@ -203,7 +241,10 @@ uint64_t Gatherer::expected_size() const {
   uint64_t size = 0;
   for (const Guarded& column : columns_) {
     const Interner& cells = column.gathered.cells;
-    size += cells.text_size() + cells.size() * bytes_per_entry + rows_ * code_width(cells.size());
+    const std::optional<PlainNumbers>& numbers = column.gathered.numbers;
+    size += numbers ? numbers->byte_count()
+                    : cells.text_size() + cells.size() * bytes_per_entry +
+                          rows_ * code_width(cells.size());
   }
   return size;
 }

@@ -3,6 +3,7 @@
 
 #include "loader/typed_batch.hpp"
 #include "tables/interner.hpp"
+#include "tables/plain_numbers.hpp"
 
 #include <deque>
 #include <map>
@@ -46,8 +47,12 @@ private:
 struct GatheredColumn {
   explicit GatheredColumn(Workspace& workspace) : cells(workspace), codes(workspace) {}
 
+  // Turns `numbers` into `cells` and `codes`.
+  void intern_numbers();
+
   Interner cells;
   RowCodes codes;
+  std::optional<PlainNumbers> numbers;      // in place of both, as long as all cells fit
   std::optional<sdk::DataType> stored_type; // see stored.hpp
 };
 
@@ -59,6 +64,8 @@ public:
   // no type holds numbers as text.
   Gatherer(Workspace& workspace, size_t column_count, const Types& stored_types = {});
 
+  // Before any batch. The column may then be gathered as numbers, or with repeats among its cells.
+  void allow_plain(size_t slot);
   // Any number of threads at once.
   void add(const assay_batch& batch);
   void add(const TypedBatch& batch);
@@ -66,7 +73,7 @@ public:
   void finish(uint64_t row_limit);
 
   uint64_t rows() const { return rows_; }
-  bool is_truncated() const { return rows_ < places_.size(); }
+  bool is_truncated() const { return rows_ < arrived_; }
   const std::vector<Run>& runs() const { return runs_; }
   // How many distinct cells each column has.
   std::vector<uint32_t> cell_counts() const;
@@ -96,16 +103,21 @@ private:
   uint32_t start_run(uint64_t part, uint64_t rows);
   uint32_t add_run(const assay_batch& batch);
   uint32_t add_run(const TypedBatch& batch);
-  // `code(column, slot, codes)` gives each row its code.
-  template <typename Code> void fill_columns(uint32_t first, size_t rows, Code code);
+  // `add_numbers(numbers, slot)` tries to do without codes. `code(column, slot, codes)` gives each
+  // row its code.
+  template <typename AddNumbers, typename Code>
+  void fill_columns(uint32_t first, size_t rows, AddNumbers add_numbers, Code code);
 
+  Workspace& workspace_;
   std::deque<Guarded> columns_;
   uint64_t rows_ = 0;
 
   std::mutex mutex_; // guards what follows
   std::vector<Run> runs_;
-  Buffer<uint32_t> places_;                                // the low half of each
-  std::vector<std::pair<uint32_t, uint32_t>> high_halves_; // {arrival, half}, where it changes
+  uint32_t arrived_ = 0;
+  // A place is the latest base plus its entry here or, in typed batches, plus the rows since then.
+  Buffer<uint32_t> places_;
+  std::vector<std::pair<uint32_t, uint64_t>> bases_; // {arrival, base}, where it changes
   uint32_t place_kind_ = ASSAY_PLACES_ARE_ROWS;
 };
 

@@ -1,6 +1,7 @@
 #include "tables/interner.hpp"
 
 #include "base/digest.hpp"
+#include "tables/short_digits.hpp"
 
 #include <array>
 #include <bit>
@@ -23,16 +24,6 @@ template <typename Word> uint64_t load(const char* bytes) {
 
 // It moves with the program's address, so that no file can be made to collide. No result shows it.
 uint64_t seed() { return reinterpret_cast<uintptr_t>(&seed) * 0x9E3779B97F4A7C15; }
-
-// The 1 to 8 bytes of a cell, with the first lowest.
-inline uint64_t short_word(const assay_cell& cell) {
-  const uint32_t last = cell.size - 1;
-  if (cell.size >= 4) {
-    return load<uint32_t>(cell.data) | load<uint32_t>(cell.data + last - 3) << (8 * (last - 3));
-  }
-  return load<uint8_t>(cell.data) | load<uint8_t>(cell.data + last / 2) << (8 * (last / 2)) |
-         load<uint8_t>(cell.data + last) << (8 * last);
-}
 
 } // namespace
 
@@ -96,34 +87,15 @@ inline uint32_t Interner::add(const assay_cell& cell) {
   return size() - 1;
 }
 
-// The digits of a short number with `direct_decimals_`, which no other cell has. They are read all
-// at once, as their count cannot be foreseen.
+// The digits of a short number with `direct_decimals_`, which no other cell has.
 [[gnu::always_inline]] inline uint64_t Interner::direct_index(const assay_cell& cell) const {
-  constexpr uint64_t ones = 0x0101010101010101;
   if (direct_kind_ == stored_kind) {
     return cell.size == 8   ? load<uint64_t>(cell.data)
            : cell.size == 4 ? load<uint32_t>(cell.data)
                             : UINT64_MAX;
   }
-  const uint32_t shortest = direct_decimals_ == 0 ? 1 : direct_decimals_ + 2;
-  if (cell.kind != direct_kind_ || cell.size < shortest || cell.size > sizeof(uint64_t)) {
-    return UINT64_MAX;
-  }
-  uint64_t digits = short_word(cell) ^ ones * '0';
-  auto odd =
-      static_cast<uint64_t>((digits & 0xFFU) == 0) & static_cast<uint64_t>(cell.size > shortest);
-  digits <<= 8 * (sizeof digits - cell.size);
-  if (direct_decimals_ > 0) {
-    const uint32_t mark_shift = 8 * (7 - direct_decimals_);
-    const uint64_t whole = (uint64_t{1} << mark_shift) - 1;
-    odd |= (digits >> mark_shift & 0xFFU) ^ static_cast<uint8_t>(direct_mark_ ^ '0');
-    digits = (digits & ~whole << 8U) | (digits & whole) << 8U;
-  }
-  odd |= (digits | (digits + ones * 6)) & ones * 0xF0;
-  digits = (digits * 10 + (digits >> 8U)) & 0x00FF00FF00FF00FF;
-  digits = (digits * 100 + (digits >> 16U)) & 0x0000FFFF0000FFFF;
-  digits = (digits * 10000 + (digits >> 32U)) & 0xFFFFFFFF;
-  return odd == 0 ? digits : UINT64_MAX;
+  return cell.kind == direct_kind_ ? short_digits(text_of(cell), direct_decimals_, direct_mark_)
+                                   : UINT64_MAX;
 }
 
 // Widens `direct_` if the latest cells are numbers that lie close enough together.
@@ -271,6 +243,41 @@ void Interner::intern_group(std::span<const assay_cell> cells, uint32_t* codes) 
 }
 
 void Interner::intern(std::span<const assay_cell> cells, uint32_t* codes) {
+  constexpr size_t many_cells = size_t{1} << 16U;
+  constexpr size_t sample_size = 16;
+  constexpr uint32_t longest_number = 16;
+  const uint32_t known = size();
+  const auto is_long = [](const assay_cell& cell) { return cell.size > longest_number; };
+  if (!allows_repeats_ || known < many_cells || cells.size() <= sample_size ||
+      std::ranges::none_of(cells.first(sample_size), is_long)) {
+    look_up(cells, codes);
+    return;
+  }
+  // If the long cells of a sample are all new, the others are taken to be new too.
+  look_up(cells.first(sample_size), codes);
+  for (size_t row = 0; row < sample_size; ++row) {
+    if (is_long(cells[row]) && codes[row] < known) {
+      look_up(cells.subspan(sample_size), codes + sample_size);
+      return;
+    }
+  }
+  may_have_repeats_ = true;
+  std::vector<assay_cell> others;
+  for (size_t row = sample_size; row < cells.size(); ++row) {
+    if (const assay_cell& cell = cells[row]; is_long(cell)) {
+      codes[row] = add(cell);
+    } else {
+      others.push_back(cell);
+    }
+  }
+  std::vector<uint32_t> other_codes(others.size());
+  look_up(others, other_codes.data());
+  for (size_t row = sample_size, next = 0; next < others.size(); ++row) {
+    codes[row] = is_long(cells[row]) ? codes[row] : other_codes[next++];
+  }
+}
+
+void Interner::look_up(std::span<const assay_cell> cells, uint32_t* codes) {
   for (size_t first = 0; first < cells.size(); first += group_size) {
     const auto group = cells.subspan(first, std::min(group_size, cells.size() - first));
     make_room(group.size());

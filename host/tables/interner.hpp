@@ -11,6 +11,9 @@ class Interner {
 public:
   explicit Interner(Workspace& workspace);
 
+  // From then on a long text may get several codes, where looking it up seems not to pay.
+  void allow_repeats() { allows_repeats_ = true; }
+  bool may_have_repeats() const { return may_have_repeats_; }
   void intern(std::span<const assay_cell> cells, uint32_t* codes);
   // Frees what only `intern` needs.
   void close() {
@@ -38,6 +41,7 @@ private:
   static Slot key_of(const assay_cell& cell);
   size_t home_of(const Slot& key) const;
   uint32_t code_at_home(const Slot& key, size_t home) const;
+  void look_up(std::span<const assay_cell> cells, uint32_t* codes);
   void intern_among_few(std::span<const assay_cell> cells, uint32_t* codes);
   void intern_group(std::span<const assay_cell> cells, uint32_t* codes);
   uint32_t find_or_add(const Slot& key, size_t home, const assay_cell& cell);
@@ -48,6 +52,8 @@ private:
   void make_room(size_t more);
 
   Workspace* workspace_;
+  bool allows_repeats_ = false;
+  bool may_have_repeats_ = false;
   Buffer<Slot> slots_;
   size_t slots_used_ = 0;
   uint32_t shift_ = 64;

@@ -140,6 +140,18 @@ LoadedTable load_table(const JobContext& context, Provider& provider, const Tabl
   Workspace workspace(context.policy(), scratch.work.get());
   const Gatherer::Types stored_types = stored_types_of(plans, wanted.file);
   Gatherer gathered(workspace, plans.size(), stored_types);
+  const TypingOptions typing = TypingOptions::from(provider.reading());
+  // Rows past a limit are gathered too, and must have no say.
+  if (wanted.allows_plain && wanted.strict && !wanted.as_written &&
+      wanted.row_limit == UINT64_MAX && !provider.traits().has_loose_types &&
+      typing.null_values.empty()) {
+    for (size_t slot = 0; slot < plans.size(); ++slot) {
+      const ColumnName& column = plans[slot].column;
+      if (!column.masked && !contains(typing.text_columns, folded(column.name))) {
+        gathered.allow_plain(slot);
+      }
+    }
+  }
   if (!stored_types.empty()) {
     scan.accept_typed = [&](const TypedBatch& batch) { gathered.add(batch); };
   }
@@ -154,7 +166,7 @@ LoadedTable load_table(const JobContext& context, Provider& provider, const Tabl
   table.receipt.rows = wanted.hints.empty() ? table.rows : provider.row_count(wanted.table);
 
   table.receipt.is_partial = table.truncated;
-  EncodingOptions options{.typing = TypingOptions::from(provider.reading()),
+  EncodingOptions options{.typing = typing,
                           .mask = mask_for(context, wanted.file),
                           .is_hidden_already = provider.traits().hides_values,
                           .has_loose_types = provider.traits().has_loose_types};

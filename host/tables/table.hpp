@@ -7,6 +7,7 @@
 
 #include <bit>
 #include <cstring>
+#include <limits>
 #include <span>
 
 namespace assay::tables {
@@ -40,12 +41,32 @@ constexpr size_t code_width(uint64_t entry_count) {
   return entry_count <= 1U << 8U ? 1 : entry_count <= 1U << 16U ? 2 : 4;
 }
 
+// In a plain column, the least number of the type stands for NULL.
+template <typename Number> constexpr Number null_number = std::numeric_limits<Number>::min();
+
+// The bytes that each number of this range takes.
+constexpr size_t integer_width(int64_t least, int64_t greatest) {
+  const int64_t most = std::max(greatest, -least);
+  return most <= INT8_MAX ? 1 : most <= INT16_MAX ? 2 : most <= INT32_MAX ? 4 : 8;
+}
+
+// Calls `use` with a zero of the signed type that has this many bytes.
+template <typename Use> void with_integer_type(size_t width, Use&& use) {
+  width == 1   ? use(int8_t{})
+  : width == 2 ? use(int16_t{})
+  : width == 4 ? use(int32_t{})
+               : use(int64_t{});
+}
+
 // A list of distinct values, the entries, and for each row the code of its entry. Two rows have the
 // same code exactly if they have the same value. Code 0 is NULL, whether or not a row has it; the
 // others are numbered as they first appear.
 //
 // A masked column has the type text. In `token` mode its entries are tokens. In `refuse` mode every
 // row has code 1, `***`, and only its two counts are true.
+//
+// Where the layout is plain, two codes may have the same value, or the column `has_numbers` and no
+// codes.
 class Column {
 public:
   Column(ColumnInfo info, uint64_t rows, const char* block);
@@ -92,6 +113,14 @@ public:
     return with_codes([row](auto codes) -> uint32_t { return codes[row]; });
   }
   Value at(uint64_t row) const { return entry(code(row)); }
+
+  bool has_numbers() const { return info_.layout.number_width > 0; }
+  // Calls `use` with a span of every row's number: what `native` gives, or else a double's bits.
+  template <typename Use> void with_numbers(Use&& use) const {
+    with_integer_type(info_.layout.number_width, [&]<typename Number>(Number) {
+      use(std::span(static_cast<const Number*>(codes_), rows_));
+    });
+  }
 
 private:
   ColumnInfo info_;

@@ -2,6 +2,8 @@
 
 #include "tables/native.hpp"
 
+#include <assay/spelling.hpp>
+
 #include <algorithm>
 #include <numeric>
 
@@ -83,6 +85,29 @@ ColumnReader reader_by_value(const Column& column, Convert convert) {
   });
 }
 
+// `convert(number)` gives the item.
+template <typename Item, typename Convert>
+ColumnReader reader_by_number(const Column& column, Convert convert) {
+  return [&column, convert](uint64_t first, size_t count, duckdb_vector vector) {
+    auto* items = static_cast<Item*>(DUCKDB(vector_get_data)(vector));
+    column.with_numbers([&]<typename Number>(std::span<const Number> all) {
+      const std::span<const Number> numbers = all.subspan(first, count);
+      constexpr Number null = tables::null_number<Number>;
+      if (column.null_count() == 0) {
+        std::ranges::transform(numbers, items, convert);
+        return;
+      }
+      std::ranges::transform(numbers, items,
+                             [&](Number number) { return convert(number == null ? 0 : number); });
+      DUCKDB(vector_ensure_validity_writable)(vector);
+      uint64_t* bits = DUCKDB(vector_get_validity)(vector);
+      for (size_t row = 0; row < count; ++row) {
+        bits[row / 64] &= ~(static_cast<uint64_t>(numbers[row] == null) << (row % 64));
+      }
+    });
+  };
+}
+
 // Long text is not copied: the table's memory outlasts the statement.
 bool convert_text(const Value& value, duckdb_string_t& item) {
   item = {};
@@ -96,23 +121,47 @@ bool convert_text(const Value& value, duckdb_string_t& item) {
   return !value.is_null();
 }
 
-template <typename Item> ColumnReader native_reader(const Column& column, int extra_scale = 0) {
-  __int128 factor = 1;
-  for (int digit = 0; digit < extra_scale; ++digit) {
-    factor *= 10;
+template <typename Item> Item item_of(__int128 number) {
+  if constexpr (std::is_same_v<Item, duckdb_hugeint>) {
+    return {static_cast<uint64_t>(number), static_cast<int64_t>(number >> 64U)};
+  } else if constexpr (std::is_same_v<Item, duckdb_interval>) {
+    return {0, 0, static_cast<int64_t>(number)};
+  } else {
+    return static_cast<Item>(number);
   }
-  return reader_by_value<Item>(
-      column, [&info = column.info(), factor](const Value& value, Item& item) {
-        const auto native = tables::native(value, info);
-        const __int128 number = native.value_or(0) * factor;
-        if constexpr (std::is_same_v<Item, duckdb_hugeint>) {
-          item = {static_cast<uint64_t>(number), static_cast<int64_t>(number >> 64U)};
-        } else if constexpr (std::is_same_v<Item, duckdb_interval>) {
-          item = {0, 0, static_cast<int64_t>(number)};
-        } else {
-          item = static_cast<Item>(number);
-        }
-        return native.has_value();
+}
+
+template <typename Item> ColumnReader native_reader(const Column& column, int extra_scale = 0) {
+  const __int128 factor = sdk::power_of_ten(extra_scale);
+  if (column.has_numbers() && factor == 1) {
+    return reader_by_number<Item>(column, [](int64_t number) { return item_of<Item>(number); });
+  }
+  if (column.has_numbers()) {
+    return reader_by_number<Item>(
+        column, [factor](int64_t number) { return item_of<Item>(number * factor); });
+  }
+  return reader_by_value<Item>(column,
+                               [&info = column.info(), factor](const Value& value, Item& item) {
+                                 const auto native = tables::native(value, info);
+                                 item = item_of<Item>(native.value_or(0) * factor);
+                                 return native.has_value();
+                               });
+}
+
+ColumnReader double_reader(const Column& column) {
+  if (!column.has_numbers()) {
+    return reader_by_value<double>(column, [](const Value& value, double& item) {
+      item = value.number();
+      return value.is_number();
+    });
+  }
+  if (column.info().precision == 0) {
+    return reader_by_number<double>(column,
+                                    [](int64_t bits) { return std::bit_cast<double>(bits); });
+  }
+  return reader_by_number<double>(
+      column, [power = tables::powers_of_ten.at(column.info().scale)](int64_t digits) {
+        return static_cast<double>(digits) / power;
       });
 }
 
@@ -161,10 +210,7 @@ ColumnReader reader_of(const ScopeColumn& column) {
           return !value.is_null();
         });
   case DUCKDB_TYPE_DOUBLE:
-    return reader_by_value<double>(data, [](const Value& value, double& item) {
-      item = value.number();
-      return value.is_number();
-    });
+    return double_reader(data);
   case DUCKDB_TYPE_DECIMAL:
     return decimal_reader(data, column.type);
   case DUCKDB_TYPE_BOOLEAN:
