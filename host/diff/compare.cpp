@@ -12,11 +12,13 @@
 #include "loader/format_options.hpp"
 #include "os/parallel.hpp"
 #include "policy/reading.hpp"
+#include "tables/jobs.hpp"
 #include "tables/provider.hpp"
 #include "workers/host.hpp"
 #include "workers/masked_text.hpp"
 
 #include <array>
+#include <future>
 
 namespace assay {
 namespace {
@@ -92,44 +94,34 @@ struct CompareJob {
   ReadingOptions reading;
 };
 
-struct Comparison {
-  Json result;
-  std::string text_diff{};
-  std::vector<std::string> formats{};
-};
-
-Comparison compare_bytes(JobContext& context, const CompareJob& job) {
+std::array<Input, 2> open_both(const JobContext& context, const CompareJob& job) {
   const std::string as = job.reading.as.value_or("");
-  const std::array inputs{context.open(job.left, as), context.open(job.right, as)};
+  std::array inputs{context.open(job.left, as), context.open(job.right, as)};
   for (const Input& input : inputs) {
     require_allowed_size(context, input);
   }
+  return inputs;
+}
+
+struct ByteComparison {
+  Json result;
+  std::vector<std::string> formats{};
+};
+
+ByteComparison compare_bytes(JobContext& context, const CompareJob& job) {
+  const std::array inputs = open_both(context, job);
   std::array<std::string, 2> hashes;
   parallel_for(
       2, [&](uint64_t side, uint32_t) { hashes.at(side) = sha256_of(context, inputs.at(side)); });
-  const bool identical = hashes[0] == hashes[1];
-  Comparison reply{Json::object({{"left", inputs[0].name()},
-                                 {"right", inputs[1].name()},
-                                 {"left_sha256", hashes[0]},
-                                 {"right_sha256", hashes[1]},
-                                 {"identical", identical},
-                                 {"left_size_bytes", inputs[0].stored().bytes().size()},
-                                 {"right_size_bytes", inputs[1].stored().bytes().size()},
-                                 {"text_diff", ""},
-                                 {"text_diff_truncated", false}})};
-  try {
-    if (!identical) {
-      reply.text_diff =
-          text_diff(context, inputs, ReadingRules(context.policy(), job.reading.to_json()));
-    }
-    if (!identical && reply.text_diff.empty()) {
-      reply.result.set(
-          "note", "the files differ only in masked values, or in their encoding or compression");
-    }
-  } catch (const NoDiff& reason) {
-    reply.result.set("text_diff", nullptr);
-    reply.result.set("note", reason.note);
-  }
+  ByteComparison reply{Json::object({{"left", inputs[0].name()},
+                                     {"right", inputs[1].name()},
+                                     {"left_sha256", hashes[0]},
+                                     {"right_sha256", hashes[1]},
+                                     {"identical", hashes[0] == hashes[1]},
+                                     {"left_size_bytes", inputs[0].stored().bytes().size()},
+                                     {"right_size_bytes", inputs[1].stored().bytes().size()},
+                                     {"text_diff", ""},
+                                     {"text_diff_truncated", false}})};
   for (const Input& input : inputs) {
     const Offering* format = identify(context.catalog(), input).format;
     reply.formats.push_back(format != nullptr ? format->name : "");
@@ -138,7 +130,30 @@ Comparison compare_bytes(JobContext& context, const CompareJob& job) {
   return reply;
 }
 
-const Job compare_job{"file comparison", compare_bytes};
+struct TextComparison {
+  std::optional<std::string> diff{};
+  std::string note{};
+};
+
+TextComparison compare_text(JobContext& context, const CompareJob& job) {
+  const std::array inputs = open_both(context, job);
+  TextComparison reply;
+  try {
+    reply.diff = text_diff(context, inputs, ReadingRules(context.policy(), job.reading.to_json()));
+    if (reply.diff->empty()) {
+      reply.note = "the files differ only in masked values, or in their encoding or compression";
+    }
+  } catch (const NoDiff& reason) {
+    reply.note = reason.note;
+  }
+  for (const Input& input : inputs) {
+    input.require_unchanged();
+  }
+  return reply;
+}
+
+const Job bytes_job{"file comparison", compare_bytes};
+const Job text_job{"text comparison", compare_text};
 
 // Two files that differ, compared by what they hold.
 class Meaning {
@@ -255,22 +270,41 @@ private:
 Json compare_files(Host& host, Control& control, const std::string& left, const std::string& right,
                    const Json& arguments) {
   const auto reading = ReadingOptions::from(arguments);
-  Comparison reply = host.workers().run(compare_job, {left, right, reading}, control);
-  if (!reply.text_diff.empty()) {
-    reply.result.set("text_diff", std::move(reply.text_diff));
-  }
-  const Offering* before = find_named(host.catalog().formats(), reply.formats.at(0));
-  const Offering* after = find_named(host.catalog().formats(), reply.formats.at(1));
+  const CompareJob job{left, right, reading};
+  const auto versions = [&] {
+    return os::current_version(left).identity + os::current_version(right).identity;
+  };
+  const std::string versions_read = versions();
+  auto [result, formats] = host.workers().run(bytes_job, job, control);
+  const Offering* before = find_named(host.catalog().formats(), formats.at(0));
+  const Offering* after = find_named(host.catalog().formats(), formats.at(1));
   if (before != nullptr && after != nullptr) {
     require_options_taken({before, after}, reading.to_json(), left);
   }
-  if (!reply.result["identical"].is_true() && before != nullptr && after != nullptr) {
-    const Meaning meaning(host, control, {{left, reading}, *before}, {{right, reading}, *after});
-    if (Json summary = meaning.summary(); !summary.is_null()) {
-      reply.result.set("meaning", std::move(summary));
-    }
+  if (result["identical"].is_true()) {
+    return std::move(result);
   }
-  return std::move(reply.result);
+
+  // A second worker pays for its start only on larger files.
+  const bool is_large = result["left_size_bytes"].count() > uint64_t{1} << 20U;
+  auto comparing_text = std::async(is_large ? std::launch::async : std::launch::deferred,
+                                   [&] { return host.workers().run(text_job, job, control); });
+  Json meaning =
+      before != nullptr && after != nullptr
+          ? Meaning(host, control, {{left, reading}, *before}, {{right, reading}, *after}).summary()
+          : Json();
+  TextComparison text = comparing_text.get();
+  if (versions() != versions_read) {
+    tables::fail_as_changed(fmt::format("{} or {}", left, right));
+  }
+  result.set("text_diff", text.diff ? Json(std::move(*text.diff)) : Json());
+  if (!text.note.empty()) {
+    result.set("note", text.note);
+  }
+  if (!meaning.is_null()) {
+    result.set("meaning", std::move(meaning));
+  }
+  return std::move(result);
 }
 
 } // namespace assay

@@ -12,6 +12,7 @@
 #include "workers/host.hpp"
 
 #include <assay/plugin.hpp>
+#include <assay/spelling.hpp>
 
 #include <array>
 #include <map>
@@ -27,12 +28,12 @@ constexpr uint32_t masked_kind = ASSAY_EVENT_OBJECT_END + 1;
 
 // A value. Those within it follow it, up to `end`.
 struct Node {
-  uint64_t hash;
-  uint64_t end;
-  uint64_t key_begin;
-  uint32_t key_size;
-  uint32_t kind;
+  uint64_t hash : 60;
+  uint64_t kind : 4;
+  uint32_t end;
+  uint32_t key_at; // where the key's size, and then its bytes, lie
 };
+static_assert(masked_kind < 16);
 
 // A file's documents, as the items of one list.
 class Tree {
@@ -84,7 +85,7 @@ public:
   const Node& operator[](uint64_t node) const { return nodes_[node]; }
   bool is_one_document() const { return nodes_.size() > 1 && nodes_[1].end == nodes_.size(); }
   std::string_view key(uint64_t node) const {
-    return keys_.bytes().substr(nodes_[node].key_begin, nodes_[node].key_size);
+    return key_at(nodes_[node].key_at);
   }
   std::vector<uint64_t> children(uint64_t node) const {
     std::vector<uint64_t> found;
@@ -136,9 +137,26 @@ private:
     open_.push_back({kind, nodes_.size(), quick_hash(key), kind, members_.size()});
     key_order_ = chain_hash(key_order_, open_.back().key_hash);
     if (keeps_nodes_) {
-      nodes_.push({0, 0, keys_.size(), static_cast<uint32_t>(key.size()), kind});
+      nodes_.push({0, kind, 0, place_of(key, open_.back().key_hash)});
+    }
+  }
+
+  std::string_view key_at(uint32_t place) const {
+    return keys_.bytes().substr(place + sizeof(uint32_t), sdk::load<uint32_t>(&keys_[place]));
+  }
+
+  // Records repeat their keys, so a recent one is not stored again.
+  uint32_t place_of(std::string_view key, uint64_t hash) {
+    if (std::max(nodes_.size(), keys_.size() + key.size()) >= INT32_MAX) {
+      fail("a document has over two billion values, or bytes in its keys");
+    }
+    std::optional<uint32_t>& place = recent_keys_[hash % recent_keys_.size()];
+    if (!place || key_at(*place) != key) {
+      place = keys_.size();
+      keys_.append(sdk::bytes_of(static_cast<uint32_t>(key.size())));
       keys_.append(key);
     }
+    return *place;
   }
 
   uint64_t close() {
@@ -167,6 +185,7 @@ private:
   bool keeps_nodes_;
   tables::Buffer<Node> nodes_;
   tables::Buffer<char> keys_;
+  std::array<std::optional<uint32_t>, 1024> recent_keys_{};
   std::vector<Open> open_;
   std::vector<std::array<uint64_t, 3>> members_; // of the open objects
   std::set<std::string> doubts_;

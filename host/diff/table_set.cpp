@@ -119,7 +119,7 @@ TableSet::Member TableSet::load(size_t index) const {
   Member member{index, Json::object({{"name", names_[index]}})};
   try {
     const tables::TableRequest wanted{.file = file_, .table = indexes_[index], .version = version_};
-    member.table = runner_.run(tables::load_job, {wanted, state_, runner_.scratch()});
+    member.table = runner_.run(tables::load_job, {wanted, state_, runner_.scratch(), true});
     describe(member.table, member.outline);
   } catch (const Error& error) {
     runner_.pass_over(error);

@@ -72,7 +72,7 @@ LoadedTable load(JobContext& context, const LoadJob& job) {
       fail_as_changed(wanted.file.path);
     }
     table = load_table(context, provider, wanted, job.scratch);
-    return provider.tables().size() > 1;
+    return job.is_scanned_again || provider.tables().size() > 1;
   });
   return table;
 }

@@ -24,6 +24,7 @@ struct LoadJob {
   TableRequest wanted;
   os::FileVersion state;
   Scratch scratch{};
+  bool is_scanned_again = false; // the worker then keeps the file open, with its mask plan
 };
 // The table has one block. Its columns' warnings are not in its receipt yet.
 extern const Job<LoadJob, LoadedTable> load_job;

@@ -32,6 +32,9 @@ def use_peers_in(folder: Path) -> None:
 @cache
 def is_installed(need: str, folder: Path) -> bool:
     """`need` is a program, "python:MODULE" or "node:PACKAGE"."""
+    # Another yq or Python on the path would be another peer.
+    if need in CONDA_PACKAGES and shutil.which("micromamba"):
+        return any(folder.glob(f"conda-meta/{CONDA_PACKAGES[need]}-[0-9]*"))
     kind, _, name = need.rpartition(":")
     if kind == "node":
         return (folder / "node_modules" / name).exists()
