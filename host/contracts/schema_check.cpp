@@ -189,7 +189,8 @@ std::vector<SchemaOutcome> check_tables(const JobContext& context, Binding bindi
                            ? nullptr
                            : TableFile::open(context, binding.path, whole.reading);
     Json report = check_table(context, whole, sheet ? *sheet : *file, subject, present);
-    outcomes.push_back(outcome_of(context, contracts, contract, std::move(whole), std::move(report)));
+    outcomes.push_back(
+        outcome_of(context, contracts, contract, std::move(whole), std::move(report)));
     outcomes.back().target.is_only_table = file->tables().size() == 1;
   }
   return outcomes;
@@ -198,22 +199,22 @@ std::vector<SchemaOutcome> check_tables(const JobContext& context, Binding bindi
 } // namespace
 
 SchemaOutcome outcome_of(const JobContext& context, const TableContracts& contracts,
- const TableContract& contract, Binding binding, Json report) {
-    std::vector<Finding> remarks = contract.remarks;
-    for (const std::string& warning : contract.schema.warnings) {
-      remarks.push_back(
-          {.severity = Severity::warning, .code = "schema.no-effect", .message = warning});
-    }
-    if (report["facts"]["rows"] == Json(0)) {
-      remarks.push_back(no_rows());
-    }
-    Json listed = Json::array();
-    for (const Finding& remark : remarks) {
-      listed.push(remark.to_json());
-    }
-    merge_into(report, report_of(std::move(listed)));
-    set_severities(report, Rules(context.policy()).for_file(binding.path), nullptr);
-    report.slot("facts").set("kind", contracts.kind);
+                         const TableContract& contract, Binding binding, Json report) {
+  std::vector<Finding> remarks = contract.remarks;
+  for (const std::string& warning : contract.schema.warnings) {
+    remarks.push_back(
+        {.severity = Severity::warning, .code = "schema.no-effect", .message = warning});
+  }
+  if (report["facts"]["rows"] == Json(0)) {
+    remarks.push_back(no_rows());
+  }
+  Json listed = Json::array();
+  for (const Finding& remark : remarks) {
+    listed.push(remark.to_json());
+  }
+  merge_into(report, report_of(std::move(listed)));
+  set_severities(report, Rules(context.policy()).for_file(binding.path), nullptr);
+  report.slot("facts").set("kind", contracts.kind);
   const std::string table = report["facts"]["table"].text();
   SchemaOutcome outcome{std::move(report)};
   if (!table.empty() && !contract.queries.empty()) {

@@ -124,7 +124,7 @@ private:
       for (const BoundField& bound : fields) {
         if (guards_masks_ && bound.field->tests_values()) {
           refuse_masked_parts(context_, {judge.cells(batch, bound), batch.rows}, *bound.field,
-                             table.columns[bound.column].mask);
+                              table.columns[bound.column].mask);
         }
       }
       accept(judge, batch);
@@ -222,7 +222,8 @@ private:
     if (key.resource.empty() && !binding_.parts.empty()) {
       return keys_in(own_parts(own), bound, key.referenced);
     }
-    const auto index = key.resource.empty() ? own.index : table_among(file_.tables(), binding_, key.resource);
+    const auto index =
+        key.resource.empty() ? own.index : table_among(file_.tables(), binding_, key.resource);
     if (index && !binding_.schema.resources.contains(key.resource)) {
       std::deque<KeySet> values(1);
       return add_referenced(OpenTable(file_, *index), bound, key.referenced, values.front())
@@ -281,7 +282,8 @@ private:
     std::deque<KeySet> values;
     for (const std::string& path : resource.paths) {
       const auto file = TableFile::open(context_, path, reading.for_file(path));
-      const auto index = file->tables().size() == 1 ? 0 : table_among(file->tables(), binding_, wanted);
+      const auto index =
+          file->tables().size() == 1 ? 0 : table_among(file->tables(), binding_, wanted);
       if (!index) {
         report_lack(bound.key, fmt::format("the table {} of {}", wanted, file_name(path)));
       }
@@ -341,7 +343,7 @@ Finding missing_table(const std::string& wanted, const std::vector<std::string>&
 }
 
 Json report_of_table(const std::vector<Placed>& placed, Json facts, const Input* input,
- const Presenter& present) {
+                     const Presenter& present) {
   std::vector<Finding> findings;
   for (const Placed& each : placed) {
     findings.push_back(each.finding);

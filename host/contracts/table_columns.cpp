@@ -73,7 +73,8 @@ private:
     const auto early = std::ranges::is_sorted_until(fields, {}, &BoundField::column);
     // The keys of a document's records have no order.
     if (early == fields.end() ||
-        (!binding_.is_server && identify(context_.catalog(), context_.open(binding_.path, binding_.reading["as"].text()))
+        (!binding_.is_server &&
+         identify(context_.catalog(), context_.open(binding_.path, binding_.reading["as"].text()))
              .format->offers("reader") &&
          !table.file.is_untyped)) {
       return;

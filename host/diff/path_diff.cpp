@@ -84,9 +84,7 @@ public:
 
   const Node& operator[](uint64_t node) const { return nodes_[node]; }
   bool is_one_document() const { return nodes_.size() > 1 && nodes_[1].end == nodes_.size(); }
-  std::string_view key(uint64_t node) const {
-    return key_at(nodes_[node].key_at);
-  }
+  std::string_view key(uint64_t node) const { return key_at(nodes_[node].key_at); }
   std::vector<uint64_t> children(uint64_t node) const {
     std::vector<uint64_t> found;
     for (uint64_t child = node + 1; child < nodes_[node].end; child = nodes_[child].end) {

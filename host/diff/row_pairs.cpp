@@ -50,8 +50,9 @@ public:
     for (uint32_t code = 1; code < hashes_.size(); ++code) {
       const Value value = column_.entry(code);
       const auto moment = by_moment ? tables::native(value, moments) : std::nullopt;
-      hashes_[code] = moment              ? chain_hash(1, static_cast<uint64_t>(*moment))
-                      : are_integers && value.kind == Value::Kind::integer ? chain_hash(number_seed, static_cast<uint64_t>(value.integer))
+      hashes_[code] = moment ? chain_hash(1, static_cast<uint64_t>(*moment))
+                      : are_integers && value.kind == Value::Kind::integer
+                          ? chain_hash(number_seed, static_cast<uint64_t>(value.integer))
                       : value.is_number() ? quick_hash(tables::canonical_text(value), number_seed)
                                           : quick_hash(value.text, quick_hash(""));
       if (code % tables::steps_between_beats == 0) {

@@ -13,7 +13,8 @@ namespace {
 class Groups {
 public:
   explicit Groups(const Faults& faults) {
-    fails_.push_back(faults.condition == never ? never : select(only_if(faults.condition, "1")) + " = 1");
+    fails_.push_back(faults.condition == never ? never
+                                               : select(only_if(faults.condition, "1")) + " = 1");
     for (const FieldSql* field : faults.fields) {
       const std::string id = select(field->class_id);
       results_.push_back(fmt::format("{}, min({})", id, select(field->column->value)));

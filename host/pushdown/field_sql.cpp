@@ -70,13 +70,16 @@ Reading as_number(const ServerColumn& column, const FieldType& type) {
     const std::string form = column.type == Type::real
                                  ? fmt::format("real {}", column.outline->stored_type.value().width)
                                  : "number";
-    return {column.is_ordinary(), may_not_fit ? fmt::format("{0} = floor({0})", value) : always,
-            value, {value, form}};
+    return {column.is_ordinary(),
+            may_not_fit ? fmt::format("{0} = floor({0})", value) : always,
+            value,
+            {value, form}};
   }
   const std::string& mark = type.decimal_mark();
   const bool has_fraction = type.kind() == Kind::number && (mark == "." || mark == ",");
-  const std::string number = as_decimal(
-      has_fraction && mark == "," ? fmt::format("replace({}, ',', '.')", column.text()) : column.text());
+  const std::string number =
+      as_decimal(has_fraction && mark == "," ? fmt::format("replace({}, ',', '.')", column.text())
+                                             : column.text());
   return {column.matches(type.kind() == Kind::year ? "[1-9][0-9]{3}"
                                                    : plain_number_pattern(has_fraction, mark)),
           always,
@@ -208,13 +211,12 @@ public:
       }
       const std::string is_marker = any_of({is_marker_, may_be_marker_});
       const std::string is_value = is_marker == never ? always : "NOT " + is_marker;
-      const std::string is_unread = reading_.is_plain == always
-                                        ? never
-                                        : fmt::format("NOT ({})", reading_.is_plain);
+      const std::string is_unread =
+          reading_.is_plain == always ? never : fmt::format("NOT ({})", reading_.is_plain);
       keys.push_back(
           {only_if(all_of({is_value, reading_.is_plain}), only_if(reading_.fits, value)), form,
            any_of({may_be_marker_, all_of({is_value, is_unread})}),
- type_.kind() == Kind::string && column_.is_text() ? only_if(is_value, value) : ""});
+           type_.kind() == Kind::string && column_.is_text() ? only_if(is_value, value) : ""});
     };
     add(reading_.key.value, reading_.key.form);
     if (type_.kind() <= Kind::string && column_.type == Type::integer) {
@@ -235,12 +237,13 @@ private:
     }
     static const FieldType number(Json::object({{"type", "number"}}));
     Meaning meaning;
-    const bool may_be_value =
-        column_.is_number() ? number.read_declared(marker, meaning)
-                            : values::iso_date(marker) || values::iso_datetime(marker);
+    const bool may_be_value = column_.is_number()
+                                  ? number.read_declared(marker, meaning)
+                                  : values::iso_date(marker) || values::iso_datetime(marker);
     if (may_be_value && !contains({"nan", "inf", "-inf"}, meaning.text)) {
       const auto literal = column_.literal(column_.is_number() ? meaning.scratch : marker);
-      may_be_marker_ = any_of({may_be_marker_, literal ? column_.value + " = " + *literal : always});
+      may_be_marker_ =
+          any_of({may_be_marker_, literal ? column_.value + " = " + *literal : always});
     } else if (!marker.empty() && column_.is_ordinary() != always) {
       may_be_marker_ = any_of({may_be_marker_, fmt::format("NOT ({})", column_.is_ordinary())});
     }

@@ -33,8 +33,8 @@ bool KeyCheck::choose_keys() {
   for (size_t index = 0; index < own_.parts.size(); ++index) {
     const FieldSql& own = own_.parts[index];
     const FieldSql& other = referenced_ ? referenced_->parts[index] : own;
-    const auto common = std::ranges::find_first_of(own.keys, other.keys, {}, &KeySql::form,
-                                                   &KeySql::form);
+    const auto common =
+        std::ranges::find_first_of(own.keys, other.keys, {}, &KeySql::form, &KeySql::form);
     if (common == own.keys.end()) {
       return false;
     }
@@ -72,7 +72,8 @@ bool KeyCheck::settle_doubts(const ServerTable& table, const FieldSql& part, Key
   return seen <= most_kept_keys && !key.value.empty();
 }
 
-std::string KeyCheck::join_to(const std::string& alias, const std::vector<std::string>& keys) const {
+std::string KeyCheck::join_to(const std::string& alias,
+                              const std::vector<std::string>& keys) const {
   std::vector<std::string> selected;
   std::vector<std::string> equal;
   for (size_t part = 0; part < keys.size(); ++part) {

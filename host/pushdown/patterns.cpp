@@ -189,9 +189,9 @@ struct DaysOfMonths {
 
 std::optional<std::string> pattern_with(std::string_view format, const DaysOfMonths& calendar) {
   constexpr std::string_view directives = "YmdHMS";
-  const std::array<const char*, directives.size()> patterns{
-      "[1-9][0-9]{3}", calendar.months, calendar.days, "[01][0-9]|2[0-3]", "[0-5][0-9]",
-      "[0-5][0-9]"};
+  const std::array<const char*, directives.size()> patterns{"[1-9][0-9]{3}", calendar.months,
+                                                            calendar.days,   "[01][0-9]|2[0-3]",
+                                                            "[0-5][0-9]",    "[0-5][0-9]"};
   std::string pattern;
   for (size_t at = 0; at < format.size(); ++at) {
     if (format[at] != '%') {
@@ -232,8 +232,8 @@ std::optional<std::string> pattern_of_format(std::string_view format) {
   constexpr std::string_view any_year = "[1-9][0-9]{3}";
   std::string leap_day = pattern_with(format, {"29", "02"}).value_or("");
   if (const size_t year = leap_day.find(any_year); year != std::string::npos) {
-    alternatives.push_back(leap_day.replace(
-        year, any_year.size(), "[1-9][0-9](?:0[48]|[2468][048]|[13579][26])|2000"));
+    alternatives.push_back(leap_day.replace(year, any_year.size(),
+                                            "[1-9][0-9](?:0[48]|[2468][048]|[13579][26])|2000"));
   }
   return fmt::format("(?:{})", join(alternatives, "|"));
 }

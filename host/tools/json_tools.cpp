@@ -149,14 +149,14 @@ void add_json_tools(std::vector<Tool>& tools) {
        .arguments = {document("errors", Field::Type::array, "From validate_json")},
        .run = explain_validation,
        .envelope = &json_envelope});
-  tools.push_back(
-      {.name = "repair_json",
-       .description = "Mends JSON text that you hold, then what a JSON Schema rejects, and lists "
-                      "every change. Invents no scalar. For a file use preview_repair.",
-       .arguments = with_schema(document("instance_or_text", Field::Type::any,
-                                         "A value; a string is read as JSON text")),
-       .run = repair_json,
-       .envelope = &json_envelope});
+  tools.push_back({.name = "repair_json",
+                   .description =
+                       "Mends JSON text that you hold, then what a JSON Schema rejects, and lists "
+                       "every change. Invents no scalar. For a file use preview_repair.",
+                   .arguments = with_schema(document("instance_or_text", Field::Type::any,
+                                                     "A value; a string is read as JSON text")),
+                   .run = repair_json,
+                   .envelope = &json_envelope});
 }
 
 } // namespace assay

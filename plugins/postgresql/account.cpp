@@ -210,7 +210,8 @@ private:
     for (const auto& row : family) {
       const auto& [kind, schema, name] = std::tie(row[0], row[1], row[2]);
       if (schema != connection_.schema()) {
-        hides(fmt::format("the table {}.{}, which is outside the connection's schema", schema, name));
+        hides(
+            fmt::format("the table {}.{}, which is outside the connection's schema", schema, name));
       } else if (kind == "f") {
         hides("the foreign table " + name);
       } else if (kind.find_first_of("rpvm") == kind.npos) {

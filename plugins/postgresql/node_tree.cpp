@@ -56,7 +56,8 @@ std::vector<uint32_t> Node::numbers(std::string_view field) const {
   std::vector<uint32_t> numbers;
   if (const auto found = fields.find(field); found != fields.end()) {
     for (const std::string_view word : found->second) {
-      if (uint32_t number = 0; std::from_chars(word.begin(), word.end(), number).ptr == word.end()) {
+      if (uint32_t number = 0;
+          std::from_chars(word.begin(), word.end(), number).ptr == word.end()) {
         numbers.push_back(number);
       }
     }
