@@ -2,7 +2,6 @@
 
 #include "base/text.hpp"
 #include "check/contract_jobs.hpp"
-#include "check/excerpts.hpp"
 #include "check/unmasked.hpp"
 #include "contracts/codes.hpp"
 #include "contracts/report.hpp"

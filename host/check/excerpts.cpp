@@ -29,14 +29,6 @@ assay_range environment(std::string_view bytes, uint64_t offset) {
 
 } // namespace
 
-Json findings_as_json(const std::vector<Finding>& findings) {
-  Json list = Json::array();
-  for (const Finding& finding : findings) {
-    list.push(finding.to_json());
-  }
-  return list;
-}
-
 Json findings_with_excerpts(const JobContext& context, const Offering& format, const Input& input,
                             const Json& reading, const std::vector<Finding>& findings) {
   const auto points_at_text = [&](const Finding& finding) {

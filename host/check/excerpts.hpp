@@ -4,8 +4,6 @@
 
 namespace assay {
 
-Json findings_as_json(const std::vector<Finding>& findings);
-
 // The findings as JSON, each that points at text with the `excerpt` of its line and the
 // `excerpt_column` of its place, unless masking withholds them. `input` is what the plugin saw.
 Json findings_with_excerpts(const JobContext& context, const Offering& format, const Input& input,

@@ -59,6 +59,14 @@ Json Finding::to_json() const {
   return json;
 }
 
+Json findings_as_json(const std::vector<Finding>& findings) {
+  Json list = Json::array();
+  for (const Finding& finding : findings) {
+    list.push(finding.to_json());
+  }
+  return list;
+}
+
 void Findings::add(Finding finding) {
   const std::lock_guard lock(mutex_);
   const auto tally = std::find_if(tallies_.begin(), tallies_.end(), [&](const Tally& known) {

@@ -32,6 +32,8 @@ struct Finding {
   Json to_json() const;
 };
 
+Json findings_as_json(const std::vector<Finding>& findings);
+
 // Counts every finding and keeps the first few: the same ones however threads interleave, and at
 // least one of each code.
 class Findings {

@@ -1,7 +1,6 @@
 #include "pushdown/table_check.hpp"
 
 #include "base/text.hpp"
-#include "check/excerpts.hpp"
 #include "contracts/references.hpp"
 #include "contracts/table_check.hpp"
 #include "contracts/table_columns.hpp"

@@ -2,7 +2,6 @@
 
 #include "base/sha256.hpp"
 #include "base/text.hpp"
-#include "check/excerpts.hpp"
 #include "check/inspection.hpp"
 #include "contracts/report.hpp"
 #include "loader/edits.hpp"
