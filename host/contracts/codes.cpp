@@ -54,7 +54,9 @@ const std::vector<std::string>& host_codes() {
       "table.constant-column table.duplicate-key table.duplicate-row table.empty-column "
       "table.not-examined "
       // How a query uses a table.
-      "table.mixed-types table.quoted-boolean table.time-form " +
+      "table.mixed-types table.quoted-boolean table.time-form "
+      // A server's table.
+      "table.approximate " +
           std::string(typing_codes),
       ' ');
   return codes;

@@ -184,7 +184,9 @@ private:
 
   void load(tables::TableRequest wanted, GivenTable& table, bool is_certain) {
     wanted.unmasked = query_.is_policy_rule;
-    wanted.strict = wanted.allows_plain = loading_.dialect == Dialect::duckdb;
+    wanted.strict = loading_.dialect == Dialect::duckdb;
+    // A server is sent the distinct keys of the tables that it is joined to.
+    wanted.allows_plain = wanted.strict && std::ranges::none_of(query_.sources, &Source::is_server);
     wanted.row_limit = row_limit(wanted.file);
     const bool needs_masked = wanted.unmasked || wanted.strict || host_.mask().makes_tokens();
     wanted.columns.emplace();

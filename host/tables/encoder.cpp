@@ -363,8 +363,7 @@ std::vector<ColumnInfo> encode_columns(const JobContext& context, Workspace& wor
     if (column.numbers) {
       // The extremes stand for all rows, so that one set of rules gives every column its type.
       const std::optional<sdk::DataType>& type = column.stored_type;
-      Gatherer extremes(workspace, 1,
-                        type ? std::span(&*type, 1) : std::span<const sdk::DataType>());
+      Gatherer extremes(workspace, 1, {type});
       gather_extremes(*column.numbers, extremes);
       columns[slot] = encode(extremes, extremes.take(0));
       if (write_plain(context, gathered, *column.numbers, options.typing, block, columns[slot])) {

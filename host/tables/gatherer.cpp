@@ -205,7 +205,8 @@ void Gatherer::add(const TypedBatch& batch) {
   };
   const uint32_t first = add_run(batch);
   const auto add_numbers = [&](PlainNumbers& numbers, uint32_t slot) {
-    return numbers.add(first, batch.columns[slot], batch.rows);
+    return columns_[slot].gathered.stored_type &&
+           numbers.add(first, batch.columns[slot], batch.rows);
   };
   fill_columns(first, batch.rows, add_numbers, code);
 }

@@ -7,6 +7,7 @@
 ASSAY_MANIFEST(R"toml(
 name = "postgresql"
 description = "Reads the tables of a PostgreSQL server"
+codes = []
 
 [servers.postgresql]
 title = "PostgreSQL"

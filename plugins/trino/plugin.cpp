@@ -9,6 +9,7 @@
 ASSAY_MANIFEST(R"toml(
 name = "trino"
 description = "Reads the tables of a Trino cluster"
+codes = []
 
 [servers.trino]
 title = "Trino"

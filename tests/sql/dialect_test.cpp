@@ -59,7 +59,7 @@ BOOST_AUTO_TEST_CASE(a_date_is_not_mistaken_for_a_number_or_other_text) {
   BOOST_TEST(analyst.rows("SELECT d + 1 FROM (SELECT length(d) d FROM t LIMIT 1)", "t") ==
              "[[11]]");
   const auto warnings = [&](const char* sql) { return analyst.ask(sql, "t,u")["reading"].dump(); };
-  check_has(warnings("SELECT 1 FROM t WHERE at <= '2026-03-31'"), "a date alone");
+  check_has(warnings("SELECT 1 FROM t WHERE at <= '2026-03-31'"), "a bare date");
   BOOST_TEST(!mentions(warnings("SELECT 1 FROM t WHERE at >= '2026-03-31'"), "time-form"));
   check_has(warnings("SELECT date(at) FROM u"), "table.time-zones");
   check_has(warnings("SELECT zip FROM t EXCEPT SELECT zip FROM u"), "table.mixed-types");
