@@ -1,5 +1,6 @@
 #include "base/text.hpp"
 
+#include <assay/values/ascii.hpp>
 #include <fmt/core.h>
 #include <utf8proc.h>
 
@@ -92,18 +93,7 @@ size_t edit_distance(std::string_view left, std::string_view right) {
 
 } // namespace
 
-std::string_view trim(std::string_view text) {
-  const auto is_blank = [](char byte) {
-    return byte == ' ' || byte == '\t' || byte == '\r' || byte == '\n';
-  };
-  while (!text.empty() && is_blank(text.front())) {
-    text.remove_prefix(1);
-  }
-  while (!text.empty() && is_blank(text.back())) {
-    text.remove_suffix(1);
-  }
-  return text;
-}
+std::string_view trim(std::string_view text) { return values::trim(text); }
 
 std::string ascii_lower(std::string_view text) {
   std::string lower(text);
