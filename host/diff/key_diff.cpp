@@ -23,10 +23,13 @@ template <typename Named> std::vector<std::string> names_of(const std::vector<Na
 PairingJob::Side load_table(Host& host, Control& control, const tables::TableFile& file,
                             const KeyDiffRequest& request) {
   auto& cache = host.state<tables::TableCache>();
+  const auto load = [&](tables::TableRequest wanted) {
+    wanted.keeps_digits = true;
+    return cache.load(wanted, control);
+  };
   if (file.is_server) {
     const Source source = server_source(host, file.path).value();
-    return {file.path,
-            cache.load(table_of_server(host, control, source, request.table).request, control)};
+    return {file.path, load(table_of_server(host, control, source, request.table).request)};
   }
   const std::vector<tables::TableOutline> outline = cache.outline(file, control);
   const std::vector<std::string> table_names = names_of(outline);
@@ -36,9 +39,7 @@ PairingJob::Side load_table(Host& host, Control& control, const tables::TableFil
     fail("{}: name one `table` of it to compare; it has: {}", name,
          outline.empty() ? "none" : join(table_names, ", "));
   }
-  const tables::TableRequest wanted{
-      .file = file, .table = *table, .version = outline[*table].version};
-  return {name, cache.load(wanted, control)};
+  return {name, load({.file = file, .table = *table, .version = outline[*table].version})};
 }
 
 PairingJob::Side load_side(Host& host, Control& control, const tables::TableFile& file,

@@ -26,6 +26,8 @@ struct TableRequest {
   // For an engine whose columns hold one type each. Many odd cells then make a column text, and a
   // database's values are typed as a file's are.
   bool strict = false;
+  // A figure that no double holds is a decimal, as it is in any strict load.
+  bool keeps_digits = false;
   // For a strict load whose reader only goes through the rows. A column may then have no
   // dictionary, or one with repeats: see Column.
   bool allows_plain = false;

@@ -37,6 +37,7 @@ public:
     typing.as_written = typing.as_written || contains(typing.text_columns, folded(plan_.name));
     // A token must not depend on who asks for it.
     typing.is_strict = typing.is_strict && !plan_.masked;
+    typing.keeps_digits = typing.keeps_digits && !plan_.masked;
     respells_ = options.has_loose_types && typing.is_strict;
     if (column_.stored_type) {
       stored_.emplace(*column_.stored_type, column_.cells, typing);

@@ -173,6 +173,7 @@ LoadedTable load_table(const JobContext& context, Provider& provider, const Tabl
   options.typing.delimiter = table.receipt.delimiter.c_str()[0];
   options.typing.as_written = wanted.as_written;
   options.typing.is_strict = wanted.strict;
+  options.typing.keeps_digits = wanted.strict || wanted.keeps_digits;
   options.typing.is_workbook = provider.traits().is_workbook;
   TableLocale locale(context, wanted, names, provider.version());
   options.typing.table_locale = [&] { return locale.get(); };

@@ -113,7 +113,7 @@ void Remarks::add_rounded(const std::string& digits) {
 }
 
 void Remarks::describe(const Typing& typing, ColumnInfo& column) const {
-  const bool is_exact = typing.is_strict && column.precision > 0;
+  const bool is_exact = typing.is_strict ? column.precision > 0 : typing.keeps_digits;
   if (!is_exact) {
     column.rounded_range = rounded_range_;
   }

@@ -25,9 +25,19 @@ constexpr auto exact_limit = static_cast<sdk::Unsigned128>(sdk::power_of_ten(val
 
 } // namespace
 
+std::string_view infinity_in(const sdk::DataType& type, std::string_view stored) {
+  if (type.kind != Kind::date && (type.kind != Kind::timestamp || type.scale != 6)) {
+    return "";
+  }
+  const sdk::Int128 last = type.kind == Kind::date ? INT32_MAX : INT64_MAX;
+  const sdk::Int128 ticks = sdk::whole_number(type, stored);
+  return ticks == last ? "infinity" : ticks == -last ? "-infinity" : "";
+}
+
 StoredColumn::StoredColumn(const sdk::DataType& type, const Interner& cells,
                            const TypingOptions& options)
     : type_(type), as_written_(options.as_written), typing_{.is_strict = options.is_strict,
+                                                            .keeps_digits = options.keeps_digits,
                                                             .keeps_distinct = true} {
   switch (as_written_ ? Kind::text : type.kind) {
   case Kind::boolean:
@@ -70,7 +80,7 @@ void StoredColumn::type_figures(const Interner& cells) {
   typing_.type = type_.scale == 0 && widest_ <= INT64_MAX ? ColumnType::integer : ColumnType::real;
   if (typing_.type == ColumnType::real && widest_ >= exact_limit) {
     typing_.depends_on_strictness = true;
-    typing_.keeps_distinct = typing_.is_strict;
+    typing_.keeps_distinct = typing_.keeps_digits;
   }
 }
 
@@ -79,6 +89,9 @@ void StoredColumn::type_timestamps(const Interner& cells) {
   TimeForm form{.zone = type_.is_utc ? 'Z' : '\0'};
   auto step = static_cast<int64_t>(sdk::power_of_ten(type_.scale));
   for (uint32_t code = 1; code < cells.size() && step > 1; ++code) {
+    if (!infinity_in(type_, text_of(cells.cell(code))).empty()) {
+      continue;
+    }
     for (; sdk::load<int64_t>(cells.cell(code).data) % step != 0; step /= 10) {
       ++form.fraction_digits;
     }
@@ -101,7 +114,7 @@ assay_cell StoredColumn::figure(std::string_view stored, std::string& spelling) 
     const size_t last = spelling.find_last_not_of('0');
     spelling.erase(spelling[last] == '.' ? last : last + 1);
   }
-  if (!typing_.is_strict) {
+  if (!typing_.keeps_digits) {
     return cell_of(spelling, ASSAY_CELL_NUMBER);
   }
   const Value exact = Value::decimal(spelling);
@@ -125,6 +138,10 @@ assay_cell StoredColumn::readable(const assay_cell& stored, std::string& spellin
   }
   if (!as_written_ && type_.kind != Kind::real && typing_.type <= ColumnType::real) {
     return figure(bytes, spelling);
+  }
+  if (const std::string_view word = infinity_in(type_, bytes); !word.empty()) {
+    // The engine has such a value. To all else it is an odd cell.
+    return typing_.is_strict ? typed_cell(Value::of(word)) : cell_of(word, ASSAY_CELL_TEXT);
   }
   sdk::spell(type_, bytes, spelling);
   if (typing_.type == ColumnType::real) {
@@ -159,7 +176,7 @@ void StoredColumn::describe(ColumnInfo& column) const {
          .column = column.name});
   }
   if (typing_.type != ColumnType::real || type_.kind == Kind::real ||
-      (!typing_.is_strict && widest_ >= exact_limit)) {
+      (!typing_.keeps_digits && widest_ >= exact_limit)) {
     return;
   }
   column.scale = type_.scale;

@@ -28,6 +28,10 @@ inline assay_cell stored_cell(const sdk::DataType& type, std::string_view value)
                                     : stored_kind};
 }
 
+// `infinity` or `-infinity` for the last and first date or timestamp, which stand for those in
+// PostgreSQL and DuckDB. Else empty.
+std::string_view infinity_in(const sdk::DataType& type, std::string_view stored);
+
 // Takes the place of a survey.
 class StoredColumn {
 public:

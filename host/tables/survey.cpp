@@ -334,6 +334,7 @@ void ColumnSurvey::conclude_others(Typing& typing, std::string_view column_name)
 
 Typing ColumnSurvey::conclude(std::string_view column_name) const {
   Typing typing{.is_strict = options_.is_strict,
+                .keeps_digits = options_.keeps_digits,
                 .is_workbook = options_.is_workbook,
                 .reads_text_as_numbers = options_.reads_text_as_numbers,
                 .keeps_distinct = std::has_single_bit(kinds_)};

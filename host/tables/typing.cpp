@@ -60,7 +60,7 @@ std::optional<Result> as_number(const Typing& typing, const assay_cell& cell,
   const Value value = integer && (!as_real || *integer < -exact || *integer > exact)
                           ? Value::of(*integer)
                           : Value::of(numeral->real());
-  if (!integer && typing.is_strict && numeral->digits.size() > exact_digits) {
+  if (!integer && typing.keeps_digits && numeral->digits.size() > exact_digits) {
     if (typing.is_workbook && is_stored_number) {
       return Result{Value::of(in_exact_digits(value.real))};
     }

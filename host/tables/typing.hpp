@@ -38,7 +38,8 @@ struct TypingOptions {
   DateOrder date_order = DateOrder::unknown;
   char delimiter = 0;
   bool as_written = false;
-  bool is_strict = false; // see TableRequest
+  bool is_strict = false;    // see TableRequest
+  bool keeps_digits = false; // likewise
   bool is_workbook = false;
   bool reads_text_as_numbers = false; // also text that its format marks as text
   std::vector<std::string> null_values{};
@@ -78,6 +79,7 @@ struct Typing {
   // Of a text column: the type that odd cells kept it from.
   ColumnType odd_among = ColumnType::text;
   bool is_strict = false;
+  bool keeps_digits = false;
   bool is_workbook = false;
   char decimal_mark = '.';
   std::string_view unit{};

@@ -78,3 +78,19 @@ BOOST_FIXTURE_TEST_CASE(a_masked_column_is_named_and_not_compared, Versions) {
   BOOST_TEST(called.json()["result"]["changed"].count() == 0U);
   BOOST_TEST(!mentions(called.out, "x.example"));
 }
+
+BOOST_FIXTURE_TEST_CASE(the_last_digit_of_a_long_figure_counts, Versions) {
+  before =
+      folder.write("a.csv", "id,rate\n1,1234567.123456789012\n2,1234567.123456789012\n3,1.5\n");
+  after =
+      folder.write("b.csv", "id,rate\n1,1234567.123456789013\n2,1234567.1234567890120\n3,1.50\n");
+  const std::string parquet = folder.path("b.parquet");
+  BOOST_TEST(test::assay({"query", "FROM b", after, "-o", parquet}).status == 0);
+  for (const std::string& file : {std::string(after), parquet}) {
+    after = file;
+    const Outcome outcome = diff({"--key", "id"});
+    BOOST_TEST(mentions(outcome.out, "1234567.123456789013"), outcome.out);
+    BOOST_TEST(mentions(outcome.out, "1 changed, 2 unchanged"), outcome.out);
+    BOOST_TEST(outcome.err == "");
+  }
+}

@@ -131,6 +131,16 @@ template <typename Item> Item item_of(__int128 number) {
   }
 }
 
+// See `tables::infinity_in`.
+std::optional<__int128> native_or_infinite(const Value& value, const tables::ColumnInfo& column) {
+  const std::optional<__int128> native = tables::native(value, column);
+  if (native || value.kind != Value::Kind::text || !value.text.ends_with("infinity")) {
+    return native;
+  }
+  const __int128 last = column.type == tables::ColumnType::date ? INT32_MAX : INT64_MAX;
+  return value.text.starts_with('-') ? -last : last;
+}
+
 template <typename Item> ColumnReader native_reader(const Column& column, int extra_scale = 0) {
   const __int128 factor = sdk::power_of_ten(extra_scale);
   if (column.has_numbers() && factor == 1) {
@@ -142,7 +152,7 @@ template <typename Item> ColumnReader native_reader(const Column& column, int ex
   }
   return reader_by_value<Item>(column,
                                [&info = column.info(), factor](const Value& value, Item& item) {
-                                 const auto native = tables::native(value, info);
+                                 const auto native = native_or_infinite(value, info);
                                  item = item_of<Item>(native.value_or(0) * factor);
                                  return native.has_value();
                                });
