@@ -49,10 +49,10 @@ Type type_of(const tables::ColumnName& column) {
   }
 }
 
-// The first word of its declared type, as `char` for char(3). `integer[]` is an `array`.
+// The first word of its declared type, as `char` for char(3).
 std::string type_word(const tables::Declaration& declared) {
   const std::string type = ascii_lower(declared.type);
-  return type.ends_with("[]") ? "array" : type.substr(0, type.find_first_of("( "));
+  return type.substr(0, type.find_first_of("( "));
 }
 
 bool is_single_precision(const ServerColumn& column) {
@@ -140,8 +140,8 @@ ServerColumn::ServerColumn(const servers::SqlDialect& its_dialect, const tables:
     value = fmt::format("CASE WHEN {0} THEN 'true' WHEN NOT {0} THEN 'false' END", value);
   } else if (is_text()) {
     const std::string own = "text_" + type_word(column.declared.value());
-    value = its_dialect.write(its_dialect.has(own) ? own : "text", {value});
-    type = own == "text_array" && its_dialect.has(own) ? Type::json : type;
+    value = its_dialect.write(its_dialect.has(own) ? own : "text",
+                              {its_dialect.selected(column.declared->name, column.stored_type)});
   } else if (type == Type::timestamp && column.stored_type.value().is_utc) {
     value = fmt::format("({} AT TIME ZONE 'UTC')", value);
   }

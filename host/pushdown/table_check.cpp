@@ -331,7 +331,7 @@ std::vector<contracts::SchemaOutcome> check_tables(JobContext& context,
   const Link link(context, job.remote);
   const std::vector<std::string>& names = job.remote.tables;
   std::vector<contracts::SchemaOutcome> outcomes;
-  for (contracts::Subject subject : all->subjects(binding, names)) {
+  for (const contracts::Subject& subject : all->subjects(binding, names)) {
     const contracts::TableContract& contract = *subject.contract;
     contracts::Binding whole = all->completed(binding, contract);
     const auto index =

@@ -8,6 +8,8 @@
 #include <assay/plugin.hpp>
 #include <assay/spelling.hpp>
 
+#include <fmt/core.h>
+
 namespace assay::servers {
 namespace {
 

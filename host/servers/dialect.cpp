@@ -32,6 +32,15 @@ std::string SqlDialect::table(std::string_view name) const {
   return quoted_name(schema_) + '.' + quoted_name(name);
 }
 
+std::string SqlDialect::selected(std::string_view name,
+                                 const std::optional<sdk::DataType>& type) const {
+  const std::string_view key = !type                                     ? ""
+                               : type->is_utc                            ? "instant"
+                               : type->kind == sdk::DataType::Kind::json ? "json"
+                                                                         : "";
+  return has(key) ? write(key, {quoted_name(name)}) : quoted_name(name);
+}
+
 std::string SqlDialect::write(std::string_view key,
                               const std::vector<std::string>& arguments) const {
   if (!has(key)) {

@@ -3,6 +3,8 @@
 
 #include "base/json.hpp"
 
+#include <assay/column_view.hpp>
+
 namespace assay {
 class Catalog;
 struct ServerConnection;
@@ -21,6 +23,9 @@ public:
   const std::string& name() const { return scheme_; }
   // Quoted, and with its schema.
   std::string table(std::string_view name) const;
+  // What to select for a column's values. A server may need an instant moved to UTC first, or a
+  // record made JSON, so that masks can see the names of its fields.
+  std::string selected(std::string_view name, const std::optional<sdk::DataType>& type) const;
 
   bool has(std::string_view key) const { return templates_.has(key); }
   // The template, with {0}, {1} and so on replaced. Throws Error if the server has none.

@@ -113,21 +113,24 @@ Examined examine(JobContext& context, const std::string& sql) {
   return found;
 }
 
-// A plan does not tell which column is made from which, so one counts as passed on only if it keeps
-// its name and the view has no column of its own making.
-void look_behind(const JobContext& context, tables::TableOutline& view) {
+// Behind a view are the tables that it reads, and behind a table those that inherit from it. A plan
+// does not tell which column is made from which, so masks follow names, and only if no column on
+// the way is renamed or computed.
+void look_behind(const JobContext& context, tables::TableOutline& table) {
+  const std::string subject = fmt::format(
+      "the {} `{}`", table.kind == tables::TableKind::view ? "view" : "table", table.name);
   std::vector<std::string> names;
-  for (const ColumnName& column : view.columns) {
+  for (const ColumnName& column : table.columns) {
     names.push_back(quoted_name(column.declared->name));
   }
   TableUses uses = uses_in(
       context,
-      fmt::format("SELECT {} FROM {}", join(names, ", "), dialect_of(context).table(view.name)),
-      fmt::format("the view `{}`", view.name));
-  uses.erase(view.name);
+      fmt::format("SELECT {} FROM {}", join(names, ", "), dialect_of(context).table(table.name)),
+      subject);
+  uses.erase(table.name);
   std::vector<UsedColumn> behind = columns_of(context, std::move(uses));
   std::set<std::string> passed_on;
-  for (ColumnName& column : view.columns) {
+  for (ColumnName& column : table.columns) {
     for (const UsedColumn& used : behind) {
       if (used.own_name() == column.declared->name) {
         passed_on.insert(used.own_name());
@@ -138,21 +141,22 @@ void look_behind(const JobContext& context, tables::TableOutline& view) {
       }
     }
   }
-  if (passed_on.size() == view.columns.size()) {
+  const auto is_unchanged = [](const ColumnName& column) { return column.declared->is_unchanged; };
+  if (std::ranges::all_of(table.columns, is_unchanged) &&
+      std::ranges::all_of(behind, is_unchanged, &UsedColumn::column)) {
     std::erase_if(behind,
                   [&](const UsedColumn& used) { return passed_on.contains(used.own_name()); });
   }
   if (const std::string masked = why_masked(context, behind); !masked.empty()) {
-    refuse(
-        "Refused: the view `{}` may compute on what is masked, so query the tables behind it: {}",
-        view.name, masked);
+    refuse("Refused: {} may compute on what is masked, so query the tables behind it: {}", subject,
+           masked);
   }
 }
 
 tables::TableOutline outline(JobContext& context, const tables::TableOutline& listed) {
   tables::TableOutline table = listed;
   table.columns = plan_columns(context, table.name);
-  if (table.kind == tables::TableKind::view) {
+  if (!table.columns.empty()) {
     look_behind(context, table);
   }
   return table;

@@ -20,7 +20,7 @@ struct Examined {
 extern const Job<std::string, Examined> examine_job;
 
 // Takes a table's name and kind, and adds its columns. A view gets the masks of the columns that it
-// passes on, and is refused if it may make any other use of a masked one.
+// passes on, and is refused if it may make any other use of a masked one. So is a table with heirs.
 extern const Job<tables::TableOutline, tables::TableOutline> outline_job;
 
 } // namespace assay::servers

@@ -67,7 +67,8 @@ private:
     std::vector<std::string> names;
     for (const uint32_t index : scan.columns) {
       const ColumnName& column = file_.columns.at(index);
-      names.push_back(pulled(context_, column.declared.value().name, column.stored_type));
+      names.push_back(
+          dialect_of(context_).selected(column.declared.value().name, column.stored_type));
     }
     return fmt::format(
         "SELECT {} {}{}", names.empty() ? "1" : join(names, ", "), from_,

@@ -4,6 +4,7 @@
 #include "masks/pseudonymizer.hpp"
 #include "servers/session.hpp"
 #include "servers/table_plan.hpp"
+#include "tables/stored.hpp"
 #include "workers/host.hpp"
 #include "workers/server_workers.hpp"
 
@@ -34,12 +35,8 @@ std::string spelled(const sdk::DataType& type, std::string_view stored) {
   if (type.width == 0) {
     return std::string(stored);
   }
-  if (type.kind == Kind::date || type.kind == Kind::timestamp) {
-    const sdk::Int128 last = type.kind == Kind::date ? INT32_MAX : INT64_MAX;
-    if (const sdk::Int128 ticks = sdk::whole_number(type, stored);
-        ticks == last || ticks == -last) {
-      return ticks > 0 ? "infinity" : "-infinity";
-    }
+  if (const std::string_view word = tables::infinity_in(type, stored); !word.empty()) {
+    return std::string(word);
   }
   std::string text;
   sdk::spell(type, stored, text);

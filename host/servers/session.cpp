@@ -179,7 +179,8 @@ void Session::ask(const Statement& statement, bool reads_rows,
                             : limit_ms < usual_ms ? "query_timeout_s"
                                                   : "timeout_ms"));
   }
-  if (!reads_rows || context_.mask().for_file(connection_.name).empty()) {
+  if (!reads_rows || fault->member == ASSAY_SERVER_UNFIT_VALUE ||
+      context_.mask().for_file(connection_.name).empty()) {
     fail("{}: SQL error: {}", connection_.name, fault->message);
   }
   if (statement.is_open) {

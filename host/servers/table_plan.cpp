@@ -44,16 +44,18 @@ bool read_all_rows(const JobContext& context, const std::string& query, const Ro
 }
 
 // Not every type of a server can be compared.
-std::string values_query(const std::string& from, const ColumnName& column) {
+std::string values_query(const JobContext& context, const std::string& from,
+                         const ColumnName& column) {
   const bool can_differ = !column.declared->is_spelled &&
                           column.stored_type.value_or(sdk::DataType{}).kind != Kind::json;
   return fmt::format("SELECT {0}{1} FROM {2} WHERE {1} IS NOT NULL", can_differ ? "DISTINCT " : "",
-                     quoted_name(column.declared->name), from);
+                     dialect_of(context).selected(column.declared->name, column.stored_type), from);
 }
 
 // Most columns are full after a few rows, and are not fetched again.
 void take_samples(const JobContext& context, const std::string& from, const Session::Columns& given,
                   std::vector<detect::ColumnSample>& samples) {
+  const SqlDialect dialect = dialect_of(context);
   for (const uint64_t limit : {uint64_t{detect::sample_size}, most_sampled_rows}) {
     std::vector<detect::ColumnSample*> open;
     std::vector<std::string> names;
@@ -62,7 +64,10 @@ void take_samples(const JobContext& context, const std::string& from, const Sess
           sample.values.size() < detect::sample_size) {
         sample.values.clear();
         open.push_back(&sample);
-        names.push_back(pulled(context, sample.name, given[index].field.type));
+        // As text, since a decimal may be NaN.
+        const sdk::DataType& type = given[index].field.type;
+        const std::string value = dialect.selected(sample.name, type);
+        names.push_back(type.kind == Kind::decimal ? dialect.write("text", {value}) : value);
       }
     }
     const auto take = [&](const assay_batch& batch, uint64_t row) {
@@ -85,7 +90,7 @@ void read_pairs(const JobContext& context, const Mask& mask, const std::string& 
     return;
   }
   std::set<std::string> hiding;
-  bool is_complete = read_all_rows(context, values_query(from, labels),
+  bool is_complete = read_all_rows(context, values_query(context, from, labels),
                                    [&](const assay_batch& batch, uint64_t row) {
                                      if (const std::string_view label = text_at(batch, 0, row);
                                          label.size() <= longest_label && mask.hides(label)) {
@@ -101,7 +106,8 @@ void read_pairs(const JobContext& context, const Mask& mask, const std::string& 
     is_complete = read_all_rows(
         context,
         fmt::format("SELECT {}, {} FROM {}{}", label,
-                    pulled(context, values.declared->name, values.stored_type), from, only),
+                    dialect_of(context).selected(values.declared->name, values.stored_type), from,
+                    only),
         [&](const assay_batch& batch, uint64_t row) {
           hide_if_labelled(mask, text_at(batch, 0, row), text_at(batch, 1, row), values.mask);
         });
@@ -120,7 +126,8 @@ void declare(const sdk::ServerColumn& given, ColumnName& column) {
                      .not_null = has(ASSAY_COLUMN_NOT_NULL),
                      .is_primary_key = has(ASSAY_COLUMN_IS_PRIMARY_KEY),
                      .name = given.field.name,
-                     .is_spelled = has(ASSAY_COLUMN_IS_SPELLED)};
+                     .is_spelled = has(ASSAY_COLUMN_IS_SPELLED),
+                     .is_unchanged = has(ASSAY_COLUMN_IS_UNCHANGED)};
   if (!has(ASSAY_COLUMN_IS_NUMBER)) {
     column.stored_type = given.field.type;
   }
@@ -130,14 +137,6 @@ void declare(const sdk::ServerColumn& given, ColumnName& column) {
 
 SqlDialect dialect_of(const JobContext& context) {
   return {context.catalog(), context.connection()};
-}
-
-std::string pulled(const JobContext& context, std::string_view name,
-                   const std::optional<sdk::DataType>& type) {
-  const SqlDialect dialect = dialect_of(context);
-  return type && type->is_utc && dialect.has("instant")
-             ? dialect.write("instant", {quoted_name(name)})
-             : quoted_name(name);
 }
 
 Mask mask_of(const JobContext& context) {
@@ -188,10 +187,14 @@ Spans search_for_spans(const JobContext& context, const std::string& table,
       throw FoundSpan{};
     }
   };
+  std::string query = values_query(context, dialect_of(context).table(table), column);
+  // With no detector, only a key within JSON can be masked.
+  if (mask_of(context).detector() == nullptr && column.stored_type.value().kind == Kind::text) {
+    query += fmt::format(" AND ({0} LIKE '%{{%' OR {0} LIKE '%[%')",
+                         dialect_of(context).write("text", {quoted_name(column.declared->name)}));
+  }
   try {
-    return read_all_rows(context, values_query(dialect_of(context).table(table), column), search)
-               ? Spans::none
-               : Spans::too_many_values;
+    return read_all_rows(context, query, search) ? Spans::none : Spans::too_many_values;
   } catch (const FoundSpan&) {
     return Spans::found;
   }

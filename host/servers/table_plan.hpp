@@ -13,9 +13,6 @@ namespace assay::servers {
 
 SqlDialect dialect_of(const JobContext& context);
 Mask mask_of(const JobContext& context);
-// What to select for a column's values. A server may need an instant moved to UTC first.
-std::string pulled(const JobContext& context, std::string_view name,
-                   const std::optional<sdk::DataType>& type);
 
 // Its columns with their masks, which are decided as a file's are. Throws Error unless the
 // connection grants the table.

@@ -18,6 +18,10 @@ Json described(const std::string& name, std::string_view type, bool masked, cons
                               {"not_null", declared.not_null},
                               {"default", declared.fallback ? Json(*declared.fallback) : Json()},
                               {"primary_key", declared.is_primary_key}});
+  // A server is not asked for it.
+  if (!declared.name.empty()) {
+    column.erase("default");
+  }
   if (masked && mask.kind) {
     column.set("kind", detect::name_of(*mask.kind));
   }
@@ -66,7 +70,9 @@ Json describe_table(Host& host, Control& control, tables::TableRequest request,
           described(column.name, declared->type, column.masked, column.mask, *declared));
     }
   }
-  table.set("foreign_keys", described(outline.foreign_keys));
+  if (!request.file.is_server) {
+    table.set("foreign_keys", described(outline.foreign_keys));
+  }
   if (!wanted.row_counts || !outline.is_countable) {
     return table;
   }

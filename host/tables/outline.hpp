@@ -24,8 +24,9 @@ struct Declaration {
   std::optional<std::string> fallback{};
   bool is_primary_key = false;
   // Of a server's column:
-  std::string name{};      // as the server has it, which may not be fit to show
-  bool is_spelled = false; // it is no string there, though it arrives as text or JSON
+  std::string name{};        // as the server has it, which may not be fit to show
+  bool is_spelled = false;   // it is no string there, though it arrives as text or JSON
+  bool is_unchanged = false; // see ASSAY_COLUMN_IS_UNCHANGED
 };
 
 struct ColumnName {

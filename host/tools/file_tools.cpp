@@ -6,6 +6,8 @@
 #include "tools/json_tools.hpp"
 #include "workers/host.hpp"
 
+#include <algorithm>
+
 namespace assay {
 namespace {
 

@@ -1,12 +1,14 @@
 #include "account.hpp"
 
 #include "node_tree.hpp"
+#include "views.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 namespace assay::postgresql {
 namespace {
@@ -118,9 +120,12 @@ public:
     for (const auto& row : connection_.look_up(hiding_types_sql, {array_of(types_)})) {
       hides("a value of the type " + row[0]);
     }
+    // A table is the likelier cause, and the first reason is the one shown.
+    std::vector<sdk::PlanItem> steps = std::exchange(items_, {});
     for (const auto& [table, use] : tables_) {
       add_table(std::to_string(table), use);
     }
+    std::ranges::move(steps, std::back_inserter(items_));
     return std::move(items_);
   }
 
@@ -224,9 +229,17 @@ private:
         }
       }
     }
+    // The tree does not show what a materialized view was made from.
+    if (!family.empty() && family[0][0] == "m") {
+      std::ranges::move(account_of(definition_of(oid, connection_), connection_),
+                        std::back_inserter(items_));
+    }
     // A view reads with its owner's rights, and the host knows only the account's columns.
     if (!may_read) {
-      hides("a column for which the account has no SELECT privilege");
+      throw sdk::ServerError(ASSAY_SERVER_STATEMENT,
+                             fmt::format("the account lacks SELECT on a column of {}; leave the "
+                                         "column out, or have the owner grant it",
+                                         family.empty() ? oid : family[0][2]));
     }
   }
 

@@ -70,8 +70,14 @@ public:
         {.sql =
              fmt::format("SELECT {} FROM {} LIMIT 0", fmt::join(names, ", "), quoted_name(table)),
          .on_columns = [&](Array given) { columns = ResultColumns(given).described(); }});
+    const Rows view =
+        client_.look_up(fmt::format("SELECT view_definition FROM information_schema.views "
+                                    "WHERE table_schema = {} AND table_name = {}",
+                                    quoted_text(client_.schema()), quoted_text(table)));
+    const bool are_copies = view.empty() || Words(view[0].at(0)).only_copies_columns();
     for (size_t at = 0; at < facts.size(); ++at) {
-      columns.at(at).flags |= facts[at].at(1) == "NO" ? ASSAY_COLUMN_NOT_NULL : 0;
+      columns.at(at).flags |= (facts[at].at(1) == "NO" ? ASSAY_COLUMN_NOT_NULL : 0) |
+                              (are_copies ? ASSAY_COLUMN_IS_UNCHANGED : 0);
     }
     return columns;
   }

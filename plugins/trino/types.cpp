@@ -67,7 +67,7 @@ std::string with_offset(std::string_view text, const std::string& column) {
                            fmt::format("the column {} gives a time zone by its region; select it "
                                        "AT TIME ZONE 'UTC'",
                                        column),
-                           "unfit value");
+                           ASSAY_SERVER_UNFIT_VALUE);
   }
   return fmt::format("{}{}", text.substr(0, space), zone == "UTC" ? "Z" : zone);
 }

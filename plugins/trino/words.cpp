@@ -1,6 +1,7 @@
 #include "words.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace assay::trino {
 namespace {
@@ -95,6 +96,39 @@ std::string Words::hidden_read() const {
     }
   }
   return "";
+}
+
+bool Words::only_copies_columns() const {
+  const auto count = [&](std::string_view wanted) { return std::ranges::count(words_, wanted); };
+  if (word(0) != "select" || count("select") > 1 || count("table") + count("values") > 0) {
+    return false;
+  }
+  // Each item is NAME or *, perhaps after `QUALIFIER.`.
+  size_t at = word(1) == "distinct" ? 1 : 0;
+  std::set<std::string_view> qualifiers;
+  do {
+    if (word(at + 2) == ".") {
+      qualifiers.insert(word(at + 1));
+      at += 2;
+    }
+    at += 2;
+  } while ((is_name(word(at - 1)) || word(at - 1) == "*") && word(at) == ",");
+  if (word(at) != "from") {
+    return false;
+  }
+  // After a name, a bracket may give a table's columns new names.
+  for (; at < words_.size() && word(at) != "where"; ++at) {
+    const bool is_keyword =
+        word(at) == "from" || word(at) == "join" || word(at) == "on" || word(at) == "using";
+    if (is_name(word(at)) && !is_keyword && word(at + 1) == "(") {
+      return false;
+    }
+    // One that is no table's name is a record's, and what follows is its field.
+    if (word(at + 1) != "." && word(at + 1) != "=" && word(at + 1) != ")") {
+      qualifiers.erase(word(at));
+    }
+  }
+  return qualifiers.empty();
 }
 
 } // namespace assay::trino

@@ -20,6 +20,8 @@ public:
   std::string_view effect() const;
   // What it uses that the server's record of a query does not show, or nothing.
   std::string hidden_read() const;
+  // Whether it is surely one SELECT of plain columns, under their own names.
+  bool only_copies_columns() const;
 
 private:
   std::string_view word(size_t index) const;

@@ -78,3 +78,37 @@ BOOST_AUTO_TEST_CASE(a_label_masks_the_value_beside_it) {
   BOOST_TEST(says(pulled, "colour"));
   BOOST_TEST(!says(pulled, "hunter2"));
 }
+
+BOOST_AUTO_TEST_CASE(a_mask_holds_in_materialized_views_heirs_and_records) {
+  server().sql(R"(CREATE TABLE logins AS SELECT 1 AS id, 'Xk3!vb9Qz' AS password;
+                  CREATE MATERIALIZED VIEW kept_logins AS SELECT * FROM logins;
+                  CREATE MATERIALIZED VIEW renamed_logins AS SELECT id, password AS p FROM logins;
+                  CREATE TABLE past_logins AS SELECT id, logins AS old FROM logins;
+                  CREATE TABLE elders (id int, word text);
+                  CREATE TABLE heirs () INHERITS (elders);
+                  INSERT INTO heirs VALUES (1, 'Xk3!vb9Qz'))");
+  const Client client("[[files]]\nmatch = 'warehouse'\nmask = { hide = ['heirs.word'] }\n" +
+                      server().connection());
+  for (const std::string table : {"kept_logins", "renamed_logins", "past_logins", "elders"}) {
+    const Json named = Json::object({{"table", table}});
+    const Outcome preview = client.tool("preview_table", named);
+    BOOST_TEST(says(preview, table == "renamed_logins" ? "may compute on" : R"("rows":[[1,)"),
+               table);
+    for (const Outcome& outcome :
+         {preview, client.tool("profile_table", named), client.query("SELECT * FROM " + table)}) {
+      BOOST_TEST(!says(outcome, "vb9Qz"), table);
+    }
+  }
+  const Client narrow(server().connection("warehouse", R"(["elders", "kept_logins"])"));
+  for (const std::string table : {"kept_logins", "elders"}) {
+    BOOST_TEST(says(narrow.query("SELECT id FROM " + table, "duckdb"), "does not grant"), table);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_nan_fails_only_a_statement_that_returns_it) {
+  server().sql("CREATE TABLE prices AS SELECT 1 AS id, CAST('NaN' AS numeric(10, 2)) AS price");
+  const Client client(server().connection());
+  BOOST_TEST(says(client.query("SELECT id FROM prices"), "[[1]]"));
+  BOOST_TEST(
+      says(client.query("SELECT price FROM prices", "duckdb"), "price has a value, such as NaN"));
+}

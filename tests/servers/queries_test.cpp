@@ -79,13 +79,38 @@ BOOST_AUTO_TEST_CASE(values_are_the_same_from_the_server_and_when_pulled) {
   const Client client = client_with();
   for (const char* dialect : {"server", "duckdb"}) {
     BOOST_TEST(
-        client.rows("SELECT flag, big, ratio, zip, \"at\", doc, list, loose = 1.2 FROM order_kinds",
+        client.rows("SELECT flag, big, ratio, zip, \"at\", doc, loose = 1.2 FROM order_kinds",
                     {"warehouse", "--dialect", dialect}) ==
-        R"([[true,"9007199254740993",0.5,"2026-01-02","2026-03-02 09:00:00+00","{\"a\": 1}","{1,2}",true],)"
-        "[null,null,null,null,null,null,null,null]]");
+        R"([[true,"9007199254740993",0.5,"2026-01-02","2026-03-02 09:00:00+00","{\"a\": 1}",true],)"
+        "[null,null,null,null,null,null,null]]");
   }
   BOOST_TEST(client.rows("SELECT typeof(zip), sum(loose) = 1.2 FROM k GROUP BY 1",
                          {"k=warehouse:order_kinds"}) == R"([["VARCHAR",true]])");
+  BOOST_TEST(client.rows("SELECT list ->> 1 FROM k WHERE flag",
+                         {"k=warehouse:order_kinds", "--dialect", "duckdb"}) == R"([["2"]])");
+}
+
+BOOST_AUTO_TEST_CASE(an_open_end_is_later_than_any_date) {
+  shop().sql(R"(CREATE TABLE order_terms (id int, ends date, "at" timestamp);
+                  INSERT INTO order_terms VALUES (1, 'infinity', '-infinity'),
+                    (2, '2024-01-01', '2024-01-01'), (3, '2025-01-01', 'infinity'))");
+  const Client client = client_with();
+  for (const char* dialect : {"server", "duckdb"}) {
+    BOOST_TEST(
+        client.rows(
+            R"(SELECT ends, "at" FROM order_terms WHERE ends > DATE '2024-06-01' ORDER BY id)",
+            {"warehouse", "--dialect", dialect}) ==
+        R"([["infinity","-infinity"],["2025-01-01","infinity"]])");
+  }
+  BOOST_TEST(
+      client.rows(
+          "SELECT count(*) FROM order_terms JOIN ids USING (id) WHERE ends > DATE '2024-06-01'",
+          {"warehouse", client.write("ids.csv", "id\n1\n2\n")}) == "[[1]]");
+}
+
+BOOST_AUTO_TEST_CASE(a_misspelled_schema_is_an_error) {
+  const Client client(shop().connection("warehouse", R"(["*"])", "pubilc"));
+  BOOST_TEST(says(client.command({"profile", "warehouse"}), "no schema pubilc"));
 }
 
 BOOST_AUTO_TEST_CASE(a_long_answer_says_that_it_is_cut_and_an_export_is_whole) {

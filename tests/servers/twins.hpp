@@ -37,9 +37,14 @@ inline void make_twin(const TwinServer& server, const std::string& schema, bool 
   server.run(fmt::format("INSERT INTO {}.staff VALUES {}", schema, join(rows, ", ")));
   for (const char* view :
        {"renamed AS SELECT id, pay AS figure", "halved AS SELECT id, pay / 2 AS half",
-        "cut AS SELECT id, substr(note, 10, 6) AS piece", "passed AS SELECT id, pay"}) {
+        "cut AS SELECT id, substr(note, 10, 6) AS piece", "passed AS SELECT id, pay",
+        "swapped AS SELECT pay AS id, id AS pay", "mixed AS SELECT id + pay AS id, pay"}) {
     server.run(fmt::format("CREATE VIEW {0}.{1} FROM {0}.staff", schema, view));
   }
+  server.run(fmt::format("CREATE VIEW {0}.nested AS SELECT * FROM {0}.swapped", schema));
+  server.run(fmt::format("CREATE VIEW {0}.stacked AS SELECT id, pay FROM {0}.staff "
+                         "UNION ALL SELECT pay, id FROM {0}.staff",
+                         schema));
   server.run(
       fmt::format("CREATE VIEW {0}.rich AS SELECT id FROM {0}.staff WHERE pay > 800000", schema));
 }
@@ -67,6 +72,10 @@ inline std::vector<std::string> twin_statements() {
       "SELECT * FROM halved ORDER BY id",
       "SELECT * FROM cut ORDER BY id",
       "SELECT * FROM passed ORDER BY id",
+      "SELECT id FROM swapped ORDER BY id",
+      "SELECT id FROM mixed ORDER BY id",
+      "SELECT id FROM nested ORDER BY id",
+      "SELECT id FROM stacked ORDER BY id",
       "SELECT count(*) AS n FROM rich"};
 }
 
@@ -119,6 +128,9 @@ inline void check_twins(const TwinServer& server) {
     // Refusals alone would be equal too.
     BOOST_TEST(says(first[1], "no news"));
     BOOST_TEST(says(first[2], R"([["DE",4],["FR",8]])"));
+    BOOST_TEST(std::ranges::any_of(first, [](const std::string& output) {
+      return output.starts_with("SELECT * FROM passed") && says(output, R"("rows":[[1,)");
+    }));
   }
 }
 

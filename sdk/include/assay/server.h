@@ -28,6 +28,9 @@
 /* The server stopped the statement at its time limit. The handle stays of use. */
 #define ASSAY_SERVER_TIMEOUT "server.timeout"
 
+/* The `member` for a value that the column's format cannot hold. The message must not quote it. */
+#define ASSAY_SERVER_UNFIT_VALUE "unfit value"
+
 /* SCHEME://USER@HOST:PORT/DATABASE/SCHEMA. It lasts until `close`. */
 typedef struct assay_connection {
   uint32_t size;
@@ -43,7 +46,7 @@ typedef struct assay_connection {
   assay_text ca_file;
 } assay_connection;
 
-#define ASSAY_TABLE_IS_VIEW 1U
+#define ASSAY_TABLE_IS_VIEW 1U /* also a materialized one */
 
 typedef struct assay_server_table {
   uint32_t size;
@@ -64,6 +67,9 @@ typedef struct assay_server_table_sink {
 /* It comes as text or JSON only for want of a better form, as a UUID or an array does. The server
  * cannot treat it as a string without a cast. */
 #define ASSAY_COLUMN_IS_SPELLED 8U
+/* A table's column; or a view's that is surely an unchanged copy of a column of the same name.
+ * Masks follow only such columns through a view. `columns` sets it, and `run` need not. */
+#define ASSAY_COLUMN_IS_UNCHANGED 16U
 
 typedef struct assay_server_column {
   uint32_t size;
@@ -117,7 +123,8 @@ typedef struct assay_server {
   assay_status (*open)(const assay_call* call, const assay_connection* connection, void** handle);
   /* The tables and views of the schema, in which a statement's bare names are found. */
   assay_status (*tables)(void* handle, const assay_server_table_sink* sink);
-  /* In order, and with the types in which `run` would deliver them. */
+  /* In order, and with the types in which `run` would deliver them. The host selects a JSON column
+   * through the manifest's template `json`, if there is one. */
   assay_status (*columns)(void* handle, assay_text table, const assay_server_column_sink* sink);
   /* What a caller's statement would read, by the server's own account. No part of the statement
    * runs, and no error tells of any row. Items may repeat. */

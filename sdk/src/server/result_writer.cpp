@@ -194,9 +194,10 @@ void ResultWriter::add(std::string_view value) {
     const ServerColumn& described = columns_[next_column_];
     throw ServerError(ASSAY_SERVER_STATEMENT,
                       "the column " + described.field.name +
-                          " has a value that Assay cannot hold " + "as " + described.declared_type +
-                          "; cast the column to text",
-                      "unfit value");
+                          " has a value, such as NaN, that Assay cannot hold as " +
+                          described.declared_type +
+                          "; cast the column to text, or leave those rows out",
+                      ASSAY_SERVER_UNFIT_VALUE);
   }
   column.present.push_back(1);
   bytes_ += value.size();
