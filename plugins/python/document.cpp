@@ -13,6 +13,9 @@ namespace {
 
 // Interned keys are found by address; a file with endless different keys gains nothing.
 constexpr uint32_t most_interned_keys = 4096;
+// From here on memory matters more than time, so even rare repeats are made to share an object.
+constexpr uint64_t many_strings = 16'000'000;
+constexpr unsigned large_cache_bits = 22;
 
 // Keys and remembered strings keep a reference that is never given back, so caches need hold none.
 class Builder {
@@ -92,8 +95,12 @@ private:
   }
 
   PyObject* shared_string(std::string_view text, uint32_t field) {
+    if (++string_count_ == many_strings) {
+      strings_ = StringCache(large_cache_bits);
+      misses_ = {};
+    }
     // A field whose values do not repeat is looked up only now and then.
-    constexpr uint32_t patience = 256;
+    const auto patience = static_cast<uint32_t>(strings_.size() / 16);
     uint32_t& misses = misses_[field % misses_.size()];
     if (text.size() > StringCache::longest || (misses > patience && ++misses % 32 != 0)) {
       return make_string(text, field);
@@ -156,6 +163,7 @@ private:
   std::vector<Member> members_; // of all that are open, outermost first
   StringCache keys_;
   StringCache strings_;
+  uint64_t string_count_ = 0;
   std::array<uint32_t, BesideField::lane_count> misses_{}; // by field, less the hits
   PyObject* long_keys_ = checked(PyDict_New());
   uint32_t key_count_ = 0;

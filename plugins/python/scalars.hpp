@@ -27,6 +27,11 @@ public:
     PyObject* object = nullptr;
   };
 
+  // It has 2 to the power of `bits` entries.
+  explicit StringCache(unsigned bits = 12) : shift_(64 - bits), entries_(size_t{1} << bits) {}
+
+  size_t size() const { return entries_.size(); }
+
   // The entry for a text of at most `longest` bytes. Its `object` is null if it is new.
   Entry& find(std::string_view text) {
     const size_t size = text.size();
@@ -45,7 +50,7 @@ public:
       last = load<uint8_t>(text, size - 1);
     }
     constexpr uint64_t mixer = 0x9E3779B97F4A7C15;
-    Entry& entry = entries_[((first * mixer + middle + size) * mixer + last) * mixer >> 52U];
+    Entry& entry = entries_[((first * mixer + middle + size) * mixer + last) * mixer >> shift_];
     if (entry.first != first || entry.middle != middle || entry.last != last ||
         entry.size != size) {
       entry = {first, middle, last, static_cast<uint32_t>(size)};
@@ -60,7 +65,8 @@ private:
     return word;
   }
 
-  std::vector<Entry> entries_{4096};
+  unsigned shift_;
+  std::vector<Entry> entries_;
 };
 
 } // namespace assay::python
