@@ -4,6 +4,8 @@
 #include "support/drop.hpp"
 #include "support/postgres.hpp"
 
+#include <fmt/core.h>
+
 namespace assay::test {
 
 struct Client : Folder {

@@ -106,8 +106,8 @@ BOOST_AUTO_TEST_CASE(ordinary_sql_is_answered) {
        {"SELECT count(*) FROM staff;", "SELECT max(id) FROM sales_low",
         "SELECT count(*) + 9 FROM ONLY stock",
         "SELECT max(n) FROM (SELECT row_number() OVER (ORDER BY id) AS n FROM staff) t",
-        "WITH RECURSIVE r(n) AS (SELECT 1 UNION SELECT n + 1 FROM r WHERE n < 9) SELECT max(n) "
-        "FROM r",
+        R"(WITH RECURSIVE r(n) AS (SELECT 1 UNION SELECT n + 1 FROM r WHERE n < 9)
+           SELECT max(n) FROM r)",
         "SELECT percentile_disc(1) WITHIN GROUP (ORDER BY id) FROM staff",
         "SELECT count(*) FROM staff WHERE id = ANY (SELECT id FROM sales) AND now() > DATE "
         "'2020-01-01'",

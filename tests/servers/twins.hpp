@@ -65,8 +65,8 @@ inline std::vector<std::string> twin_statements() {
       "SELECT 1 / (pay - 710001) AS n FROM staff ORDER BY id",
       "SELECT id FROM staff WHERE note LIKE '%first%' ORDER BY id",
       "SELECT id FROM staff WHERE note = 'write to ann4@first.example.com today'",
-      "SELECT id FROM staff WHERE note IN ('no news', 'write to ann4@first.example.com today') "
-      "ORDER BY id",
+      R"(SELECT id FROM staff WHERE note IN ('no news', 'write to ann4@first.example.com today')
+         ORDER BY id)",
       "SELECT id FROM staff a WHERE EXISTS (SELECT 1 FROM staff b WHERE b.pay < a.pay) ORDER BY id",
       "SELECT * FROM renamed ORDER BY id",
       "SELECT * FROM halved ORDER BY id",
