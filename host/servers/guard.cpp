@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 namespace assay::servers {
 namespace {
@@ -113,12 +114,14 @@ Examined examine(JobContext& context, const std::string& sql) {
   return found;
 }
 
+bool is_unchanged(const ColumnName& column) { return column.declared->is_unchanged; }
+
 // Behind a view are the tables that it reads, and behind a table those that inherit from it. A plan
 // does not tell which column is made from which, so masks follow names, and only if no column on
 // the way is renamed or computed.
 void look_behind(const JobContext& context, tables::TableOutline& table) {
-  const std::string subject = fmt::format(
-      "the {} `{}`", table.kind == tables::TableKind::view ? "view" : "table", table.name);
+  const std::string kind = table.kind == tables::TableKind::view ? "view" : "table";
+  const std::string subject = fmt::format("the {} `{}`", kind, table.name);
   std::vector<std::string> names;
   for (const ColumnName& column : table.columns) {
     names.push_back(quoted_name(column.declared->name));
@@ -141,7 +144,6 @@ void look_behind(const JobContext& context, tables::TableOutline& table) {
       }
     }
   }
-  const auto is_unchanged = [](const ColumnName& column) { return column.declared->is_unchanged; };
   if (std::ranges::all_of(table.columns, is_unchanged) &&
       std::ranges::all_of(behind, is_unchanged, &UsedColumn::column)) {
     std::erase_if(behind,

@@ -109,8 +109,8 @@ BOOST_AUTO_TEST_CASE(ordinary_sql_is_answered) {
         R"(WITH RECURSIVE r(n) AS (SELECT 1 UNION SELECT n + 1 FROM r WHERE n < 9)
            SELECT max(n) FROM r)",
         "SELECT percentile_disc(1) WITHIN GROUP (ORDER BY id) FROM staff",
-        "SELECT count(*) FROM staff WHERE id = ANY (SELECT id FROM sales) AND now() > DATE "
-        "'2020-01-01'",
+        R"(SELECT count(*) FROM staff
+           WHERE id = ANY (SELECT id FROM sales) AND now() > DATE '2020-01-01')",
         "SELECT length(to_char(date_trunc('month', current_date), 'YYYYMMDD') || 1)",
         "SELECT CAST(CAST('{\"a\": 9}' AS jsonb) ->> 'a' AS integer)",
         "SELECT max(id) FROM staff GROUP BY ROLLUP (id > 0) LIMIT 1",

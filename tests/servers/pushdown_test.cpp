@@ -3,6 +3,8 @@
 #include "support/postgres.hpp"
 #include "support/session.hpp"
 
+#include <fmt/core.h>
+
 #include <cmath>
 
 using namespace assay;
