@@ -60,20 +60,21 @@ TableUses uses_in(const JobContext& context, const std::string& sql, const std::
 }
 
 // None if nothing is masked.
-std::vector<UsedColumn> columns_of(const JobContext& context, TableUses uses) {
+std::vector<UsedColumn> columns_of(const JobContext& context, const TableUses& uses) {
   std::vector<UsedColumn> used;
-  for (auto& [table, use] : uses) {
+  for (const auto& [table, use] : uses) {
     if (mask_of(context).empty() || (!use.is_whole && use.columns.empty())) {
       continue;
     }
+    std::set<std::string> unmet = use.columns;
     for (ColumnName& column : plan_columns(context, table)) {
-      if (use.columns.erase(column.declared->name) > 0 || use.is_whole) {
+      if (unmet.erase(column.declared->name) > 0 || use.is_whole) {
         used.push_back({table, std::move(column)});
       }
     }
-    if (!use.columns.empty()) {
+    if (!unmet.empty()) {
       refuse("Refused: `{}` is not among the columns of {} that the account may read; leave it out",
-             *use.columns.begin(), table);
+             *unmet.begin(), table);
     }
   }
   return used;
@@ -131,7 +132,7 @@ void look_behind(const JobContext& context, tables::TableOutline& table) {
       fmt::format("SELECT {} FROM {}", join(names, ", "), dialect_of(context).table(table.name)),
       subject);
   uses.erase(table.name);
-  std::vector<UsedColumn> behind = columns_of(context, std::move(uses));
+  std::vector<UsedColumn> behind = columns_of(context, uses);
   std::set<std::string> passed_on;
   for (ColumnName& column : table.columns) {
     for (const UsedColumn& used : behind) {
