@@ -97,7 +97,8 @@ def main(command: list[str]) -> int:
         rows_of("CREATE CATALOG memory USING memory", port)
         workers = " ".join(str(process.pid) for process in list(nodes.values())[1:])
         found = {"ASSAY_TRINO_PORT": str(port), "ASSAY_TRINO_WORKERS": workers}
-        return subprocess.run(command, env=os.environ | found).returncode
+        status = subprocess.run(command, env=os.environ | found).returncode
+    return status
 
 
 if __name__ == "__main__":

@@ -7,8 +7,8 @@ import uuid
 from datetime import date, datetime, time
 from decimal import Decimal
 
-import pyarrow as pa
-import pyarrow.parquet as pq
+import pyarrow as pa  # type: ignore[import]
+import pyarrow.parquet as pq  # type: ignore[import]
 
 SEEDS = "../../fuzz/inputs/parquet/"
 
