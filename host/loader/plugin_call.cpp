@@ -77,7 +77,7 @@ struct PluginCall::Services {
 
   static assay_text setting(const assay_call* call, assay_text name) {
     constexpr std::string_view reading_prefix = "read.";
-    const PluginCall& self = of(call);
+    PluginCall& self = of(call);
     const std::string_view key = sdk::view(name);
     if (key == "input.extension") {
       return sdk::text(self.extension_);
@@ -88,7 +88,9 @@ struct PluginCall::Services {
     if (value.is_bool()) {
       return sdk::text(value.is_true() ? "true" : "false");
     }
-    return value.is_null() ? assay_text{} : sdk::text(value.text());
+    const std::lock_guard lock(self.mutex_);
+    return value.is_null() ? assay_text{}
+                           : sdk::text(*self.settings_given_.insert(value.text()).first);
   }
 
   static assay_status progress(const assay_call* call, uint64_t begin, uint64_t end) {

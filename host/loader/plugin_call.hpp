@@ -6,6 +6,7 @@
 #include "loader/input.hpp"
 
 #include <list>
+#include <set>
 
 namespace assay {
 
@@ -85,6 +86,7 @@ private:
   std::string failure_;
   std::exception_ptr exception_;
   std::list<Input> related_;
+  std::set<std::string> settings_given_; // they must outlast any change to `reading_`
 };
 
 } // namespace assay

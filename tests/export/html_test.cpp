@@ -44,6 +44,10 @@ BOOST_FIXTURE_TEST_CASE(names_cells_and_the_statement_stay_text, Desk, *InBrowse
   BOOST_TEST(mentions(bars, "bars-chart"));
   BOOST_TEST(mentions(bars, ">&lt;/script&gt;&lt;img src=x&gt;north</div>"));
   BOOST_TEST(mentions(bars, ">9007199254740993</div>"));
+}
+
+BOOST_FIXTURE_TEST_CASE(the_page_holds_no_markup_of_the_users_and_no_path, Desk) {
+  BOOST_TEST(save(R"(SELECT '</script><img src=x>' || shop AS "<!--<img>" FROM t)").status == 0);
   const std::string bytes = read_file(page);
   BOOST_TEST(!mentions(bytes, "<img"));
   BOOST_TEST(!mentions(bytes, "unsafe-"));
