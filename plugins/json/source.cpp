@@ -4,6 +4,7 @@
 
 #include <assay/source.hpp>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace assay::json {
 namespace {

@@ -2,6 +2,7 @@
 
 #include "python/interpreter.hpp"
 
+#include <linux/mman.h>
 #include <sys/mman.h>
 
 #include <algorithm>
