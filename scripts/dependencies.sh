@@ -54,7 +54,7 @@ conda_build=(
   libboost-devel=1.91
   libcurl=8
   libdeflate=1
-  libfyaml=0.9
+  libfyaml==0.9 # 0.9.5 and 0.9.6 reject a block scalar whose header has a line of its own
   libhwy=1.4
   libiconv=1
   libidn2=2

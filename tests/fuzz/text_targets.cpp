@@ -76,8 +76,10 @@ void try_json(std::string_view bytes) {
     return;
   }
   // It refuses numbers past the range of its types.
-  require(!is_valid || simdjson_error == simdjson::SUCCESS ||
-              simdjson_error == simdjson::NUMBER_ERROR,
+  const bool is_out_of_range =
+      simdjson_error == simdjson::NUMBER_ERROR ||
+      std::string_view(simdjson::error_message(simdjson_error)).starts_with("BIGINT_ERROR");
+  require(!is_valid || simdjson_error == simdjson::SUCCESS || is_out_of_range,
           "simdjson accepts what is valid");
   const std::optional<Json> value = parsed(bytes);
   require(is_valid == value.has_value(), "the validator and RapidJSON agree");

@@ -45,7 +45,8 @@ std::string public_program() {
   static const Folder copy;
   if (!fs::exists(copy.path("bin"))) {
     for (const char* part : {"bin", "lib", "share"}) {
-      fs::copy(built(part), copy.path(part), fs::copy_options::recursive);
+      fs::copy(built(part), copy.path(part),
+               fs::copy_options::recursive | fs::copy_options::copy_symlinks);
     }
   }
   return copy.path("bin/assay");
