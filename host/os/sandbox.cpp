@@ -151,6 +151,8 @@ void allow_dialing(CallRules& rules) {
                          SCMP_SYS(getpeername), SCMP_SYS(shutdown)}) {
     rules.allow(call);
   }
+  // A newer libcurl does not start without one.
+  rules.allow(SCMP_SYS(eventfd2));
   rules.allow(SCMP_SYS(sendto), {{3, SCMP_CMP_MASKED_EQ, MSG_FASTOPEN, 0}});
   rules.allow(SCMP_SYS(fcntl), {{1, SCMP_CMP_EQ, F_SETFL, 0}});
 }
