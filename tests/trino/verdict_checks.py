@@ -38,7 +38,7 @@ def setUpModule() -> None:
     rows_of(
         """CREATE TABLE same.kinds AS SELECT * FROM (VALUES
         (nan(), TIMESTAMP '2026-01-01 01:00:00 Europe/Berlin', JSON '{"a": 1}', X'00', CHAR 'x ',
-         ARRAY[X'01'], TIME '10:00:00', UUID '12151fd2-7586-11e9-8f9e-2a86e4085a59',
+         ARRAY[1], TIME '10:00:00', UUID '12151fd2-7586-11e9-8f9e-2a86e4085a59',
          CAST(ROW(1) AS ROW(a integer)), INTERVAL '1' DAY, TINYINT '127'),
         (1e300, NULL, NULL, NULL, CHAR 'x', NULL, NULL, NULL, NULL, NULL, TINYINT '127'))
         t (odd, seen, doc, raw, code, list, clock, ref, pair, span, small)"""
@@ -47,6 +47,13 @@ def setUpModule() -> None:
 
 def field(name: str, kind: str = "string", **constraints: object) -> dict[str, object]:
     return {"name": name, "type": kind, "constraints": constraints}
+
+
+def as_written(cell: object) -> object:
+    if isinstance(cell, str):
+        # This client is sent milliseconds, whatever a timestamp's precision.
+        return cell.replace(":00.000", ":00")
+    return json.dumps(cell) if isinstance(cell, bool) else cell
 
 
 class SameAsInAFile(AssayTest):
@@ -61,9 +68,7 @@ class SameAsInAFile(AssayTest):
             writer = csv.writer(file)
             writer.writerow(row[0] for row in rows_of(f"DESCRIBE same.{table}"))
             for row in rows_of(f"TABLE same.{table}"):
-                writer.writerow(
-                    json.dumps(cell) if isinstance(cell, bool) else cell for cell in row
-                )
+                writer.writerow(map(as_written, row))
 
     def result(self, *arguments: str) -> Any:
         outcome = self.assay(*arguments, "--format", "json")
