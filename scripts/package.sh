@@ -26,7 +26,9 @@ package_portable() (
     --exclude="$name/manifest.json" -czf "$out/$name.tar.gz" "$name"
   tar --sort=name --owner=0 --group=0 --numeric-owner --transform='s,^,package/,' \
     -czf "$out/assay-$version.tgz" package.json -- */
-  cmake -E tar cf "$out/$name.mcpb" --format=zip manifest.json bin lib share
+  # mcpb cannot unpack an entry for a folder.
+  find manifest.json bin lib share -type f | sort >../files
+  cmake -E tar cf "$out/$name.mcpb" --format=zip --files-from=../files
   printf 'Made build/%s\n' "$name.tar.gz" "assay-$version.tgz" "$name.mcpb"
 )
 

@@ -12,15 +12,9 @@ ROWS = 100_000_000
 MOST_BYTES = 64_000_000
 
 
-def setUpModule() -> None:
-    rows_of("CREATE SCHEMA large")
-    # Trino makes the rows anew for each pass, and each column costs a profile one more.
-    rows_of("CREATE VIEW large.stock AS SELECT suppkey, availqty FROM tpch.sf125.partsupp")
-
-
 class Large(AssayTest):
     def measured(self, *arguments: str) -> Any:
-        self.connect(url_of("memory/large"), tables='["stock"]')
+        self.connect(url_of("tpch/sf125"), tables='["partsupp"]')
         outcomes: list[Outcome] = []
         start = time.monotonic()
         peak = peak_memory(
@@ -36,15 +30,16 @@ class Large(AssayTest):
             {"name": "suppkey", "type": "integer", "constraints": {"required": True, "minimum": 1}},
             {"name": "availqty", "type": "integer", "constraints": {"maximum": 9998}},
         ]
-        (self.data / "s.json").write_text(json.dumps({"fields": fields}))
-        checked = self.measured("check", "lake:stock", "--schema", "s.json")
-        [[failing]] = rows_of("SELECT count(*) FROM large.stock WHERE availqty > 9998")
+        schema = {"fields": fields, "fieldsMatch": "subset"}
+        (self.data / "s.json").write_text(json.dumps(schema))
+        checked = self.measured("check", "lake:partsupp", "--schema", "s.json")
+        [[failing]] = rows_of("SELECT count(*) FROM tpch.sf125.partsupp WHERE availqty > 9998")
         [check] = checked["validation"]["contract"]["checks"]
         self.assertEqual((check["rows"], check["failing_rows"]), (ROWS, failing))
 
     def test_a_profile(self) -> None:
-        profile = self.measured("profile", "lake:stock")
-        supplier, quantity = profile["columns"]
+        profile = self.measured("profile", "lake:partsupp")
+        supplier, quantity = profile["columns"][1:3]
         self.assertEqual(profile["row_count"], ROWS)
         self.assertEqual((quantity["min"], quantity["max"]), (1, 9999))
         self.assertEqual(sum(quantity["histogram"]["counts"]), ROWS)

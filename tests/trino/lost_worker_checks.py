@@ -14,10 +14,15 @@ class LostWorker(AssayTest):
         tasks = (
             "SELECT count(DISTINCT node_id) FROM system.runtime.tasks "
             "JOIN system.runtime.queries USING (query_id) "
-            f"WHERE query = '{sql}' AND output_rows > 0"
+            f"WHERE query = '{sql}' AND processed_input_rows > 0"
         )
         with self.start("query", sql, "lake", "-o", "part.csv") as process:
-            self.wait_until(lambda: rows_of(tasks) == [[2]])
+            try:
+                self.wait_until(lambda: rows_of(tasks) == [[2]])
+            except AssertionError:
+                # It would run for hours.
+                process.terminate()
+                raise
             os.kill(int(os.environ["ASSAY_TRINO_WORKERS"].split()[0]), signal.SIGKILL)
             error = process.communicate()[1]
         self.assertEqual(process.returncode, 2, error)
