@@ -224,9 +224,9 @@ assay_cell ServerColumn::cell(const Datum& datum, std::string& spelling) const {
   } else if (is_moment()) {
     kind = ASSAY_CELL_DATETIME;
     std::ranges::replace(spelling, 'T', ' ');
-    // Some servers drop the zone when they move an instant to UTC.
-    if (outline->stored_type.value().is_utc && !spelling.ends_with('Z') &&
-        values::iso_datetime(spelling + 'Z')) {
+    // Some servers drop the zone when they move an instant to UTC, and some keep it.
+    spelling.resize(spelling.size() - (spelling.ends_with("+00") ? 3 : 0));
+    if (outline->stored_type.value().is_utc && values::iso_datetime(spelling + 'Z')) {
       spelling += 'Z';
     }
   } else if (type == Type::boolean) {

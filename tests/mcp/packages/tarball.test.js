@@ -58,7 +58,9 @@ const commands = [
   [["plugins", "check", "/opt/lib/assay/plugins/csv.so", "orders.csv"], 0, /csv/],
   [["policy", "show"], 0, /Landlock/],
   [["policy", "check", "--policy", "read-only"], 0, /./],
+  [["token", "finance"], 0, /token_sha256/],
   [["log", "verify"], 0, /./],
+  [["log", "show", "--file", "orders.csv"], 0, /inspect_file/],
 ];
 
 test("every command works in a root that holds nothing else", async (t) => {
@@ -66,7 +68,8 @@ test("every command works in a root that holds nothing else", async (t) => {
   const assay = [...bareRoot(files), "/opt/bin/assay"];
   fs.cpSync(`${repository}/docs/examples`, files.path("examples"), { recursive: true });
   files.write("sum.py", filter);
-  files.write("s.json", '{"properties": {"city": {"enum": ["Oslo"]}}}');
+  const fields = [{ name: "city", constraints: { enum: ["Oslo"] } }];
+  files.write("s.json", JSON.stringify({ fields, fieldsMatch: "subset" }));
   files.write("entity.xml", '<!DOCTYPE a [<!ENTITY b "<c>">]><a>&b;</a>');
   files.write("a.yaml", "a: 1\n");
   files.write("a.toml", "a = 1\n");
