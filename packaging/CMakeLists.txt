@@ -20,7 +20,11 @@ install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/assay DESTINATION lib PATTERN runtim
 install(DIRECTORY ${PROJECT_BINARY_DIR}/share/assay DESTINATION share)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION share/doc/assay)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION share/doc/assay)
-install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION share/doc/assay OPTIONAL)
+# The manual links to these.
+foreach(page README CHANGELOG CONTRIBUTING)
+  install(FILES ${PROJECT_SOURCE_DIR}/${page}.md DESTINATION share/doc/assay OPTIONAL)
+endforeach()
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/policies DESTINATION share/doc/assay PATTERN words EXCLUDE)
 
 if(ASSAY_CONDA)
   install(CODE "execute_process(COMMAND_ERROR_IS_FATAL ANY COMMAND \"${Python3_EXECUTABLE}\" -I

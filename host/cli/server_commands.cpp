@@ -16,13 +16,13 @@ namespace {
 
 Exit serve(Invocation& invocation) {
   require_sound_launcher(invocation);
-  if (invocation.values.has("print_config")) {
-    invocation.terminal.line("{}", client_config(invocation));
-    return Exit::clean;
-  }
   const bool is_stdio = invocation.host.policy()["server.transport"] == "stdio";
   if (invocation.values.has("client") && !is_stdio) {
     fail("--client is for stdio, as over HTTP each token names its client; leave it out");
+  }
+  if (invocation.values.has("print_config")) {
+    invocation.terminal.line("{}", client_config(invocation));
+    return Exit::clean;
   }
   const auto load = [&] {
     Control control;

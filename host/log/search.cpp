@@ -16,14 +16,30 @@ bool lists_members(const Json& read, const std::string& archive) {
   });
 }
 
+// The name by which SQL and the tools know a file.
+std::string_view stem_of(std::string_view path) {
+  const std::string_view name = file_name(path);
+  return name.substr(0, name.find('.', 1));
+}
+
+// As that name has `_` for each mark, so that `orders_2026` is orders-2026.csv.
+std::string as_source_name(std::string_view text) {
+  std::string name = folded(text);
+  std::ranges::replace_if(
+      name, [](uint8_t byte) { return byte < 128 && std::isalnum(byte) == 0; }, '_');
+  return name;
+}
+
 // `table` may have its schema in front, and `wanted` its connection or file.
 bool names_table(const std::string& wanted, std::string_view source, const std::string& table) {
   const std::string bare = table.substr(table.rfind('.') + 1);
   const std::string holder(file_name(source));
-  return std::ranges::any_of(
-      std::array{std::string(), holder + '.', holder + ':'}, [&](const std::string& prefix) {
-        return folded(prefix + table) == folded(wanted) || folded(prefix + bare) == folded(wanted);
-      });
+  const std::string stem(stem_of(source));
+  return std::ranges::any_of(std::array{std::string(), holder + '.', stem + '.'},
+                             [&](const std::string& prefix) {
+                               return as_source_name(prefix + table) == as_source_name(wanted) ||
+                                      as_source_name(prefix + bare) == as_source_name(wanted);
+                             });
 }
 
 } // namespace
@@ -46,9 +62,7 @@ bool LogSearch::has_file(const Json& entry) const {
   if (entry.has("read")) {
     return !reads_of(entry).empty();
   }
-  // SQL knows a file by its stem.
-  const std::string_view name = file_name(real_path_);
-  const std::string stem = folded(name.substr(0, name.find('.', 1)));
+  const std::string stem = folded(stem_of(real_path_));
   return std::ranges::any_of(entry["args"].members(), [&](const Json::Member& argument) {
     return folded(argument.value.dump()).find(stem) != std::string::npos;
   });
@@ -69,7 +83,7 @@ Json::Array LogSearch::reads_of(const Json& entry) const {
 
 bool LogSearch::is_asked_for(const Json& item, const Json& read) const {
   const std::string& source = item["source"].text();
-  if (path_below(real_path_, source)) {
+  if (path_below(real_path_, source) || as_source_name(stem_of(source)) == as_source_name(file_)) {
     return true;
   }
   // The log may be read from another folder, or another machine.

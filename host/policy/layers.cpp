@@ -172,6 +172,11 @@ void PolicyLayers::narrow_for(const Json& client) {
     given_keys_.clear();
     set_as_bounds(value_of("roots"));
     load(client["policy"].text(), parent_path(origin), origin);
+    // A save that was cut short must not give the client everything.
+    if (given_keys_.empty()) {
+      fail("{}: {} sets nothing; to give `{}` the server's whole policy, leave `policy` out",
+           origin, client["policy"].text(), client_);
+    }
     // Whoever lists a client's folders has listed all that it is to read.
     if (contains(given_keys_, "roots") && !contains(given_keys_, "connections")) {
       value_of("connections") = Json::array();

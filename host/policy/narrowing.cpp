@@ -18,7 +18,7 @@ using Narrow = Json (*)(const Json& held, const Json& given);
 
 Json fixed(const Json& held, const Json& given) {
   if (given != held) {
-    fail("it cannot be changed");
+    fail("no other value counts as tighter");
   }
   return held;
 }
@@ -68,7 +68,7 @@ Json more_names(const Json& held, const Json& given) {
 
 Json fewer_names(const Json& held, const Json& given) {
   if (const Names added = missing_from(held, given); !added.empty()) {
-    fail("names can be dropped, and this would add `{}`", added.front());
+    fail("this would add `{}` to a list that may only get shorter", added.front());
   }
   return given;
 }

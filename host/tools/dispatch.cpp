@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "log/audit_log.hpp"
+#include "policy/clients.hpp"
 #include "sources/server_sources.hpp"
 #include "tools/logged_arguments.hpp"
 #include "tools/table.hpp"
@@ -9,6 +10,14 @@
 
 namespace assay {
 namespace {
+
+// With --client there is no token, and the call has that client's rights all the same.
+Caller named(Caller caller, const Host& host) {
+  if (caller.token.empty()) {
+    caller.token = client_of(host.policy());
+  }
+  return caller;
+}
 
 constexpr size_t longest_error = 3000;
 
@@ -96,7 +105,7 @@ Reply run_logged(Host& host, const Tool& tool, const Json& arguments, Control& c
                  const Caller& caller) {
   AuditLog& log = host.state<AuditLog>();
   const LoggedArguments logged(host.mask(), tool.arguments, arguments);
-  AuditLog::Started started = log.start(tool.name, logged.values, caller);
+  AuditLog::Started started = log.start(tool.name, logged.values, named(caller, host));
   Json rows;
   Reply reply;
   std::optional<Error> fault;
@@ -138,7 +147,8 @@ void log_turned_away(Host& host, std::string_view name, const Json& arguments,
   const LoggedArguments logged(
       host.mask(), tool != nullptr ? tool->arguments : std::vector<Argument>{}, arguments);
   const Error fault(Error::Kind::failed, std::string(reason));
-  host.state<AuditLog>().note(cut_to_bytes(name, longest_name), logged.values, caller, &fault);
+  host.state<AuditLog>().note(cut_to_bytes(name, longest_name), logged.values, named(caller, host),
+                              &fault);
 }
 
 } // namespace assay

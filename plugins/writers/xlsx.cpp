@@ -185,8 +185,8 @@ public:
       if (stored_as_text_[slot] > 0) {
         call_.warning({.code = "xlsx.stored-as-text",
                        .message = "a value that Excel would change was stored as text",
-                       .help = "to compute with it, round it to 15 digits or a millisecond, or "
-                               "cast its zone away with ::TIMESTAMP",
+                       .help = "Excel holds 15 digits, milliseconds, no time zone and no date "
+                               "before 1900; to compute with the value, round or cast it",
                        .member = fields_[slot].name,
                        .count = stored_as_text_[slot]});
       }

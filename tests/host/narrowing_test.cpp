@@ -232,6 +232,16 @@ BOOST_FIXTURE_TEST_CASE(a_lock_on_masks_holds_those_of_rules_too, Layers) {
   CHECK_MENTIONS(under_lock("", {"policy", "show", "--no-mask"}).err, "would lift the mask");
 }
 
+BOOST_FIXTURE_TEST_CASE(an_empty_policy_gives_a_client_nothing, Layers) {
+  CHECK_MENTIONS(as_client("", show).err, "sets nothing");
+}
+
+BOOST_FIXTURE_TEST_CASE(a_call_as_a_client_is_logged_under_its_name, Layers) {
+  write("server.toml", fmt::format("version = 2\naudit.path = 'calls.jsonl'\n{}", client_entry));
+  as_client("limits.max_rows = 5", {"call", "list_sources", "{}", "--root", "data"});
+  CHECK_MENTIONS(read_file(path("calls.jsonl")), R"("token":"team")");
+}
+
 BOOST_FIXTURE_TEST_CASE(policy_check_covers_the_clients, Layers) {
   write("team.toml", "limits.max_rows = 51");
   CHECK_MENTIONS(assay_in(*this, {"policy", "check", "server.toml"}).err, "team.toml:1");

@@ -252,9 +252,9 @@ test("a bad policy leaves the old one in force, and says why", async (t) => {
 
 test("no client writes the policy of another, even of one that a reload brings", async (t) => {
   const team = await Team.start(t);
-  team.write("hr.toml", "");
+  team.write("hr.toml", "limits.max_rows = 9");
   await team.reload();
-  const file = team.files.write("late.json", "");
+  const file = team.files.write("late.json", "limits.max_rows = 9");
   await team.reload(team.policy("hr", "late").replace("late.toml", "data/late.json"));
   const hr = await team.caller("hr");
   const args = { sql: "SELECT 1", source: "orders", path: file, overwrite: true };
@@ -323,7 +323,7 @@ test("a client with the core tools has a short list, and can call the rest", asy
 
 test("the printed configuration asks for a token if the policy has clients", (t) => {
   const team = new Team(new Workspace(t));
-  team.write("hr.toml", "");
+  team.write("hr.toml", "limits.max_rows = 9");
   team.write("team.toml", team.policy("hr"));
   const flags = ["--policy", path.join(team.files.home, "team.toml"), "--transport", "http"];
   assert.match(team.files.run("serve", ...flags, "--print-config", "cursor"), /Bearer/);

@@ -52,8 +52,8 @@ BOOST_FIXTURE_TEST_CASE(a_client_reads_only_the_tables_and_columns_that_it_keeps
   }
   BOOST_TEST(calls_that_read("reviews") == 0U);
 
-  BOOST_TEST(says(answer("", "SELECT * FROM reviews", "server"), "HR-ONLY"));
-  BOOST_TEST(says(answer("", "SELECT * FROM reviews", "duckdb"), "HR-ONLY"));
+  BOOST_TEST(says(answer("limits.max_rows = 9", "SELECT * FROM reviews", "server"), "HR-ONLY"));
+  BOOST_TEST(says(answer("limits.max_rows = 9", "SELECT * FROM reviews", "duckdb"), "HR-ONLY"));
   BOOST_TEST(calls_that_read("warehouse:reviews") == 2U);
   BOOST_TEST(calls_that_read("warehouse") > 2U);
 }
