@@ -127,6 +127,8 @@ def bundle(prefix: Path) -> None:
     tool("strip", "--strip-unneeded", program, *plugins, *runtime.rglob("*.so*"))
     # A plugin is opened through /proc, so it cannot name a folder by its own. Unlike a RUNPATH,
     # the program's RPATH serves all that it loads.
+    # Only setting a path overwrites the old one's text.
+    tool("patchelf", "--set-rpath", "/", *plugins)
     tool("patchelf", "--remove-rpath", *plugins)
     tool("patchelf", "--force-rpath", "--set-rpath", "$ORIGIN/../lib/assay/runtime", program)
     for binary in binaries:

@@ -22,7 +22,7 @@ package_portable() (
   cmake --install "$build_folder" --prefix "$stage/$name" >/dev/null
   cp "$build_folder"/packaging/{package,manifest}.json "$stage/$name"
   cd "$stage/$name" || exit
-  chmod -R a+rX,go-w .
+  chmod -R a+rX,go-w,g-s .
   tar -C .. --sort=name --owner=0 --group=0 --numeric-owner --exclude="$name/package.json" \
     --exclude="$name/manifest.json" -czf "$out/$name.tar.gz" "$name"
   tar --sort=name --owner=0 --group=0 --numeric-owner --transform='s,^,package/,' \
