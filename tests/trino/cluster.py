@@ -33,20 +33,21 @@ def settings(port: int, coordinator_port: int) -> dict[str, object]:
         "http-server.http.port": port,
         "http-server.log.enabled": "false",
         "discovery.uri": f"http://127.0.0.1:{coordinator_port}",
-        "catalog.management": "dynamic",
         "task.concurrency": 1,
         # How long a lost worker is waited for.
         "query.remote-task.max-error-duration": "10s",
     }
     if port == coordinator_port:
-        shared |= {"node-scheduler.include-coordinator": "false", "catalog.store": "memory"}
+        shared["node-scheduler.include-coordinator"] = "false"
     return shared
 
 
 @contextmanager
 def node(folder: Path, port: int, coordinator_port: int) -> Iterator[subprocess.Popen[bytes]]:
     (folder / "plugin").mkdir(parents=True)
+    (folder / "etc/catalog").mkdir(parents=True)
     for name in CONNECTORS:
+        (folder / f"etc/catalog/{name}.properties").write_text(f"connector.name={name}\n")
         (folder / "plugin" / name).symlink_to(SERVER / "plugin" / name)
     config = folder / "config.properties"
     config.write_text("".join(f"{k}={v}\n" for k, v in settings(port, coordinator_port).items()))
@@ -93,8 +94,6 @@ def main(command: list[str]) -> int:
         folders = {Path(scratch, name): own for name, own in ports.items()}
         nodes = {at: running.enter_context(node(at, own, port)) for at, own in folders.items()}
         await_nodes(port, nodes)
-        rows_of("CREATE CATALOG tpch USING tpch", port)
-        rows_of("CREATE CATALOG memory USING memory", port)
         workers = " ".join(str(process.pid) for process in list(nodes.values())[1:])
         found = {"ASSAY_TRINO_PORT": str(port), "ASSAY_TRINO_WORKERS": workers}
         status = subprocess.run(command, env=os.environ | found).returncode
