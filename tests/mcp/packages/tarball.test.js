@@ -121,12 +121,13 @@ test("every library finds all that it needs in glibc 2.28 and the package", (t) 
   }
 });
 
-test("anyone may read the files, and none names the folder that it was built in", (t) => {
+test("anyone may read the files, and none looks in the folder that it was built in", (t) => {
   for (const line of run(["tar", "-tvzf", tarball]).trim().split("\n")) {
     assert.match(line, /^[-d]rw[-x]r-[-x]r-[-x] 0\/0 /);
   }
   const prefix = unpack(new Workspace(t).home);
-  run(["grep", "-rlF", `${process.env.ASSAY_CONDA}`, prefix], {}, 1);
+  // A header's name, in a library's error messages, is never opened.
+  run(["grep", "-rlP", `\\Q${process.env.ASSAY_CONDA}\\E(?!/include/)`, prefix], {}, 1);
 });
 
 test("each licence that is listed has its text", (t) => {
