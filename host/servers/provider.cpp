@@ -67,12 +67,25 @@ private:
     std::vector<std::string> names;
     for (const uint32_t index : scan.columns) {
       const ColumnName& column = file_.columns.at(index);
+      require_own_name(column.declared.value().name);
       names.push_back(
           dialect_of(context_).selected(column.declared.value().name, column.stored_type));
     }
     return fmt::format(
         "SELECT {} {}{}", names.empty() ? "1" : join(names, ", "), from_,
         file_.selection.empty() ? where_clause(scan.hints, file_.columns, mask_of(context_)) : "");
+  }
+
+  // The engine ignores letter case, so it would take one such column for the other.
+  void require_own_name(const std::string& name) const {
+    for (const ColumnName& column : file_.columns) {
+      if (const std::string& other = column.declared.value().name;
+          other != name && ascii_lower(other) == ascii_lower(name)) {
+        fail("{}: two columns of {} differ only in letter case, so neither can be pulled; query "
+             "the server alone, or a view that renames one",
+             file_.path, file_.only_table);
+      }
+    }
   }
 
   void require_declared_types(const std::vector<uint32_t>& asked,

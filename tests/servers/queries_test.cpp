@@ -108,6 +108,14 @@ BOOST_AUTO_TEST_CASE(an_open_end_is_later_than_any_date) {
           {"warehouse", client.write("ids.csv", "id\n1\n2\n")}) == "[[1]]");
 }
 
+BOOST_AUTO_TEST_CASE(columns_that_differ_only_in_case_are_never_confused) {
+  shop().sql(R"(CREATE TABLE order_cases AS SELECT 1 AS a, 2 AS "A")");
+  const Client client = client_with();
+  const std::string sql = R"(SELECT "A" FROM order_cases)";
+  BOOST_TEST(client.rows(sql) == "[[2]]");
+  BOOST_TEST(says(client.rows(sql, {"warehouse", "--dialect", "duckdb"}), "only in letter case"));
+}
+
 BOOST_AUTO_TEST_CASE(a_misspelled_schema_is_an_error) {
   const Client client(shop().connection("warehouse", R"(["*"])", "pubilc"));
   BOOST_TEST(says(client.command({"profile", "warehouse"}), "no schema pubilc"));
